@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+
+file(STRINGS include/stormfold/version.hpp version_lines REGEX "^#define STORMFOLD_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version_lines}")
+list(JOIN version . version)
+project(stormfold VERSION ${version} DESCRIPTION "Folds log storms" LANGUAGES CXX)
+
+option(STORMFOLD_BUILD_EXAMPLES "Build the command-line tool and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(STORMFOLD_BUILD_TESTS "Build the tests" OFF)
+option(STORMFOLD_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+
+find_package(Threads REQUIRED)
+
+add_library(stormfold INTERFACE)
+add_library(stormfold::stormfold ALIAS stormfold)
+target_include_directories(stormfold INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(stormfold INTERFACE cxx_std_20)
+target_link_libraries(stormfold INTERFACE Threads::Threads)
+
+if(STORMFOLD_BUILD_EXAMPLES OR STORMFOLD_BUILD_TESTS OR STORMFOLD_BUILD_BENCHMARKS)
+    include(packaging/cmake/development.cmake)
+endif()
+if(STORMFOLD_BUILD_EXAMPLES)
+    stormfold_add_parts(examples)
+endif()
+if(STORMFOLD_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(STORMFOLD_BUILD_BENCHMARKS)
+    add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <stormfold/version.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace stormfold::inline STORMFOLD_ABI {
+
+class TagSet;
+
+/// A reading of the policy's clock.
+using Time = std::chrono::steady_clock::time_point;
+
+enum class Level : std::uint8_t { trace, debug, info, warn, error, fatal };
+
+/// "trace", "debug", "info", "warn", "error" or "fatal".
+constexpr std::string_view to_string(Level level) noexcept {
+    switch (level) {
+        case Level::trace:
+            return "trace";
+        case Level::debug:
+            return "debug";
+        case Level::info:
+            return "info";
+        case Level::warn:
+            return "warn";
+        case Level::error:
+            return "error";
+        case Level::fatal:
+            break;
+    }
+    return "fatal";
+}
+
+/// One log call. Everything it points to need only live until `check` returns.
+struct Record {
+    std::string_view text{};
+    Level level = Level::error;
+    /// `key:value` pairs. Records fold only with the same set; order and repeats do not matter.
+    std::span<const std::string_view> tags{};
+    /// When it was logged, on the policy's clock. Unset means now.
+    std::optional<Time> time{};
+    /// Never suppress this record.
+    bool bypass = false;
+    /// Tags hashed ahead of time. They count together with `tags`.
+    const TagSet* tag_set = nullptr;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI
