@@ -1,0 +1,79 @@
+#pragma once
+
+#include <stormfold/version.hpp>
+
+#include <atomic>
+#include <memory>
+
+#if __has_include(<pthread.h>) && !defined(_WIN32)
+#include <pthread.h>
+#define STORMFOLD_DETAIL_HAS_FORK
+#endif
+
+namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// How many forks lie between this process and the one that first called `watch_forks`.
+inline std::atomic<unsigned> fork_depth{0};
+
+/// Returns the counter, not its value: a shared library with hidden symbols has one of its own, and an object made
+/// there must go on reading that one wherever it is used.
+inline const std::atomic<unsigned>& watch_forks() noexcept {
+#ifdef STORMFOLD_DETAIL_HAS_FORK
+    [[maybe_unused]] static const int registered =
+        pthread_atfork(nullptr, nullptr, [] { fork_depth.fetch_add(1, std::memory_order_relaxed); });
+#endif
+    return fork_depth;
+}
+
+/// Owns a `State` that belongs to one process.
+///
+/// A forked child inherits counts that are the parent's to report, locks whose holders are gone and threads that
+/// cannot be joined. So it never touches that state again, not even to free it, and makes its own when it needs one.
+template <class State>
+class PerProcess {
+public:
+    template <class... Arguments>
+    explicit PerProcess(Arguments&... arguments) : owned_(new Owned(depth(), nullptr, arguments...)) {}
+    ~PerProcess() {
+        if (get() != nullptr) delete owned_.load(std::memory_order_acquire);
+    }
+    PerProcess(const PerProcess&) = delete;
+    PerProcess& operator=(const PerProcess&) = delete;
+
+    /// Null in a child that has not called `renew`.
+    [[nodiscard]] State* get() const noexcept {
+        Owned* owned = owned_.load(std::memory_order_acquire);
+        return owned->depth == depth() ? &owned->state : nullptr;
+    }
+
+    /// Gives a child its own state, if it has none. Of racing threads, one wins.
+    template <class... Arguments>
+    State& renew(Arguments&... arguments) {
+        Owned* current = owned_.load(std::memory_order_acquire);
+        if (current->depth != depth()) {
+            auto fresh = std::make_unique<Owned>(depth(), current, arguments...);
+            if (owned_.compare_exchange_strong(current, fresh.get(), std::memory_order_acq_rel)) {
+                current = fresh.release();
+            }
+        }
+        return current->state;
+    }
+
+private:
+    struct Owned {
+        template <class... Arguments>
+        Owned(unsigned made_at, Owned* parents, Arguments&... arguments)
+            : depth(made_at), inherited(parents), state(arguments...) {}
+
+        unsigned depth;
+        Owned* inherited;  // Keeps the parent's state reachable, for leak checkers.
+        State state;
+    };
+
+    [[nodiscard]] unsigned depth() const noexcept { return forks_->load(std::memory_order_relaxed); }
+
+    const std::atomic<unsigned>* forks_ = &watch_forks();
+    std::atomic<Owned*> owned_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <stormfold/version.hpp>
+
+#include <chrono>
+#include <mutex>
+
+namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// Long enough to outlast any critical section of ours, and far shorter than a scheduler's time slice.
+inline constexpr std::chrono::nanoseconds brief_wait = std::chrono::microseconds(100);
+
+/// Holds a mutex if it can be had within `patience`, so that a logging thread never waits on a descheduled one.
+class TryGuard {
+public:
+    explicit TryGuard(std::mutex& mutex, std::chrono::nanoseconds patience = brief_wait) noexcept
+        : held_(mutex.try_lock() || spin(mutex, patience) ? &mutex : nullptr) {}
+    ~TryGuard() {
+        if (held_ != nullptr) held_->unlock();
+    }
+    TryGuard(const TryGuard&) = delete;
+    TryGuard& operator=(const TryGuard&) = delete;
+
+    explicit operator bool() const noexcept { return held_ != nullptr; }
+
+private:
+    static bool spin(std::mutex& mutex, std::chrono::nanoseconds patience) noexcept {
+        const auto start = std::chrono::steady_clock::now();
+        while (std::chrono::steady_clock::now() - start < patience) {
+            if (mutex.try_lock()) return true;
+        }
+        return false;
+    }
+
+    std::mutex* held_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail

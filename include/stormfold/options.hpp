@@ -1,0 +1,71 @@
+#pragma once
+
+#include <stormfold/record.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI {
+
+/// What a `Deduplicator` folds, and how often it reports. Set members by name: `{.window = 5s, .capacity = 1024}`.
+struct Options {
+    /// A group closes when none of its records has been seen for this long; the next one passes.
+    std::chrono::nanoseconds window = std::chrono::seconds(2);
+    /// A storm that never pauses is summarised this often.
+    std::chrono::nanoseconds report_interval = std::chrono::seconds(2);
+    /// Also summarise a group at this many repeats. 0 is off.
+    std::uint64_t batch_limit = 0;
+    /// How many distinct records are tracked at once.
+    std::size_t capacity = 4096;
+    /// Records of a group that pass before suppression starts. Renewed each interval while the group only trickles.
+    std::uint64_t pass_first = 1;
+    /// A long storm lets one whole record through this often, so that a rotated file still has one. 0 is off.
+    std::chrono::nanoseconds refresh_interval = std::chrono::seconds(60);
+    /// Lower levels pass untouched. Unset means trace, or warn in a logger adapter.
+    std::optional<Level> min_level{};
+    /// This level and those above it pass, after every pending summary.
+    std::optional<Level> always_pass = Level::fatal;
+    /// Cosine above which a trace joins a cluster. Unset means the embedder's own threshold.
+    std::optional<double> similarity{};
+    /// Count and summarise as usual, but tell the host to log everything.
+    bool dry_run = false;
+    /// Fold plain lines that differ in a word, once several values have been seen in its place.
+    bool learn_slots = true;
+    /// Frames whose name or path starts with one of these are the application's, whatever they look like.
+    std::vector<std::string> application_prefixes{};
+    /// Frames whose name or path starts with one of these are a library's.
+    std::vector<std::string> library_prefixes{};
+    /// The share of one core that an embedder on a worker may use in the long run.
+    double worker_budget = 0.05;
+};
+
+/// The first bad option, as a sentence that starts with its name; empty if all are good.
+///
+/// A `Deduplicator` refuses the same options at construction. Hosts built without exceptions call this first.
+[[nodiscard]] inline std::string_view validate(const Options& options) noexcept {
+    const auto is_fraction = [](double value) { return value > 0 && value <= 1; };
+    const auto has_empty = [](const std::vector<std::string>& prefixes) {
+        bool found = false;
+        for (const std::string& prefix : prefixes) found = found || prefix.empty();
+        return found;
+    };
+    if (options.window.count() <= 0) return "window must be above zero";
+    if (options.report_interval.count() <= 0) return "report_interval must be above zero";
+    if (options.capacity == 0 || options.capacity > 16'777'216) return "capacity must be from 1 to 16777216";
+    if (options.pass_first == 0) return "pass_first must be at least 1: the first record of a group always passes";
+    if (options.refresh_interval.count() < 0) return "refresh_interval must not be negative";
+    if (options.min_level > Level::fatal) return "min_level must be a level from trace to fatal";
+    if (options.always_pass > Level::fatal) return "always_pass must be a level from trace to fatal";
+    if (!is_fraction(options.similarity.value_or(1))) return "similarity must be above 0 and at most 1";
+    if (has_empty(options.application_prefixes)) return "application_prefixes must not hold an empty prefix";
+    if (has_empty(options.library_prefixes)) return "library_prefixes must not hold an empty prefix";
+    if (!is_fraction(options.worker_budget)) return "worker_budget must be above 0 and at most 1";
+    return {};
+}
+
+}  // namespace stormfold::inline STORMFOLD_ABI

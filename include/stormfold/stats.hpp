@@ -1,0 +1,25 @@
+#pragma once
+
+#include <stormfold/version.hpp>
+
+#include <cstdint>
+
+namespace stormfold::inline STORMFOLD_ABI {
+
+/// Totals since construction, but for the two marked as current. A dry run counts as if it suppressed.
+struct Stats {
+    std::uint64_t records = 0;            ///< Always `passed + suppressed`.
+    std::uint64_t passed = 0;             ///< Bypassed and untracked records among them.
+    std::uint64_t suppressed = 0;         ///< Whether or not a summary has reported them yet.
+    std::uint64_t summaries = 0;          ///< Calls of the handler.
+    std::uint64_t misses = 0;             ///< Records whose fingerprint stage 1 did not know.
+    std::uint64_t evictions = 0;          ///< Buckets taken from an open group because the table was full.
+    std::uint64_t untracked = 0;          ///< Records passed with `Verdict::untracked`.
+    std::uint64_t clusters = 0;           ///< Current: cluster heads whose storm still runs.
+    std::uint64_t queued = 0;             ///< Current: traces that the worker has yet to finish.
+    std::uint64_t queue_overflows = 0;    ///< Traces never embedded, because the worker's queue was full.
+    std::uint64_t embedder_failures = 0;  ///< Traces for which the embedder threw or gave no vector.
+    std::uint64_t handler_failures = 0;   ///< Summaries for which the handler threw.
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <stormfold/detail/escape.hpp>
+#include <stormfold/record.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI {
+
+/// One fingerprint's share of a summary.
+struct Variant {
+    std::uint64_t fingerprint = 0;
+    std::uint64_t count = 0;
+    std::uint64_t passed = 0;
+    std::string difference{};  ///< What sets it apart: its callers, or the value in a learned slot.
+};
+
+/// What one group suppressed since its last summary. It owns all its data.
+struct Summary {
+    std::uint64_t fingerprint = 0;  ///< Of the group's first record.
+    std::uint64_t count = 0;        ///< Records suppressed: the variants' counts plus `unattributed`. Never 0.
+    std::uint64_t passed = 0;       ///< Records of the group that passed since its last summary.
+    Time first{};                   ///< Of the suppressed records, on the policy's clock.
+    Time last{};
+    std::chrono::system_clock::time_point first_observed{};  ///< The same two moments on the wall clock.
+    std::chrono::system_clock::time_point last_observed{};
+    Level level = Level::error;
+    std::vector<std::string> tags{};  ///< Sorted, without repeats.
+    std::string sample{};             ///< A headline with its values masked. It may hold any byte.
+    std::vector<Variant> variants{};  ///< Largest first, the group's own fingerprint among them; at most 64.
+    std::uint64_t unattributed = 0;   ///< Suppressed records whose fingerprints are not in `variants`.
+};
+
+/// A fingerprint as summaries write it: `0x` and sixteen hex digits.
+[[nodiscard]] inline std::string to_hex(std::uint64_t fingerprint) {
+    std::string out = "0x";
+    detail::append_hex(out, fingerprint, 16);
+    return out;
+}
+
+namespace detail {
+
+inline void append_span(std::string& out, const Summary& summary) {
+    const auto hundredths =
+        (std::chrono::duration_cast<std::chrono::milliseconds>(summary.last - summary.first).count() + 5) / 10;
+    out += " span=";
+    out += std::to_string(hundredths / 100);
+    out += hundredths % 100 < 10 ? ".0" : ".";
+    out += std::to_string(hundredths % 100);
+    out += 's';
+}
+
+inline void append_variants(std::string& out, const Summary& summary) {
+    constexpr std::size_t most_named = 8;
+    std::uint64_t others = summary.count;
+    for (std::size_t index = 0; index < summary.variants.size() && index < most_named; ++index) {
+        const Variant& variant = summary.variants[index];
+        if (variant.count == summary.count && variant.fingerprint == summary.fingerprint) return;
+        if (variant.count == 0) break;
+        others -= variant.count;
+        out += " Variant=";
+        out += to_hex(variant.fingerprint);
+        out += ':';
+        out += std::to_string(variant.count);
+        if (variant.difference.empty()) continue;
+        out += ':';
+        append_quoted(out, variant.difference);
+    }
+    if (others == 0 || (summary.variants.empty() && summary.unattributed == 0)) return;
+    out += " others=";
+    out += std::to_string(others);
+}
+
+}  // namespace detail
+
+/// One line, with no line end, whatever the sample and tags hold. It names the eight largest variants.
+///
+///     [DUPLICATE_SUPPRESSED] StackHash=0x9f3c51d2a4b190f8 count=2840 span=2.15s Sample="disk <NUM> is full"
+[[nodiscard]] inline std::string to_string(const Summary& summary) {
+    std::string out = "[DUPLICATE_SUPPRESSED] StackHash=";
+    out += to_hex(summary.fingerprint);
+    out += " count=";
+    out += std::to_string(summary.count);
+    detail::append_span(out, summary);
+    out += " Sample=";
+    detail::append_quoted(out, summary.sample);
+    for (const std::string& tag : summary.tags) {
+        out += " Tag=";
+        detail::append_quoted(out, tag);
+    }
+    detail::append_variants(out, summary);
+    return out;
+}
+
+}  // namespace stormfold::inline STORMFOLD_ABI
