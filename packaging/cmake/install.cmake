@@ -1,0 +1,25 @@
+# Nothing installed here depends on the compiler, the architecture or the prefix, so the tree can be moved.
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/stormfold)
+install(DIRECTORY include/stormfold TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+install(TARGETS stormfold EXPORT stormfold-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT stormfold-targets NAMESPACE stormfold:: DESTINATION ${package_folder})
+
+if(PROJECT_VERSION_MAJOR EQUAL 0)
+    set(compatibility SameMinorVersion)
+else()
+    set(compatibility SameMajorVersion)
+endif()
+write_basic_package_version_file(stormfold-config-version.cmake COMPATIBILITY ${compatibility} ARCH_INDEPENDENT)
+install(FILES packaging/cmake/stormfold-config.cmake packaging/cmake/minilm.cmake
+              ${PROJECT_BINARY_DIR}/stormfold-config-version.cmake
+        DESTINATION ${package_folder})
+
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig
+           OUTPUT_VARIABLE path_to_headers)
+foreach(name IN ITEMS stormfold stormfold-minilm)
+    configure_file(packaging/pkgconfig/${name}.pc.in ${name}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+endforeach()
