@@ -1,0 +1,46 @@
+#pragma once
+
+#include <stormfold/record.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+namespace stormfold::inline STORMFOLD_ABI {
+
+/// Why a record should pass without being checked.
+enum class Oddity : std::uint8_t {
+    none,
+    oversized,  ///< longer than `max_record_bytes`; it comes in pieces, which may end inside a line
+    binary,     ///< a line with a NUL byte
+};
+
+/// One record of a stream. The views die when the sink returns.
+struct AssembledRecord {
+    /// The original bytes, with line ends and wrappers: what to write if the record passes.
+    std::string_view bytes{};
+    /// Without wrappers, a byte-order mark, blank lines around it or the final line end: what to check.
+    std::string_view text{};
+    /// The stream, container or program that a wrapper names, to be used as a tag. Empty if there is none.
+    std::string_view source{};
+    /// The line of the input at which it starts, from 1.
+    std::uint64_t line = 0;
+    /// The level that its header or its wrapper shows.
+    std::optional<Level> level{};
+    Oddity oddity = Oddity::none;
+    /// The start of this record has been given out already, because it is oversized or because the input paused in the
+    /// middle of it.
+    bool continued = false;
+};
+
+struct AssemblerOptions {
+    /// A longer record is not held whole. This bounds the assembler's memory.
+    std::size_t max_record_bytes = std::size_t{1} << 20U;
+    /// Replaces the built-in rules: a record starts at each line for which this returns true, and nowhere else.
+    /// It gets the line without wrapper and line end.
+    std::function<bool(std::string_view line)> starts_record{};
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI
