@@ -1,0 +1,135 @@
+#pragma once
+
+#include <stormfold/version.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace stormfold::inline STORMFOLD_ABI::detail {
+
+template <class Word>
+Word load_little_endian(const char* bytes) noexcept {
+    Word word = 0;
+    if constexpr (std::endian::native == std::endian::little) {
+        std::memcpy(&word, bytes, sizeof word);
+    } else {
+        for (std::size_t i = 0; i < sizeof word; ++i) word |= Word{static_cast<unsigned char>(bytes[i])} << (8 * i);
+    }
+    return word;
+}
+
+/// Up to eight bytes as a little-endian number. Overlapping loads avoid both a loop and a read past the end.
+inline std::uint64_t load_partial(const char* bytes, std::size_t size) noexcept {
+    if (size >= 4) {
+        const std::uint64_t high = load_little_endian<std::uint32_t>(bytes + size - 4);
+        return load_little_endian<std::uint32_t>(bytes) | high << (8 * (size - 4));
+    }
+    if (size == 0) return 0;
+    const auto placed = [bytes](std::size_t i) {
+        return std::uint64_t{static_cast<unsigned char>(bytes[i])} << (8 * i);
+    };
+    return placed(0) | placed(size / 2) | placed(size - 1);
+}
+
+/// MurmurHash3 x64-128 with seed 0, over text that comes in pieces.
+class Murmur3Stream {
+public:
+    /// Takes a piece whose size is a multiple of 16.
+    void add(std::string_view piece) noexcept {
+        size_ += piece.size();
+        std::uint64_t low = low_;
+        std::uint64_t high = high_;
+        const char* const end = piece.data() + piece.size();
+        for (const char* at = piece.data(); at != end; at += 16) {
+            low = (std::rotl(low ^ scramble_low(load_little_endian<std::uint64_t>(at)), 27) + high) * 5 + 0x52dce729;
+            high =
+                (std::rotl(high ^ scramble_high(load_little_endian<std::uint64_t>(at + 8)), 31) + low) * 5 + 0x38495ab5;
+        }
+        low_ = low;
+        high_ = high;
+    }
+
+    /// Takes the last piece, of any size, and gives the first 64 bits of the hash.
+    std::uint64_t finish(std::string_view piece) noexcept {
+        const std::size_t rest = piece.size() % 16;
+        const char* const tail = piece.data() + (piece.size() - rest);
+        add({piece.data(), piece.size() - rest});
+        std::uint64_t low = low_ ^ (size_ + rest);
+        std::uint64_t high = high_ ^ (size_ + rest);
+        if (rest > 8) {
+            low ^= scramble_low(load_little_endian<std::uint64_t>(tail));
+            high ^= scramble_high(load_little_endian<std::uint64_t>(tail + rest - 8) >> (8 * (16 - rest)));
+        } else {
+            low ^= scramble_low(load_partial(tail, rest));
+        }
+        low += high;
+        return avalanche(low) + avalanche(high + low);
+    }
+
+private:
+    static constexpr std::uint64_t first = 0x87c37b91114253d5;
+    static constexpr std::uint64_t second = 0x4cf5ad432745937f;
+
+    static std::uint64_t scramble_low(std::uint64_t word) noexcept { return std::rotl(word * first, 31) * second; }
+    static std::uint64_t scramble_high(std::uint64_t word) noexcept { return std::rotl(word * second, 33) * first; }
+    static std::uint64_t avalanche(std::uint64_t word) noexcept {
+        word = (word ^ (word >> 33)) * 0xff51afd7ed558ccd;
+        word = (word ^ (word >> 33)) * 0xc4ceb9fe1a85ec53;
+        return word ^ (word >> 33);
+    }
+
+    std::uint64_t low_ = 0;
+    std::uint64_t high_ = 0;
+    std::uint64_t size_ = 0;
+};
+
+/// MurmurHash64A with seed 0x9747b28c, over text that comes in pieces and whose whole size is known beforehand.
+class Murmur64AStream {
+public:
+    explicit Murmur64AStream(std::uint64_t size) noexcept : hash_(0x9747b28c ^ (size * factor)) {}
+
+    /// Takes a piece whose size is a multiple of 8.
+    void add(std::string_view piece) noexcept {
+        std::uint64_t hash = hash_;
+        for (std::size_t at = 0; at < piece.size(); at += 8) {
+            hash = (hash ^ (fold(load_little_endian<std::uint64_t>(piece.data() + at) * factor) * factor)) * factor;
+        }
+        hash_ = hash;
+    }
+
+    /// Takes the last piece, of any size, and gives the hash.
+    std::uint64_t finish(std::string_view piece) noexcept {
+        const std::size_t rest = piece.size() % 8;
+        add({piece.data(), piece.size() - rest});
+        if (rest > 0) hash_ = (hash_ ^ load_partial(piece.data() + (piece.size() - rest), rest)) * factor;
+        return fold(fold(hash_) * factor);
+    }
+
+private:
+    static constexpr std::uint64_t factor = 0xc6a4a7935bd1e995;
+
+    static std::uint64_t fold(std::uint64_t word) noexcept { return word ^ (word >> 47); }
+
+    std::uint64_t hash_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail
+
+namespace stormfold::inline STORMFOLD_ABI {
+
+/// The default Hasher: the first 64 bits of MurmurHash3 x64-128 with seed 0. The same on every CPU.
+struct Murmur3 {
+    std::uint64_t operator()(std::string_view text) const noexcept { return detail::Murmur3Stream{}.finish(text); }
+};
+
+/// MurmurHash64A with seed 0x9747b28c. It needs the length first, so Masker reads a long record twice for it.
+struct Murmur64A {
+    std::uint64_t operator()(std::string_view text) const noexcept {
+        return detail::Murmur64AStream{text.size()}.finish(text);
+    }
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <stormfold/detail/mix.hpp>
+#include <stormfold/hash/hasher.hpp>
+#include <stormfold/hash/murmur.hpp>
+#include <stormfold/mask/display.hpp>
+#include <stormfold/mask/kernels.hpp>
+#include <stormfold/mask/normalizer.hpp>
+#include <stormfold/mask/output.hpp>
+#include <stormfold/mask/rules.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace stormfold::inline STORMFOLD_ABI {
+
+/// The default Normalizer. It masks numbers, addresses, ids, times and thread names, and keeps the numbers that name a
+/// fault. docs/masking.md lists the rules.
+///
+///     const Masker masker;
+///     masker.fingerprint("took 900ms, status 503", Murmur3{});  // as for "took 1.2s, status 503", but not for 404
+///
+/// It may be used from many threads at once. Every call takes time linear in the text and reads nothing outside it.
+class Masker {
+public:
+    Masker() noexcept = default;
+
+    /// An entry that `validate(rules)` refuses matches nothing.
+    explicit Masker(MaskRules rules) noexcept : rules_(std::move(rules)) {}
+
+    /// For tests and benchmarks. The CPU must support the kernel.
+    Masker(MaskRules rules, const detail::mask::Kernel& kernel) noexcept : rules_(std::move(rules)), kernel_(&kernel) {}
+
+    /// The hash of what `normalize` gives, using about 4 KB of stack and no heap. A hasher of your own sees normalized
+    /// text of more than 4096 bytes in pieces of that size, and their hashes are mixed in order.
+    template <Hasher H>
+    [[nodiscard]] std::uint64_t fingerprint(std::string_view text, const H& hasher) const noexcept {
+        if constexpr (std::same_as<H, Murmur3>) {
+            return hash_with(detail::Murmur3Stream{}, text);
+        } else {
+            std::uint64_t size = 0;
+            std::uint64_t chain = 0;
+            auto take = [&](std::string_view piece) {
+                size += piece.size();
+                if constexpr (!std::same_as<H, Murmur64A>) chain = detail::mix(chain, hasher(piece));
+            };
+            detail::mask::Output out{take};
+            run(text, out);
+            if (size == 0) return hasher(out.rest());
+            if constexpr (std::same_as<H, Murmur64A>) {
+                return hash_with(detail::Murmur64AStream{size + out.rest().size()}, text);
+            } else {
+                return detail::mix(chain, hasher(out.rest()));
+            }
+        }
+    }
+
+    /// Appends the bytes that are hashed: the text with one `value_mark` for each run of values.
+    void normalize(std::string_view text, std::string& out) const {
+        auto take = [&out](std::string_view piece) { out.append(piece); };
+        detail::mask::Output pieces{take};
+        run(text, pieces);
+        take(pieces.rest());
+    }
+
+    /// Appends the text with placeholders such as `<NUM>` and `<ADDR>`. It runs at scalar speed.
+    void display(std::string_view text, std::string& out) const {
+        detail::mask::display(detail::mask::Text{text}, rules_, out);
+    }
+
+private:
+    void run(std::string_view text, detail::mask::Output& out) const {
+        kernel_->normalize(detail::mask::Text{text}, rules_, out);
+    }
+
+    template <class Stream>
+    [[nodiscard]] std::uint64_t hash_with(Stream stream, std::string_view text) const noexcept {
+        auto take = [&stream](std::string_view piece) { stream.add(piece); };
+        detail::mask::Output out{take};
+        run(text, out);
+        return stream.finish(out.rest());
+    }
+
+    detail::mask::Rules rules_;
+    const detail::mask::Kernel* kernel_ = &detail::mask::active_kernel();
+};
+
+static_assert(Normalizer<Masker>);
+
+}  // namespace stormfold::inline STORMFOLD_ABI

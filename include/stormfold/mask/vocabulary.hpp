@@ -1,0 +1,169 @@
+#pragma once
+
+#include <stormfold/hash/murmur.hpp>
+#include <stormfold/mask/token.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::mask {
+
+/// What a word means to the rules: a set of the bits in `role`.
+using Roles = std::uint16_t;
+
+namespace role {
+inline constexpr Roles code = 1U << 0;       ///< A number after it is a code.
+inline constexpr Roles error = 1U << 1;      ///< A number after it is a code in some layouts.
+inline constexpr Roles result = 1U << 2;     ///< A small or negative number after it is a code.
+inline constexpr Roles http = 1U << 3;       ///< A known HTTP status after it is one.
+inline constexpr Roles outcome = 1U << 4;    ///< A number after it is a code only if it looks like a failure.
+inline constexpr Roles filler = 1U << 5;     ///< May stand between one of the words above and its number.
+inline constexpr Roles not_fault = 1U << 6;  ///< Before "code" or "error", says that the number is data.
+inline constexpr Roles reason = 1U << 7;     ///< Begins the phrase that follows an HTTP status.
+inline constexpr Roles method = 1U << 8;     ///< An HTTP method.
+inline constexpr Roles vendor = 1U << 9;     ///< The prefix of a product's message numbers.
+inline constexpr Roles unit = 1U << 10;      ///< Belongs to the number before it.
+inline constexpr Roles calendar = 1U << 11;  ///< A month or a weekday.
+inline constexpr Roles thread = 1U << 12;    ///< Part of a thread's name that says nothing of its work.
+
+/// The words that can make the next number a code.
+inline constexpr Roles cue = code | error | result | http | outcome | filler;
+}  // namespace role
+
+struct WordList {
+    Roles roles;
+    std::string_view words;
+};
+
+inline constexpr std::array<WordList, 13> word_lists{{
+    {role::code,
+     "code errcode errorcode statuscode exitcode retcode returncode resultcode responsecode sqlcode pgcode rcode "
+     "status exitstatus httpstatus ntstatus errno errnum errorno signal signo signum sig sqlstate hresult hr "
+     "winerror lasterror rc ret retval exit exited curl"},
+    {role::error, "error err exception"},
+    {role::result, "returned returns return alert reason"},
+    {role::http, "http https response resp responded replied answered"},
+    {role::outcome, "got received failed failure with result actual but"},
+    {role::filler, "is was of with value number no state msg"},
+    {role::not_fault,
+     "zip postal post area country promo coupon discount verification confirmation otp sms auth invite product item "
+     "hash key value index lookup"},
+    {role::reason,
+     "ok created accepted no partial moved found see not temporary permanent bad unauthorized payment forbidden method "
+     "proxy request conflict gone length precondition payload content uri unsupported range expectation misdirected "
+     "unprocessable locked failed too upgrade unavailable internal service gateway insufficient client server unknown"},
+    {role::method, "get head post put patch delete options connect"},
+    {role::vendor, "ora pls tns rman ogg dpi dpy njs sql sqlstate http err aadsts"},
+    {role::unit,
+     "ns us ms s m h d sec secs second seconds msec msecs millis millisecond milliseconds usec micros microsecond "
+     "microseconds nsec nanos nanosecond nanoseconds min mins minute minutes hr hrs hour hours day days "
+     "b byte bytes kb mb gb tb kib mib gib tib bps kbps mbps gbps am pm"},
+    {role::calendar,
+     "jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july august september "
+     "october november december mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday"},
+    // Spring Boot cuts long names from the left, which leaves "io", "o", "tp", "p", "ool", "onpool" and "npool".
+    {role::thread,
+     "main mainthread thread pool worker exec executor task default http https ajp nio apr xnio qtp catalina tomcat "
+     "handler forkjoinpool commonpool threadpoolexecutor nioeventloopgroup eventloop reactor epoll parallel "
+     "boundedelastic scheduling virtual grpc io o tp p ool onpool npool"},
+}};
+
+template <class Visit>
+constexpr void for_each_word(Roles wanted, Visit visit) {
+    for (const WordList& list : word_lists) {
+        if ((list.roles & wanted) == 0) continue;
+        const char* word = list.words.data();
+        const char* const end = word + list.words.size();
+        while (word < end) {
+            const char* stop = word;
+            while (stop != end && *stop != ' ') ++stop;
+            visit(std::string_view{word, static_cast<std::size_t>(stop - word)}, list.roles);
+            word = stop == end ? end : stop + 1;
+        }
+    }
+}
+
+/// The words above in a hash table, which knows a word by its size and its first eight letters, in either case.
+class Vocabulary {
+public:
+    consteval Vocabulary() {
+        for_each_word(0xffff, [this](std::string_view word, Roles roles) {
+            std::uint64_t head = 0;
+            for (std::size_t i = 0; i < word.size() && i < 8; ++i)
+                head |= static_cast<std::uint64_t>(word[i]) << (8 * i);
+            const std::uint64_t key = key_of(head, word.size());
+            const std::size_t slot = find(key);
+            keys_[slot] = key;
+            roles_[slot] |= roles;
+        });
+    }
+
+    /// The roles of a word made of letters, or 0.
+    [[gnu::noinline]] Roles operator[](std::string_view word) const noexcept {
+        if (word.size() > max_word) return 0;
+        return roles_[find(key_of(load_partial(word.data(), word.size() < 8 ? word.size() : 8), word.size()))];
+    }
+
+    static constexpr std::size_t max_word = 20;
+
+private:
+    static constexpr std::size_t slots = 1024;
+
+    // Bit 5 of a letter is its case. Multiplying by an odd number is one-to-one and spreads the letters to the top.
+    static constexpr std::uint64_t key_of(std::uint64_t head, std::size_t size) noexcept {
+        return (head & 0xdfdfdfdfdfdfdfdf) * 0x9e3779b97f4a7c15 + size;
+    }
+
+    [[nodiscard]] constexpr std::size_t find(std::uint64_t key) const noexcept {
+        auto slot = static_cast<std::size_t>(key >> 54);
+        while (keys_[slot] != key && keys_[slot] != 0) slot = (slot + 1) % slots;
+        return slot;
+    }
+
+    std::array<std::uint64_t, slots> keys_{};
+    std::array<Roles, slots> roles_{};
+};
+
+inline constexpr Vocabulary vocabulary;
+
+/// Whether the text in `word` is a known word with one of `roles`.
+inline bool plays(Text text, Token word, Roles roles) noexcept {
+    return (vocabulary[text.slice(word.begin, word.end)] & roles) != 0;
+}
+
+/// A set of pairs of bytes that a kernel can test at every position with two table look-ups. It goes by low nibbles, so
+/// it ignores case and has false members, but it never misses a true one.
+struct PairFilter {
+    std::array<std::uint8_t, 16> first{};
+    std::array<std::uint8_t, 16> second{};
+
+    constexpr void add(char one, char two) noexcept {
+        const auto bucket = static_cast<std::uint8_t>(1U << (two & 7));
+        first[static_cast<std::size_t>(one & 15)] |= bucket;
+        second[static_cast<std::size_t>(two & 15)] |= bucket;
+    }
+};
+
+/// The last two letters of the words that have one of `roles`. A word of one letter is taken to follow a space.
+consteval PairFilter word_endings(Roles roles) {
+    PairFilter filter;
+    for_each_word(roles, [&](std::string_view word, Roles) {
+        filter.add(word.size() > 1 ? word[word.size() - 2] : ' ', word.back());
+    });
+    return filter;
+}
+
+/// The first two letters of the words that have one of `roles`.
+consteval PairFilter word_beginnings(Roles roles) {
+    PairFilter filter;
+    for_each_word(roles, [&](std::string_view word, Roles) { filter.add(word[0], word[1]); });
+    return filter;
+}
+
+inline constexpr PairFilter cue_endings = word_endings(role::cue);
+inline constexpr PairFilter unit_endings = word_endings(role::unit);
+inline constexpr PairFilter calendar_beginnings = word_beginnings(role::calendar);
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::mask
