@@ -1,0 +1,1 @@
+stormfold_add_benchmark(tags tag_context_benchmark.cpp)

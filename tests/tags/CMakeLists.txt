@@ -1,0 +1,1 @@
+stormfold_add_test(tags tag_context_test.cpp)
