@@ -1,0 +1,314 @@
+#pragma once
+
+#include <stormfold/group/slots/tokens.hpp>
+#include <stormfold/group/slots/vocabulary.hpp>
+#include <stormfold/version.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+// The rules that say whether a token may be a slot. Where they are unsure it may not.
+
+namespace stormfold::inline STORMFOLD_ABI::detail::slots {
+
+enum class Place : std::uint8_t {
+    literal,  ///< says what happened
+    number,   ///< masked already
+    shaped,   ///< a value by its shape: a path, URL, host, file name or random id
+    named,    ///< a value by its label: `user=alice`, `table "Old Orders"`, `node-7`
+    word,     ///< may be a name or may be part of the statement; only other lines can tell
+};
+
+/// What the parts of a compound such as `NoSuchKey`, `web-7f9c` or `/var/spool` show.
+struct Parts {
+    Roles any = 0;
+    Roles last = 0;
+    std::string_view ending{};
+    std::size_t dots = 0;
+    std::size_t slashes = 0;
+    std::size_t capitals = 0;
+    /// Changes from a small letter to a capital, and from a letter to a masked number or back.
+    std::size_t breaks = 0;
+    /// Letters in parts of four or more, which a random id seldom has.
+    std::size_t in_words = 0;
+};
+
+inline Parts read_parts(std::string_view text, const Tokenizer& tokenizer) noexcept {
+    constexpr Bytes letter = bytes::lower | bytes::upper;
+    Parts parts;
+    const char* const end = text.data() + text.size();
+    for (const char* at = text.data(); at != end;) {
+        if ((kind_of(*at) & letter) == 0) {
+            parts.dots += *at == '.' ? 1 : 0;
+            parts.slashes += *at == '/' || *at == '\\' ? 1 : 0;
+            parts.breaks += *at == value_mark && at + 1 != end && (kind_of(at[1]) & letter) != 0 ? 1U : 0U;
+            ++at;
+            continue;
+        }
+        const char* const start = at;
+        while (at != end && kind_of(*at) == bytes::upper) ++at;
+        const auto capitals = static_cast<std::size_t>(at - start);
+        while (at != end && kind_of(*at) == bytes::lower) ++at;
+        const std::string_view part{start, at};
+        parts.capitals += capitals;
+        parts.breaks += at != end && (kind_of(*at) & (bytes::upper | bytes::mark)) != 0 ? 1U : 0U;
+        parts.in_words += part.size() >= 4 && capitals <= 1 ? part.size() : 0;
+        // Chance spells short words inside random ids, so those count only between separators.
+        const bool stands_alone = (start == text.data() || (kind_of(start[-1]) & (letter | bytes::mark)) == 0) &&
+                                  (at == end || (kind_of(*at) & (letter | bytes::mark)) == 0);
+        const Roles roles = part.size() >= 5 || stands_alone || at == end ? tokenizer.roles_of(part) : 0;
+        if (part.size() >= 5 || stands_alone) parts.any |= roles;
+        if (at == end) {
+            parts.last = roles;
+            parts.ending = part;
+        }
+    }
+    return parts;
+}
+
+/// Participles and abstract nouns: the outcomes and operations that no list could hold.
+inline bool has_telling_suffix(std::string_view word) noexcept {
+    if (word.size() < 6) return false;
+    const std::string_view end = word.substr(word.size() - 4);
+    return end.ends_with("ed") || end.ends_with("ing") || end.ends_with("ion") || end == "ment" || end == "able" ||
+           end == "ible" || end == "less";
+}
+
+/// Failure, success, error, time-out, refusal, exception, the negations, start, finish and stop.
+inline bool has_chinese_outcome(std::string_view text) noexcept {
+    constexpr std::array<std::string_view, 16> words{"\xe5\xa4\xb1",  // 失
+                                                     "\xe6\x88\x90\xe5\x8a\x9f",
+                                                     "\xe9\x94\x99",
+                                                     "\xe9\x8c\xaf",
+                                                     "\xe8\xb6\x85\xe6\x97\xb6",
+                                                     "\xe6\x8b\x92",
+                                                     "\xe5\xbc\x82",
+                                                     "\xe7\x95\xb0",
+                                                     "\xe4\xb8\x8d",
+                                                     "\xe6\x9c\xaa",
+                                                     "\xe6\x97\xa0",
+                                                     "\xe7\x84\xa1",
+                                                     "\xe5\xb7\xb2",
+                                                     "\xe5\xbc\x80\xe5\xa7\x8b",
+                                                     "\xe5\xae\x8c\xe6\x88\x90",
+                                                     "\xe5\x81\x9c"};
+    for (const std::string_view word : words) {
+        if (text.find(word) != std::string_view::npos) return true;
+    }
+    return false;
+}
+
+inline bool is_quote(char byte) noexcept { return byte == '"' || byte == '\'' || byte == '`'; }
+
+/// Also ‘, “, 《, 「 and 『.
+inline bool ends_with_quote(std::string_view gap) noexcept {
+    if (gap.empty()) return false;
+    return is_quote(gap.back()) ||
+           (static_cast<unsigned char>(gap.back()) >= 0x80 &&
+            (gap.ends_with("\xe2\x80\x98") || gap.ends_with("\xe2\x80\x9c") || gap.ends_with("\xe3\x80\x8a") ||
+             gap.ends_with("\xe3\x80\x8c") || gap.ends_with("\xe3\x80\x8e")));
+}
+
+/// How the gap between two tokens ties the second to the first.
+enum class Tie : std::uint8_t {
+    none,
+    space,
+    colon,   ///< `a: b` or `a:b`, which running text has too
+    field,   ///< `a=b` or `"a": "b"`
+    quoted,  ///< `a "b"`
+};
+
+inline Tie tie_of(std::string_view gap) noexcept {
+    if (gap.size() == 1 && gap.front() == ' ') return Tie::space;
+    if (gap.empty() || gap.size() > 8) return Tie::none;
+    std::size_t at = gap.front() == '\\' ? 1 : 0;
+    const bool quoted_key = at < gap.size() && is_quote(gap[at]);
+    if (quoted_key) ++at;
+    if (at < gap.size() && gap[at] == ' ') ++at;
+    if (at < gap.size() && gap[at] == '=') return Tie::field;
+    if (at < gap.size() && gap[at] == ':') return quoted_key ? Tie::field : Tie::colon;
+    return !quoted_key && at + 3 >= gap.size() && ends_with_quote(gap) && gap.front() != ',' ? Tie::quoted : Tie::none;
+}
+
+/// Walks over a line and judges each token by its shape and by its neighbours.
+class PlaceReader {
+public:
+    PlaceReader(std::string_view text, const Vocabulary& vocabulary) noexcept
+        : tokenizer_{text, vocabulary}, end_{text.data() + text.size()} {
+        tokenizer_.read(tokens_[1]);
+    }
+
+    /// Moves to the next token. The last is empty.
+    const Token& advance() noexcept {
+        ++at_;
+        tokenizer_.read(tokens_[(at_ + 1) % tokens_.size()]);
+        return token();
+    }
+
+    /// Call it once for each token but the last.
+    Place judge() noexcept {
+        const bool in_quoted_name = quoted_words_left_ > 0 && token().after_space();
+        quoted_words_left_ = in_quoted_name ? quoted_words_left_ - 1 : 0;
+        if (token().has(bytes::digit)) return Place::literal;
+        if (!token().has(bytes::letters)) return token().has(bytes::mark) ? Place::number : Place::literal;
+        if (token().has(bytes::wide)) return judge_wide();
+        if (is_compound()) return judge_compound(in_quoted_name);
+        if (token().is(role::outcome)) return Place::literal;
+        if (in_quoted_name || is_labelled()) return Place::named;
+        if (token().roles != 0 || !token().has(bytes::lower) || token().has(bytes::accented)) return Place::literal;
+        if (has_telling_suffix(token().text)) return Place::literal;
+        return is_syslog_host() ? Place::shaped : judge_name();
+    }
+
+    [[nodiscard]] std::uint64_t hash_of(std::string_view part) const noexcept { return tokenizer_.hash_of(part); }
+
+private:
+    static constexpr std::size_t max_quoted_words = 6;
+    static constexpr std::size_t max_wide_name_bytes = 24;
+
+    [[nodiscard]] const Token& token() const noexcept { return tokens_[at_ % tokens_.size()]; }
+    [[nodiscard]] const Token& next() const noexcept { return tokens_[(at_ + 1) % tokens_.size()]; }
+    [[nodiscard]] const Token& previous() const noexcept { return tokens_[(at_ - 1) % tokens_.size()]; }
+    [[nodiscard]] const Token& before_previous() const noexcept { return tokens_[(at_ - 2) % tokens_.size()]; }
+
+    [[nodiscard]] bool is_compound() const noexcept {
+        if (token().has(bytes::mark | bytes::dot | bytes::slash | bytes::joiner)) return true;
+        if (!token().has(bytes::upper) || !token().has(bytes::lower)) return false;
+        Bytes inner = 0;
+        for (const char byte : token().text.substr(1)) inner |= kind_of(byte);
+        return (inner & bytes::upper) != 0;
+    }
+
+    /// The value of a field that names a thing. A quoted one may go on over spaces.
+    bool is_labelled() noexcept {
+        if ((previous().roles & (role::identity | role::reason)) != role::identity) return false;
+        const std::string_view gap = token().gap;
+        const Tie tie = tie_of(gap);
+        if (tie != Tie::none && ends_with_quote(gap) && tie_of(next().gap) != Tie::field) {
+            // `name="" next` is an empty value, and `file: "disk full"` a reason.
+            if (gap.size() >= 2 && gap[gap.size() - 2] == gap.back()) return false;
+            if (tie == Tie::colon && next().after_space()) return false;
+            quoted_words_left_ = max_quoted_words - 1;
+            return true;
+        }
+        // In `user= next` the value is empty.
+        return tie == Tie::field && (gap.back() == '=' || gap == " = ") && !next().gap.starts_with('=');
+    }
+
+    /// The word between the time and `sshd[412]:` or `kernel:`.
+    [[nodiscard]] bool is_syslog_host() const noexcept {
+        if (at_ > 10 || !previous().is_number() || !token().after_space() || !next().after_space()) return false;
+        std::string_view rest{next().text.data() + next().text.size(), end_};
+        if (next().text == "kernel" && rest.starts_with(':')) return true;
+        rest = rest.substr(0, 24);
+        if (rest.starts_with('(')) rest.remove_prefix(rest.find(')') + 1);
+        constexpr std::array process_id{'[', value_mark, ']'};
+        return rest.starts_with({process_id.data(), process_id.size()});
+    }
+
+    /// Wide text is the statement itself, unless it is short, and quoted or the value of a naming field.
+    Place judge_wide() noexcept {
+        if (token().text.size() > max_wide_name_bytes || token().gap.empty()) return Place::literal;
+        const bool labelled = is_labelled();
+        const bool quoted = previous().has(bytes::wide) && tie_of(token().gap) == Tie::quoted;
+        if ((!labelled && !quoted) || has_chinese_outcome(token().text)) return Place::literal;
+        return labelled ? Place::named : Place::word;
+    }
+
+    Place judge_compound(bool in_quoted_name) noexcept {
+        const Parts parts = read_parts(token().text, tokenizer_);
+        const bool random = is_random(parts);
+        if (!random) {
+            tokens_[at_ % tokens_.size()].roles =
+                (parts.last & (role::identity | role::reason)) | (parts.any & (role::reason | role::outcome));
+        }
+        if ((parts.any & role::outcome) != 0) return Place::literal;
+        const bool with_number = next().gap == ":" && next().has(bytes::mark | bytes::digit);
+        if ((parts.last & role::code_file) != 0 && parts.dots > 0 && (with_number || !token().has(bytes::slash)))
+            return Place::literal;  // Where the statement stands in the source.
+        if (is_path(parts) || is_host(parts, with_number) || is_syslog_host()) return Place::shaped;
+        if (parts.dots > 0 && (parts.last & role::data_file) != 0) return Place::shaped;
+        if (previous().is(role::reason) && tie_of(token().gap) != Tie::none && !previous().is(role::fault))
+            return Place::literal;
+        if (random) return Place::shaped;
+        if (in_quoted_name || is_labelled()) return Place::named;
+        if ((parts.any & (role::fault | role::predicate)) != 0 || token().has(bytes::accented)) return Place::literal;
+        if (token().has(bytes::mark)) {
+            if (is_key() || (previous().is(role::reason) && tie_of(token().gap) != Tie::none)) return Place::literal;
+            return token().text.back() == value_mark && !token().has(bytes::dot) ? Place::named : Place::word;
+        }
+        // `NOT_READY`, `NoSuchKey` and `db.Pool` are codes and names from the program.
+        if (!token().has(bytes::lower) || has_telling_suffix(parts.ending)) return Place::literal;
+        if (parts.capitals > 0 && parts.in_words * 2 > token().text.size() && !ends_with_quote(token().gap) &&
+            !previous().is(role::link | role::identity))
+            return Place::literal;
+        return judge_name();
+    }
+
+    [[nodiscard]] bool is_random(const Parts& parts) const noexcept {
+        const std::size_t size = token().text.size();
+        if (parts.breaks < 4 || parts.breaks * 5 < size) return false;
+        if (token().has(bytes::mark) && parts.capitals == 0) return parts.dots == 0;
+        return size >= 12 && parts.in_words * 2 < size && parts.capitals * 4 >= size;
+    }
+
+    [[nodiscard]] bool is_path(const Parts& parts) const noexcept {
+        if (parts.slashes == 0) return false;
+        const bool rooted = token().text.front() == '/' || token().text.front() == '~' || token().text[1] == ':';
+        return rooted || parts.slashes > 1 || parts.dots > 0;
+    }
+
+    /// `api.example.com` and `db.prod:5432`, but not the package `com.example.io`.
+    [[nodiscard]] bool is_host(const Parts& parts, bool with_port) const noexcept {
+        const std::string_view text = token().text;
+        const bool is_package = text.starts_with("com.") || text.starts_with("org.") || text.starts_with("net.") ||
+                                text.starts_with("io.") || text.starts_with("java");
+        if (parts.dots == 0 || is_package) return false;
+        if (with_port) return parts.capitals == 0;
+        if (parts.ending.empty() || kind_of(parts.ending.front()) != bytes::lower) return false;
+        if (*(parts.ending.data() - 1) != '.' || is_key()) return false;
+        return (parts.last & role::domain) != 0 && (parts.ending.size() > 2 || parts.dots > 1 || parts.ending == "io");
+    }
+
+    /// `retries=3`, `"retries": 3`, `retries: 3`, `retry(`.
+    [[nodiscard]] bool is_key() const noexcept {
+        const Tie tie = tie_of(next().gap);
+        if (tie == Tie::field) return !previous().is(role::link | role::identity) || next().gap.front() == '=';
+        if (tie == Tie::colon && !previous().is(role::link | role::identity))
+            return next().is_number() || next().gap.size() == 1;
+        return next().gap.starts_with('(') && !token().has(bytes::mark);
+    }
+
+    /// For a token that looks like a name: is it where a name would stand?
+    [[nodiscard]] Place judge_name() const noexcept {
+        if (is_key() || (next().after_space() && next().is(role::fault))) return Place::literal;
+        const Tie tie = tie_of(token().gap);
+        const bool ends_phrase = !next().after_space() || next().is(role::link) || next().is_number();
+        if (previous().is(role::reason) && tie != Tie::none) return Place::literal;
+        if (tie == Tie::quoted) return Place::word;
+        if (previous().is(role::outcome | role::predicate) && (tie != Tie::none || previous().text == "t"))
+            return Place::literal;
+        if (previous().text == "to" && before_previous().is(role::outcome | role::predicate | role::fault) &&
+            !ends_phrase)
+            return Place::literal;  // `failed to open the file`
+        if (previous().is(role::owner) && ends_phrase &&
+            (tie == Tie::colon || (tie == Tie::space && before_previous().is(role::link))))
+            return Place::named;
+        // After a colon stands a reason, or the first word of the message.
+        if (tie != Tie::field && token().gap.ends_with(": ") && !previous().is(role::identity | role::link) &&
+            (!next().after_space() || token().has(bytes::upper)))
+            return Place::literal;
+        return Place::word;
+    }
+
+    Tokenizer tokenizer_;
+    const char* end_;
+    /// A ring: the token at `at_`, the two before it and the one after.
+    std::array<Token, 4> tokens_{};
+    std::size_t at_ = 0;
+    std::size_t quoted_words_left_ = 0;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::slots
