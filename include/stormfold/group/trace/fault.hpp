@@ -1,0 +1,241 @@
+#pragma once
+
+#include <stormfold/group/trace/chain.hpp>
+#include <stormfold/group/trace/layout.hpp>
+#include <stormfold/group/trace/site.hpp>
+#include <stormfold/group/trace/text.hpp>
+#include <stormfold/group/trace/thrown.hpp>
+#include <stormfold/group/trace/values.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+
+/// A normalizer without its type, so that the reader is compiled once.
+struct Masks {
+    const void* normalizer;
+    void (*normalize)(const void*, Text, std::string&);
+    void (*display)(const void*, Text, std::string&);
+};
+
+/// The hash of a set: order and repeats do not matter. Past its size repeats do count, which can only split a fault.
+class SetHash {
+public:
+    [[gnu::noinline]] void add(std::uint64_t member) noexcept {
+        for (std::size_t i = 0; i < size_; ++i) {
+            if (members_[i] == member) return;
+        }
+        if (size_ < members_.size()) members_[size_++] = member;
+        sum_ += member;
+    }
+    [[nodiscard]] std::uint64_t value() const noexcept { return sum_; }
+
+private:
+    std::array<std::uint64_t, 16> members_{};
+    std::size_t size_ = 0;
+    std::uint64_t sum_ = 0;
+};
+
+/// Applies the hard checks to the sections of one record.
+class Fault {
+public:
+    Thrown thrown;       ///< The root cause.
+    Text wrapper;        ///< The text of the outermost exception, if that is another.
+    std::string reason;  ///< The root cause's message without its values.
+    std::string values;  ///< Some of those.
+    std::vector<Frame> frames;
+    std::size_t site_index = 0;
+    std::uint64_t family = 0;
+    std::uint64_t identity = 0;
+
+    Fault(Layout& layout, Syntax syntax, const Prefixes& prefixes, const Masks& masks)
+        : layout_(layout), syntax_(syntax), prefixes_(prefixes), masks_(masks) {
+        const Text python_header = syntax == Syntax::python ? arrange_python(layout) : Text{};
+        mark_asides(layout, syntax);
+        find_root();
+        thrown = read_thrown(syntax, layout.sections[root_].head);
+        header_ = thrown.header;
+        if (root_ != 0) wrapper = layout.sections[0].head;
+        if (root_ != 0) header_ = read_thrown(syntax, wrapper).header;
+        if (syntax == Syntax::python) header_ = python_header;
+
+        Site site{prefixes, clues_of(thrown)};
+        const bool own_site = walk_chain(site);
+        family = describe(thrown, reason);
+        add_other_sections(mix(family, site.identity()));
+        add_codes(header_, true);
+
+        // Something must say who failed. Where the stack does not, the peer's address does, or else the log statement.
+        const bool located = site.has_application() || !thrown.place.empty();
+        const bool detached = syntax == Syntax::javascript && !own_site;
+        const bool peer = (detached || !located) && add_peers(thrown.message);
+        if (!located && !peer) {
+            add_text(header_);
+            facts_.add(hash(0, values));
+        }
+        if (thrown.type.empty() || any(has, python_header, "The above exception|During handling")) add_text(header_);
+
+        family = mix(mix(family, facts_.value()), site.family());
+        if (!site.has_application()) family = hash(family, thrown.place);
+        identity = mix(family, site.identity());
+        frames = std::move(site.frames);
+        site_index = site.index;
+    }
+
+private:
+    /// The root is the last cause. One that follows a wrapper or a stranger starts a chain of its own.
+    void find_root() noexcept {
+        bool open = true;
+        for (std::size_t i = 1; i < layout_.sections.size(); ++i) {
+            Section& section = layout_.sections[i];
+            if (section.link == Link::cause && !open) section.link = Link::unknown;
+            if (section.link == Link::cause) root_ = i;
+            if (section.link == Link::wrapper || (section.link == Link::unknown && section.syntax != Syntax::none)) {
+                open = false;
+            }
+        }
+    }
+
+    [[nodiscard]] Clues clues_of(const Thrown& what) const noexcept {
+        const Text faults = "SIGSEGV|SIGBUS|SIGFPE|SIGILL|Segmentation fault|signal 11|signal: 11";
+        const bool exact = syntax_ == Syntax::native &&
+                           (any(has, what.type.empty() ? what.message : what.signal, faults) || what.report);
+        return {what.type, header_, what.place, exact, is_overflow(what)};
+    }
+
+    static bool is_overflow(const Thrown& what) noexcept {
+        return any(has, what.type, "StackOverflow|RecursionError|SystemStackError|stack-overflow") ||
+               any(starts, what.message, "Maximum call stack|stack overflow");
+    }
+
+    /// A cause's stack stops where its wrapper's takes over. Says whether the root's own reached the application.
+    bool walk_chain(Site& site) {
+        if (const Text counter = after(layout_.sections[root_].head, syntax_ == Syntax::kernel ? "RIP: " : "PC: ");
+            !counter.empty() && syntax_ >= Syntax::native) {
+            call_.read(syntax_, before(counter, "\n"), {});
+            site.add_program_counter(syntax_, call_);
+        }
+        walk(layout_.sections[root_], site);
+        const bool own_site = site.has_application();
+        const auto wanted = [&] { return !site.done() && (!site.has_application() || syntax_ == Syntax::managed); };
+        for (std::size_t i = root_; i-- > 0 && wanted();) {
+            if (i == 0 || layout_.sections[i].link == Link::cause) walk(layout_.sections[i], site);
+        }
+        for (std::size_t i = root_ + 1; i < layout_.sections.size() && wanted(); ++i) {
+            if (layout_.sections[i].link == Link::wrapper) walk(layout_.sections[i], site);
+        }
+        return own_site;
+    }
+
+    [[gnu::noinline]] void walk(const Section& section, Site& site) {
+        const Syntax syntax = section.syntax;
+        for (std::size_t i = section.first; i < section.end && !site.done(); ++i) {
+            const Text text = layout_.frames[syntax == Syntax::python ? section.first + section.end - 1 - i : i];
+            call_.read(syntax, text, i == section.first ? section.head : layout_.frames[i - 1]);
+            const bool built_in = syntax == Syntax::ruby && i + 1 < section.end && !has(call_.function, "block ") &&
+                                  ruby_place(text) == ruby_place(layout_.frames[i + 1]);
+            site.add(syntax, call_, built_in);
+        }
+    }
+
+    /// Hashes the type, the signal and the reason, and appends the reason to `out`.
+    std::uint64_t describe(const Thrown& what, std::string& out) {
+        const Text code_errors =
+            "TypeError|AttributeError|NameError|ReferenceError|NullPointerException|MethodError|ImportError|"
+            "ModuleNotFoundError|UnboundLocalError|ClassCastException|ClassNotFoundException|NoSuchFieldError";
+        const Text normalized = normalize(is_overflow(what) ? Text{} : what.message);
+        ValueMasker::mask(normalized, any(ends, what.type, code_errors), out, values);
+        add_codes_in(normalized, false);
+        return hash(hash(hash(0, what.type), what.signal), out);
+    }
+
+    /// Wrappers add their codes. A stack that is no part of the chain adds all that makes it a fault.
+    void add_other_sections(std::uint64_t root_fault) {
+        for (std::size_t i = 0; i < layout_.sections.size(); ++i) {
+            const Section& section = layout_.sections[i];
+            if (i == root_ || section.link == Link::aside) continue;
+            if (i != 0 && section.link == Link::unknown && section.syntax != Syntax::none) {
+                const Thrown other = read_thrown(syntax_, section.head);
+                Site site{prefixes_, clues_of(other)};
+                walk(section, site);
+                std::string other_reason;
+                const std::uint64_t fault = mix(describe(other, other_reason), site.identity());
+                if (fault != root_fault) facts_.add(fault);
+            } else if (i != 0 && section.link == Link::unknown) {
+                add_trailer(section.head, i > root_);
+            } else {
+                add_codes(i == 0 && syntax_ != Syntax::python ? drop(section.head, header_.size()) : section.head,
+                          false);
+            }
+        }
+    }
+
+    /// Text after a stack: an error's properties, the remaining fields of a structured log, or something unknown.
+    void add_trailer(Text text, bool after_root) {
+        if (thrown.report) return;
+        if (thrown.type.empty() || syntax_ == Syntax::go) return add_text(text);
+        add_codes(text, true);
+        for (Text keys = "code: '|code\":\"|reason: '|reason\":\""; after_root && !keys.empty();) {
+            const Text value = leading_word(after(text, split(keys, '|')));
+            if (!value.empty() && !has(thrown.message, value)) facts_.add(hash(0, normalize(value)));
+        }
+    }
+
+    void add_text(Text text) {
+        std::string masked;
+        std::string ignored;
+        ValueMasker::mask(normalize(text), false, masked, ignored);
+        facts_.add(hash(0, masked));
+    }
+
+    /// Adds each `host:port`, and says whether there was one.
+    bool add_peers(Text message) noexcept {
+        bool found = false;
+        while (!message.empty()) {
+            const Text word = split(message, ' ');
+            const Text port = after_last(word, ":");
+            if (port.size() == word.size() || leading_digits(port).size() < 2) continue;
+            facts_.add(hash(0, word));
+            found = true;
+        }
+        return found;
+    }
+
+    void add_codes(Text text, bool around_trace) {
+        if (!text.empty() && !thrown.report) add_codes_in(normalize(text), around_trace);
+    }
+
+    /// Around a trace, status 500 is only the host's answer to it.
+    [[gnu::noinline]] void add_codes_in(Text normalized, bool around_trace) noexcept {
+        for (std::size_t i = 0; i < normalized.size(); ++i) {
+            if (!is_digit(normalized[i])) continue;
+            const Text code = leading_word(drop(normalized, i));
+            if (!around_trace || code != "500") facts_.add(hash(1, code));
+            i += code.size();
+        }
+    }
+
+    /// Valid until the next call.
+    [[gnu::noinline]] Text normalize(Text text) {
+        normalized_.clear();
+        masks_.normalize(masks_.normalizer, text, normalized_);
+        return normalized_;
+    }
+
+    Layout& layout_;
+    Syntax syntax_;
+    const Prefixes& prefixes_;
+    const Masks& masks_;
+    std::size_t root_ = 0;
+    Text header_;    // What the logger wrote before the first exception.
+    SetHash facts_;  // Kept codes, and whatever else must be equal besides the root's type, reason and site.
+    Call call_;
+    std::string normalized_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

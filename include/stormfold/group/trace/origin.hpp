@@ -1,0 +1,193 @@
+#pragma once
+
+#include <stormfold/group/trace/call.hpp>
+#include <stormfold/group/trace/lexicon.hpp>
+#include <stormfold/group/trace/text.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// Whose code a frame is.
+namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+
+enum class Origin : std::uint8_t {
+    noise,     ///< Reflection, proxies, logging: it comes and goes between two traces of one fault.
+    boundary,  ///< A throw, an abort or a signal: the frames above it only handle the fault.
+    runtime,
+    library,
+    presumed,  ///< The application's, unless it is a library that we do not know.
+    application,
+};
+
+/// The user's word on which functions and files are whose.
+struct Prefixes {
+    std::vector<std::string> application;
+    std::vector<std::string> library;
+};
+
+/// The first `count` segments of a qualified name.
+[[gnu::noinline]] inline Text first_segments(Text name, std::size_t count) noexcept {
+    std::size_t end = 0;
+    for (; end < name.size(); ++end) {
+        if (name[end] != '.' && name[end] != ':') continue;
+        if (--count == 0) break;
+        if (name[end] == ':') ++end;
+    }
+    return take(name, end);
+}
+
+/// What the lexicon says of a name's first segment, its first two and its first three.
+inline std::uint32_t package_meanings(Text name) noexcept {
+    std::uint32_t meanings = 0;
+    for (std::size_t count = 1; count <= 3; ++count) meanings |= Lexicon::look_up(first_segments(name, count));
+    return meanings;
+}
+
+/// The package folder under `node_modules`, `site-packages` or their like; empty for a file outside them.
+inline Text installed_package(Text path) noexcept {
+    Text package;
+    for (std::size_t start = 0, end = 0; end < path.size(); ++end) {
+        if (path[end] != '/' && path[end] != '\\') continue;
+        if (end - start > 3 && means(drop(take(path, end), start), Word::library_folder)) package = drop(path, end + 1);
+        start = end + 1;
+    }
+    return before(package, "/");
+}
+
+/// Stands for the organisation or package that a function comes from.
+inline Text owner_of(Syntax syntax, const Call& call) noexcept {
+    const Text name = call.function;
+    if (syntax == Syntax::managed) {
+        // Only a reversed domain needs its second segment.
+        const Text first = first_segments(name, 1);
+        return first.size() <= 3 && is_lower(at(first, 0)) && first != "app" ? first_segments(name, 2) : first;
+    }
+    if (syntax == Syntax::go) return before_last(name, "/");
+    if (syntax == Syntax::native || syntax == Syntax::rust) return has(name, "::") ? first_segments(name, 1) : Text{};
+    return installed_package(call.file);
+}
+
+/// Whether an address lies where Linux maps shared objects, on x86-64 or AArch64.
+inline bool is_in_shared_object(Text address) noexcept {
+    while (at(address, 0) == '0') address.remove_prefix(1);
+    return address.size() == 12 && (address[0] == '7' || (address[0] | 0x20) == 'f');
+}
+
+inline Origin native_origin(const Call& call) noexcept {
+    const Text name = call.function;
+    if (means(name, Word::boundary)) return Origin::boundary;
+    std::uint32_t meanings = package_meanings(name);
+    if ((meanings & Word::native_noise) != 0) return Origin::noise;
+    if (starts(name, "absl::") && any(has, name, "log_internal|Failure|StackTrace")) return Origin::noise;
+    const Text binary = after_last(call.module, "/");
+    if ((meanings & Word::native_runtime) != 0 || any(starts, name, "__|_IO_|operator new|operator delete") ||
+        any(starts, binary, "libc.|libc-|libstdc++|libc++|libgcc|libpthread|libasan|libtsan|libsystem_|ld-") ||
+        any(has, call.file, "/rustc/|sysdeps/|nptl/|libsanitizer/|compiler-rt/|/c++/")) {
+        return Origin::runtime;
+    }
+    if (((meanings & Word::native_library) != 0 && has(name, "::")) || !installed_package(call.file).empty() ||
+        any(starts, call.module, "/lib|/usr/lib") || any(starts, call.file, "/usr/include/|/usr/local/include/")) {
+        return Origin::library;
+    }
+    if (call.stripped && call.module.empty() && is_in_shared_object(call.address)) return Origin::runtime;
+    return call.file.empty() ? Origin::presumed : Origin::application;
+}
+
+inline Origin managed_origin(Text name) noexcept {
+    const std::uint32_t meanings = package_meanings(name);
+    if ((meanings & Word::managed_noise) != 0) return Origin::noise;
+    if ((meanings & Word::managed_runtime) != 0) return Origin::runtime;
+    return (meanings & Word::managed_library) != 0 ? Origin::library : Origin::presumed;
+}
+
+inline Origin go_origin(const Call& call) noexcept {
+    const Text name = call.function;
+    if (means(name, Word::boundary)) return Origin::boundary;
+    if (any(starts, name, "runtime/debug.|reflect.|log.|log/slog.|go.uber.org/zap")) return Origin::noise;
+    if (has(call.file, "@v") || has(call.file, "/vendor/")) return Origin::library;
+    const Text root = before(name, "/");
+    const bool standard = means(root.size() == name.size() ? before(name, ".") : root, Word::go_runtime);
+    return standard || has(call.file, "/src/runtime/") ? Origin::runtime : Origin::application;
+}
+
+/// For the languages whose frames are known by their files.
+inline Origin script_origin(const Call& call) noexcept {
+    const Text file = call.file;
+    if (!installed_package(file).empty()) return Origin::library;
+    if (starts(file, "node:internal/process/") || starts(file, "index ")) return Origin::noise;
+    const bool standard = any(starts, file, "node:|internal/|native|[internal|ext:") ||
+                          (starts(file, "<") && !any(starts, file, "<string>|<stdin>")) ||
+                          any(has, file, "/lib/python|/lib64/python|\\Lib\\|/lib/ruby/");
+    return standard ? Origin::runtime : Origin::application;
+}
+
+inline std::size_t longest_match(const std::vector<std::string>& prefixes, const Call& call) noexcept {
+    std::size_t longest = 0;
+    for (const std::string& prefix : prefixes) {
+        if (prefix.size() <= longest) continue;
+        if (starts(call.function, prefix) || starts(call.file, prefix) || starts(call.module, prefix)) {
+            longest = prefix.size();
+        }
+    }
+    return longest;
+}
+
+inline Origin origin_of(Syntax syntax, const Call& call, const Prefixes& prefixes) noexcept {
+    if (call.function.empty()) return Origin::noise;
+    const std::size_t application = longest_match(prefixes.application, call);
+    const std::size_t library = longest_match(prefixes.library, call);
+    if (application + library > 0) return application >= library ? Origin::application : Origin::library;
+    switch (syntax) {
+        case Syntax::managed:
+            return managed_origin(call.function);
+        case Syntax::go:
+            return go_origin(call);
+        case Syntax::native:
+        case Syntax::rust:
+            return native_origin(call);
+        case Syntax::kernel:
+            return means(call.function, Word::native_noise) ? Origin::noise : Origin::application;
+        default:
+            return script_origin(call);
+    }
+}
+
+/// Takes the first word off an identifier in snake case or camel case.
+[[gnu::noinline]] inline Text take_word(Text& identifier) noexcept {
+    while (!identifier.empty() && !is_letter(identifier[0])) identifier.remove_prefix(1);
+    std::size_t size = 1;
+    const bool capitals = is_upper(at(identifier, 1));
+    while (capitals ? is_upper(at(identifier, size)) : is_lower(at(identifier, size))) ++size;
+    const Text word = take(identifier, size);
+    identifier = drop(identifier, size);
+    return word;
+}
+
+/// Takes the last segment off a qualified name, in any language.
+[[gnu::noinline]] inline Text take_last_segment(Text& name) noexcept {
+    const auto separates = [](char c) { return c == '.' || c == ':' || c == '\\' || c == '/' || c == '#'; };
+    std::size_t start = name.size();
+    while (start > 0 && !separates(name[start - 1]) && (name[start - 1] != '>' || at(name, start - 2) != '-')) --start;
+    const Text segment = drop(name, start);
+    name = take(name, start);
+    while (separates(last(name))) name.remove_suffix(1);
+    if (name.ends_with("->")) name.remove_suffix(2);
+    return segment;
+}
+
+/// Whether a function, by its name, throws or reports on behalf of its caller. Many faults pass through such a one.
+inline bool is_helper(Text name) noexcept {
+    Text function = take_last_segment(name);
+    const Text scope = take_last_segment(name);
+    if (any(ends, scope, "Exception|Error") || means(scope, Word::guard_object)) return true;
+    if (any(ends, function, "Exception|Error|Throw|OrDie|OrFail|_error|_throw|_raise|or_die|or_fail")) return true;
+    const std::uint32_t first = Lexicon::look_up(take_word(function));
+    if ((first & Word::helper_start) != 0) return true;
+    if ((first & Word::guard_start) == 0) return false;
+    const Text second = take_word(function);
+    return second.empty() ? (first & Word::bare_guard) != 0 : means(second, Word::guard_object);
+}
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

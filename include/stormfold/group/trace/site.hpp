@@ -1,0 +1,208 @@
+#pragma once
+
+#include <stormfold/group/embedder.hpp>
+#include <stormfold/group/trace/call.hpp>
+#include <stormfold/group/trace/origin.hpp>
+#include <stormfold/group/trace/text.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+
+/// What the message tells the search for the site.
+struct Clues {
+    Text type;
+    Text header;             ///< The log line before the trace. Its logger's name shows which package is the host's.
+    Text place;              ///< `file:line` of the failing statement, if the message gives it.
+    bool exact = false;      ///< A faulting instruction, as opposed to a call that reports a fault.
+    bool recursion = false;  ///< A stack overflow, whose top frames are a matter of chance.
+};
+
+/// Finds where a fault is. Give it the frames from the throw outwards, until it is `done()`.
+///
+/// The site is the innermost application function with everything above it; its callers are only the call path.
+/// Wherever that function might be shared by unrelated faults (a throw helper, a library that we do not know, a frame
+/// with no symbol), the site reaches further out. That can only split a fault, never merge two.
+class Site {
+public:
+    static constexpr std::size_t max_frames = 16;
+    static constexpr std::size_t max_callers = 6;
+
+    std::vector<Frame> frames;  ///< The top ones, the site's function and its callers.
+    std::size_t index = 0;      ///< Of that function in `frames`, or of the top frame if there is none.
+
+    Site(const Prefixes& prefixes, const Clues& clues) : prefixes_(prefixes), clues_(clues) {
+        frames.reserve(max_frames);
+    }
+
+    [[nodiscard]] bool done() const noexcept { return ended_ || (callers_ >= max_callers && owner_.empty()); }
+    [[nodiscard]] bool has_application() const noexcept { return state_.has_application; }
+
+    /// Covers every function of the site by name.
+    [[nodiscard]] std::uint64_t identity() const noexcept { return cycle_ != 0 ? cycle_ : state_.names; }
+
+    /// Covers what two builds agree on: the way into each library, and the application's line rather than its name.
+    [[nodiscard]] std::uint64_t family() const noexcept {
+        if (cycle_ != 0) return cycle_;
+        return state_.has_application ? state_.landmarks : state_.first_landmarks;
+    }
+
+    /// The frame at the program counter, which a signal handler prints ahead of its own frames.
+    void add_program_counter(Syntax syntax, const Call& call) {
+        if (origin_of(syntax, call, prefixes_) < Origin::presumed) return;
+        add(syntax, call, false);
+        pinned_ = true;
+    }
+
+    /// `built_in` says that the frame has its caller's place, as Ruby's own methods do.
+    void add(Syntax syntax, const Call& call, bool built_in) {
+        const Text name = call.function;
+        if (syntax == Syntax::native && (starts(name, "__libc_start") || name == "_start")) ended_ = true;
+        if (syntax == Syntax::managed && state_.settled && callers_ >= max_callers && is_owner(name)) return;
+        const Origin origin = built_in ? Origin::runtime : origin_of(syntax, call, prefixes_);
+        if (origin == Origin::noise || ended_) return;
+        if (origin == Origin::boundary) return pinned_ ? void() : restart();
+
+        const bool application = origin >= Origin::presumed;
+        if (clues_.recursion && application) note_cycle(name);
+        if (!frames.empty() && frames.back().function == name) return;
+        if (syntax == Syntax::native) watch_for_trampoline(call, origin);
+        ++depth_;
+
+        if (state_.settled) {
+            if (origin == Origin::presumed) weigh_owner(syntax, call);
+            if (callers_++ < max_callers) keep(name, application);
+            return;
+        }
+        state_.names = hash(state_.names, name);
+        if (application) return add_application(syntax, call, origin);
+        if (frames.size() < max_frames - max_callers - 1) keep(name, false);
+        state_.entry = hash(0, name);
+        // An application installed among its libraries looks like one of them, so each one's top frame counts.
+        const std::uint64_t owner = hash(0, owner_of(syntax, call));
+        if (origin == Origin::library && owner != state_.library) {
+            state_.library = owner;
+            state_.landmarks = hash(state_.landmarks, name);
+            if (++state_.libraries <= 3) state_.first_landmarks = state_.landmarks;
+        }
+    }
+
+private:
+    struct State {
+        std::uint64_t names = 0;
+        std::uint64_t landmarks = 0;
+        std::uint64_t first_landmarks = 0;
+        std::uint64_t entry = 0;    // The latest library function: at the site, the one that the application called.
+        std::uint64_t library = 0;  // The latest library.
+        std::size_t libraries = 0;
+        std::size_t opaque = 0;  // Application frames so far that might be anything.
+        bool has_application = false;
+        bool settled = false;
+    };
+
+    void add_application(Syntax syntax, const Call& call, Origin origin) {
+        const Text name = call.function;
+        const bool helper = !call.stripped && is_helper(name);
+        if (frames.size() < max_frames - max_callers) keep(name, true);
+        if (!state_.has_application || (!helper && state_.opaque == 0)) index = frames.size() - 1;
+        const bool first = !state_.has_application;
+        state_.has_application = true;
+        state_.settled = !helper && ++state_.opaque >= frames_needed(syntax, call);
+
+        // Names are not unique in a file of a scripting language, nor are closures' anywhere.
+        const bool scripted = syntax >= Syntax::javascript && syntax <= Syntax::php;
+        if (scripted || any(has, name, "{|operator()")) state_.names = hash(hash(state_.names, call.file), call.line);
+
+        std::uint64_t& landmarks = state_.landmarks;
+        if (first && state_.settled && state_.libraries == 0 && !clues_.place.empty()) {
+            landmarks = hash(landmarks, clues_.place);
+        } else if (state_.settled && !call.line.empty()) {
+            landmarks = hash(hash(mix(landmarks, state_.entry), after_last(call.file, "/")), call.line);
+        } else {
+            landmarks = hash(mix(landmarks, state_.entry), name);
+        }
+        if (state_.settled && origin == Origin::presumed) doubt_owner(syntax, call);
+    }
+
+    /// How many application frames it takes to tell faults apart.
+    [[nodiscard]] std::size_t frames_needed(Syntax syntax, const Call& call) const noexcept {
+        if (syntax == Syntax::kernel) return 4;
+        if (!call.stripped) return 1;
+        // Without a frame of the C library above it, this may be the handler of a static binary.
+        if (!saw_runtime_ && !pinned_) return 5;
+        return clues_.exact ? 1 : 3;
+    }
+
+    /// A signal handler of the application's own is followed by the C library's trampoline, and then the true site.
+    void watch_for_trampoline(const Call& call, Origin origin) noexcept {
+        const bool in_libc = origin == Origin::runtime && (call.stripped || starts(call.function, "killpg"));
+        if (in_libc && !saw_runtime_ && !pinned_ && depth_ <= 4) {
+            state_.settled = false;
+            state_.opaque = callers_ = 0;
+            owner_.clear();
+        }
+        saw_runtime_ |= origin == Origin::runtime;
+    }
+
+    /// The site's package may be a library that we do not know, unless the logger is named after it.
+    void doubt_owner(Syntax syntax, const Call& call) {
+        const Text owner = owner_of(syntax, call);
+        if (owner.empty() || (syntax != Syntax::managed && (clues_.exact || !is_lower(owner[0])))) return;
+        if (syntax != Syntax::managed || !has(clues_.header, owner)) append(owner_, owner);
+    }
+
+    [[nodiscard]] bool is_owner(Text name) const noexcept {
+        return !owner_.empty() && starts(name, owner_) && !is_word(at(name, owner_.size()));
+    }
+
+    /// If so, the application is the next package that we do not know, and its innermost function counts as well.
+    void weigh_owner(Syntax syntax, const Call& call) {
+        const Text name = call.function;
+        if (owner_.empty() || is_owner(name) || call.stripped) return;
+        // Native programs start in the global namespace, so that is a sign only under a library's own exception.
+        if (syntax != Syntax::managed && !is_lower(at(owner_of(syntax, call), 0)) && !is_owner(clues_.type)) return;
+        state_.names = hash(state_.names, name);
+        state_.landmarks = hash(state_.landmarks, name);
+        if (!is_helper(name)) owner_.clear();
+    }
+
+    /// The functions that recur name a stack overflow; the least of their hashes does so whichever is on top.
+    void note_cycle(Text name) {
+        for (const Frame& frame : frames) {
+            if (frame.function != name) continue;
+            const std::uint64_t recurring = hash(0, name);
+            if (cycle_ == 0 || recurring < cycle_) cycle_ = recurring;
+        }
+    }
+
+    void restart() noexcept {
+        state_ = {};
+        frames.clear();
+        owner_.clear();
+        index = callers_ = 0;
+        saw_runtime_ = true;
+    }
+
+    [[gnu::noinline]] void keep(Text name, bool application) {
+        if (frames.size() == max_frames) return;
+        Frame& frame = frames.emplace_back();
+        append(frame.function, name);
+        frame.application = application;
+    }
+
+    const Prefixes& prefixes_;
+    Clues clues_;
+    State state_;
+    std::string owner_;  // The site's package, while it is in doubt.
+    std::uint64_t cycle_ = 0;
+    std::size_t depth_ = 0;
+    std::size_t callers_ = 0;
+    bool saw_runtime_ = false;
+    bool pinned_ = false;
+    bool ended_ = false;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

@@ -1,0 +1,180 @@
+#pragma once
+
+#include <stormfold/group/trace/lexicon.hpp>
+#include <stormfold/group/trace/origin.hpp>
+#include <stormfold/group/trace/text.hpp>
+#include <stormfold/mask/normalizer.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+
+/// Masks the values in an exception's message that the normalizer leaves: quoted data, paths, hosts, ids, the right
+/// side of `key=value` and the name after a word like "user". A word stays unless something marks it as a value.
+class ValueMasker {
+public:
+    static constexpr Text placeholder = "<*>";
+
+    /// `text` is normalized. The result is appended to `reason`, and the first few values to `values`.
+    /// `quotes_are_names` is for errors in the program text, where whatever is quoted is an identifier.
+    static void mask(Text text, bool quotes_are_names, std::string& reason, std::string& values) {
+        ValueMasker masker{text, quotes_are_names, reason, values};
+        while (!masker.rest_.empty()) masker.step();
+    }
+
+private:
+    static constexpr std::size_t longest_value = 256;
+
+    ValueMasker(Text text, bool quotes_are_names, std::string& reason, std::string& values)
+        : rest_(text), quotes_are_names_(quotes_are_names), reason_(reason), values_(values) {}
+
+    static bool is_token_character(char c) noexcept {
+        return is_word(c) || c == value_mark || c == '-' || c == '.' || c == '/' || c == '\\' || c == '@' ||
+               static_cast<unsigned char>(c) >= 0x80;
+    }
+
+    [[gnu::noinline]] static Text leading_token(Text text) noexcept {
+        std::size_t size = 0;
+        while (is_token_character(at(text, size))) ++size;
+        if (at(text, size) == ':' && at(text, size + 1) == '/' && at(text, size + 2) == '/') {
+            while (size < text.size() && !is_space(text[size]) && !has("\"')>,", {&text[size], 1})) ++size;
+        }
+        while (size > 1 && text[size - 1] == '.') --size;
+        return take(text, size);
+    }
+
+    void step() {
+        const char c = rest_[0];
+        if (is_token_character(c)) return add_token(leading_token(rest_));
+        const bool opens = c == '\'' || c == '"' || (c == '(' && assigned_);
+        if (opens && !is_word(last(reason_)) && add_quoted(c == '(' ? ')' : c)) return;
+        // A Ruby symbol.
+        if (c == ':' && last(reason_) == ' ' && is_lower(at(rest_, 1)) && !quotes_are_names_) {
+            const Text symbol = leading_token(drop(rest_, 1));
+            if (!is_reason(symbol)) return add_value(symbol, symbol.size() + 1);
+        }
+        if (c != ' ') assigned_ = c == '=' && !has("=!<>", {&previous_, 1}) && at(rest_, 1) != '=';
+        colon_ |= c == ':';
+        previous_ = c;
+        add_literal(1);
+    }
+
+    void add_token(Text token) {
+        const Text next = drop(rest_, token.size());
+        const std::uint32_t meanings = Lexicon::look_up(token);
+        const bool assigned = assigned_ && previous_ == '=' && (cue_ & (Word::reason_key | Word::names_code)) == 0;
+        if (is_locator(token, next) || ((assigned || is_name(token, meanings, next)) && !is_reason(token))) {
+            add_value(token, token.size());
+        } else {
+            add_literal(token.size());
+        }
+        earlier_cue_ = cue_;
+        cue_ = meanings;
+        // `not found: alice`
+        if (token == "found" || token == "exists" || token == "exist") cue_ |= at(next, 0) == ':' ? Word::entity : 0U;
+        assigned_ = colon_ = false;
+        previous_ = '\0';
+    }
+
+    /// False if what follows is no value, and is to be read as ordinary text.
+    bool add_quoted(char closing) {
+        const Text inside = before(take(drop(rest_, 1), longest_value), {&closing, 1});
+        const Text next = drop(rest_, inside.size() + 2);
+        if (at(rest_, inside.size() + 1) != closing || is_word(at(next, 0)) || at(inside, 0) == '{') return false;
+        const bool key = at(next, 0) == ':' && (previous_ == '{' || previous_ == ',');
+        const Text following = leading_word(drop(next, 1));
+        const bool name = (quotes_are_names_ && !has(inside, "/")) ||
+                          (cue_ & (Word::names_code | Word::reason_key)) != 0 || following == "object" ||
+                          any(starts, next, " is null| is not defined| is undefined");
+        const bool phrase = has(inside, " ") && (cue_ & Word::input) == 0;
+        if (!key && (phrase || (name && !is_locator(inside, next)))) {
+            // Its words may still hold values, but its closing quote must not open anything.
+            if (phrase) return false;
+            add_literal(inside.size() + 2);
+        } else if (!key && (cue_ & Word::input) == 0 && is_reason(inside)) {
+            add_literal(inside.size() + 2);
+        } else {
+            add_value(inside, inside.size() + 2);
+        }
+        // A name qualified by another, as in `"orders"."total"`, is of the same kind.
+        if (at(next, 0) != '.') cue_ = key ? Lexicon::look_up(inside) : 0;
+        assigned_ = colon_ = false;
+        return true;
+    }
+
+    /// A path, a URL, an address, a host or a generated id.
+    [[nodiscard]] bool is_locator(Text token, Text next) const noexcept {
+        std::size_t slashes = 0;
+        std::size_t marks = 0;
+        bool dotted = false;
+        bool joined = false;
+        for (const char c : token) {
+            slashes += c == '/' ? 1U : 0U;
+            marks += c == value_mark ? 1U : 0U;
+            dotted |= c == '.';
+            joined |= c == '-' || c == '@';
+        }
+        if (token.size() < 2) return false;
+        if (at(next, 0) == ':' && at(next, 1) == value_mark && is_lower(token[0])) return true;
+        if (slashes > 0) return !quotes_are_names_ && (slashes > 1 || token[0] == '/' || dotted || marks > 0);
+        if (dotted && !quotes_are_names_ && means(after_last(token, "."), Word::suffix)) return true;
+        return !dotted && (marks > 1 || (marks == 1 && joined)) && !is_reason(token);
+    }
+
+    /// `for user alice`, `user alice is`, `unknown user: alice`; but not `user quota exceeded`.
+    [[nodiscard]] bool is_name(Text token, std::uint32_t meanings, Text next) const noexcept {
+        if ((cue_ & Word::entity) == 0 || meanings != 0 || (previous_ != ' ')) return false;
+        if (token.size() > 5 && any(ends, token, "ed|ing|ion|able|ment|ity|ure")) return false;
+        const std::uint32_t following = at(next, 0) == ' ' ? Lexicon::look_up(leading_word(drop(next, 1))) : 0;
+        const bool ends_phrase = at(next, 0) != ' ' || !is_letter(at(next, 1));
+        if (colon_) return ends_phrase && at(next, 0) != ':';
+        if ((following & Word::verb) != 0) return true;
+        return (earlier_cue_ & Word::lead_in) != 0 && (ends_phrase || (following & Word::lead_in) != 0);
+    }
+
+    /// A word of outcome, an error constant, a call, or something with a kept code in it.
+    [[gnu::noinline]] static bool is_reason(Text value) noexcept {
+        bool capitals = value.size() > 3;
+        for (const char c : value) {
+            if (is_digit(c) || c == '(') return true;
+            capitals &= !is_lower(c);
+        }
+        if (capitals && (value[0] == 'E' || has(value, "_"))) return true;
+        while (!value.empty()) {
+            if (means(take_word(value), Word::outcome)) return true;
+        }
+        return false;
+    }
+
+    [[gnu::noinline]] void add_literal(std::size_t size) {
+        for (Text text = take(rest_, size); !text.empty();) {
+            const Text piece = split(text, value_mark);
+            const bool marked = piece.data() + piece.size() != rest_.data() + size;
+            append(reason_, piece, marked ? placeholder : Text{});
+        }
+        rest_ = drop(rest_, size);
+    }
+
+    [[gnu::noinline]] void add_value(Text value, std::size_t size) {
+        append(reason_, placeholder);
+        if (values_.size() + value.size() < 80 && value.size() > 1) {
+            if (!values_.empty()) append(values_, ", ");
+            for (const char c : value) values_ += c == value_mark ? '*' : c;
+        }
+        rest_ = drop(rest_, size);
+    }
+
+    Text rest_;
+    bool quotes_are_names_;
+    std::string& reason_;
+    std::string& values_;
+    std::uint32_t cue_ = 0;          // What the latest word means,
+    std::uint32_t earlier_cue_ = 0;  // and the one before it.
+    char previous_ = '\0';           // The latest punctuation since that word.
+    bool assigned_ = false;          // An `=` since that word.
+    bool colon_ = false;             // A `:` since that word.
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::trace
