@@ -7,13 +7,14 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <type_traits>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
 template <class Word>
-Word load_little_endian(const char* bytes) noexcept {
+constexpr Word load_little_endian(const char* bytes) noexcept {
     Word word = 0;
-    if constexpr (std::endian::native == std::endian::little) {
+    if (std::endian::native == std::endian::little && !std::is_constant_evaluated()) {
         std::memcpy(&word, bytes, sizeof word);
     } else {
         for (std::size_t i = 0; i < sizeof word; ++i) word |= Word{static_cast<unsigned char>(bytes[i])} << (8 * i);
@@ -22,7 +23,7 @@ Word load_little_endian(const char* bytes) noexcept {
 }
 
 /// Up to eight bytes as a little-endian number. Overlapping loads avoid both a loop and a read past the end.
-inline std::uint64_t load_partial(const char* bytes, std::size_t size) noexcept {
+constexpr std::uint64_t load_partial(const char* bytes, std::size_t size) noexcept {
     if (size >= 4) {
         const std::uint64_t high = load_little_endian<std::uint32_t>(bytes + size - 4);
         return load_little_endian<std::uint32_t>(bytes) | high << (8 * (size - 4));

@@ -80,7 +80,7 @@ inline bool is_bare_address(Text text, Token token) noexcept {
 /// Whether a token is a program counter written without "0x": `#00 pc 0004a1b4` on Android, and `ip 000055d0c0a011b9
 /// sp` from Linux.
 inline bool is_program_counter(Text text, Token token) noexcept {
-    if (token.size() < min_address_size || text[token.end] != ' ') return false;
+    if (token.size() < min_address_size || !is_digit(text[token.begin]) || text[token.end] != ' ') return false;
     if (text.has_before(token.begin, " ip ")) return text.has(token.end, " sp ");
     return text.has_before(token.begin, " pc ") && is_digit(text[token.begin - 5]) && text[token.begin - 7] == '#';
 }

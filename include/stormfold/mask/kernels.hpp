@@ -1,5 +1,8 @@
 #pragma once
 
+#include <stormfold/mask/kernel_avx2.hpp>
+#include <stormfold/mask/kernel_avx512.hpp>
+#include <stormfold/mask/kernel_neon.hpp>
 #include <stormfold/mask/scanner.hpp>
 
 #include <array>
@@ -21,6 +24,13 @@ constexpr bool always() noexcept { return true; }
 
 /// The kernels of this build, fastest first.
 inline constexpr std::array kernels{
+
+#if defined(__x86_64__) && defined(__GNUC__)
+    Kernel{"avx512", has_avx512, normalize_avx512},
+    Kernel{"avx2", has_avx2, normalize_avx2},
+#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+    Kernel{"neon", always, normalize_neon},
+#endif
     Kernel{"scalar", always, normalize_scalar},
 };
 

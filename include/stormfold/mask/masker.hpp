@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/failure.hpp>
 #include <stormfold/detail/mix.hpp>
 #include <stormfold/hash/hasher.hpp>
 #include <stormfold/hash/murmur.hpp>
@@ -28,11 +29,14 @@ class Masker {
 public:
     Masker() noexcept = default;
 
-    /// An entry that `validate(rules)` refuses matches nothing.
-    explicit Masker(MaskRules rules) noexcept : rules_(std::move(rules)) {}
+    /// Rules that `validate` refuses throw `std::invalid_argument`, or abort where exceptions are off.
+    explicit Masker(MaskRules rules) : Masker(std::move(rules), detail::mask::active_kernel()) {}
 
     /// For tests and benchmarks. The CPU must support the kernel.
-    Masker(MaskRules rules, const detail::mask::Kernel& kernel) noexcept : rules_(std::move(rules)), kernel_(&kernel) {}
+    Masker(MaskRules rules, const detail::mask::Kernel& kernel) : kernel_(&kernel) {
+        if (const std::string_view problem = validate(rules); !problem.empty()) detail::reject(problem);
+        rules_ = detail::mask::Rules{std::move(rules)};
+    }
 
     /// The hash of what `normalize` gives, using about 4 KB of stack and no heap. A hasher of your own sees normalized
     /// text of more than 4096 bytes in pieces of that size, and their hashes are mixed in order.

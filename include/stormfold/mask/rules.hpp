@@ -26,18 +26,15 @@ inline constexpr std::size_t max_rule_size = 64;
 /// What may stand between a word and its number, as in `"status": 503`, `SQLSTATE[23505]` and `errno -> -2`.
 inline constexpr ByteSet is_link{" \t=:\"'`\\([{<>#-"};
 
-/// What is wrong with an entry of MaskRules, or null.
-constexpr const char* entry_fault(std::string_view entry) noexcept {
-    if (entry.empty()) return "is empty";
-    if (entry.size() > max_rule_size) return "is longer than 64 bytes";
+/// Whether an entry of MaskRules is a name alone, with no separator after it.
+constexpr bool is_name(std::string_view entry) noexcept {
     for (const char c : entry) {
-        if (static_cast<unsigned char>(c) < ' ') return "holds a control character";
+        if (static_cast<unsigned char>(c) < ' ') return false;
     }
-    if (is_link(entry.back()) || entry.front() == ' ') return "must be the name alone, without the separator or spaces";
-    return nullptr;
+    return !entry.empty() && entry.size() <= max_rule_size && entry.front() != ' ' && !is_link(entry.back());
 }
 
-/// MaskRules as the scanner and the kernels use them. Entries that `validate` would refuse match nothing.
+/// Valid MaskRules, as the scanner and the kernels use them.
 class Rules {
 public:
     Rules() = default;
@@ -76,7 +73,7 @@ private:
             const std::size_t begin = end - entry.size();
             std::size_t same = 0;
             while (same < entry.size() && to_lower(entry[same]) == to_lower(text[begin + same])) ++same;
-            if (same < entry.size() || entry_fault(entry) != nullptr) continue;
+            if (same < entry.size()) continue;
             if (!is_alnum(entry.front()) || !is_alnum(text[begin - 1]) || text.skip_colour_back(begin) != begin)
                 return true;
         }
@@ -90,19 +87,19 @@ private:
 
 }  // namespace detail::mask
 
-/// Names the first bad entry, as in `keep_after entry "" is empty`. Gives an empty string if all are good.
-[[gnu::cold]] inline std::string validate(const MaskRules& rules) {
-    std::string message;
-    for (const auto* entries : {&rules.keep_after, &rules.mask_fields}) {
-        for (const std::string& entry : *entries) {
-            const char* const fault = detail::mask::entry_fault(entry);
-            if (fault == nullptr) continue;
-            message.append(entries == &rules.keep_after ? "keep_after" : "mask_fields");
-            message.append(" entry \"").append(entry).append("\" ").append(fault);
-            return message;
-        }
+/// The first bad list, as a sentence that starts with its name; empty if all entries are good.
+///
+/// A `Masker` refuses the same rules at construction. Hosts built without exceptions call this first.
+[[nodiscard]] inline std::string_view validate(const MaskRules& rules) noexcept {
+    for (const std::string& entry : rules.keep_after) {
+        if (!detail::mask::is_name(entry))
+            return "keep_after must hold words of 1 to 64 bytes, with no separator after them";
     }
-    return message;
+    for (const std::string& entry : rules.mask_fields) {
+        if (!detail::mask::is_name(entry))
+            return "mask_fields must hold names of 1 to 64 bytes, with no separator after them";
+    }
+    return {};
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI

@@ -24,7 +24,8 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 /// Whether a word is a month or a weekday in a date, which is to say next to a number or before another such name.
 [[gnu::noinline]] inline bool is_calendar_name(Text text, Token token) noexcept {
     constexpr ByteSet separates{" ,-/"};
-    if (!is_upper(text[token.begin]) || (token.size() > 3 && !is_glue(text[token.end]))) return false;
+    if (!is_upper(text[token.begin])) return false;
+    if (token.size() > 3 && text[token.end] != ' ' && !text.has(token.end, ", ")) return false;
     if (!plays(text, token, role::calendar)) return false;
     const std::size_t next = text.skip(token.end, separates, 3);
     if (is_digit(text[next]) || is_digit(text[text.skip_back(token.begin, separates, 1) - 1])) return true;

@@ -4,6 +4,7 @@
 #include <stormfold/mask/token.hpp>
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -27,9 +28,10 @@ inline constexpr Roles vendor = 1U << 9;     ///< The prefix of a product's mess
 inline constexpr Roles unit = 1U << 10;      ///< Belongs to the number before it.
 inline constexpr Roles calendar = 1U << 11;  ///< A month or a weekday.
 inline constexpr Roles thread = 1U << 12;    ///< Part of a thread's name that says nothing of its work.
+inline constexpr Roles counter = 1U << 13;   ///< Names the program counter.
 
-/// The words that can make the next number a code.
-inline constexpr Roles cue = code | error | result | http | outcome | filler;
+/// The words that can make the next number worth keeping.
+inline constexpr Roles cue = code | error | result | http | outcome | filler | counter;
 }  // namespace role
 
 struct WordList {
@@ -37,7 +39,7 @@ struct WordList {
     std::string_view words;
 };
 
-inline constexpr std::array<WordList, 13> word_lists{{
+inline constexpr std::array<WordList, 14> word_lists{{
     {role::code,
      "code errcode errorcode statuscode exitcode retcode returncode resultcode responsecode sqlcode pgcode rcode "
      "status exitstatus httpstatus ntstatus errno errnum errorno signal signo signum sig sqlstate hresult hr "
@@ -54,6 +56,7 @@ inline constexpr std::array<WordList, 13> word_lists{{
      "ok created accepted no partial moved found see not temporary permanent bad unauthorized payment forbidden method "
      "proxy request conflict gone length precondition payload content uri unsupported range expectation misdirected "
      "unprocessable locked failed too upgrade unavailable internal service gateway insufficient client server unknown"},
+    {role::counter, "ip pc"},
     {role::method, "get head post put patch delete options connect"},
     {role::vendor, "ora pls tns rman ogg dpi dpy njs sql sqlstate http err aadsts"},
     {role::unit,
@@ -85,35 +88,35 @@ constexpr void for_each_word(Roles wanted, Visit visit) {
     }
 }
 
-/// The words above in a hash table, which knows a word by its size and its first eight letters, in either case.
+/// The words above in a hash table, which knows a word in either case by a 64-bit key.
 class Vocabulary {
 public:
+    static constexpr std::size_t max_word = 20;
+
     consteval Vocabulary() {
         for_each_word(0xffff, [this](std::string_view word, Roles roles) {
-            std::uint64_t head = 0;
-            for (std::size_t i = 0; i < word.size() && i < 8; ++i)
-                head |= static_cast<std::uint64_t>(word[i]) << (8 * i);
-            const std::uint64_t key = key_of(head, word.size());
+            const std::uint64_t key = key_of(word);
             const std::size_t slot = find(key);
             keys_[slot] = key;
             roles_[slot] |= roles;
         });
     }
 
-    /// The roles of a word made of letters, or 0.
-    [[gnu::noinline]] Roles operator[](std::string_view word) const noexcept {
-        if (word.size() > max_word) return 0;
-        return roles_[find(key_of(load_partial(word.data(), word.size() < 8 ? word.size() : 8), word.size()))];
-    }
-
-    static constexpr std::size_t max_word = 20;
+    /// The roles of a word, or 0.
+    [[gnu::noinline]] Roles operator[](std::string_view word) const noexcept { return roles_[find(key_of(word))]; }
 
 private:
     static constexpr std::size_t slots = 1024;
 
-    // Bit 5 of a letter is its case. Multiplying by an odd number is one-to-one and spreads the letters to the top.
-    static constexpr std::uint64_t key_of(std::uint64_t head, std::size_t size) noexcept {
-        return (head & 0xdfdfdfdfdfdfdfdf) * 0x9e3779b97f4a7c15 + size;
+    /// Made of the size and the first and last eight letters, without bit 5, which is a letter's case.
+    static constexpr std::uint64_t key_of(std::string_view word) noexcept {
+        constexpr std::uint64_t any_case = 0xdfdfdfdfdfdfdfdf;
+        constexpr std::uint64_t spread = 0x9e3779b97f4a7c15;
+        const std::size_t size = word.size();
+        if (size <= 8) return (load_partial(word.data(), size) & any_case) * spread;
+        const std::uint64_t head = (load_little_endian<std::uint64_t>(word.data()) & any_case) * spread;
+        return (std::rotl(head + size, 29) ^ (load_little_endian<std::uint64_t>(word.data() + size - 8) & any_case)) *
+               spread;
     }
 
     [[nodiscard]] constexpr std::size_t find(std::uint64_t key) const noexcept {
