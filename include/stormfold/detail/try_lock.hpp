@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <mutex>
+#include <thread>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -14,7 +15,7 @@ inline constexpr std::chrono::nanoseconds brief_wait = std::chrono::microseconds
 class TryGuard {
 public:
     explicit TryGuard(std::mutex& mutex, std::chrono::nanoseconds patience = brief_wait) noexcept
-        : held_(mutex.try_lock() || spin(mutex, patience) ? &mutex : nullptr) {}
+        : held_(mutex.try_lock() || retry(mutex, patience) ? &mutex : nullptr) {}
     ~TryGuard() {
         if (held_ != nullptr) held_->unlock();
     }
@@ -24,9 +25,10 @@ public:
     explicit operator bool() const noexcept { return held_ != nullptr; }
 
 private:
-    static bool spin(std::mutex& mutex, std::chrono::nanoseconds patience) noexcept {
+    static bool retry(std::mutex& mutex, std::chrono::nanoseconds patience) noexcept {
         const auto start = std::chrono::steady_clock::now();
-        while (std::chrono::steady_clock::now() - start < patience) {
+        for (std::chrono::nanoseconds waited{}; waited < patience; waited = std::chrono::steady_clock::now() - start) {
+            if (waited > brief_wait) std::this_thread::sleep_for(brief_wait);  // The holder may need this core.
             if (mutex.try_lock()) return true;
         }
         return false;

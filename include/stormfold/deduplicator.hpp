@@ -1,0 +1,240 @@
+#pragma once
+
+#include <stormfold/decision.hpp>
+#include <stormfold/detail/failure.hpp>
+#include <stormfold/detail/fork.hpp>
+#include <stormfold/detail/reentry.hpp>
+#include <stormfold/detail/slow_path.hpp>
+#include <stormfold/options.hpp>
+#include <stormfold/policy.hpp>
+#include <stormfold/record.hpp>
+#include <stormfold/stats.hpp>
+#include <stormfold/summary.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace stormfold::inline STORMFOLD_ABI {
+
+/// Decides, record by record, what a logger should write, and summarises the rest.
+///
+///     stormfold::Deduplicator<> dedup{{.window = 2s}, [](const stormfold::Summary& s) { write(to_string(s)); }};
+///     if (dedup.check(text).should_log()) write(text);
+///
+/// Every member may be called from any thread at once, but not from a signal handler. Records offered always equal
+/// records passed plus the counts of all summaries, once `flush` has run. When in doubt, a record passes.
+///
+/// It has no thread unless the policy embeds on a worker, so the last summary of a storm waits for `poll`, `flush` or
+/// a later `check`; see `Ticker`. After `fork`, the child starts with an empty table and the parent keeps its counts.
+template <class Policy = DefaultPolicy>
+class Deduplicator {
+    static_assert(Normalizer<typename Policy::Normalizer>, "Policy::Normalizer must satisfy stormfold::Normalizer");
+    static_assert(Hasher<typename Policy::Hasher>, "Policy::Hasher must satisfy stormfold::Hasher");
+    static_assert(Embedder<typename Policy::Embedder> || std::same_as<typename Policy::Embedder, NoEmbedder>,
+                  "Policy::Embedder must satisfy stormfold::Embedder, or be stormfold::NoEmbedder");
+    static_assert(Clock<typename Policy::Clock>, "Policy::Clock must satisfy stormfold::Clock");
+
+public:
+    /// Runs on whichever thread finds a summary due, with no lock held, and perhaps on several at once. What it throws
+    /// is counted and dropped. What it logs passes untouched, and its calls of `poll` and `flush` do nothing.
+    using Handler = std::function<void(const Summary&)>;
+
+    /// Takes the table's memory. Throws `std::invalid_argument` naming an option that `validate` rejects, or aborts
+    /// with the same message where exceptions are off.
+    Deduplicator(Options options, Handler handler) : Deduplicator(std::move(options), std::move(handler), {}) {}
+
+    Deduplicator(Options options, Handler handler, Components<Policy> components)
+        : options_(validated(std::move(options), handler)),
+          handler_(std::move(handler)),
+          components_(std::move(components)),
+          state_(options_, components_) {}
+
+    /// Flushes. No other call may be running.
+    ~Deduplicator() { flush(); }
+
+    Deduplicator(const Deduplicator&) = delete;
+    Deduplicator& operator=(const Deduplicator&) = delete;
+
+    /// Checks `text` at level error, with no tags.
+    Decision check(std::string_view text) noexcept { return check(Record{.text = text}); }
+
+    /// A repeat with nothing due takes no lock, allocates nothing and makes no system call. Any other record may
+    /// allocate, wait briefly for a lock, and run the handler for summaries that are due.
+    Decision check(const Record& record) noexcept {
+        State* const state = state_.get();
+        if (state == nullptr) [[unlikely]] {
+            return check_after_fork(record);
+        }
+        const detail::Ticks now = detail::to_ticks(record.time ? *record.time : components_.clock.now());
+        if (is_exempt(record)) [[unlikely]] {
+            return bypass(*state, record, now);
+        }
+        if (state->table.sweep_due(now)) [[unlikely]] {
+            sweep(*state, now, {});
+        }
+
+        const std::uint64_t fingerprint = components_.normalizer.fingerprint(record.text, components_.hasher);
+        const bool tagged = !record.tags.empty() || record.tag_set != nullptr;
+        const std::uint64_t tags = tagged ? detail::tag_context(record.tag_set, record.tags) : 0;
+        const std::uint64_t context = tags + static_cast<std::uint64_t>(record.level);
+        const detail::Key key = detail::record_key(fingerprint, context);
+        if (const auto group = state->table.hit(key, now)) [[likely]] {
+            return {
+                .verdict = Verdict::repeat, .fingerprint = fingerprint, .group = *group, .dry_run = options_.dry_run};
+        }
+        return settle(*state, {record, fingerprint, context, key, now});
+    }
+
+    /// Reports the groups whose window or interval has run out. With none, it reads the clock and returns.
+    void poll() noexcept {
+        State* const state = state_.get();
+        if (state == nullptr || detail::HandlerScope::is_inside(this)) return;
+        const detail::Ticks now = detail::to_ticks(components_.clock.now());
+        // The first pass may be the rest of one that a `check` began.
+        for (int passes = 0; passes < 2 && state->table.poll_due(now);) {
+            const Progress progress = sweep(*state, now, detail::brief_wait);
+            if (progress == Progress::busy) return;
+            if (progress == Progress::finished) ++passes;
+        }
+    }
+
+    /// Reports every count not yet reported. Groups stay open, so their repeats are still suppressed.
+    void flush() noexcept { flush_within(std::chrono::nanoseconds::max()); }
+
+    /// While disabled, every record passes. Counts from before are still reported.
+    void set_enabled(bool enabled) noexcept { enabled_.store(enabled, std::memory_order_relaxed); }
+
+    /// Scans the table, so it suits a metrics scrape and not a logging path.
+    [[nodiscard]] Stats stats() const noexcept {
+        Stats stats;
+        const State* const state = state_.get();
+        if (state == nullptr) return stats;
+        state->slow_path.describe(stats);
+        state->table.describe(stats);
+        stats.passed = state->passed.total();
+        stats.records = stats.passed + stats.suppressed;
+        stats.summaries = state->summaries.load(std::memory_order_relaxed);
+        stats.untracked = state->untracked.load(std::memory_order_relaxed);
+        stats.handler_failures = state->handler_failures.load(std::memory_order_relaxed);
+        return stats;
+    }
+
+    /// The headline that a summary would carry if `text` opened its group.
+    [[nodiscard]] std::string sample(std::string_view text) const {
+        const detail::TraceReader reader(options_.application_prefixes, options_.library_prefixes);
+        auto trace = reader.read(text, components_.normalizer);
+        return trace ? std::move(trace->headline) : detail::line_headline(text, components_.normalizer);
+    }
+
+private:
+    using Progress = detail::WindowTable::Progress;
+
+    /// A process that is about to die should report its counts, but must not hang on a lock whose holder has crashed.
+    static constexpr std::chrono::milliseconds fatal_patience{100};
+
+    struct State {
+        State(const Options& options, Components<Policy>& components)
+            : table(options), slow_path(options, components, table) {}
+
+        detail::WindowTable table;
+        detail::SlowPath<Policy> slow_path;
+        detail::StripedCounter passed;
+        std::atomic<std::uint64_t> summaries{0};
+        std::atomic<std::uint64_t> untracked{0};
+        std::atomic<std::uint64_t> handler_failures{0};
+    };
+
+    static Options validated(Options options, const Handler& handler) {
+        if (const std::string_view problem = validate(options); !problem.empty()) detail::reject(problem);
+        if (!handler) detail::reject("handler must not be empty: the counts would go nowhere");
+        return options;
+    }
+
+    [[nodiscard]] bool always_passes(Level level) const noexcept {
+        return options_.always_pass && level >= *options_.always_pass;
+    }
+
+    [[nodiscard]] bool is_exempt(const Record& record) const noexcept {
+        return record.bypass || record.level < options_.min_level.value_or(Level::trace) ||
+               always_passes(record.level) || !enabled_.load(std::memory_order_relaxed) ||
+               detail::HandlerScope::is_inside(this);
+    }
+
+    [[gnu::noinline]] Decision bypass(State& state, const Record& record, detail::Ticks now) noexcept {
+        if (always_passes(record.level)) {
+            flush_within(fatal_patience);
+        } else if (state.table.sweep_due(now) && !detail::HandlerScope::is_inside(this)) {
+            sweep(state, now, {});
+        }
+        state.passed.add();
+        return {.verdict = Verdict::bypassed, .dry_run = options_.dry_run};
+    }
+
+    [[gnu::noinline]] Decision settle(State& state, const detail::Hashed& hashed) noexcept {
+        Decision decision{
+            .verdict = Verdict::untracked, .fingerprint = hashed.fingerprint, .group = hashed.fingerprint};
+        detail::completes([&] {
+            decision = state.slow_path.settle(hashed, [&](detail::Reports& reports) { deliver(state, reports); });
+        });
+        if (decision.verdict == Verdict::untracked) state.untracked.fetch_add(1, std::memory_order_relaxed);
+        if (decision.should_log()) state.passed.add();
+        decision.dry_run = options_.dry_run;
+        return decision;
+    }
+
+    [[gnu::cold, gnu::noinline]] Decision check_after_fork(const Record& record) noexcept {
+        const bool renewed = detail::completes([&] { state_.renew(options_, components_); });
+        return renewed ? check(record) : Decision{.verdict = Verdict::untracked};
+    }
+
+    [[gnu::cold, gnu::noinline]] Progress sweep(State& state, detail::Ticks now,
+                                                std::chrono::nanoseconds patience) noexcept {
+        detail::Reports reports;
+        const Progress progress = state.table.sweep(now, patience, reports);
+        deliver(state, reports);
+        return progress;
+    }
+
+    [[gnu::cold, gnu::noinline]] void flush_within(std::chrono::nanoseconds patience) noexcept {
+        State* const state = state_.get();
+        if (state == nullptr || detail::HandlerScope::is_inside(this)) return;
+        const detail::WindowTable::FlushScope scope{state->table};
+        detail::Reports reports;
+        detail::Index cursor = 0;
+        for (Progress progress = Progress::more; progress == Progress::more; deliver(*state, reports)) {
+            progress = state->table.flush(cursor, patience, reports);
+        }
+    }
+
+    [[gnu::cold, gnu::noinline]] void deliver(State& state, detail::Reports& reports) noexcept {
+        const detail::HandlerScope scope{this};
+        reports.drain([&](detail::Report& report) {
+            Summary& summary = report.summary;
+            report.finish(components_.clock.now());
+            if (report.sample_is_raw) {
+                // Raw text is dropped rather than shown if it cannot be masked.
+                const std::string raw = std::exchange(summary.sample, {});
+                detail::completes([&] { summary.sample = detail::line_headline(raw, components_.normalizer); });
+            }
+            state.summaries.fetch_add(1, std::memory_order_relaxed);
+            if (!detail::completes([&] { handler_(summary); })) {
+                state.handler_failures.fetch_add(1, std::memory_order_relaxed);
+            }
+        });
+    }
+
+    const Options options_;
+    const Handler handler_;
+    Components<Policy> components_;
+    std::atomic<bool> enabled_{true};
+    detail::PerProcess<State> state_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI

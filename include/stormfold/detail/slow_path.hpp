@@ -1,0 +1,149 @@
+#pragma once
+
+#include <stormfold/decision.hpp>
+#include <stormfold/group/line_headline.hpp>
+#include <stormfold/group/matcher.hpp>
+#include <stormfold/group/slots.hpp>
+#include <stormfold/group/trace.hpp>
+#include <stormfold/hash/tag_context.hpp>
+#include <stormfold/policy.hpp>
+#include <stormfold/window/table.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// A record with its stage 1 hashes.
+struct Hashed {
+    const Record& record;
+    std::uint64_t fingerprint;
+    std::uint64_t context;
+    Key key;
+    Ticks now;
+};
+
+inline Label make_label(const Record& record, std::string sample, bool sample_is_raw) {
+    Label label{.level = record.level, .sample = std::move(sample), .sample_is_raw = sample_is_raw};
+    for (const auto tags :
+         {record.tags, record.tag_set == nullptr ? decltype(record.tags){} : record.tag_set->tags()}) {
+        for (const std::string_view tag : tags) label.tags.emplace_back(tag);
+    }
+    return label;
+}
+
+/// Everything that a record goes through when it is not a plain hit: stage 2, and a turn at the table's lock.
+///
+/// Each step is tried only if the one before found no open group: the record's own key, then its alias (a trace's
+/// identity or a line's learned pattern), then a relative (a similar trace, or the line that taught the pattern).
+template <class Policy>
+class SlowPath {
+public:
+    SlowPath(const Options& options, Components<Policy>& components, WindowTable& table)
+        : normalizer_(components.normalizer),
+          table_(table),
+          reader_(options.application_prefixes, options.library_prefixes),
+          matcher_(options, components.embedder, table) {
+        if (options.learn_slots) slots_.emplace(options.capacity, options.window);
+    }
+
+    /// Calls `deliver(reports)` after each turn at the lock. It throws only if memory runs out or the normalizer
+    /// throws, and then before the record is counted.
+    template <class Deliver>
+    Decision settle(const Hashed& hashed, const Deliver& deliver) {
+        Arrival arrival{.key = hashed.key, .fingerprint = hashed.fingerprint, .now = hashed.now};
+        Decision decision{.fingerprint = hashed.fingerprint};
+        Link link = Link::none;
+        Reports reports;
+        const auto placed = [&] {
+            const std::optional<Outcome> outcome = table_.place(arrival, reports);
+            if (!reports.empty()) deliver(reports);
+            if (!outcome) return false;
+            decision.verdict = outcome->verdict;
+            decision.group = outcome->group;
+            decision.link = outcome->joined ? link : Link::none;
+            if (decision.link != Link::similarity) decision.similarity = 0;
+            return true;
+        };
+
+        if (table_.contains(arrival.key) && placed()) return decision;
+        misses_.add();
+
+        std::optional<Trace> trace = reader_.read(hashed.record.text, normalizer_);
+        if (!trace) {
+            link = Link::slot;
+            find_pattern(hashed, arrival);
+            if ((table_.contains(arrival.alias) || table_.contains(arrival.relative)) && placed()) return decision;
+            arrival.label =
+                make_label(hashed.record, std::string(clip(hashed.record.text, headline_source_bytes)), true);
+            placed();
+            return decision;
+        }
+
+        if constexpr (groups_traces) {
+            link = Link::signature;
+            arrival.alias = alias_key(trace->identity, hashed.context);
+            arrival.difference = std::move(trace->path);
+            if (table_.contains(arrival.alias) && placed()) return decision;
+        }
+        arrival.label = make_label(hashed.record, std::move(trace->headline), false);
+        Stranger stranger{std::move(*trace), hashed.context, arrival.alias};
+        if constexpr (groups_traces && !Policy::embed_on_worker) {
+            if (const auto match = matcher_.match(stranger)) {
+                link = Link::similarity;
+                arrival.relative = match->head;
+                decision.similarity = static_cast<float>(match->similarity);
+            }
+        }
+        placed();
+        if constexpr (groups_traces && Policy::embed_on_worker) {
+            if (decision.verdict == Verdict::first) matcher_.match_later(std::move(stranger));
+        }
+        return decision;
+    }
+
+    void describe(Stats& stats) const noexcept {
+        stats.misses = misses_.total();
+        if constexpr (groups_traces) matcher_.describe(stats);
+    }
+
+private:
+    static constexpr bool groups_traces = !std::is_same_v<typename Policy::Embedder, NoEmbedder>;
+
+    struct NoMatcher {
+        NoMatcher(const Options& /*options*/, NoEmbedder& /*embedder*/, WindowTable& /*table*/) noexcept {}
+    };
+    template <class E>
+    static auto matcher_for() {
+        if constexpr (groups_traces) {
+            return std::type_identity<Matcher<E, WindowTable, Policy::embed_on_worker>>{};
+        } else {
+            return std::type_identity<NoMatcher>{};
+        }
+    }
+
+    void find_pattern(const Hashed& hashed, Arrival& arrival) {
+        if (!slots_) return;
+        std::string normalized;
+        normalizer_.normalize(hashed.record.text, normalized);
+        std::optional<SlotMatch> match = slots_->observe(normalized, hashed.context, hashed.key, to_time(hashed.now));
+        if (!match) return;
+        arrival.alias = alias_key(match->pattern, hashed.context);
+        arrival.relative = match->relative;
+        arrival.difference = std::move(match->value);
+    }
+
+    StripedCounter misses_;
+    const typename Policy::Normalizer& normalizer_;
+    WindowTable& table_;
+    TraceReader reader_;
+    std::optional<SlotLearner> slots_;
+    typename decltype(matcher_for<typename Policy::Embedder>())::type matcher_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail

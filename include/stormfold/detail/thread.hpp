@@ -1,0 +1,89 @@
+#pragma once
+
+#include <stormfold/version.hpp>
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#if __has_include(<pthread.h>) && !defined(_WIN32)
+#include <pthread.h>
+
+#include <csignal>
+#define STORMFOLD_DETAIL_HAS_SIGNAL_MASKS
+#endif
+
+namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// A background thread whose waits end when its owner is destroyed.
+class Thread {
+public:
+    using Body = std::function<void(Thread&)>;
+
+    explicit Thread(const Body& body) {
+        [[maybe_unused]] const SignalsBlocked inherited;
+        thread_ = std::thread([this, body] { body(*this); });
+    }
+
+    ~Thread() {
+        {
+            const std::lock_guard guard{mutex_};
+            stopping_ = true;
+        }
+        changed_.notify_all();
+        thread_.join();
+    }
+
+    Thread(const Thread&) = delete;
+    Thread& operator=(const Thread&) = delete;
+
+    /// Guards whatever `wait` is asked about.
+    [[nodiscard]] std::mutex& mutex() noexcept { return mutex_; }
+    void notify() noexcept { changed_.notify_one(); }
+
+    /// False once the body should return.
+    [[nodiscard]] bool sleep(std::chrono::nanoseconds duration) {
+        std::unique_lock lock{mutex_};
+        return !changed_.wait_for(lock, duration, [&] { return stopping_; });
+    }
+
+    /// Waits until `ready`, called with the mutex held, returns true. False once the body should return.
+    template <class Ready>
+    [[nodiscard]] bool wait(const Ready& ready) {
+        std::unique_lock lock{mutex_};
+        changed_.wait(lock, [&] { return stopping_ || ready(); });
+        return !stopping_;
+    }
+
+private:
+#ifdef STORMFOLD_DETAIL_HAS_SIGNAL_MASKS
+    /// A host that waits for a signal in one thread relies on every other thread blocking it. Faults stay deliverable,
+    /// so that the host's crash handler sees them.
+    class SignalsBlocked {
+    public:
+        SignalsBlocked() noexcept {
+            sigset_t blocked;
+            sigfillset(&blocked);
+            for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) sigdelset(&blocked, fault);
+            pthread_sigmask(SIG_BLOCK, &blocked, &before_);
+        }
+        ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+        SignalsBlocked(const SignalsBlocked&) = delete;
+        SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+
+    private:
+        sigset_t before_{};
+    };
+#else
+    struct SignalsBlocked {};
+#endif
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    bool stopping_ = false;
+    std::thread thread_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -1,0 +1,7 @@
+#pragma once
+
+// The core in one include. It needs the standard library only.
+#include <stormfold/deduplicator.hpp>
+#include <stormfold/prometheus.hpp>
+#include <stormfold/summary_json.hpp>
+#include <stormfold/window/ticker.hpp>

@@ -1,0 +1,173 @@
+#pragma once
+
+#include <stormfold/detail/try_lock.hpp>
+#include <stormfold/stats.hpp>
+#include <stormfold/window/groups.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+
+namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// Counts repeats in a sliding window, in fixed memory, from any number of threads.
+///
+/// Protocol:
+/// - `hit`, `contains` and the two `…_due` tests take no lock. `Buckets` explains why a count made that way survives
+///   a concurrent eviction.
+/// - Everything else takes the one mutex and acts as the keeper, through `Groups`. No thread holds another lock with
+///   it, and it calls no code of the host's.
+/// - A logging thread waits `brief_wait` for the mutex at most. Failing that, it counts its record without the lock
+///   if a bucket will take it, leaving what is due to the next caller, and otherwise passes it.
+/// - Summaries leave in the caller's `Reports`, to be delivered once the mutex is free. The counts in them have been
+///   taken out of the table, so exactly one caller has each.
+/// - A sweep or a flush takes the mutex many times, for a few groups each, so that its hold stays short.
+class WindowTable {
+public:
+    explicit WindowTable(const Options& options)
+        : timing_(options), buckets_(options.capacity, timing_.window), groups_(buckets_, timing_) {}
+
+    /// Counts a repeat for which nothing is due, and gives its group's fingerprint.
+    [[nodiscard]] std::optional<std::uint64_t> hit(Key key, Ticks now) noexcept {
+        const Index bucket = buckets_.find(key);
+        if (bucket == nowhere) return std::nullopt;
+        const Buckets::Notice& notice = buckets_.notice(bucket);
+        if (now >= notice.due.load(relaxed)) return std::nullopt;
+        if (timing_.batch_limit != 0 && groups_.fills_batch(notice.group.load(relaxed))) return std::nullopt;
+        return count(bucket, key, now);
+    }
+
+    [[nodiscard]] bool contains(Key key) const noexcept { return key != 0 && buckets_.find(key) != nowhere; }
+
+    /// Settles a record that `hit` did not. Nothing if it has no open group and no label to open one with.
+    /// `reports` must be empty.
+    [[nodiscard]] std::optional<Outcome> place(Arrival& arrival, Reports& reports) noexcept {
+        if (const TryGuard guard{mutex_, {}}) return place_locked(arrival, reports);
+        // The lock would only have given this variant a name.
+        if (arrival.alias != 0) {
+            if (const auto group = hit(arrival.alias, arrival.now)) return Outcome{Verdict::variant, *group, true};
+        }
+        if (const TryGuard guard{mutex_}) return place_locked(arrival, reports);
+
+        for (const Key key : {arrival.key, arrival.alias}) {
+            const Index bucket = key == 0 ? nowhere : buckets_.find(key);
+            if (const auto group = bucket == nowhere ? std::nullopt : count(bucket, key, arrival.now)) {
+                return Outcome{is_alias(key) ? Verdict::variant : Verdict::repeat, *group, is_alias(key)};
+            }
+        }
+        return Outcome{Verdict::untracked, arrival.fingerprint};
+    }
+
+    /// Whether some group may have a window or an interval that has run out.
+    [[nodiscard]] bool poll_due(Ticks now) const noexcept { return is_due(earliest_wake_.load(relaxed), now); }
+
+    /// The same for logging threads, who are asked at most sixteen times a window or interval.
+    [[nodiscard]] bool sweep_due(Ticks now) const noexcept { return now >= next_sweep_.load(relaxed); }
+
+    enum class Progress { more, finished, busy };
+
+    /// Takes the shared pass over all groups a few due groups further.
+    Progress sweep(Ticks now, std::chrono::nanoseconds patience, Reports& reports) noexcept {
+        const TryGuard guard{mutex_, patience};
+        if (!guard) return Progress::busy;
+        for (Index effort = 0; cursor_ < groups_.extent(); ++cursor_, ++effort) {
+            if (reports.full() || effort >= effort_per_turn) return Progress::more;
+            if (is_due(groups_.wake(cursor_), now)) {
+                groups_.tend(cursor_, now, reports);
+                effort += effort_per_group;
+            }
+            earliest_in_pass_ = std::min(earliest_in_pass_, groups_.wake(cursor_));
+        }
+        const Ticks rest = std::min(timing_.window, timing_.report_interval) / 16;
+        earliest_wake_.store(earliest_in_pass_, relaxed);
+        next_sweep_.store(std::max(earliest_in_pass_, after(now, rest)), relaxed);
+        earliest_in_pass_ = never;
+        cursor_ = 0;
+        return Progress::finished;
+    }
+
+    /// Reports a few groups from `cursor` on, due or not, and moves it past them.
+    Progress flush(Index& cursor, std::chrono::nanoseconds patience, Reports& reports) noexcept {
+        const TryGuard guard{mutex_, patience};
+        if (!guard) return Progress::busy;
+        for (Index effort = 0; cursor < groups_.extent(); ++cursor, effort += effort_per_group) {
+            if (reports.full() || effort >= effort_per_turn) return Progress::more;
+            groups_.report(cursor, reports);
+        }
+        return Progress::finished;
+    }
+
+    /// Keeps groups from merging while it is held, or counts could move to a group that a flush has already passed.
+    class FlushScope {
+    public:
+        explicit FlushScope(WindowTable& table) noexcept : flushes_(table.flushes_) { ++flushes_; }
+        ~FlushScope() { --flushes_; }
+        FlushScope(const FlushScope&) = delete;
+        FlushScope& operator=(const FlushScope&) = delete;
+
+    private:
+        std::atomic<unsigned>& flushes_;
+    };
+
+    /// See `Groups::merge`. False during a flush: try again. It waits for the lock, so it is not for logging threads.
+    [[nodiscard]] bool try_merge(Key from, Key into) noexcept {
+        const std::lock_guard guard{mutex_};
+        if (flushes_ != 0) return false;
+        groups_.merge(from, into);
+        return true;
+    }
+
+    /// Fills in `suppressed` and `evictions`. It waits for the lock, so it is not for logging threads.
+    void describe(Stats& stats) const noexcept {
+        const std::lock_guard guard{mutex_};
+        stats.suppressed = groups_.suppressed();
+        stats.evictions = groups_.evictions();
+    }
+
+private:
+    static constexpr std::memory_order relaxed = std::memory_order_relaxed;
+    // A turn at the lock reads 4096 wake times, or visits 64 groups: a few microseconds either way.
+    static constexpr Index effort_per_turn = 4096;
+    static constexpr Index effort_per_group = 64;
+
+    [[nodiscard]] std::optional<std::uint64_t> count(Index bucket, Key key, Ticks now) noexcept {
+        // Read first: a count that succeeds proves that the bucket was still this key's.
+        const std::uint64_t group = buckets_.notice(bucket).group_fingerprint.load(relaxed);
+        if (!buckets_.try_count(bucket, key, now)) return std::nullopt;
+        return group;
+    }
+
+    [[nodiscard]] std::optional<Outcome> place_locked(Arrival& arrival, Reports& reports) noexcept {
+        const std::optional<Outcome> outcome = groups_.place(arrival, reports);
+        if (outcome && outcome->verdict == Verdict::first) {
+            const Ticks wake = after(arrival.now, std::min(timing_.window, timing_.report_interval));
+            earliest_in_pass_ = std::min(earliest_in_pass_, wake);
+            if (wake < earliest_wake_.load(relaxed)) earliest_wake_.store(wake, relaxed);
+            if (wake < next_sweep_.load(relaxed)) next_sweep_.store(wake, relaxed);
+        }
+        return outcome;
+    }
+
+    /// A wake time is at most a window after its group's last record. One far beyond that means the clock went back.
+    [[nodiscard]] bool is_due(Ticks wake, Ticks now) const noexcept {
+        return wake != never && (now >= wake || wake >= after(after(now, timing_.window), timing_.window));
+    }
+
+    // Read by every hit.
+    Timing timing_;
+    Buckets buckets_;
+    std::atomic<Ticks> earliest_wake_{never};
+    std::atomic<Ticks> next_sweep_{never};
+
+    // Written by misses.
+    alignas(cache_line) mutable std::mutex mutex_;
+    Groups groups_;
+    std::atomic<unsigned> flushes_{0};
+    Index cursor_ = 0;
+    Ticks earliest_in_pass_ = never;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <stormfold/record.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <limits>
+
+// Times as plain integers, for atomics, with arithmetic that no clock reading or option can overflow.
+namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// Nanoseconds: a moment or a duration.
+using Ticks = std::int64_t;
+
+inline constexpr Ticks never = std::numeric_limits<Ticks>::max();
+inline constexpr Ticks at_once = std::numeric_limits<Ticks>::min();
+
+constexpr Ticks to_ticks(Time time) noexcept {
+    return std::chrono::duration_cast<std::chrono::nanoseconds>(time.time_since_epoch()).count();
+}
+
+constexpr Time to_time(Ticks ticks) noexcept {
+    return Time(std::chrono::duration_cast<Time::duration>(std::chrono::nanoseconds(ticks)));
+}
+
+/// `delay`, which is not negative, after `start`.
+constexpr Ticks after(Ticks start, Ticks delay) noexcept { return start > never - delay ? never : start + delay; }
+
+/// Whether two moments are less than `span` apart, in either order: a clock that jumps back is a pause like any other.
+constexpr bool within(Ticks one, Ticks other, Ticks span) noexcept {
+    const auto difference = static_cast<std::uint64_t>(one) - static_cast<std::uint64_t>(other);
+    return (one < other ? 0 - difference : difference) < static_cast<std::uint64_t>(span);
+}
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail
