@@ -85,7 +85,16 @@ private:
                     longest_name);
     }
 
-    static void write_headline(const trace::Fault& fault, const trace::Masks& masks, std::string& out) {
+    /// Where no exception was recognised the message is the whole log line, whose start is only a timestamp.
+static std::string_view gist(const trace::Thrown& thrown) noexcept {
+std::string_view text = thrown.message;
+if (!thrown.type.empty()) return text;
+if (trace::has(text, R"("error":")")) return trace::before(trace::after(text, R"("error":")"), "\"");
+for (std::string_view rest = text; trace::split(rest, ' ').find_first_of("0123456789") != text.npos && !rest.empty();) text = rest;
+return text;
+}
+
+static void write_headline(const trace::Fault& fault, const trace::Masks& masks, std::string& out) {
         const trace::Thrown& thrown = fault.thrown;
         out.reserve(longest_name);
         trace::append(out, clip(trace::after_last(thrown.type, "."), longest_name));
@@ -94,7 +103,7 @@ private:
         if (!site.empty()) trace::append(out, out.empty() ? "at " : " at ", site);
         if (thrown.message.empty() || (!thrown.type.empty() && thrown.type == thrown.signal)) return;
         trace::append(out, ": ");
-        masks.display(masks.normalizer, clip(trace::before(thrown.message, "\n"), longest_name), out);
+        masks.display(masks.normalizer, clip(trace::before(gist(thrown), "\n"), longest_name), out);
     }
 
     static void write_path(const trace::Fault& fault, std::string& out) {

@@ -39,10 +39,8 @@ struct Call {
                 return read_php(text, above);
             case Syntax::go:
                 return read_go(text);
-            case Syntax::kernel:
-                if (!has(text, "? "))
-                    append(function, before(after_last(after_last(before(text, "+0x"), " "), ":"), "."));
-                return;
+case Syntax::kernel:
+return read_kernel(text);
             default:
                 return read_native(text);
         }
@@ -134,9 +132,15 @@ private:
         append(function, last(name) == ')' ? before_last(name, "(") : name);
     }
 
-    // `./shop(_ZN4Cart3addEv+0x1d) [0x55d0c0de11b9]`
+    // `[ 12.345678]  cart_add+0x1d/0x40 [shop]`. A question mark is the unwinder's guess.
+void read_kernel(Text text) {
+if (has(text, "? ")) return;
+append(function, before(after_last(after_last(before(text, "+0x"), " "), ":"), "."));
+module = after(after(text, "+0x"), "[");
+}
+
+// `./shop(_ZN4Cart3addEv+0x1d)`
     void read_backtrace_symbol(Text text) {
-        address = before(drop(after_last(text, "["), 2), "]");
         module = after_last(split(text, '('), " ");
         text = before_last(text, ")");
         if (!starts(text, "+") && !text.empty()) return append_symbol(function, trim(before_last(text, "+")));
@@ -146,7 +150,11 @@ private:
     // Whatever the order of number, address, symbol and place: glog, Abseil, gdb, the sanitizers, Boost.Stacktrace,
     // std::stacktrace, macOS and Rust.
     void read_native(Text text) {
-        if (last(text) == ']' && starts(after_last(text, "["), "0x")) return read_backtrace_symbol(text);
+        if (last(text) == ']' && starts(after_last(text, "["), "0x")) {
+address = before(drop(after_last(text, "["), 2), "]");
+text = trim(before_last(text, "["));
+if (has(text, "+0x") || !has(take(text, 6), "#")) return read_backtrace_symbol(text);
+}
         const Text first = split(text, ' ');
         text = trim(text);
         if (leading_digits(first) == first) module = split(text, ' ');
@@ -157,9 +165,12 @@ private:
         if (starts(text, "<signal handler")) return append(function, "__restore_rt");
         if (!eat(text, "- ") && starts(text, "in ") && !has(take(drop(text, 3), 2), "/")) text.remove_prefix(3);
         const Text offset = take_place(text);
+if (!offset.empty()) take_place(text);  // ThreadSanitizer prints both.
         text = trim(before(text, " + "));
-        if (text.empty() || any(starts, text, "(unknown)|??|<unknown>")) return name_by_offset(offset);
-        append_symbol(function, text);
+        if (text.empty() || any(starts, text, "(unknown)|??|<unknown>|<null>")) return name_by_offset(offset);
+append_symbol(function, text);
+// A frame that we misread must still tell faults apart.
+if (function.empty()) append(function, text);
     }
 
     /// Takes the file or module off the end of a native frame, and returns the offset into that module, if given.
@@ -190,8 +201,9 @@ private:
     /// Address randomisation leaves the offset alone, and the last three digits of the address.
     void name_by_offset(Text offset) {
         if (offset.empty()) offset = drop(address, address.size() < 3 ? 0 : address.size() - 3);
-        if (offset.empty() || address == "0") return;
-        stripped = true;
+        if (address == "0") return;
+if (offset.empty()) offset = line;
+stripped = true;
         append(function, after_last(module, "/"), "+0x");
         append(function, offset);
     }

@@ -36,7 +36,7 @@ inline Text arrange_python(Layout& layout) noexcept {
         Section& section = layout.sections[i];
         const Text following = i + 1 < layout.sections.size() ? layout.sections[i + 1].head : Text{};
         section.head = following;
-        if (i + 2 < layout.sections.size()) {
+        if (i + 1 < layout.sections.size() && layout.sections[i + 1].syntax != Syntax::none) {
             for (Text marks = "During handling of|The above exception|+-|Traceback (most"; !marks.empty();) {
                 section.head = before(section.head, split(marks, '|'));
             }
@@ -61,18 +61,24 @@ inline Text arrange_python(Layout& layout) noexcept {
 
 /// Marks the further stacks of a crash report that say nothing about which fault it is.
 inline void mark_asides(Layout& layout, Syntax syntax) noexcept {
-    for (std::size_t i = 1; i < layout.sections.size(); ++i) {
+const bool goroutines = syntax == Syntax::go && has(layout.sections[0].head, "goroutine ");
+const bool deadlock = goroutines && any(has, layout.sections[0].head, "deadlock!|SIGQUIT");
+for (std::size_t i = 1; i < layout.sections.size(); ++i) {
         Section& section = layout.sections[i];
         if (section.link != Link::unknown) continue;
         const bool stack = section.syntax != Syntax::none;
         if (syntax == Syntax::go) {
             // Other goroutines, and the places where an error was wrapped or logged.
             if (stack && !has(section.head, "Previous ")) section.link = Link::wrapper;
-            if (stack && starts(section.head, "goroutine ")) section.link = Link::aside;
+            // In a deadlock no goroutine is the culprit, so all count.
+if (stack && starts(section.head, "goroutine ")) section.link = deadlock ? Link::unknown : Link::aside;
+if (!stack && at(section.head, 0) != field_mark && !goroutines) section.link = Link::wrapper;
         } else if (syntax == Syntax::kernel || (syntax == Syntax::rust && starts(section.head, "note: "))) {
             section.link = Link::aside;
-        } else if (syntax == Syntax::native) {
-            const Text marks = "allocated by|freed by|created by|created at|is located|Location is|SIGABRT|SUMMARY: ";
+        } else if (syntax == Syntax::javascript) {
+if (has(section.head, "Emitted 'error' event")) section.link = Link::wrapper;
+} else if (syntax == Syntax::native) {
+            const Text marks = "allocated by|freed by|created by|created at|is located|Location is|As if synchronized|SIGABRT|SUMMARY: ";
             if (any(has, section.head, marks)) section.link = Link::aside;
         }
     }

@@ -73,7 +73,7 @@ public:
         // Something must say who failed. Where the stack does not, the peer's address does, or else the log statement.
         const bool located = site.has_application() || !thrown.place.empty();
         const bool detached = syntax == Syntax::javascript && !own_site;
-        const bool peer = (detached || !located) && add_peers(thrown.message);
+        const bool peer = add_peers(thrown.message, detached || !located);
         if (!located && !peer) {
             add_text(header_);
             facts_.add(hash(0, values));
@@ -178,7 +178,7 @@ private:
     /// Text after a stack: an error's properties, the remaining fields of a structured log, or something unknown.
     void add_trailer(Text text, bool after_root) {
         if (thrown.report) return;
-        if (thrown.type.empty() || syntax_ == Syntax::go) return add_text(text);
+        if (thrown.type.empty()) return add_text(text);
         add_codes(text, true);
         for (Text keys = "code: '|code\":\"|reason: '|reason\":\""; after_root && !keys.empty();) {
             const Text value = leading_word(after(text, split(keys, '|')));
@@ -193,18 +193,22 @@ private:
         facts_.add(hash(0, masked));
     }
 
-    /// Adds each `host:port`, and says whether there was one.
-    bool add_peers(Text message) noexcept {
-        bool found = false;
-        while (!message.empty()) {
-            const Text word = split(message, ' ');
-            const Text port = after_last(word, ":");
-            if (port.size() == word.size() || leading_digits(port).size() < 2) continue;
-            facts_.add(hash(0, word));
-            found = true;
-        }
-        return found;
+/// A failed connection's port says which service is down; its host only says which instance, unless nothing else
+/// is known. Ports from the ephemeral range say nothing. Returns whether there was one.
+bool add_peers(Text message, bool with_host) noexcept {
+    bool found = false;
+    if (!any(has, message, "onnect|refused|dial ")) return false;
+    while (!message.empty()) {
+        const Text host = after_last(split(message, ':'), " ");
+        const Text port = leading_digits(message);
+        const bool fixed = port.size() >= 2 && (port.size() < 5 || (port.size() == 5 && port < "32768"));
+        const bool clock = leading_digits(host) == host || has(host, "T") || at(message, port.size()) == '.';
+        if (!fixed || (clock && port.size() == 2) || any(ends, host, ".go|.py|.rb|.js|.php|.cc|.cpp|.rs|.java")) continue;
+        facts_.add(hash(hash(2, port), with_host ? host : Text{}));
+        found = true;
     }
+    return found;
+}
 
     void add_codes(Text text, bool around_trace) {
         if (!text.empty() && !thrown.report) add_codes_in(normalize(text), around_trace);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stormfold/group/trace/text.hpp>
+#include <stormfold/group/trace/unwrap.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -155,7 +156,7 @@ private:
 
     void add_text(Text line, Link link) {
         Section& section = sections.back();
-        if (after_frame_ || (link != Link::unknown && !section.head.empty())) {
+        if (after_frame_ || (line[0] == field_mark && !frames.empty()) || (link != Link::unknown && !section.head.empty())) {
             open(line, link);
         } else {
             section.head = section.head.empty() ? line : join(section.head, line);

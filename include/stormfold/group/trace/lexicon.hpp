@@ -25,18 +25,20 @@ struct Word {
         guard_start = 1U << 9U,    ///< The same, if followed by a `guard_object`.
         guard_object = 1U << 10U,  ///< Also a class of such functions.
         bare_guard = 1U << 11U,    ///< A `guard_start` that is such a function all by itself.
-        // Path segments.
-        library_folder = 1U << 12U,
+        plumbing = 1U << 12U, ///< A class or file that only wraps a library.
+protocol = 1U << 13U, ///< First word of a function that does the same.
+// Path segments.
+        library_folder = 1U << 14U,
         // Words of a message.
-        outcome = 1U << 13U,     ///< Says what happened, so it is never a value.
-        names_code = 1U << 14U,  ///< What is quoted next to it is a name in the program or its schema.
-        reason_key = 1U << 15U,  ///< Its value is the reason.
-        input = 1U << 16U,       ///< What is quoted after it is data, even with spaces inside.
-        entity = 1U << 17U,      ///< The bare word after it may be the name of one.
-        lead_in = 1U << 18U,     ///< Precedes an entity that is being named.
-        verb = 1U << 19U,        ///< Follows an entity that has been named.
-        common = 1U << 20U,      ///< Not anybody's name.
-        suffix = 1U << 21U,      ///< Ends a host or file name.
+        outcome = 1U << 15U,     ///< Says what happened, so it is never a value.
+        names_code = 1U << 16U,  ///< What is quoted next to it is a name in the program or its schema.
+        reason_key = 1U << 17U,  ///< Its value is the reason.
+        input = 1U << 18U,       ///< What is quoted after it is data, even with spaces inside.
+        entity = 1U << 19U,      ///< The bare word after it may be the name of one.
+        lead_in = 1U << 20U,     ///< Precedes an entity that is being named.
+        verb = 1U << 21U,        ///< Follows an entity that has been named.
+        common = 1U << 22U,      ///< Not anybody's name.
+        suffix = 1U << 23U,      ///< Ends a host or file name.
     };
 };
 
@@ -128,7 +130,9 @@ private:
             "check require ensure verify expect validate fail log report print dump capture make new create build to "
             "wrap handle on translate error err errorf crash signal");
         add(Word::bare_guard, "check require ensure verify expect fail log wrap error err errorf");
-        add(Word::guard_object,
+        add(Word::plumbing, "util utils helper helpers common http httpclient rest restclient rpc net db database sql jdbc json io retry");
+add(Word::protocol, "http https rpc sql");
+add(Word::guard_object,
             "not non null nil arg argument state true that ok status errno result rc code response condition failed "
             "failure error errors err exception exceptions stack trace backtrace stacktrace fatal crash panic signal "
             "handler with preconditions assert asserts assertions guard checks logger log");
@@ -153,7 +157,7 @@ private:
         add(Word::entity,
             "user username login customer tenant account member owner bucket topic queue channel host replica shard "
             "region currency locale country sku product project namespace warehouse merchant vendor");
-        add(Word::lead_in, "for of by from to in on as unknown such invalid unsupported find load");
+        add(Word::lead_in, "for of by from to in on as at tcp unknown such invalid unsupported find load");
         add(Word::verb, "is was has had does did not cannot already lacks exceeded may");
         add(Word::common,
             "a an the and or but if at in on of for by from to with without as after before while when because is was "

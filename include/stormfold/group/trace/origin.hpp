@@ -115,7 +115,7 @@ inline Origin go_origin(const Call& call) noexcept {
 /// For the languages whose frames are known by their files.
 inline Origin script_origin(const Call& call) noexcept {
     const Text file = call.file;
-    if (!installed_package(file).empty()) return Origin::library;
+    if (!installed_package(file).empty() || any(starts, file, "/usr/share/php|/usr/share/nodejs")) return Origin::library;
     if (starts(file, "node:internal/process/") || starts(file, "index ")) return Origin::noise;
     const bool standard = any(starts, file, "node:|internal/|native|[internal|ext:") ||
                           (starts(file, "<") && !any(starts, file, "<string>|<stdin>")) ||
@@ -167,7 +167,7 @@ inline Origin origin_of(Syntax syntax, const Call& call, const Prefixes& prefixe
 
 /// Takes the last segment off a qualified name, in any language.
 [[gnu::noinline]] inline Text take_last_segment(Text& name) noexcept {
-    const auto separates = [](char c) { return c == '.' || c == ':' || c == '\\' || c == '/' || c == '#'; };
+    const auto separates = [](char c) { return c == '.' || c == ':' || c == '\\' || c == '/'; };
     std::size_t start = name.size();
     while (start > 0 && !separates(name[start - 1]) && (name[start - 1] != '>' || at(name, start - 2) != '-')) --start;
     const Text segment = drop(name, start);
@@ -180,7 +180,8 @@ inline Origin origin_of(Syntax syntax, const Call& call, const Prefixes& prefixe
 /// Whether a function, by its name, throws or reports on behalf of its caller. Many faults pass through such a one.
 inline bool is_helper(Text name) noexcept {
     Text function = take_last_segment(name);
-    const Text scope = take_last_segment(name);
+    function = after_last(function, "#");
+const Text scope = take_last_segment(name);
     if (any(ends, scope, "Exception|Error") || means(scope, Word::guard_object)) return true;
     if (any(ends, function, "Exception|Error|Throw|OrDie|OrFail|_error|_throw|_raise|or_die|or_fail")) return true;
     const std::uint32_t first = Lexicon::look_up(take_word(function));
@@ -188,6 +189,14 @@ inline bool is_helper(Text name) noexcept {
     if ((first & Word::guard_start) == 0) return false;
     const Text second = take_word(function);
     return second.empty() ? (first & Word::bare_guard) != 0 : means(second, Word::guard_object);
+}
+
+/// Whether a function, by its name, is the application's one way into a library, whatever it is used for.
+inline bool is_shared_client(Text name) noexcept {
+    Text function = take_last_segment(name);
+    const Text scope = take_last_segment(name);
+    return means(scope, Word::plumbing) || any(ends, scope, "Util|Utils|Helper|Helpers") ||
+           means(take_word(function), Word::protocol);
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

@@ -68,7 +68,7 @@ public:
 
         const bool application = origin >= Origin::presumed;
         if (clues_.recursion && application) note_cycle(name);
-        if (!frames.empty() && frames.back().function == name) return;
+        if (!frames.empty() && (frames.back().function == name || (pinned_ && frames[0].function == name))) return;
         if (syntax == Syntax::native) watch_for_trampoline(call, origin);
         ++depth_;
 
@@ -105,7 +105,7 @@ private:
 
     void add_application(Syntax syntax, const Call& call, Origin origin) {
         const Text name = call.function;
-        const bool helper = !call.stripped && is_helper(name);
+        const bool helper = !call.stripped && (is_helper(name) || (state_.entry != 0 && is_shared_client(name)));
         if (frames.size() < max_frames - max_callers) keep(name, true);
         if (!state_.has_application || (!helper && state_.opaque == 0)) index = frames.size() - 1;
         const bool first = !state_.has_application;
@@ -129,7 +129,7 @@ private:
 
     /// How many application frames it takes to tell faults apart.
     [[nodiscard]] std::size_t frames_needed(Syntax syntax, const Call& call) const noexcept {
-        if (syntax == Syntax::kernel) return 4;
+        if (syntax == Syntax::kernel) return call.module.empty() ? 4 : 1;
         if (!call.stripped) return 1;
         // Without a frame of the C library above it, this may be the handler of a static binary.
         if (!saw_runtime_ && !pinned_) return 5;

@@ -7,6 +7,9 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
 
+/// Starts the line after a structured log's field of several lines, and ends the line before it.
+inline constexpr char field_mark = '\x1e';
+
 /// Whether the text has more than one line, counting escaped line ends. Most records stop here.
 inline bool has_several_lines(Text text) noexcept {
     return text.find('\n') < text.size() - 1 || (text.find('\\') != Text::npos && has(text, "\\n"));
@@ -47,7 +50,11 @@ inline std::string unescape(Text text) {
             opening = out.size();
             several_lines = false;
         } else {
-            if (several_lines) out[opening] = c = '\n';
+            if (several_lines) {
+append(out, "\n");
+out[opening] = c = field_mark;
+out.insert(opening + 1, 1, '\n');
+}
             opening = Text::npos;
         }
         append(out, {&c, 1});
@@ -70,7 +77,9 @@ inline void strip_controls(std::string& text) noexcept {
 
 /// The record as plain lines: `text` itself where it is that already, and else a copy kept in `storage`.
 inline Text unwrap(Text text, std::string& storage) {
-    if (!has(trim(text), "\n")) text = storage = unescape(text);
+    // Some loggers escape the first line's fields, and then print a stack below it.
+const Text first = before(text, "\n");
+if (has(first, "\\") && (first.size() >= trim(text).size() || any(has, first, R"(\n\t|\"|\\)"))) text = storage = unescape(text);
     if (!has(text, "\r") && !has(text, "\x1b")) return text;
     if (storage.empty()) append(storage, text);
     strip_controls(storage);

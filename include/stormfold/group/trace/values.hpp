@@ -55,10 +55,14 @@ private:
             const Text symbol = leading_token(drop(rest_, 1));
             if (!is_reason(symbol)) return add_value(symbol, symbol.size() + 1);
         }
-        if (c != ' ') assigned_ = c == '=' && !has("=!<>", {&previous_, 1}) && at(rest_, 1) != '=';
+        // A nested error's message is indented by its depth.
+if (is_space(c) && is_space(at(rest_, 1))) return rest_.remove_prefix(1);
+if (c != ' ') assigned_ = c == '=' && !has("=!<>", {&previous_, 1}) && at(rest_, 1) != '=';
         colon_ |= c == ':';
         previous_ = c;
-        add_literal(1);
+if (!is_space(c)) return add_literal(1);
+reason_ += ' ';
+rest_.remove_prefix(1);
     }
 
     void add_token(Text token) {
@@ -114,10 +118,12 @@ private:
             slashes += c == '/' ? 1U : 0U;
             marks += c == value_mark ? 1U : 0U;
             dotted |= c == '.';
-            joined |= c == '-' || c == '@';
+            joined |= c == '-';
         }
         if (token.size() < 2) return false;
-        if (at(next, 0) == ':' && at(next, 1) == value_mark && is_lower(token[0])) return true;
+        // `db:5432` and `attempts: 3` look alike once normalized.
+const bool port = at(next, 0) == ':' && at(next, 1) == value_mark && is_lower(token[0]);
+if (port && (dotted || joined || (cue_ & (Word::lead_in | Word::entity)) != 0)) return !is_reason(token);
         if (slashes > 0) return !quotes_are_names_ && (slashes > 1 || token[0] == '/' || dotted || marks > 0);
         if (dotted && !quotes_are_names_ && means(after_last(token, "."), Word::suffix)) return true;
         return !dotted && (marks > 1 || (marks == 1 && joined)) && !is_reason(token);
