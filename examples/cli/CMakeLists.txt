@@ -1,0 +1,23 @@
+if(NOT UNIX)
+    message(STATUS "stormfold-cli is not built: it needs POSIX pipes and signals")
+    return()
+endif()
+
+stormfold_require(CLI11 https://github.com/CLIUtils/CLI11.git v2.4.2)
+stormfold_require(nlohmann_json https://github.com/nlohmann/json.git v3.11.3)
+
+stormfold_add_program(stormfold-cli main.cpp arguments.cpp folder.cpp json_lines.cpp)
+set_target_properties(stormfold-cli PROPERTIES OUTPUT_NAME stormfold)
+target_link_libraries(stormfold-cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+# It runs once, and optimising CLI11 would take longer than compiling the rest of the tool.
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(TARGET stormfold::minilm)
+    target_sources(stormfold-cli PRIVATE model.cpp)
+    target_link_libraries(stormfold-cli PRIVATE stormfold::minilm)
+    target_compile_definitions(stormfold-cli PRIVATE STORMFOLD_CLI_HAS_MINILM)
+endif()
+
+if(STORMFOLD_INSTALL)
+    install(TARGETS stormfold-cli OPTIONAL)
+endif()

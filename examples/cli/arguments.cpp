@@ -1,0 +1,205 @@
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdlib>
+#include <utility>
+
+#include "settings.hpp"
+#include "start_rule.hpp"
+
+namespace cli {
+namespace {
+
+using stormfold::Level;
+
+/// How many distinct records `--explain` and `--top` can tell apart, unless `--capacity` says otherwise.
+constexpr std::size_t whole_file_capacity = 131'072;
+
+std::chrono::nanoseconds parse_duration(const std::string& text) {
+    constexpr std::array<std::pair<std::string_view, double>, 4> nanoseconds_in{
+        {{"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}}};
+    constexpr double a_year = 8760 * 3600e9;
+    if (text == "0") return {};
+    char* unit = nullptr;
+    const double number = std::strtod(text.c_str(), &unit);
+    for (const auto& [name, scale] : nanoseconds_in) {
+        if (unit != text.c_str() && name == unit && number >= 0 && number * scale <= a_year) {
+            return std::chrono::nanoseconds(static_cast<std::int64_t>(number * scale));
+        }
+    }
+    throw std::invalid_argument("'" + text + "' is not a duration such as 500ms, 2s, 5m or 1h, of at most a year");
+}
+
+/// Declares options under one heading of the help.
+class Section {
+public:
+    Section(CLI::App& app, std::string title) : app_(app), title_(std::move(title)) {}
+
+    CLI::Option* flag(const std::string& name, bool& value, const std::string& help) {
+        return app_.add_flag(name, value, help)->group(title_);
+    }
+
+    template <class T>
+    CLI::Option* value(const std::string& name, const std::string& kind, T& value, const std::string& help) {
+        return app_.add_option(name, value, help)->type_name(kind)->group(title_);
+    }
+
+    /// `read` refuses a value by throwing `std::invalid_argument`.
+    CLI::Option* parsed(const std::string& name, const std::string& kind, const std::string& help,
+                        const std::function<void(const std::string&)>& read) {
+        const auto named_read = [name, read](const std::string& text) {
+            try {
+                read(text);
+            } catch (const std::invalid_argument& error) {
+                throw CLI::ValidationError(name, error.what());
+            }
+        };
+        return app_.add_option_function<std::string>(name, named_read, help)->type_name(kind)->group(title_);
+    }
+
+    void duration(const std::string& name, std::chrono::nanoseconds& value, const std::string& help) {
+        parsed(name, "TIME", help, [&value](const std::string& text) { value = parse_duration(text); });
+    }
+
+    /// `words` names the enumerators of `Enum` in their order.
+    template <class Enum, class Target>
+    void choice(const std::string& name, const std::string& kind, const std::vector<std::string>& words, Target& value,
+                const std::string& help) {
+        parsed(name, kind, help, [words, &value](const std::string& text) {
+            const auto found = std::find(words.begin(), words.end(), CLI::detail::to_lower(text));
+            if (found == words.end())
+                throw std::invalid_argument("'" + text + "' is not one of " + CLI::detail::join(words, ", "));
+            value = static_cast<Enum>(found - words.begin());
+        });
+    }
+
+    void level(const std::string& name, std::optional<Level>& value, const std::string& help) {
+        choice<Level>(name, "LEVEL", {"trace", "debug", "info", "warn", "error", "fatal"}, value, help);
+    }
+
+    /// May be given many times, each with one value, so that a file name can follow it.
+    void list(const std::string& name, const std::string& kind, std::vector<std::string>& values,
+              const std::string& help) {
+        const auto refuse_empty = [](const std::string& text) { return text.empty() ? "the value is empty" : ""; };
+        value(name, kind, values, help)->allow_extra_args(false)->check(refuse_empty);
+    }
+
+private:
+    CLI::App& app_;
+    std::string title_;
+};
+
+void declare_input(Section section, Settings& settings) {
+    section.parsed("--record-start", "REGEX", "Only a line that starts with this (as in grep -E) starts a record",
+                   [&](const std::string& pattern) { settings.starts_record = StartRule(pattern); });
+    section.value("--max-record-size", "SIZE", settings.max_record_bytes, "A larger record passes unfolded [1MiB]")
+        ->transform(CLI::AsSizeValue(true).description(""));
+}
+
+void declare_timing(Section section, stormfold::Options& options) {
+    section.duration("--window", options.window, "A group closes after this much silence [2s]");
+    section.duration("--report-interval", options.report_interval, "Summarise a running storm this often [2s]");
+    section.duration("--refresh-interval", options.refresh_interval, "Show a storm's record again; 0 is never [60s]");
+    section.value("--batch-limit", "N", options.batch_limit, "Also summarise at this many repeats; 0 is off [0]");
+    section.value("--capacity", "N", options.capacity,
+                  "Distinct records tracked [4096; " + std::to_string(whole_file_capacity) + " for --explain, --top]");
+}
+
+void declare_passing(Section section, Settings& settings) {
+    stormfold::Options& options = settings.options;
+    section.value("--pass-first", "N", options.pass_first, "Records of a group that pass before it folds [1]");
+    section.level("--min-level", options.min_level, "Lower levels pass: trace, debug, info, warn, error, fatal");
+    section.level("--always-pass", options.always_pass, "This level and higher ones pass");
+    section.list("--keep", "TEXT", settings.keep, "A record that contains this passes");
+    section.flag("--dry-run", options.dry_run, "Pass everything, and still write the summaries");
+}
+
+void declare_grouping(Section section, Settings& settings) {
+    stormfold::Options& options = settings.options;
+    section.choice<EmbedderKind>("--embedder", "NAME", {"none", "simhash", "minilm"}, settings.embedder,
+                                 "What folds variants of a trace: none, simhash, minilm [simhash]");
+    section.value("--model", "DIR", settings.model, "The folder of the model for --embedder minilm");
+    section.value("--similarity", "COSINE", options.similarity, "A trace above this joins a group [the embedder's]");
+    section.value("--worker-budget", "SHARE", options.worker_budget, "The share of a core for minilm [0.05]");
+    section.list("--keep-after", "WORD", settings.keep_after, "A number after this word tells faults apart");
+    section.list("--mask-field", "NAME", settings.mask_fields, "The value of this field does not");
+    section.list("--application-prefix", "TEXT", options.application_prefixes, "Frames that start so are yours");
+    section.list("--library-prefix", "TEXT", options.library_prefixes, "Frames that start so are a library's");
+}
+
+/// The library's sentence about a bad option, with the option spelled as its flag.
+std::string as_flag(std::string_view sentence) {
+    std::string text = "--" + std::string(sentence);
+    std::replace(text.begin(), std::find(text.begin(), text.end(), ' '), '_', '-');
+    return text;
+}
+
+void check(const Settings& settings) {
+    const bool minilm = settings.embedder == EmbedderKind::minilm;
+    if (const auto problem = validate(settings.options); !problem.empty()) throw CLI::ValidationError(as_flag(problem));
+    if (settings.max_record_bytes == 0) throw CLI::ValidationError("--max-record-size must be above zero");
+    if (minilm && settings.model.empty()) throw CLI::ValidationError("--embedder minilm needs --model DIR");
+    if (!minilm && !settings.model.empty()) throw CLI::ValidationError("--model needs --embedder minilm");
+}
+
+std::string version() {
+    return "stormfold " + std::to_string(STORMFOLD_VERSION_MAJOR) + '.' + std::to_string(STORMFOLD_VERSION_MINOR) +
+           '.' + std::to_string(STORMFOLD_VERSION_PATCH);
+}
+
+}  // namespace
+
+std::variant<Settings, ExitStatus> parse_arguments(int argc, const char* const* argv) {
+    Settings settings;
+    bool zero = false;
+    bool no_learn = false;
+    bool explain = false;
+    bool top = false;
+
+    CLI::App app("Folds log storms: passes the first record of each fault, and counts its repeats.", "stormfold");
+    app.get_formatter()->column_width(32);
+    app.footer(
+        "Examples:\n"
+        "  kubectl logs -f deploy/gateway | stormfold --min-level warn\n"
+        "  stormfold --top gateway.log | head");
+    app.failure_message([](const CLI::App*, const CLI::Error& error) {
+        return "stormfold: " + std::string(error.what()) + "\nTry 'stormfold --help'.\n";
+    });
+    app.set_version_flag("--version", version(), "Print the version and exit");
+    app.add_option("FILE", settings.files, "Read in turn; - or none is standard input")->type_name("");
+
+    Section output(app, "Output");
+    output.choice<Format>("--format", "FORM", {"text", "json"}, settings.format,
+                          "Of summaries, --top and --stats: text, json [text]");
+    output.flag("--stats", settings.stats, "Print totals on standard error at the end");
+    CLI::Option* top_flag = output.flag("--top", top, "Print only a table of the groups, largest first");
+    output.flag("--explain", explain, "Print only each record's verdict, as JSON")->excludes(top_flag);
+
+    Section input(app, "Input");
+    declare_input(input, settings);
+    input.flag("-z,--zero-terminated", zero, "Records end with NUL, in and out")->excludes("--record-start");
+    declare_passing({app, "What passes"}, settings);
+    declare_timing({app, "Windows (TIME is like 500ms, 2s, 5m or 1h)"}, settings.options);
+    Section grouping(app, "What folds together");
+    grouping.flag("--no-learn", no_learn, "Do not learn which words of a plain line are values");
+    declare_grouping(grouping, settings);
+
+    try {
+        app.parse(argc, argv);
+        check(settings);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? ExitStatus::success : ExitStatus::usage;
+    }
+
+    if (settings.files.empty()) settings.files.emplace_back("-");
+    if (zero) settings.terminator = '\0';
+    if (explain) settings.mode = Mode::explain;
+    if (top) settings.mode = Mode::top;
+    if ((explain || top) && app.count("--capacity") == 0) settings.options.capacity = whole_file_capacity;
+    settings.options.learn_slots = !no_learn;
+    return settings;
+}
+
+}  // namespace cli

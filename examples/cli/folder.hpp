@@ -1,0 +1,37 @@
+#pragma once
+
+#include <stormfold/decision.hpp>
+#include <stormfold/record.hpp>
+#include <stormfold/stats.hpp>
+#include <stormfold/summary.hpp>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "settings.hpp"
+
+namespace cli {
+
+/// A `Deduplicator` whose policy is chosen at run time.
+class Folder {
+public:
+    virtual ~Folder() = default;
+
+    virtual stormfold::Decision check(const stormfold::Record& record) = 0;
+    virtual void poll() = 0;
+    virtual void flush() = 0;
+    /// The summaries made since the last call. They wait here, so that the caller chooses where they land.
+    virtual std::vector<stormfold::Summary> take_summaries() = 0;
+
+    [[nodiscard]] virtual stormfold::Stats stats() const = 0;
+    [[nodiscard]] virtual std::string masked(std::string_view text) const = 0;
+    [[nodiscard]] virtual std::string headline(std::string_view text) const = 0;
+};
+
+/// Outside `Mode::filter` its clock stands still, it embeds inline and it keeps no summaries, so that equal input gives
+/// equal answers. Throws if the model cannot be loaded.
+std::unique_ptr<Folder> make_folder(const Settings& settings);
+
+}  // namespace cli

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "signals.hpp"
+
+namespace cli {
+
+/// One file cannot be read. The others still can.
+struct InputError : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// A file, a pipe or a terminal, read as its bytes arrive.
+class Input {
+public:
+    using Clock = std::chrono::steady_clock;
+
+    /// "-" is standard input. Throws `InputError`.
+    explicit Input(const std::string& path) : name_(name_of(path)), file_(path) {
+        struct stat status{};
+        if (file_.descriptor < 0 || fstat(file_.descriptor, &status) != 0) fail();
+        if (S_ISREG(status.st_mode)) size_ = static_cast<std::uint64_t>(status.st_size);
+        if (size_ > 0U && is_standard_output(status)) throw InputError(name_ + ": input file is also the output");
+#ifdef F_SETPIPE_SZ
+        has_deep_pipe_ = S_ISFIFO(status.st_mode) && fcntl(file_.descriptor, F_SETPIPE_SZ, 1 << 20) > 0;
+#endif
+    }
+
+    /// What messages call it.
+    static std::string name_of(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+    [[nodiscard]] std::uint64_t bytes_read() const { return bytes_read_; }
+    /// Known for a regular file only.
+    [[nodiscard]] std::optional<std::uint64_t> size() const { return size_; }
+
+    /// The next bytes, valid until the next call; empty if none come by `deadline`; nothing at the end. Throws
+    /// `InputError`.
+    ///
+    /// After a stop signal a file ends at once. A pipe ends at its first silence or after half a second, since what is
+    /// in it exists nowhere else, and its writer may have had the same signal and be logging its last words.
+    std::optional<std::string_view> read(Clock::time_point deadline) {
+        for (;;) {
+            const bool stopping = StopSignal::received();
+            if (stopping && (size_ || grace_is_over())) return std::nullopt;
+            if (stopping) deadline = Clock::now() + std::chrono::milliseconds(100);
+            const ssize_t count =
+                size_ || wait(deadline) ? ::read(file_.descriptor, buffer_.data(), buffer_.size()) : timed_out;
+            if (count == 0 || (count == timed_out && stopping)) return std::nullopt;
+            if (count == timed_out) return std::string_view();
+            if (count > 0) return accept(static_cast<std::size_t>(count));
+            if (errno != EINTR && errno != EAGAIN) fail();
+        }
+    }
+
+private:
+    struct File {
+        explicit File(const std::string& path)
+            : descriptor(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY)) {}
+        File(const File&) = delete;
+        File& operator=(const File&) = delete;
+        ~File() {
+            if (descriptor >= 0) close(descriptor);
+        }
+
+        int descriptor;
+    };
+
+    static constexpr ssize_t timed_out = -2;
+
+    static bool is_standard_output(const struct stat& status) {
+        struct stat output{};
+        return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == status.st_dev && output.st_ino == status.st_ino;
+    }
+
+    [[noreturn]] void fail() const {
+        const int error = errno;
+        throw InputError(name_ + ": " + std::generic_category().message(error));
+    }
+
+    bool grace_is_over() {
+        const auto now = Clock::now();
+        if (!grace_end_) grace_end_ = now + std::chrono::milliseconds(500);
+        return now > *grace_end_;
+    }
+
+    /// Whether there is something to read by `deadline`.
+    bool wait(Clock::time_point deadline) {
+        // Waking for each of a storm's writes costs more than folding them. The deep pipe holds them meanwhile.
+        if (has_deep_pipe_ && caught_up_) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        pollfd input{.fd = file_.descriptor, .events = POLLIN, .revents = 0};
+        int ready = 0;
+        do {
+            const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+            ready = poll(&input, 1, std::max(0, static_cast<int>(left.count())));
+        } while (ready < 0 && errno == EINTR);
+        caught_up_ = false;
+        return ready != 0;
+    }
+
+    std::string_view accept(std::size_t count) {
+        bytes_read_ += count;
+        caught_up_ = count < buffer_.size();
+        return {buffer_.data(), count};
+    }
+
+    std::string name_;
+    File file_;
+    std::optional<std::uint64_t> size_;
+    std::uint64_t bytes_read_ = 0;
+    bool has_deep_pipe_ = false;
+    bool caught_up_ = false;
+    std::optional<Clock::time_point> grace_end_;
+    std::vector<char> buffer_ = std::vector<char>(262'144);
+};
+
+}  // namespace cli

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <stormfold/stream/assembler.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "folder.hpp"
+#include "messages.hpp"
+#include "settings.hpp"
+
+namespace cli {
+
+/// Puts assembled records to the folder, and warns once of each kind that it cannot fold.
+class Judge {
+public:
+    Judge(const Settings& settings, Folder& folder) : settings_(settings), folder_(folder) {}
+
+    stormfold::Decision operator()(const stormfold::AssembledRecord& assembled, const std::string& input_name) {
+        if (assembled.continued) return {.verdict = stormfold::Verdict::bypassed};
+        if (assembled.oddity != stormfold::Oddity::none) count_oddity(assembled, input_name);
+        stormfold::Record record{.text = assembled.text, .bypass = must_pass(assembled)};
+        if (assembled.level) record.level = *assembled.level;
+        std::string_view tag;
+        if (!assembled.source.empty()) {
+            tag = source_tag_.assign("source:").append(assembled.source);
+            record.tags = std::span(&tag, 1);
+        }
+        return folder_.check(record);
+    }
+
+    [[nodiscard]] std::uint64_t oversized() const { return oversized_; }
+    [[nodiscard]] std::uint64_t binary() const { return binary_; }
+
+private:
+    [[nodiscard]] bool must_pass(const stormfold::AssembledRecord& record) const {
+        const auto is_in_record = [&](const std::string& text) {
+            return record.text.find(text) != std::string_view::npos;
+        };
+        const bool blank = record.text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+        return record.oddity != stormfold::Oddity::none || blank ||
+               std::any_of(settings_.keep.begin(), settings_.keep.end(), is_in_record);
+    }
+
+    void count_oddity(const stormfold::AssembledRecord& record, const std::string& input_name) {
+        const bool oversized = record.oddity == stormfold::Oddity::oversized;
+        if (++(oversized ? oversized_ : binary_) > 1) return;
+        const std::string place = input_name + ':' + std::to_string(record.line) + ": ";
+        if (oversized) {
+            complain(place + "records over " + std::to_string(settings_.max_record_bytes) +
+                     " bytes pass unfolded; --max-record-size sets the limit");
+        } else {
+            complain(place +
+                     "lines with a NUL byte pass unfolded. If the input is compressed or UTF-16, pipe it through zcat "
+                     "or 'iconv -f UTF-16 -t UTF-8'; if its records end with NUL, use -z");
+        }
+    }
+
+    const Settings& settings_;
+    Folder& folder_;
+    std::string source_tag_;
+    std::uint64_t oversized_ = 0;
+    std::uint64_t binary_ = 0;
+};
+
+}  // namespace cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <stormfold/decision.hpp>
+#include <stormfold/stream/assembler.hpp>
+
+#include <string>
+
+namespace cli {
+
+/// What the tool makes of the judged records: the folded log, `--explain` or `--top`.
+class Report {
+public:
+    virtual ~Report() = default;
+
+    /// The records that follow come from this file.
+    virtual void begin_file(const std::string& path) = 0;
+    /// A record, or a later piece of one.
+    virtual void add(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) = 0;
+    /// Called many times a second. `silent` says that no input has come since the last call.
+    virtual void tick(bool /*silent*/) {}
+    virtual void finish() {}
+};
+
+}  // namespace cli

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <stormfold/options.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace cli {
+
+enum class Mode { filter, explain, top };
+enum class Format { text, json };
+enum class EmbedderKind { none, simhash, minilm };
+enum class ExitStatus { success = 0, failure = 1, usage = 2 };
+
+/// Everything that the command line says.
+struct Settings {
+    std::vector<std::string> files{};  ///< Never empty; "-" is standard input.
+    Mode mode = Mode::filter;
+    Format format = Format::text;
+    bool stats = false;
+
+    char terminator = '\n';
+    std::size_t max_record_bytes = 1 << 20;
+    std::function<bool(std::string_view line)> starts_record{};
+
+    stormfold::Options options{.always_pass = std::nullopt};
+    EmbedderKind embedder = EmbedderKind::simhash;
+    std::string model{};
+    std::vector<std::string> keep{};
+    std::vector<std::string> keep_after{};
+    std::vector<std::string> mask_fields{};
+};
+
+/// The settings, or the status to exit with once help, the version or a mistake has been printed.
+std::variant<Settings, ExitStatus> parse_arguments(int argc, const char* const* argv);
+
+}  // namespace cli
