@@ -67,7 +67,7 @@ inline std::string record_at(const LabelledStream& stream, std::uint64_t first_l
         if (line >= first_line && line < end_line) text += byte;
         if (byte == '\n') ++line;
     }
-    text.erase(text.find_last_not_of('\n') + 1);
+    text.erase(text.find_last_not_of("\r\n") + 1);
     text.erase(0, text.find_first_not_of('\n'));
     return text;
 }
