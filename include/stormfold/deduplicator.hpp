@@ -178,8 +178,7 @@ private:
     }
 
     [[gnu::noinline]] Decision settle(State& state, const detail::Hashed& hashed) noexcept {
-        Decision decision{
-            .verdict = Verdict::untracked, .fingerprint = hashed.fingerprint, .group = hashed.fingerprint};
+        Decision decision = hashed.untracked();
         detail::completes([&] {
             decision = state.slow_path.settle(hashed, [&](detail::Reports& reports) { deliver(state, reports); });
         });

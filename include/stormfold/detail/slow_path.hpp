@@ -26,6 +26,8 @@ struct Hashed {
     std::uint64_t context;
     Key key;
     Ticks now;
+
+    [[nodiscard]] Decision untracked() const noexcept { return {Verdict::untracked, fingerprint, fingerprint}; }
 };
 
 inline Label make_label(const Record& record, std::string sample, bool sample_is_raw) {
@@ -57,7 +59,7 @@ public:
     template <class Deliver>
     Decision settle(const Hashed& hashed, const Deliver& deliver) {
         Arrival arrival{.key = hashed.key, .fingerprint = hashed.fingerprint, .now = hashed.now};
-        Decision decision{.fingerprint = hashed.fingerprint};
+        Decision decision = hashed.untracked();
         Link link = Link::none;
         Reports reports;
         const auto placed = [&] {

@@ -1,0 +1,132 @@
+// What a whole `check` costs, on each of its paths. Read the rows as ratios to one another.
+#include <stormfold/stormfold.hpp>
+
+#include <benchmark/benchmark.h>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <random>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "support/harness.hpp"
+
+namespace {
+
+using namespace std::chrono_literals;
+using stormfold::Deduplicator;
+
+void ignore(const stormfold::Summary& /*summary*/) {}
+
+/// A record with words that can be changed in place, so that making the next one costs next to nothing.
+class Template {
+public:
+    explicit Template(std::string text) : text_(std::move(text)) {
+        for (auto at = text_.find(blank); at != std::string::npos; at = text_.find(blank, at + 1))
+            blanks_.push_back(at);
+        for (std::size_t index = 0; index < blanks_.size(); ++index) set(index, 0);
+    }
+
+    void set(std::size_t index, std::uint64_t number) {
+        for (std::size_t letter = 0; letter < blank.size(); ++letter, number /= 16) {
+            text_[blanks_[index] + letter] = static_cast<char>('g' + (number % 16));
+        }
+    }
+
+    [[nodiscard]] std::size_t blanks() const { return blanks_.size(); }
+    [[nodiscard]] std::string_view text() const { return text_; }
+
+private:
+    static constexpr std::string_view blank = "@@@@@@@";
+    std::string text_;
+    std::vector<std::size_t> blanks_;
+};
+
+/// 2 KB. The first blank is the function that failed, and the second its caller.
+Template java_trace() {
+    std::string text =
+        "2031-03-04 10:15:02.117 [pool-1-thread-3] ERROR com.acme.web.Filter - POST /orders/88213 failed after 12 ms\n"
+        "java.net.ConnectException: Connection refused\n"
+        "\tat java.base/sun.nio.ch.Net.pollConnect(Native Method)\n"
+        "\tat java.base/sun.nio.ch.NioSocketImpl.connect(NioSocketImpl.java:602)\n"
+        "\tat java.base/java.net.Socket.connect(Socket.java:633)\n"
+        "\tat com.acme.data.Orders.@@@@@@@(Orders.java:41)\n"
+        "\tat com.acme.web.Routes.@@@@@@@(Routes.java:17)\n";
+    for (std::uint64_t frame = 0; text.size() < 2000; ++frame) {
+        text += "\tat org.eclipse.jetty.server.handler.ScopedHandler." + support::word(frame) +
+                "(ScopedHandler.java:" + std::to_string(100 + (frame * 37)) + ")\n";
+    }
+    return Template(text);
+}
+
+Template login_line() {
+    return Template(
+        "2031-03-04 10:15:02.117 WARN [auth-4] gateway.Sessions - Failed password for @@@@@@@ from 10.20.0.7 port "
+        "50122 after 3 tries");
+}
+
+void hash_only(benchmark::State& state, const Template& record) {
+    for (auto _ : state) benchmark::DoNotOptimize(stormfold::Murmur64A{}(record.text()));
+}
+BENCHMARK_CAPTURE(hash_only, trace, java_trace());
+BENCHMARK_CAPTURE(hash_only, line, login_line());
+
+/// With two threads, both are on one fingerprint.
+void hit(benchmark::State& state, const Template& record) {
+    static Deduplicator<> dedup{{}, ignore};
+    for (auto _ : state) benchmark::DoNotOptimize(dedup.check(record.text()));
+    state.SetItemsProcessed(state.iterations());
+}
+BENCHMARK_CAPTURE(hit, trace, java_trace())->Threads(1)->Threads(2)->UseRealTime();
+BENCHMARK_CAPTURE(hit, line, login_line())->Threads(1)->Threads(2)->UseRealTime();
+
+/// Shows that the benchmark took the path that it is named after.
+void describe(benchmark::State& state, const stormfold::Stats& before, const stormfold::Stats& after) {
+    const auto share = [&](std::uint64_t count) {
+        return static_cast<double>(count) / static_cast<double>(state.iterations());
+    };
+    state.counters["missed"] = share(after.misses - before.misses);
+    state.counters["passed"] = share(after.passed - before.passed);
+    state.counters["clusters"] = static_cast<double>(after.clusters);
+}
+
+/// Every record is a new fault (blank 0) or a new call path (blank 1), among a thousand running storms.
+void trace_miss(benchmark::State& state, std::size_t blank) {
+    constexpr std::uint64_t storms = 1000;
+    Deduplicator<> dedup{{.window = 1h, .report_interval = 1h, .refresh_interval = 1h}, ignore};
+    Template trace = java_trace();
+    for (std::uint64_t record = 0; record < 2 * storms; ++record) {
+        trace.set(0, record / 2);
+        dedup.check(trace.text());
+    }
+    const stormfold::Stats before = dedup.stats();
+    std::uint64_t fresh = storms;
+    for (auto _ : state) {
+        trace.set(0, fresh % storms);
+        trace.set(blank, ++fresh);
+        benchmark::DoNotOptimize(dedup.check(trace.text()));
+    }
+    describe(state, before, dedup.stats());
+}
+BENCHMARK_CAPTURE(trace_miss, new_fault, 0);
+BENCHMARK_CAPTURE(trace_miss, new_call_path, 1);
+
+/// Every blank has a new word in every record.
+void line_miss(benchmark::State& state, Template line) {
+    Deduplicator<> dedup{{}, ignore};
+    std::mt19937_64 random(1);
+    for (auto _ : state) {
+        for (std::size_t blank = 0; blank < line.blanks(); ++blank) line.set(blank, random());
+        benchmark::DoNotOptimize(dedup.check(line.text()));
+    }
+    describe(state, {}, dedup.stats());
+}
+BENCHMARK_CAPTURE(line_miss, new_word, login_line());
+BENCHMARK_CAPTURE(line_miss, unrelated,
+                  Template("2031-03-04 10:15:02.117 WARN [auth-4] gateway.@@@@@@@ - @@@@@@@ @@@@@@@ for @@@@@@@ from "
+                           "10.20.0.7 @@@@@@@ 50122 after 3 tries"));
+
+}  // namespace
