@@ -1,0 +1,26 @@
+if(NOT TARGET stormfold::minilm)
+    return()
+endif()
+
+stormfold_add_test(minilm-kernels kernels_test.cpp)
+target_link_libraries(test-minilm-kernels PRIVATE stormfold::minilm)
+
+if(CMAKE_CROSSCOMPILING_EMULATOR MATCHES "qemu-aarch64")
+    # QEMU's default CPU has the dot product. The Cortex-A53 does not.
+    add_test(NAME minilm-kernels-cortex-a53 COMMAND test-minilm-kernels)
+    set_tests_properties(minilm-kernels PROPERTIES ENVIRONMENT STORMFOLD_FASTEST_KERNEL=neon-dotprod)
+    set_tests_properties(minilm-kernels-cortex-a53 PROPERTIES ENVIRONMENT "QEMU_CPU=cortex-a53;STORMFOLD_FASTEST_KERNEL=neon")
+endif()
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+
+stormfold_add_test(minilm embedder_test.cpp files_test.cpp real_model_test.cpp)
+target_link_libraries(test-minilm PRIVATE stormfold::minilm)
+target_compile_definitions(test-minilm PRIVATE EIGEN_RUNTIME_NO_MALLOC STORMFOLD_DEFAULT_MODEL_DIR="${PROJECT_SOURCE_DIR}/build/model")
+if("${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "-fsanitize")
+    target_compile_definitions(test-minilm PRIVATE STORMFOLD_SANITIZED)
+endif()
+
+add_test(NAME minilm-model COMMAND test-minilm [model])
+set_tests_properties(minilm-model PROPERTIES SKIP_RETURN_CODE 77)
