@@ -44,14 +44,14 @@ public:
 
         std::optional<Match> best;
         for (const Head& head : heads) {
-            if (!head.vector || head.key == key || !is_live(head.key)) continue;
+            if (!head.vector || head.key == key || !head.aliases.overlap(trace.aliases) || !is_live(head.key)) continue;
             const double similarity = embedder.similarity(vector, *head.vector);
             if (similarity > (best ? best->similarity : threshold_)) best = Match{head.key, similarity};
         }
         if (best) return best;
 
         // The head that this one replaces is destroyed after the guard.
-        Head head{family, key, std::make_shared<const Vector>(std::move(vector))};
+        Head head{family, key, trace.aliases, std::make_shared<const Vector>(std::move(vector))};
         const std::size_t way = choose_way(heads, key, is_live);
         if (const TryGuard guard{set.mutex}) std::swap(set.heads[way], head);
         return std::nullopt;
@@ -74,6 +74,7 @@ private:
     struct Head {
         std::uint64_t family = 0;  ///< With the context. 0 in a place never used.
         std::uint64_t key = 0;
+        trace::Aliases aliases;
         std::shared_ptr<const Vector> vector;
     };
     using Heads = std::array<Head, ways>;
@@ -91,7 +92,7 @@ private:
             const Head& head = set.heads[way];
             out[way].family = head.family;
             out[way].key = head.key;
-            if (head.family == family) out[way].vector = head.vector;
+            if (head.family == family) out[way] = head;
         }
         return true;
     }

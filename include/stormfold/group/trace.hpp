@@ -24,6 +24,7 @@ struct Trace {
     std::uint64_t identity = 0;  ///< Traces with an equal one are one fault, with no embedder asked.
     std::string headline{};      ///< The exception, where it was thrown, and its message.
     std::string path{};          ///< What tells this variant from others of its fault: its values and its callers.
+    trace::Aliases aliases{};    ///< The hard check that is no equality: these must overlap.
 };
 
 /// Reads the stack traces of every runtime that we know. Thread-safe; takes time linear in the text.
@@ -59,6 +60,7 @@ private:
         std::optional<Trace> result{std::in_place};
         result->family = fault.family;
         result->identity = fault.identity;
+        result->aliases = fault.aliases;
         write_headline(fault, masks, result->headline);
         write_path(fault, result->path);
         trace::append(result->signature.type, clip(fault.thrown.type, longest_name));
@@ -77,24 +79,22 @@ private:
         return trace::has(text, "throwing an instance of '") ? trace::Syntax::native : trace::Syntax::none;
     }
 
-    /// `Class.method` of a longer name.
     static std::string_view shorten(std::string_view name) noexcept {
-        std::string_view scope = name;
-        trace::take_last_segment(scope);
-        return clip(trace::drop(name, static_cast<std::size_t>(trace::take_last_segment(scope).data() - name.data())),
-                    longest_name);
+        return clip(trace::short_name(name), longest_name);
     }
 
     /// Where no exception was recognised the message is the whole log line, whose start is only a timestamp.
-static std::string_view gist(const trace::Thrown& thrown) noexcept {
-std::string_view text = thrown.message;
-if (!thrown.type.empty()) return text;
-if (trace::has(text, R"("error":")")) return trace::before(trace::after(text, R"("error":")"), "\"");
-for (std::string_view rest = text; trace::split(rest, ' ').find_first_of("0123456789") != text.npos && !rest.empty();) text = rest;
-return text;
-}
+    static std::string_view gist(const trace::Thrown& thrown) noexcept {
+        std::string_view text = thrown.message;
+        if (!thrown.type.empty()) return text;
+        if (trace::has(text, R"("error":")")) return trace::before(trace::after(text, R"("error":")"), "\"");
+        for (std::string_view rest = text;
+             trace::split(rest, ' ').find_first_of("0123456789") != text.npos && !rest.empty();)
+            text = rest;
+        return text;
+    }
 
-static void write_headline(const trace::Fault& fault, const trace::Masks& masks, std::string& out) {
+    static void write_headline(const trace::Fault& fault, const trace::Masks& masks, std::string& out) {
         const trace::Thrown& thrown = fault.thrown;
         out.reserve(longest_name);
         trace::append(out, clip(trace::after_last(thrown.type, "."), longest_name));

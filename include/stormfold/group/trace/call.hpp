@@ -19,13 +19,14 @@ struct Call {
     Text module;            ///< The binary or shared object.
     Text address;           ///< Hex digits.
     bool stripped = false;  ///< It has no symbol, and `function` stands for a place in a binary.
+    bool foreign = false;   ///< It has a shape that we do not know, and `function` is all of it.
 
     /// Reads `text`, which `Layout` found to have that syntax. PHP prints each function beside the place that called
     /// it, so it also needs the frame `above`, or the message for the first.
     void read(Syntax syntax, Text text, Text above) {
         function.clear();
         file = line = module = address = {};
-        stripped = false;
+        stripped = foreign = false;
         switch (syntax) {
             case Syntax::managed:
                 return read_managed(drop(text, 3));
@@ -39,10 +40,10 @@ struct Call {
                 return read_php(text, above);
             case Syntax::go:
                 return read_go(text);
-case Syntax::kernel:
-return read_kernel(text);
+            case Syntax::kernel:
+                return read_kernel(text);
             default:
-                return read_native(text);
+                return read_native(syntax, text);
         }
     }
 
@@ -67,7 +68,8 @@ private:
     // `java.base/java.util.List.of(List.java:7) ~[na:na]`, `Shop.Cart.Add(Int32 n) in /src/Cart.cs:line 7`
     void read_managed(Text text) {
         const Text name = split(text, '(');
-        if (has(name, "$$") || has(name, "$Proxy") || has(name, "$HibernateProxy")) return;
+        const Text generated = "$$Lambda|CGLIB$|$$Enhancer|$$FastClass|$$_javassist|$ByteBuddy|$Proxy|$HibernateProxy";
+        if (has(name, "$") && any(has, name, generated)) return;
         append(function, trim(after_last(name, "/")));
         const Text inside = split(text, ')');
         if (const Text source = after(text, "in "); !source.empty()) {
@@ -133,13 +135,13 @@ private:
     }
 
     // `[ 12.345678]  cart_add+0x1d/0x40 [shop]`. A question mark is the unwinder's guess.
-void read_kernel(Text text) {
-if (has(text, "? ")) return;
-append(function, before(after_last(after_last(before(text, "+0x"), " "), ":"), "."));
-module = after(after(text, "+0x"), "[");
-}
+    void read_kernel(Text text) {
+        if (has(text, "? ")) return;
+        append(function, before(after_last(after_last(before(text, "+0x"), " "), ":"), "."));
+        module = after(after(text, "+0x"), "[");
+    }
 
-// `./shop(_ZN4Cart3addEv+0x1d)`
+    // `./shop(_ZN4Cart3addEv+0x1d)`
     void read_backtrace_symbol(Text text) {
         module = after_last(split(text, '('), " ");
         text = before_last(text, ")");
@@ -149,12 +151,12 @@ module = after(after(text, "+0x"), "[");
 
     // Whatever the order of number, address, symbol and place: glog, Abseil, gdb, the sanitizers, Boost.Stacktrace,
     // std::stacktrace, macOS and Rust.
-    void read_native(Text text) {
+    void read_native(Syntax syntax, Text text) {
         if (last(text) == ']' && starts(after_last(text, "["), "0x")) {
-address = before(drop(after_last(text, "["), 2), "]");
-text = trim(before_last(text, "["));
-if (has(text, "+0x") || !has(take(text, 6), "#")) return read_backtrace_symbol(text);
-}
+            address = before(drop(after_last(text, "["), 2), "]");
+            text = trim(before_last(text, "["));
+            if (has(text, "+0x") || !has(take(text, 6), "#")) return read_backtrace_symbol(text);
+        }
         const Text first = split(text, ' ');
         text = trim(text);
         if (leading_digits(first) == first) module = split(text, ' ');
@@ -164,13 +166,15 @@ if (has(text, "+0x") || !has(take(text, 6), "#")) return read_backtrace_symbol(t
         text = trim(before(text, " (BuildId"));
         if (starts(text, "<signal handler")) return append(function, "__restore_rt");
         if (!eat(text, "- ") && starts(text, "in ") && !has(take(drop(text, 3), 2), "/")) text.remove_prefix(3);
+        const Text whole = text;
         const Text offset = take_place(text);
-if (!offset.empty()) take_place(text);  // ThreadSanitizer prints both.
+        const bool placed = text.size() < whole.size() || !address.empty() || syntax == Syntax::rust;
+        if (!offset.empty()) take_place(text);  // ThreadSanitizer prints both.
         text = trim(before(text, " + "));
         if (text.empty() || any(starts, text, "(unknown)|??|<unknown>|<null>")) return name_by_offset(offset);
-append_symbol(function, text);
-// A frame that we misread must still tell faults apart.
-if (function.empty()) append(function, text);
+        append_symbol(function, text);
+        foreign = !placed || function.empty() || function.find_first_of("/\"") != Text::npos;
+        if (foreign) function = whole;
     }
 
     /// Takes the file or module off the end of a native frame, and returns the offset into that module, if given.
@@ -202,8 +206,8 @@ if (function.empty()) append(function, text);
     void name_by_offset(Text offset) {
         if (offset.empty()) offset = drop(address, address.size() < 3 ? 0 : address.size() - 3);
         if (address == "0") return;
-if (offset.empty()) offset = line;
-stripped = true;
+        if (offset.empty()) offset = line;
+        stripped = true;
         append(function, after_last(module, "/"), "+0x");
         append(function, offset);
     }

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 // Works out how the sections of a record relate, where their first words do not say.
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
@@ -59,11 +60,24 @@ inline Text arrange_python(Layout& layout) noexcept {
     return header;
 }
 
+/// A structured log may give a cause's stack in one field, and the whole chain in a later one.
+inline void drop_repeated_causes(Layout& layout) noexcept {
+    std::vector<Section>& sections = layout.sections;
+    std::size_t field = 0;
+    Text root;
+    for (std::size_t i = 1; i < sections.size(); ++i) {
+        if (at(sections[i].head, 0) == field_mark && sections[i].syntax != Syntax::none) field = i;
+        if (field != 0 && sections[i].link == Link::cause) root = after(sections[i].head, ": ");
+    }
+    if (root.empty() || !ends(sections[0].head, root)) return;
+    sections.erase(sections.begin(), sections.begin() + static_cast<std::ptrdiff_t>(field));
+}
+
 /// Marks the further stacks of a crash report that say nothing about which fault it is.
 inline void mark_asides(Layout& layout, Syntax syntax) noexcept {
-const bool goroutines = syntax == Syntax::go && has(layout.sections[0].head, "goroutine ");
-const bool deadlock = goroutines && any(has, layout.sections[0].head, "deadlock!|SIGQUIT");
-for (std::size_t i = 1; i < layout.sections.size(); ++i) {
+    const bool goroutines = syntax == Syntax::go && has(layout.sections[0].head, "goroutine ");
+    const bool deadlock = goroutines && any(has, layout.sections[0].head, "deadlock!|SIGQUIT");
+    for (std::size_t i = 1; i < layout.sections.size(); ++i) {
         Section& section = layout.sections[i];
         if (section.link != Link::unknown) continue;
         const bool stack = section.syntax != Syntax::none;
@@ -71,14 +85,16 @@ for (std::size_t i = 1; i < layout.sections.size(); ++i) {
             // Other goroutines, and the places where an error was wrapped or logged.
             if (stack && !has(section.head, "Previous ")) section.link = Link::wrapper;
             // In a deadlock no goroutine is the culprit, so all count.
-if (stack && starts(section.head, "goroutine ")) section.link = deadlock ? Link::unknown : Link::aside;
-if (!stack && at(section.head, 0) != field_mark && !goroutines) section.link = Link::wrapper;
+            if (stack && starts(section.head, "goroutine ")) section.link = deadlock ? Link::unknown : Link::aside;
+            if (!stack && at(section.head, 0) != field_mark && !goroutines) section.link = Link::wrapper;
         } else if (syntax == Syntax::kernel || (syntax == Syntax::rust && starts(section.head, "note: "))) {
             section.link = Link::aside;
         } else if (syntax == Syntax::javascript) {
-if (has(section.head, "Emitted 'error' event")) section.link = Link::wrapper;
-} else if (syntax == Syntax::native) {
-            const Text marks = "allocated by|freed by|created by|created at|is located|Location is|As if synchronized|SIGABRT|SUMMARY: ";
+            if (has(section.head, "Emitted 'error' event")) section.link = Link::wrapper;
+        } else if (syntax == Syntax::native) {
+            const Text marks =
+                "allocated by|freed by|created by|created at|is located|Location is|As if "
+                "synchronized|SIGABRT|SUMMARY: ";
             if (any(has, section.head, marks)) section.link = Link::aside;
         }
     }

@@ -50,12 +50,14 @@ public:
     std::string values;  ///< Some of those.
     std::vector<Frame> frames;
     std::size_t site_index = 0;
+    Aliases aliases;
     std::uint64_t family = 0;
     std::uint64_t identity = 0;
 
     Fault(Layout& layout, Syntax syntax, const Prefixes& prefixes, const Masks& masks)
         : layout_(layout), syntax_(syntax), prefixes_(prefixes), masks_(masks) {
         const Text python_header = syntax == Syntax::python ? arrange_python(layout) : Text{};
+        drop_repeated_causes(layout);
         mark_asides(layout, syntax);
         find_root();
         thrown = read_thrown(syntax, layout.sections[root_].head);
@@ -78,11 +80,16 @@ public:
             add_text(header_);
             facts_.add(hash(0, values));
         }
-        if (thrown.type.empty() || any(has, python_header, "The above exception|During handling")) add_text(header_);
+        // An exception made only to print its stack says nothing, and Python prints one with no stack above the rest.
+        const bool mute = thrown.message.empty() && any(ends, thrown.type, ".Exception|.Throwable|.RuntimeException");
+        if (thrown.type.empty() || mute || (thrown.message.empty() && thrown.type == "Error") ||
+            any(has, python_header, "The above exception|During handling"))
+            add_text(header_);
 
         family = mix(mix(family, facts_.value()), site.family());
         if (!site.has_application()) family = hash(family, thrown.place);
         identity = mix(family, site.identity());
+        aliases = site.aliases();
         frames = std::move(site.frames);
         site_index = site.index;
     }
@@ -102,7 +109,9 @@ private:
     }
 
     [[nodiscard]] Clues clues_of(const Thrown& what) const noexcept {
-        const Text faults = "SIGSEGV|SIGBUS|SIGFPE|SIGILL|Segmentation fault|signal 11|signal: 11";
+        const Text faults =
+            "SIGSEGV|SIGBUS|SIGFPE|SIGILL|Segmentation fault|Floating point exception|Bus error|Illegal "
+            "instruction|signal 11|signal: 11";
         const bool exact = syntax_ == Syntax::native &&
                            (any(has, what.type.empty() ? what.message : what.signal, faults) || what.report);
         return {what.type, header_, what.place, exact, is_overflow(what)};
@@ -193,22 +202,23 @@ private:
         facts_.add(hash(0, masked));
     }
 
-/// A failed connection's port says which service is down; its host only says which instance, unless nothing else
-/// is known. Ports from the ephemeral range say nothing. Returns whether there was one.
-bool add_peers(Text message, bool with_host) noexcept {
-    bool found = false;
-    if (!any(has, message, "onnect|refused|dial ")) return false;
-    while (!message.empty()) {
-        const Text host = after_last(split(message, ':'), " ");
-        const Text port = leading_digits(message);
-        const bool fixed = port.size() >= 2 && (port.size() < 5 || (port.size() == 5 && port < "32768"));
-        const bool clock = leading_digits(host) == host || has(host, "T") || at(message, port.size()) == '.';
-        if (!fixed || (clock && port.size() == 2) || any(ends, host, ".go|.py|.rb|.js|.php|.cc|.cpp|.rs|.java")) continue;
-        facts_.add(hash(hash(2, port), with_host ? host : Text{}));
-        found = true;
+    /// A failed connection's port says which service is down; its host only says which instance, unless nothing else
+    /// is known. Ports from the ephemeral range say nothing. Returns whether there was one.
+    bool add_peers(Text message, bool with_host) noexcept {
+        bool found = false;
+        if (!any(has, message, "onnect|refused|dial ")) return false;
+        while (!message.empty()) {
+            const Text host = after_last(split(message, ':'), " ");
+            const Text port = leading_digits(message);
+            const bool fixed = port.size() >= 2 && (port.size() < 5 || (port.size() == 5 && port < "32768"));
+            const bool clock = leading_digits(host) == host || has(host, "T") || at(message, port.size()) == '.';
+            if (!fixed || (clock && port.size() == 2) || any(ends, host, ".go|.py|.rb|.js|.php|.cc|.cpp|.rs|.java"))
+                continue;
+            facts_.add(hash(hash(2, port), with_host ? host : Text{}));
+            found = true;
+        }
+        return found;
     }
-    return found;
-}
 
     void add_codes(Text text, bool around_trace) {
         if (!text.empty() && !thrown.report) add_codes_in(normalize(text), around_trace);

@@ -48,7 +48,7 @@ private:
         // Python draws a margin beside the members of an exception group.
         if (Text inner = whole; is_space(at(whole, 0)) && syntax_ != Syntax::managed) {
             inner = drop(whole, static_cast<std::size_t>(trim(whole).data() - whole.data()));
-            if (eat(inner, "| ")) whole = inner;
+            if (eat(inner, "| ") || inner == "|") whole = inner == "|" ? Text{} : inner;
         }
         Text line = trim(whole);
         if (line.empty()) return;
@@ -90,15 +90,18 @@ private:
     Syntax recognise(Text& line, std::size_t indent) {
         if (starts(line, "at ")) return recognise_at(drop(line, 3), indent);
         if (starts(line, "File \"") || starts(line, "> File \"")) {
-            return has(line, "\", line ") ? Syntax::python : Syntax::none;
+            // faulthandler's frames, `line 7 in add`, run the other way and end with no exception.
+            const Text number = after(line, "\", line ");
+            return !number.empty() && !starts(drop(number, leading_digits(number).size()), " in ") ? Syntax::python
+                                                                                                   : Syntax::none;
         }
+        if (outermost_first_) return Syntax::none;
         if (is_space(at(rest_, 0)) && indent == 0 && is_go_frame(line)) {
             line = join(line, split(rest_, '\n'));
             return Syntax::go;
         }
         if (line[0] == '#' && is_digit(at(line, 1))) {
-            return has(line, "): ") || ends(line, "{main}") || has(line, "[internal function]") ? Syntax::php
-                                                                                                : Syntax::native;
+            return any(has, line, ".php(|{main}|[internal function]") ? Syntax::php : Syntax::native;
         }
         if (starts(line, "@ ")) return Syntax::native;
         if (const Text rest = drop(line, leading_digits(line).size()); rest.size() < line.size()) {
@@ -113,6 +116,7 @@ private:
             if (is_digit(last(before(line, ":in ")))) return Syntax::ruby;
         }
         if (last(line) == ':') {
+            outermost_first_ |= has(line, "most recent call last");
             in_backtrace_ |= ends(line, "tack backtrace:");
             in_call_trace_ |= any(ends, line, "Call Trace:|Call trace:");
         }
@@ -156,7 +160,8 @@ private:
 
     void add_text(Text line, Link link) {
         Section& section = sections.back();
-        if (after_frame_ || (line[0] == field_mark && !frames.empty()) || (link != Link::unknown && !section.head.empty())) {
+        if (after_frame_ || (line[0] == field_mark && !frames.empty()) ||
+            (link != Link::unknown && !section.head.empty())) {
             open(line, link);
         } else {
             section.head = section.head.empty() ? line : join(section.head, line);
@@ -179,6 +184,7 @@ private:
     std::size_t frame_indent_ = 0;
     std::size_t aside_indent_ = 0;  // Of the open `Suppressed:`, whose causes are indented as far.
     bool after_frame_ = false;
+    bool outermost_first_ = false;  // We read only Python's frames in that order.
     bool in_backtrace_ = false;
     bool in_call_trace_ = false;
 };

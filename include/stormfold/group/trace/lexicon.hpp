@@ -18,27 +18,29 @@ struct Word {
         native_noise = 1U << 3U,
         native_runtime = 1U << 4U,
         native_library = 1U << 5U,
-        go_runtime = 1U << 6U,
+        kernel_noise = 1U << 6U,
+        go_runtime = 1U << 7U,
         // Functions.
-        boundary = 1U << 7U,       ///< What is above it is the handling of the fault, not its cause.
-        helper_start = 1U << 8U,   ///< First word of a function that throws or reports for its caller.
-        guard_start = 1U << 9U,    ///< The same, if followed by a `guard_object`.
-        guard_object = 1U << 10U,  ///< Also a class of such functions.
-        bare_guard = 1U << 11U,    ///< A `guard_start` that is such a function all by itself.
-        plumbing = 1U << 12U, ///< A class or file that only wraps a library.
-protocol = 1U << 13U, ///< First word of a function that does the same.
-// Path segments.
-        library_folder = 1U << 14U,
+        boundary = 1U << 8U,         ///< What is above it is the handling of the fault, not its cause.
+        helper_start = 1U << 9U,     ///< First word of a function that throws or reports for its caller.
+        guard_start = 1U << 10U,     ///< The same, if followed by a `guard_object`.
+        guard_object = 1U << 11U,    ///< Also a class of such functions.
+        bare_guard = 1U << 12U,      ///< A `guard_start` that is such a function all by itself.
+        plumbing = 1U << 13U,        ///< A class or file that only wraps a library.
+        protocol = 1U << 14U,        ///< First word of a function that does the same.
+                                     // Path segments.
+        python_package = 1U << 15U,  ///< A library wherever it is installed.
+        library_folder = 1U << 16U,
         // Words of a message.
-        outcome = 1U << 15U,     ///< Says what happened, so it is never a value.
-        names_code = 1U << 16U,  ///< What is quoted next to it is a name in the program or its schema.
-        reason_key = 1U << 17U,  ///< Its value is the reason.
-        input = 1U << 18U,       ///< What is quoted after it is data, even with spaces inside.
-        entity = 1U << 19U,      ///< The bare word after it may be the name of one.
-        lead_in = 1U << 20U,     ///< Precedes an entity that is being named.
-        verb = 1U << 21U,        ///< Follows an entity that has been named.
-        common = 1U << 22U,      ///< Not anybody's name.
-        suffix = 1U << 23U,      ///< Ends a host or file name.
+        outcome = 1U << 17U,     ///< Says what happened, so it is never a value.
+        names_code = 1U << 18U,  ///< What is quoted next to it is a name in the program or its schema.
+        reason_key = 1U << 19U,  ///< Its value is the reason.
+        input = 1U << 20U,       ///< What is quoted after it is data, even with spaces inside.
+        entity = 1U << 21U,      ///< The bare word after it may be the name of one.
+        lead_in = 1U << 22U,     ///< Precedes an entity that is being named.
+        verb = 1U << 23U,        ///< Follows an entity that has been named.
+        common = 1U << 24U,      ///< Not anybody's name.
+        suffix = 1U << 25U,      ///< Ends a host or file name.
     };
 };
 
@@ -95,11 +97,12 @@ private:
             "google::glog_internal_namespace_ google::FailureSignalHandler google::DumpStackTraceAndExit "
             "absl::log_internal absl::raw_log_internal absl::AbslFailureSignalHandler absl::WriteFailureInfo "
             "absl::WriteStackTrace boost::stacktrace std::basic_stacktrace std::backtrace std::backtrace_rs backward "
-            "cpptrace backtrace folly::symbolizer spdlog __sanitizer __asan __tsan __ubsan __lsan __msan "
+            "cpptrace backtrace folly::symbolizer spdlog __sanitizer __asan __tsan __ubsan __lsan __msan");
+        add(Word::kernel_noise,
             "dump_stack dump_stack_lvl __dump_stack show_stack show_regs dump_backtrace __warn report_bug handle_bug "
             "warn_slowpath_fmt __schedule schedule");
         add(Word::native_runtime,
-            "std core alloc __gnu_cxx __cxxabiv1 __rustc operator malloc calloc realloc free cfree malloc_printerr "
+            "std __gnu_cxx __cxxabiv1 __rustc operator malloc calloc realloc free cfree malloc_printerr "
             "_int_free _int_malloc memcpy memmove memset memcmp strlen strcpy strncpy strcat strcmp strncmp strdup "
             "strtol atoi printf fprintf sprintf snprintf vsnprintf vfprintf fclose fread fwrite qsort "
             "pthread_mutex_lock start_thread clone clone3 execute_native_thread_routine");
@@ -112,6 +115,9 @@ private:
             "archive bufio bytes compress container context crypto database encoding errors fmt html internal io log "
             "maps math mime net os path reflect regexp runtime slices sort strconv strings sync syscall testing text "
             "time unicode");
+        add(Word::python_package,
+            "urllib3 requests httpx httpcore aiohttp botocore boto3 sqlalchemy psycopg psycopg2 pymysql pymongo django "
+            "flask werkzeug starlette fastapi pydantic celery kombu jinja2 numpy pandas");
         add(Word::library_folder,
             "site-packages dist-packages node_modules gems vendor vendor_ruby third_party third-party _deps .cargo "
             ".conan .conan2 vcpkg_installed .yarn");
@@ -130,9 +136,11 @@ private:
             "check require ensure verify expect validate fail log report print dump capture make new create build to "
             "wrap handle on translate error err errorf crash signal");
         add(Word::bare_guard, "check require ensure verify expect fail log wrap error err errorf");
-        add(Word::plumbing, "util utils helper helpers common http httpclient rest restclient rpc net db database sql jdbc json io retry");
-add(Word::protocol, "http https rpc sql");
-add(Word::guard_object,
+        add(Word::plumbing,
+            "util utils helper helpers common http httpclient rest restclient rpc net db database sql jdbc json io "
+            "retry");
+        add(Word::protocol, "http https rpc sql");
+        add(Word::guard_object,
             "not non null nil arg argument state true that ok status errno result rc code response condition failed "
             "failure error errors err exception exceptions stack trace backtrace stacktrace fatal crash panic signal "
             "handler with preconditions assert asserts assertions guard checks logger log");
@@ -145,14 +153,15 @@ add(Word::guard_object,
             "missing invalid unknown unavailable unreachable unsupported corrupt corrupted broken reset aborted "
             "cancelled canceled pending exceeded exhausted overflow conflict duplicate deadlock stale declined "
             "insufficient mismatch malformed readonly offline down eof not no null nil none undefined true false "
-            "throttled overloaded gone");
+            "throttled overloaded gone limit quota");
         add(Word::names_code,
             "attribute method function property reading setting column columns constraint table relation index class "
             "module package symbol variable constant member type object invoke because named bean argument parameter "
             "option operator procedure trigger schema permission scope role env assertion command");
         add(Word::reason_key,
             "error err errno exception reason cause code status state kind type category op operation syscall action "
-            "msg message description detail details title result outcome signal event failure problem");
+            "msg message description detail details title result outcome signal event failure problem phase stage step "
+            "rule check limit is was");
         add(Word::input, "string text input literal data user username name customer key float int query title");
         add(Word::entity,
             "user username login customer tenant account member owner bucket topic queue channel host replica shard "

@@ -50,7 +50,9 @@ inline Text installed_package(Text path) noexcept {
     Text package;
     for (std::size_t start = 0, end = 0; end < path.size(); ++end) {
         if (path[end] != '/' && path[end] != '\\') continue;
-        if (end - start > 3 && means(drop(take(path, end), start), Word::library_folder)) package = drop(path, end + 1);
+        const std::uint32_t meanings = end - start > 3 ? Lexicon::look_up(drop(take(path, end), start)) : 0;
+        if ((meanings & Word::library_folder) != 0) package = drop(path, end + 1);
+        if ((meanings & Word::python_package) != 0 && package.empty() && ends(path, ".py")) package = drop(path, start);
         start = end + 1;
     }
     return before(package, "/");
@@ -69,17 +71,22 @@ inline Text owner_of(Syntax syntax, const Call& call) noexcept {
     return installed_package(call.file);
 }
 
-/// Whether an address lies where Linux maps shared objects, on x86-64 or AArch64.
-inline bool is_in_shared_object(Text address) noexcept {
+/// By its module, or else by whether its address lies where Linux maps shared objects on x86-64 or AArch64.
+inline bool is_in_shared_object(const Call& call) noexcept {
+    if (!call.module.empty()) return has(call.module, ".so");
+    Text address = call.address;
     while (at(address, 0) == '0') address.remove_prefix(1);
     return address.size() == 12 && (address[0] == '7' || (address[0] | 0x20) == 'f');
 }
 
-inline Origin native_origin(const Call& call) noexcept {
+inline Origin native_origin(Syntax syntax, const Call& call) noexcept {
+    if (call.foreign) return Origin::application;
     const Text name = call.function;
     if (means(name, Word::boundary)) return Origin::boundary;
-    std::uint32_t meanings = package_meanings(name);
-    if ((meanings & Word::native_noise) != 0) return Origin::noise;
+    const std::uint32_t meanings = package_meanings(name);
+    const bool scoped = has(name, "::");
+    if ((meanings & Word::native_noise) != 0 && scoped) return Origin::noise;
+    if (syntax == Syntax::rust && any(starts, name, "core::|alloc::")) return Origin::runtime;
     if (starts(name, "absl::") && any(has, name, "log_internal|Failure|StackTrace")) return Origin::noise;
     const Text binary = after_last(call.module, "/");
     if ((meanings & Word::native_runtime) != 0 || any(starts, name, "__|_IO_|operator new|operator delete") ||
@@ -87,11 +94,14 @@ inline Origin native_origin(const Call& call) noexcept {
         any(has, call.file, "/rustc/|sysdeps/|nptl/|libsanitizer/|compiler-rt/|/c++/")) {
         return Origin::runtime;
     }
-    if (((meanings & Word::native_library) != 0 && has(name, "::")) || !installed_package(call.file).empty() ||
+    if (((meanings & Word::native_library) != 0 && scoped) || !installed_package(call.file).empty() ||
         any(starts, call.module, "/lib|/usr/lib") || any(starts, call.file, "/usr/include/|/usr/local/include/")) {
         return Origin::library;
     }
-    if (call.stripped && call.module.empty() && is_in_shared_object(call.address)) return Origin::runtime;
+    if (!scoped && call.file.empty() && is_in_shared_object(call)) {
+        if (call.stripped && call.module.empty()) return Origin::runtime;
+        if (!call.stripped) return Origin::library;
+    }
     return call.file.empty() ? Origin::presumed : Origin::application;
 }
 
@@ -106,7 +116,7 @@ inline Origin go_origin(const Call& call) noexcept {
     const Text name = call.function;
     if (means(name, Word::boundary)) return Origin::boundary;
     if (any(starts, name, "runtime/debug.|reflect.|log.|log/slog.|go.uber.org/zap")) return Origin::noise;
-    if (has(call.file, "@v") || has(call.file, "/vendor/")) return Origin::library;
+    if (any(has, call.file, "@v|/vendor/|/share/gocode/")) return Origin::library;
     const Text root = before(name, "/");
     const bool standard = means(root.size() == name.size() ? before(name, ".") : root, Word::go_runtime);
     return standard || has(call.file, "/src/runtime/") ? Origin::runtime : Origin::application;
@@ -115,7 +125,8 @@ inline Origin go_origin(const Call& call) noexcept {
 /// For the languages whose frames are known by their files.
 inline Origin script_origin(const Call& call) noexcept {
     const Text file = call.file;
-    if (!installed_package(file).empty() || any(starts, file, "/usr/share/php|/usr/share/nodejs")) return Origin::library;
+    if (!installed_package(file).empty() || any(starts, file, "/usr/share/php|/usr/share/nodejs"))
+        return Origin::library;
     if (starts(file, "node:internal/process/") || starts(file, "index ")) return Origin::noise;
     const bool standard = any(starts, file, "node:|internal/|native|[internal|ext:") ||
                           (starts(file, "<") && !any(starts, file, "<string>|<stdin>")) ||
@@ -146,9 +157,9 @@ inline Origin origin_of(Syntax syntax, const Call& call, const Prefixes& prefixe
             return go_origin(call);
         case Syntax::native:
         case Syntax::rust:
-            return native_origin(call);
+            return native_origin(syntax, call);
         case Syntax::kernel:
-            return means(call.function, Word::native_noise) ? Origin::noise : Origin::application;
+            return means(call.function, Word::kernel_noise) ? Origin::noise : Origin::application;
         default:
             return script_origin(call);
     }
@@ -181,7 +192,7 @@ inline Origin origin_of(Syntax syntax, const Call& call, const Prefixes& prefixe
 inline bool is_helper(Text name) noexcept {
     Text function = take_last_segment(name);
     function = after_last(function, "#");
-const Text scope = take_last_segment(name);
+    const Text scope = take_last_segment(name);
     if (any(ends, scope, "Exception|Error") || means(scope, Word::guard_object)) return true;
     if (any(ends, function, "Exception|Error|Throw|OrDie|OrFail|_error|_throw|_raise|or_die|or_fail")) return true;
     const std::uint32_t first = Lexicon::look_up(take_word(function));

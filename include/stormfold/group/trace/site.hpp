@@ -5,8 +5,10 @@
 #include <stormfold/group/trace/origin.hpp>
 #include <stormfold/group/trace/text.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,36 @@ struct Clues {
     bool exact = false;      ///< A faulting instruction, as opposed to a call that reports a fault.
     bool recursion = false;  ///< A stack overflow, whose top frames are a matter of chance.
 };
+
+/// What another build may call the function at a site. Two functions can share a source line, so an equal line is
+/// not enough: one must have been renumbered, moved to another package, or inlined into the other.
+struct Aliases {
+    std::array<std::uint64_t, 4> stems{};  ///< Of the function and its nearest callers; 0 past the last.
+
+    [[nodiscard]] bool overlap(const Aliases& other) const noexcept {
+        if (stems[0] == 0 || other.stems[0] == 0) return stems[0] == other.stems[0];
+        for (std::size_t i = 0; i < stems.size(); ++i) {
+            if (stems[i] == other.stems[0] || stems[0] == other.stems[i]) return true;
+        }
+        return false;
+    }
+};
+
+/// The last two segments of a qualified name.
+[[gnu::noinline]] inline Text short_name(Text name) noexcept {
+    Text scope = name;
+    take_last_segment(scope);
+    return drop(name, static_cast<std::size_t>(take_last_segment(scope).data() - name.data()));
+}
+
+/// Hashes a short name, less the numbers by which a compiler tells closures apart.
+inline std::uint64_t stem_of(Text name) noexcept {
+    name = short_name(name);
+    if (!any(has, name, "$|{|<|.func")) return hash(0, name);
+    std::uint64_t stem = 0;
+    for (const char c : name) stem = is_digit(c) ? stem : stem * 131 + static_cast<unsigned char>(c);
+    return stem;
+}
 
 /// Finds where a fault is. Give it the frames from the throw outwards, until it is `done()`.
 ///
@@ -48,6 +80,14 @@ public:
     [[nodiscard]] std::uint64_t family() const noexcept {
         if (cycle_ != 0) return cycle_;
         return state_.has_application ? state_.landmarks : state_.first_landmarks;
+    }
+
+    [[nodiscard]] Aliases aliases() const noexcept {
+        Aliases aliases;
+        for (std::size_t i = 0; has_application() && i < aliases.stems.size() && index + i < frames.size(); ++i) {
+            aliases.stems[i] = stem_of(frames[index + i].function);
+        }
+        return aliases;
     }
 
     /// The frame at the program counter, which a signal handler prints ahead of its own frames.
@@ -130,10 +170,15 @@ private:
     /// How many application frames it takes to tell faults apart.
     [[nodiscard]] std::size_t frames_needed(Syntax syntax, const Call& call) const noexcept {
         if (syntax == Syntax::kernel) return call.module.empty() ? 4 : 1;
+        if (call.foreign) return std::numeric_limits<std::size_t>::max();
+        // A bundle holds the libraries too.
+        if (syntax == Syntax::javascript && any(has, call.file, "bundle|/chunks/|.min.")) return 5;
         if (!call.stripped) return 1;
         // Without a frame of the C library above it, this may be the handler of a static binary.
         if (!saw_runtime_ && !pinned_) return 5;
-        return clues_.exact ? 1 : 3;
+        if (clues_.exact) return 1;
+        // A template library that throws its own exception may do so from deep inside the binary.
+        return has(clues_.type, "::") && !starts(clues_.type, "std::") ? 6 : 3;
     }
 
     /// A signal handler of the application's own is followed by the C library's trampoline, and then the true site.
@@ -150,7 +195,9 @@ private:
     /// The site's package may be a library that we do not know, unless the logger is named after it.
     void doubt_owner(Syntax syntax, const Call& call) {
         const Text owner = owner_of(syntax, call);
-        if (owner.empty() || (syntax != Syntax::managed && (clues_.exact || !is_lower(owner[0])))) return;
+        if (owner.empty() ||
+            (syntax != Syntax::managed && ((clues_.exact && !is_in_shared_object(call)) || !is_lower(owner[0]))))
+            return;
         if (syntax != Syntax::managed || !has(clues_.header, owner)) append(owner_, owner);
     }
 
@@ -161,7 +208,7 @@ private:
     /// If so, the application is the next package that we do not know, and its innermost function counts as well.
     void weigh_owner(Syntax syntax, const Call& call) {
         const Text name = call.function;
-        if (owner_.empty() || is_owner(name) || call.stripped) return;
+        if (owner_.empty() || is_owner(name) || call.stripped || first_segments(name, 1) == "main") return;
         // Native programs start in the global namespace, so that is a sign only under a library's own exception.
         if (syntax != Syntax::managed && !is_lower(at(owner_of(syntax, call), 0)) && !is_owner(clues_.type)) return;
         state_.names = hash(state_.names, name);

@@ -101,7 +101,8 @@ inline void append_symbol(std::string& out, Text symbol) {
             depth -= depth > 0 ? 1 : 0;
         } else if (depth > 0) {
             // Inside brackets.
-        } else if (c == '.' || (c == ' ' && (called || at(symbol, 1) == '(') && !starts(symbol, " const::") && !starts(symbol, " (anonymous"))) {
+        } else if (c == '.' || (c == ' ' && (called || at(symbol, 1) == '(') && !starts(symbol, " const::") &&
+                                !starts(symbol, " (anonymous"))) {
             break;
         } else if (c == ' ') {
             if (!eat(symbol, " const") && !ends(out, "operator")) out.clear();

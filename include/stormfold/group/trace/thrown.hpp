@@ -38,7 +38,7 @@ inline bool is_type(Text name, Text rest, bool starts_line) noexcept {
     if (any(ends, name, "Exception|Error|Throwable")) return !coded || any(has, before(take(rest, 256), "\n"), "):|]:");
     if (coded) return false;
     if (has(name, "::") && (starts(name, "std::") || any(ends, name, "error|exception"))) return true;
-const Text simple = after_last(after_last(after_last(name, "."), "::"), "\\");
+    const Text simple = after_last(after_last(after_last(name, "."), "::"), "\\");
     return starts_line && simple.size() < name.size() && is_upper(at(simple, 0)) && is_lower(at(simple, 1));
 }
 
@@ -63,8 +63,8 @@ inline bool read_typed(Text head, Thrown& thrown) noexcept {
         const std::size_t size = leading_name(rest).size();
         if (size >= 5 && accept(rest, false)) return true;
         rest = drop(rest, size + 1);
-}
-return accept(head, true);
+    }
+    return accept(head, true);
 }
 
 /// Takes what follows `phrase` as the message of a `type`.
@@ -116,9 +116,10 @@ inline void read_native_head(Text head, Thrown& thrown) noexcept {
         thrown.type = thrown.signal;
         // What was printed before an abort is its reason. Before any other signal it is chance.
         const Text earlier = before(head, thrown.signal);
-thrown.message = thrown.signal == "SIGABRT" && has(earlier, "\n") ? before_last(earlier, "\n") : Text{};
-if (thrown.signal == "SIGABRT" && !any(has, after_last(earlier, "\n"), "***|received signal")) thrown.message = head;
-if (starts(thrown.message, "*** Aborted")) thrown.message = {};
+        thrown.message = thrown.signal == "SIGABRT" && has(earlier, "\n") ? before_last(earlier, "\n") : Text{};
+        if (thrown.signal == "SIGABRT" && !any(has, after_last(earlier, "\n"), "***|received signal"))
+            thrown.message = head;
+        if (starts(thrown.message, "*** Aborted")) thrown.message = {};
     }
     end_message(thrown, "\n***|\nPC: |\nStack trace|\nBacktrace|\n\nProgram received|\n\nThread ");
 }
@@ -147,17 +148,18 @@ inline void read_rust_head(Text head, Thrown& thrown) noexcept {
 
 inline void read_go_head(Text head, Thrown& thrown) noexcept {
     if (read_phrase(head, "runtime error: ", "runtime error", thrown) ||
-        read_phrase(head, "fatal error: ", "fatal error", thrown) || read_phrase(head, "panic: ", "panic", thrown) || read_phrase(head, "panic recovered:", "panic", thrown)) {
+        read_phrase(head, "fatal error: ", "fatal error", thrown) || read_phrase(head, "panic: ", "panic", thrown) ||
+        read_phrase(head, "panic recovered:", "panic", thrown)) {
         // All is read.
     } else if (read_phrase(head, "panic serving ", "panic", thrown)) {
         thrown.message = after(thrown.message, ": ");
-} else if (const Text field = trim(after(head, {&field_mark, 1})); !field.empty() && !has(field, "goroutine ")) {
-// An error that prints its own stack starts with its root cause.
-thrown.type = "error";
-thrown.message = field;
-thrown.header = take(head, head.size() - field.size());
-}
-end_message(thrown, "\ngoroutine |\n[signal | [recovered|\n\nruntime stack");
+    } else if (const Text field = trim(after(head, {&field_mark, 1})); !field.empty() && !has(field, "goroutine ")) {
+        // An error that prints its own stack starts with its root cause.
+        thrown.type = "error";
+        thrown.message = field;
+        thrown.header = take(head, head.size() - field.size());
+    }
+    end_message(thrown, "\ngoroutine |\n[signal | [recovered|\n\nruntime stack");
     if (!thrown.type.empty()) thrown.report = has(head, "[signal ");
 }
 

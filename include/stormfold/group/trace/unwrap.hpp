@@ -51,10 +51,10 @@ inline std::string unescape(Text text) {
             several_lines = false;
         } else {
             if (several_lines) {
-append(out, "\n");
-out[opening] = c = field_mark;
-out.insert(opening + 1, 1, '\n');
-}
+                append(out, "\n");
+                out[opening] = c = field_mark;
+                out.insert(opening + 1, 1, '\n');
+            }
             opening = Text::npos;
         }
         append(out, {&c, 1});
@@ -78,8 +78,8 @@ inline void strip_controls(std::string& text) noexcept {
 /// The record as plain lines: `text` itself where it is that already, and else a copy kept in `storage`.
 inline Text unwrap(Text text, std::string& storage) {
     // Some loggers escape the first line's fields, and then print a stack below it.
-const Text first = before(text, "\n");
-if (has(first, "\\") && (first.size() >= trim(text).size() || any(has, first, R"(\n\t|\"|\\)"))) text = storage = unescape(text);
+    const Text first = before(text, "\n");
+    if (first.size() >= trim(text).size() || any(has, first, R"(\n\t|\"|"[object] )")) text = storage = unescape(text);
     if (!has(text, "\r") && !has(text, "\x1b")) return text;
     if (storage.empty()) append(storage, text);
     strip_controls(storage);

@@ -31,8 +31,7 @@ private:
         : rest_(text), quotes_are_names_(quotes_are_names), reason_(reason), values_(values) {}
 
     static bool is_token_character(char c) noexcept {
-        return is_word(c) || c == value_mark || c == '-' || c == '.' || c == '/' || c == '\\' || c == '@' ||
-               static_cast<unsigned char>(c) >= 0x80;
+        return is_word(c) || c == value_mark || c == '-' || c == '.' || c == '/' || c == '\\' || c == '@';
     }
 
     [[gnu::noinline]] static Text leading_token(Text text) noexcept {
@@ -56,13 +55,13 @@ private:
             if (!is_reason(symbol)) return add_value(symbol, symbol.size() + 1);
         }
         // A nested error's message is indented by its depth.
-if (is_space(c) && is_space(at(rest_, 1))) return rest_.remove_prefix(1);
-if (c != ' ') assigned_ = c == '=' && !has("=!<>", {&previous_, 1}) && at(rest_, 1) != '=';
+        if (is_space(c) && is_space(at(rest_, 1))) return rest_.remove_prefix(1);
+        if (c != ' ') assigned_ = c == '=' && !has("=!<>", {&previous_, 1}) && at(rest_, 1) != '=';
         colon_ |= c == ':';
         previous_ = c;
-if (!is_space(c)) return add_literal(1);
-reason_ += ' ';
-rest_.remove_prefix(1);
+        if (!is_space(c)) return add_literal(1);
+        reason_ += ' ';
+        rest_.remove_prefix(1);
     }
 
     void add_token(Text token) {
@@ -75,7 +74,7 @@ rest_.remove_prefix(1);
             add_literal(token.size());
         }
         earlier_cue_ = cue_;
-        cue_ = meanings;
+        cue_ = meanings | (meanings == 0 && (at(next, 0) == '=' || at(next, 0) == ':') ? key_meanings(token) : 0);
         // `not found: alice`
         if (token == "found" || token == "exists" || token == "exist") cue_ |= at(next, 0) == ':' ? Word::entity : 0U;
         assigned_ = colon_ = false;
@@ -91,8 +90,9 @@ rest_.remove_prefix(1);
         const Text following = leading_word(drop(next, 1));
         const bool name = (quotes_are_names_ && !has(inside, "/")) ||
                           (cue_ & (Word::names_code | Word::reason_key)) != 0 || following == "object" ||
+                          (ends(reason_, "for key ") && has(take(reason_, 80), "Duplicate entry")) ||
                           any(starts, next, " is null| is not defined| is undefined");
-        const bool phrase = has(inside, " ") && (cue_ & Word::input) == 0;
+        const bool phrase = is_phrase(inside) && (cue_ & Word::input) == 0;
         if (!key && (phrase || (name && !is_locator(inside, next)))) {
             // Its words may still hold values, but its closing quote must not open anything.
             if (phrase) return false;
@@ -103,9 +103,24 @@ rest_.remove_prefix(1);
             add_value(inside, inside.size() + 2);
         }
         // A name qualified by another, as in `"orders"."total"`, is of the same kind.
-        if (at(next, 0) != '.') cue_ = key ? Lexicon::look_up(inside) : 0;
+        if (at(next, 0) != '.') cue_ = key ? key_meanings(inside) : 0;
         assigned_ = colon_ = false;
         return true;
+    }
+
+    /// `errorCode` and `error_code` are codes.
+    static std::uint32_t key_meanings(Text key) noexcept {
+        Text word;
+        while (!key.empty()) word = take_word(key);
+        return Lexicon::look_up(word) & Word::reason_key;
+    }
+
+    /// Several words, or a script that puts no spaces between them.
+    static bool is_phrase(Text text) noexcept {
+        for (const char c : text) {
+            if (c == ' ' || static_cast<unsigned char>(c) >= 0xe0) return true;
+        }
+        return false;
     }
 
     /// A path, a URL, an address, a host or a generated id.
@@ -122,8 +137,8 @@ rest_.remove_prefix(1);
         }
         if (token.size() < 2) return false;
         // `db:5432` and `attempts: 3` look alike once normalized.
-const bool port = at(next, 0) == ':' && at(next, 1) == value_mark && is_lower(token[0]);
-if (port && (dotted || joined || (cue_ & (Word::lead_in | Word::entity)) != 0)) return !is_reason(token);
+        const bool port = at(next, 0) == ':' && at(next, 1) == value_mark && is_lower(token[0]);
+        if (port && (dotted || joined || (cue_ & (Word::lead_in | Word::entity)) != 0)) return !is_reason(token);
         if (slashes > 0) return !quotes_are_names_ && (slashes > 1 || token[0] == '/' || dotted || marks > 0);
         if (dotted && !quotes_are_names_ && means(after_last(token, "."), Word::suffix)) return true;
         return !dotted && (marks > 1 || (marks == 1 && joined)) && !is_reason(token);
@@ -148,6 +163,7 @@ if (port && (dotted || joined || (cue_ & (Word::lead_in | Word::entity)) != 0)) 
             capitals &= !is_lower(c);
         }
         if (capitals && (value[0] == 'E' || has(value, "_"))) return true;
+        if (value.size() > 5 && any(ends, value, "ed|ED")) return true;
         while (!value.empty()) {
             if (means(take_word(value), Word::outcome)) return true;
         }
