@@ -38,7 +38,8 @@ class SlotLearner {
 public:
     /// Distinct values at a place, within the window, that make it a slot. The line with the last of them folds.
     static constexpr unsigned words_needed = 5;
-    static constexpr unsigned shapes_needed = 2;
+    static constexpr unsigned paths_needed = 3;
+    static constexpr unsigned addresses_needed = 2;
     static constexpr std::size_t max_value_bytes = 120;
 
     /// `capacity` is the window table's.
@@ -59,7 +60,8 @@ public:
             return slots::Sighting{mix(context, outline.sum() - word.term), word.hash, words_needed};
         };
         const slots::Sighting of_values{base, outline.names() != 0 ? outline.names() : mix(key, 0), words_needed};
-        const slots::Sighting of_shapes{mix(base, outline.names()), mix(key, 0), shapes_needed};
+        const slots::Sighting of_shapes{mix(base, outline.names()), mix(key, 0),
+                                        outline.has_path() ? paths_needed : addresses_needed};
 
         for (const slots::Outline::Slot& word : words) {
             if (auto found = match(of_word(word), {&word, 1}, key, tick)) return found;

@@ -49,11 +49,9 @@ public:
     /// If `sighting` proves its slot or the slot is proven already, returns the key of the pattern's first line and
     /// keeps the pattern for another window. A steady storm writes once a tick.
     std::optional<std::uint64_t> match(const Sighting& sighting, Tick now) noexcept {
-        Cell* const cell = find(sighting.pattern, now);
+        const auto [cell, state] = find(sighting.pattern, now);
         if (cell == nullptr) return std::nullopt;
-        const std::uint64_t state = cell->state.load(std::memory_order_relaxed);
         const std::uint64_t values = state & value_bits;
-        if (!holds(state, sighting.pattern, now)) return std::nullopt;
         if (values != proven && (count(values) + 1 < sighting.needed || contains(values, sighting.value)))
             return std::nullopt;
         const std::uint64_t renewed = pack(sighting.pattern, now, proven);
@@ -63,28 +61,26 @@ public:
 
     /// Notes the value. The window of an unproven pattern runs from its first value.
     void note(const Sighting& sighting, std::uint64_t key, Tick now) noexcept {
-        Cell* weakest = nullptr;
-        std::uint64_t least = ~std::uint64_t{0};
-        for (Cell& cell : rows_[sighting.pattern & row_mask_].cells) {
-            const std::uint64_t state = cell.state.load(std::memory_order_relaxed);
+        if (const auto [cell, state] = find(sighting.pattern, now); cell != nullptr) {
             const std::uint64_t values = state & value_bits;
-            if (holds(state, sighting.pattern, now)) {
-                if (count(values) < max_values && !contains(values, sighting.value)) {
-                    cell.state.store((state ^ values) | values << bits_per_value | digest(sighting.value),
-                                     std::memory_order_relaxed);
-                }
-                return;
-            }
-            // Fewest values go first, so a flood of one-off lines displaces only its like. Among equals the choice
-            // differs by line, so that patterns which share a row cannot displace each other for ever.
-            const std::uint64_t strength = is_live(state, now) ? count(values) << 8U | ((state ^ key) & 0xffU) : 0;
-            if (strength < least) {
-                least = strength;
-                weakest = &cell;
-            }
+            if (count(values) == max_values || contains(values, sighting.value)) return;
+            cell->state.store((state ^ values) | values << bits_per_value | digest(sighting.value),
+                              std::memory_order_relaxed);
+            return;
         }
-        weakest->relative.store(key ^ sighting.pattern, std::memory_order_relaxed);
-        weakest->state.store(pack(sighting.pattern, now, digest(sighting.value)), std::memory_order_relaxed);
+        // The cell with the fewest values gives way, so a flood of one-off lines displaces only its like. Among equals
+        // the line's key chooses, so that patterns which share a row cannot displace each other for ever.
+        Row& row = rows_[sighting.pattern & row_mask_];
+        std::uint64_t weakest = ~std::uint64_t{0};
+        for (std::size_t i = 0; i < row.cells.size(); ++i) {
+            const std::uint64_t state = row.cells[i].state.load(std::memory_order_relaxed);
+            const std::uint64_t values = state & value_bits & (0 - std::uint64_t{is_live(state, now)});
+            const std::uint64_t strength = (values & ~digest_bits) | std::uint64_t{values != 0} << 2U;
+            weakest = std::min(weakest, strength | ((i ^ key) & 3U));
+        }
+        Cell& cell = row.cells[(weakest ^ key) & 3U];
+        cell.relative.store(key ^ sighting.pattern, std::memory_order_relaxed);
+        cell.state.store(pack(sighting.pattern, now, digest(sighting.value)), std::memory_order_relaxed);
     }
 
     [[nodiscard]] std::size_t memory_bytes() const noexcept { return (row_mask_ + 1) * sizeof(Row); }
@@ -125,17 +121,20 @@ private:
     /// Threads read the clock in one order and arrive in another, so a cell may be from a little later than `now`.
     static bool is_live(std::uint64_t state, Tick now) noexcept {
         const auto age = static_cast<Tick>(now + ticks_per_window - (state >> tick_shift));
-        return state != 0 && age <= 2 * ticks_per_window;
-    }
-    static bool holds(std::uint64_t state, std::uint64_t pattern, Tick now) noexcept {
-        return (state ^ pattern) >> tag_shift == 0 && is_live(state, now);
+        return age <= 2 * ticks_per_window;
     }
 
-    Cell* find(std::uint64_t pattern, Tick now) noexcept {
+    struct Found {
+        Cell* cell = nullptr;
+        std::uint64_t state = 0;
+    };
+    Found find(std::uint64_t pattern, Tick now) noexcept {
+#pragma GCC unroll 4
         for (Cell& cell : rows_[pattern & row_mask_].cells) {
-            if (holds(cell.state.load(std::memory_order_relaxed), pattern, now)) return &cell;
+            const std::uint64_t state = cell.state.load(std::memory_order_relaxed);
+            if ((state ^ pattern) >> tag_shift == 0 && state != 0 && is_live(state, now)) return {&cell, state};
         }
-        return nullptr;
+        return {};
     }
 
     std::size_t row_mask_;

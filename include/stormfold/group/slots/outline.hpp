@@ -44,6 +44,8 @@ public:
             if (!token.after_space()) {
                 const std::uint64_t comparison = comparison_in(token.gap);
                 if (comparison != 0) sum_ += term(comparison, position + 1);
+                if (continues_run && token.gap.size() > max_joint_bytes)
+                    gap = term(reader.hash_of(token.gap), ~position);
                 if (!blank && last_blank == 0) {
                     gap = term(reader.hash_of(token.gap), ~position);
                     if (after_word) words_[word_count_ - 1].term += gap;
@@ -65,7 +67,7 @@ public:
     [[nodiscard]] std::uint64_t sum() const noexcept { return sum_; }
     /// Of the named values; 0 for none.
     [[nodiscard]] std::uint64_t names() const noexcept { return names_; }
-    [[nodiscard]] bool has_shaped_value() const noexcept { return has_shaped_value_; }
+    [[nodiscard]] bool has_path() const noexcept { return has_path_; }
     /// Words that are not blanked. Two wide letters count as one.
     [[nodiscard]] std::size_t literal_words() const noexcept { return literal_words_; }
     /// The words that may be slots, or the first of them in a long text.
@@ -74,9 +76,10 @@ public:
     [[nodiscard]] std::span<const Slot> values() const noexcept { return {values_.data(), value_count_}; }
 
 private:
-    static std::uint64_t term(std::uint64_t hash, std::uint64_t position) noexcept {
-        return scramble(scramble(hash ^ position));
-    }
+    /// Longer punctuation between two values says something, as `****` for a missing reading does.
+    static constexpr std::size_t max_joint_bytes = 3;
+
+    static std::uint64_t term(std::uint64_t hash, std::uint64_t position) noexcept { return scramble(hash ^ position); }
 
     /// The only punctuation that counts next to a blank: `a < 1` is not `a > 1`.
     static std::uint64_t comparison_in(std::string_view gap) noexcept {
@@ -103,8 +106,8 @@ private:
     void add_value(const Token& token, Place place, std::uint64_t position) noexcept {
         if (place == Place::named) {
             names_ = mix(names_ + position, token.hash);
-        } else {
-            has_shaped_value_ = true;
+        } else if (place == Place::path) {
+            has_path_ = true;
         }
         if (value_count_ < values_.size())
             values_[value_count_++] = {token.text.data(), token.text.size(), token.hash, 0};
@@ -115,7 +118,7 @@ private:
     std::size_t literal_words_ = 0;
     std::size_t word_count_ = 0;
     std::size_t value_count_ = 0;
-    bool has_shaped_value_ = false;
+    bool has_path_ = false;
     std::array<Slot, 48> words_;
     std::array<Slot, 8> values_;
 };

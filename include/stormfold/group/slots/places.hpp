@@ -16,7 +16,9 @@ namespace stormfold::inline STORMFOLD_ABI::detail::slots {
 enum class Place : std::uint8_t {
     literal,  ///< says what happened
     number,   ///< masked already
-    shaped,   ///< a value by its shape: a path, URL, host, file name or random id
+
+    address,  ///< a host name or random id, where an IP address or a UUID might as well stand
+    path,     ///< a path, URL or file name
     named,    ///< a value by its label: `user=alice`, `table "Old Orders"`, `node-7`
     word,     ///< may be a name or may be part of the statement; only other lines can tell
 };
@@ -71,7 +73,7 @@ inline Parts read_parts(std::string_view text, const Tokenizer& tokenizer) noexc
 /// Participles and abstract nouns: the outcomes and operations that no list could hold.
 inline bool has_telling_suffix(std::string_view word) noexcept {
     if (word.size() < 6) return false;
-    const std::string_view end = word.substr(word.size() - 4);
+    const std::string_view end{word.data() + word.size() - 4, 4};
     return end.ends_with("ed") || end.ends_with("ing") || end.ends_with("ion") || end == "ment" || end == "able" ||
            end == "ible" || end == "less";
 }
@@ -100,48 +102,16 @@ inline bool has_chinese_outcome(std::string_view text) noexcept {
     return false;
 }
 
-inline bool is_quote(char byte) noexcept { return byte == '"' || byte == '\'' || byte == '`'; }
-
-/// Also ‘, “, 《, 「 and 『.
-inline bool ends_with_quote(std::string_view gap) noexcept {
-    if (gap.empty()) return false;
-    return is_quote(gap.back()) ||
-           (static_cast<unsigned char>(gap.back()) >= 0x80 &&
-            (gap.ends_with("\xe2\x80\x98") || gap.ends_with("\xe2\x80\x9c") || gap.ends_with("\xe3\x80\x8a") ||
-             gap.ends_with("\xe3\x80\x8c") || gap.ends_with("\xe3\x80\x8e")));
-}
-
-/// How the gap between two tokens ties the second to the first.
-enum class Tie : std::uint8_t {
-    none,
-    space,
-    colon,   ///< `a: b` or `a:b`, which running text has too
-    field,   ///< `a=b` or `"a": "b"`
-    quoted,  ///< `a "b"`
-};
-
-inline Tie tie_of(std::string_view gap) noexcept {
-    if (gap.size() == 1 && gap.front() == ' ') return Tie::space;
-    if (gap.empty() || gap.size() > 8) return Tie::none;
-    std::size_t at = gap.front() == '\\' ? 1 : 0;
-    const bool quoted_key = at < gap.size() && is_quote(gap[at]);
-    if (quoted_key) ++at;
-    if (at < gap.size() && gap[at] == ' ') ++at;
-    if (at < gap.size() && gap[at] == '=') return Tie::field;
-    if (at < gap.size() && gap[at] == ':') return quoted_key ? Tie::field : Tie::colon;
-    return !quoted_key && at + 3 >= gap.size() && ends_with_quote(gap) && gap.front() != ',' ? Tie::quoted : Tie::none;
-}
-
 /// Walks over a line and judges each token by its shape and by its neighbours.
 class PlaceReader {
 public:
     PlaceReader(std::string_view text, const Vocabulary& vocabulary) noexcept
         : tokenizer_{text, vocabulary}, end_{text.data() + text.size()} {
-        tokenizer_.read(tokens_[1]);
+        advance();
     }
 
     /// Moves to the next token. The last is empty.
-    const Token& advance() noexcept {
+    [[gnu::always_inline]] const Token& advance() noexcept {
         ++at_;
         tokenizer_.read(tokens_[(at_ + 1) % tokens_.size()]);
         return token();
@@ -159,7 +129,7 @@ public:
         if (in_quoted_name || is_labelled()) return Place::named;
         if (token().roles != 0 || !token().has(bytes::lower) || token().has(bytes::accented)) return Place::literal;
         if (has_telling_suffix(token().text)) return Place::literal;
-        return is_syslog_host() ? Place::shaped : judge_name();
+        return is_syslog_host() ? Place::address : judge_name();
     }
 
     [[nodiscard]] std::uint64_t hash_of(std::string_view part) const noexcept { return tokenizer_.hash_of(part); }
@@ -175,18 +145,15 @@ private:
 
     [[nodiscard]] bool is_compound() const noexcept {
         if (token().has(bytes::mark | bytes::dot | bytes::slash | bytes::joiner)) return true;
-        if (!token().has(bytes::upper) || !token().has(bytes::lower)) return false;
-        Bytes inner = 0;
-        for (const char byte : token().text.substr(1)) inner |= kind_of(byte);
-        return (inner & bytes::upper) != 0;
+        return token().has(bytes::inner_capital) && token().has(bytes::lower);
     }
 
     /// The value of a field that names a thing. A quoted one may go on over spaces.
     bool is_labelled() noexcept {
         if ((previous().roles & (role::identity | role::reason)) != role::identity) return false;
         const std::string_view gap = token().gap;
-        const Tie tie = tie_of(gap);
-        if (tie != Tie::none && ends_with_quote(gap) && tie_of(next().gap) != Tie::field) {
+        const Tie tie = token().tie;
+        if (tie != Tie::none && ends_with_quote(gap) && next().tie != Tie::field) {
             // `name="" next` is an empty value, and `file: "disk full"` a reason.
             if (gap.size() >= 2 && gap[gap.size() - 2] == gap.back()) return false;
             if (tie == Tie::colon && next().after_space()) return false;
@@ -209,15 +176,15 @@ private:
     }
 
     /// Wide text is the statement itself, unless it is short, and quoted or the value of a naming field.
-    Place judge_wide() noexcept {
+    [[gnu::noinline]] Place judge_wide() noexcept {
         if (token().text.size() > max_wide_name_bytes || token().gap.empty()) return Place::literal;
         const bool labelled = is_labelled();
-        const bool quoted = previous().has(bytes::wide) && tie_of(token().gap) == Tie::quoted;
+        const bool quoted = previous().has(bytes::wide) && token().tie == Tie::quoted;
         if ((!labelled && !quoted) || has_chinese_outcome(token().text)) return Place::literal;
         return labelled ? Place::named : Place::word;
     }
 
-    Place judge_compound(bool in_quoted_name) noexcept {
+    [[gnu::noinline]] Place judge_compound(bool in_quoted_name) noexcept {
         const Parts parts = read_parts(token().text, tokenizer_);
         const bool random = is_random(parts);
         if (!random) {
@@ -228,16 +195,19 @@ private:
         const bool with_number = next().gap == ":" && next().has(bytes::mark | bytes::digit);
         if ((parts.last & role::code_file) != 0 && parts.dots > 0 && (with_number || !token().has(bytes::slash)))
             return Place::literal;  // Where the statement stands in the source.
-        if (is_path(parts) || is_host(parts, with_number) || is_syslog_host()) return Place::shaped;
-        if (parts.dots > 0 && (parts.last & role::data_file) != 0) return Place::shaped;
-        if (previous().is(role::reason) && tie_of(token().gap) != Tie::none && !previous().is(role::fault))
+        if (is_syslog_host()) return Place::address;
+        if (is_path(parts)) return random ? Place::address : Place::path;
+        if (is_host(parts, with_number)) return Place::address;
+        if (parts.dots > 0 && (parts.last & role::data_file) != 0) return Place::path;
+        if (previous().is(role::reason) && token().tie != Tie::none && !previous().is(role::fault))
             return Place::literal;
-        if (random) return Place::shaped;
+        if (random) return Place::address;
         if (in_quoted_name || is_labelled()) return Place::named;
         if ((parts.any & (role::fault | role::predicate)) != 0 || token().has(bytes::accented)) return Place::literal;
         if (token().has(bytes::mark)) {
-            if (is_key() || (previous().is(role::reason) && tie_of(token().gap) != Tie::none)) return Place::literal;
-            return token().text.back() == value_mark && !token().has(bytes::dot) ? Place::named : Place::word;
+            if (is_key() || (previous().is(role::reason) && token().tie != Tie::none)) return Place::literal;
+            const bool numbered = token().text.back() == value_mark && !token().has(bytes::dot);
+            return numbered || follows_owner() ? Place::named : Place::word;
         }
         // `NOT_READY`, `NoSuchKey` and `db.Pool` are codes and names from the program.
         if (!token().has(bytes::lower) || has_telling_suffix(parts.ending)) return Place::literal;
@@ -249,9 +219,9 @@ private:
 
     [[nodiscard]] bool is_random(const Parts& parts) const noexcept {
         const std::size_t size = token().text.size();
-        if (parts.breaks < 4 || parts.breaks * 5 < size) return false;
-        if (token().has(bytes::mark) && parts.capitals == 0) return parts.dots == 0;
-        return size >= 12 && parts.in_words * 2 < size && parts.capitals * 4 >= size;
+        if (parts.capitals == 0) return parts.breaks >= 4 && parts.breaks * 5 >= size && parts.dots == 0;
+        if (size < 12 || parts.breaks < 3) return false;
+        return token().text.back() == '=' || (parts.in_words * 2 < size && parts.capitals * 5 >= size);
     }
 
     [[nodiscard]] bool is_path(const Parts& parts) const noexcept {
@@ -274,30 +244,45 @@ private:
 
     /// `retries=3`, `"retries": 3`, `retries: 3`, `retry(`.
     [[nodiscard]] bool is_key() const noexcept {
-        const Tie tie = tie_of(next().gap);
-        if (tie == Tie::field) return !previous().is(role::link | role::identity) || next().gap.front() == '=';
-        if (tie == Tie::colon && !previous().is(role::link | role::identity))
+        const Tie tie = next().tie;
+        if (tie == Tie::field) return token().tie != Tie::quoted;
+        if (tie == Tie::colon && !(token().after_space() && previous().is(role::link | role::identity)))
             return next().is_number() || next().gap.size() == 1;
         return next().gap.starts_with('(') && !token().has(bytes::mark);
+    }
+
+    [[nodiscard]] bool ends_phrase() const noexcept {
+        return !next().after_space() || next().is(role::link) || next().is_number();
+    }
+
+    /// `for user alice from` or `user: alice,` but not `user profile not found`.
+    [[nodiscard]] bool follows_owner() const noexcept {
+        if (!previous().is(role::owner) || !ends_phrase()) return false;
+        const Tie tie = token().tie;
+        return tie == Tie::colon || (tie == Tie::space && before_previous().is(role::link));
+    }
+
+    /// `unknown table:` or `, table:` but not `cannot lock table:`.
+    [[nodiscard]] bool announces_name() const noexcept {
+        return previous().is(role::link) ||
+               (previous().is(role::identity) && (!previous().after_space() || before_previous().is(role::link)));
     }
 
     /// For a token that looks like a name: is it where a name would stand?
     [[nodiscard]] Place judge_name() const noexcept {
         if (is_key() || (next().after_space() && next().is(role::fault))) return Place::literal;
-        const Tie tie = tie_of(token().gap);
-        const bool ends_phrase = !next().after_space() || next().is(role::link) || next().is_number();
+        const Tie tie = token().tie;
+
         if (previous().is(role::reason) && tie != Tie::none) return Place::literal;
         if (tie == Tie::quoted) return Place::word;
         if (previous().is(role::outcome | role::predicate) && (tie != Tie::none || previous().text == "t"))
             return Place::literal;
         if (previous().text == "to" && before_previous().is(role::outcome | role::predicate | role::fault) &&
-            !ends_phrase)
+            !ends_phrase())
             return Place::literal;  // `failed to open the file`
-        if (previous().is(role::owner) && ends_phrase &&
-            (tie == Tie::colon || (tie == Tie::space && before_previous().is(role::link))))
-            return Place::named;
+        if (follows_owner()) return Place::named;
         // After a colon stands a reason, or the first word of the message.
-        if (tie != Tie::field && token().gap.ends_with(": ") && !previous().is(role::identity | role::link) &&
+        if (tie != Tie::field && token().gap.ends_with(": ") && !announces_name() &&
             (!next().after_space() || token().has(bytes::upper)))
             return Place::literal;
         return Place::word;
@@ -307,7 +292,7 @@ private:
     const char* end_;
     /// A ring: the token at `at_`, the two before it and the one after.
     std::array<Token, 4> tokens_{};
-    std::size_t at_ = 0;
+    std::size_t at_ = ~std::size_t{0};
     std::size_t quoted_words_left_ = 0;
 };
 

@@ -4,7 +4,9 @@
 #include <stormfold/mask/normalizer.hpp>
 #include <stormfold/version.hpp>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -23,6 +25,7 @@ inline constexpr Bytes slash = 1U << 5U;
 inline constexpr Bytes joiner = 1U << 6U;
 inline constexpr Bytes accented = 1U << 7U;  ///< two bytes in UTF-8: alphabets that are written with spaces
 inline constexpr Bytes wide = 1U << 8U;      ///< longer in UTF-8, Chinese among them: a run is many words
+inline constexpr Bytes inner_capital = 1U << 9U;
 inline constexpr Bytes letters = lower | upper | accented | wide;
 }  // namespace bytes
 
@@ -44,10 +47,61 @@ inline constexpr auto byte_kinds = [] {
 
 constexpr Bytes kind_of(char byte) noexcept { return byte_kinds[static_cast<unsigned char>(byte)]; }
 
+/// How many bytes from `at` are a to z, counting at most 16.
+[[gnu::always_inline]] inline std::size_t count_small_letters(const char* at, const char* limit) noexcept {
+    const auto count = [&](const char* from) {
+        constexpr std::uint64_t ones = 0x0101010101010101U;
+        const std::uint64_t eight = load_bytes(from, limit);
+        const std::uint64_t low = eight & (0x7f * ones);
+        const std::uint64_t small = (low + (0x80 - 'a') * ones) & ~(low + (0x7f - 'z') * ones) & ~eight;
+        return static_cast<std::size_t>(std::countr_zero(~small & (0x80 * ones))) / 8;
+    };
+    const std::size_t head = count(at);
+    const std::size_t tail = count(at + std::min<std::ptrdiff_t>(limit - at, 8));
+    return head + (tail & (0 - head / 8));
+}
+
+inline bool is_quote(char byte) noexcept { return byte == '"' || byte == '\'' || byte == '`'; }
+
+/// Also ‘, “, 《, 「 and 『.
+inline bool ends_with_quote(std::string_view gap) noexcept {
+    if (gap.empty()) return false;
+    return is_quote(gap.back()) ||
+           (static_cast<unsigned char>(gap.back()) >= 0x80 &&
+            (gap.ends_with("\xe2\x80\x98") || gap.ends_with("\xe2\x80\x9c") || gap.ends_with("\xe3\x80\x8a") ||
+             gap.ends_with("\xe3\x80\x8c") || gap.ends_with("\xe3\x80\x8e")));
+}
+
+/// How the gap between two tokens ties the second to the first.
+enum class Tie : std::uint8_t {
+    none,
+    space,
+    colon,   ///< `a: b` or `a:b`, which running text has too
+    field,   ///< `a=b` or `"a": "b"`
+    quoted,  ///< `a "b"`
+};
+
+inline Tie tie_of(std::string_view gap, bool before_number) noexcept {
+    if (gap.size() == 1 && gap.front() == ' ') return Tie::space;
+    if (gap.empty() || gap.size() > 8) return Tie::none;
+    std::size_t at = gap.front() == '\\' ? 1 : 0;
+    const bool quoted_key = at < gap.size() && is_quote(gap[at]);
+    if (quoted_key) ++at;
+    if (quoted_key && before_number && at == gap.size()) return Tie::field;  // The masks take the colon of `"a":1`.
+
+    if (at < gap.size() && gap[at] == ' ') ++at;
+    if (at < gap.size() && gap[at] == '=') return Tie::field;
+    if (at < gap.size() && gap[at] == ':') return quoted_key ? Tie::field : Tie::colon;
+    return !quoted_key && at + 3 >= gap.size() && ends_with_quote(gap) && gap.front() != ',' && gap.front() != '{'
+               ? Tie::quoted
+               : Tie::none;
+}
+
 /// A word, name, number, path or URL, and the punctuation before it. The last token of a text is empty.
 struct Token {
     std::string_view gap{};
     std::string_view text{};
+    Tie tie = Tie::none;
     Bytes bytes = 0;
     /// Its own, or for a compound such as `errorCode` or `user_id`, those that its parts give it.
     Roles roles = 0;
@@ -56,7 +110,7 @@ struct Token {
     [[nodiscard]] bool has(Bytes kinds) const noexcept { return (bytes & kinds) != 0; }
     [[nodiscard]] bool is(Roles any) const noexcept { return (roles & any) != 0; }
     [[nodiscard]] bool is_number() const noexcept { return has(bytes::mark) && !has(bytes::letters | bytes::digit); }
-    [[nodiscard]] bool after_space() const noexcept { return gap.size() == 1 && gap.front() == ' '; }
+    [[nodiscard]] bool after_space() const noexcept { return tie == Tie::space; }
 };
 
 /// Cuts normalized text into tokens. Their gaps and texts, in order, are the whole text.
@@ -65,19 +119,34 @@ public:
     Tokenizer(std::string_view text, const Vocabulary& vocabulary) noexcept
         : at_{text.data()}, end_{text.data() + text.size()}, vocabulary_{&vocabulary} {}
 
-    void read(Token& token) noexcept {
+    [[gnu::always_inline]] void read(Token& token) noexcept {
         const char* const gap = at_;
-        const char* const start = skip_gap(gap);
-        Bytes kinds = 0;
+        const bool spaced = end_ - gap >= 2 && *gap == ' ' && (kind_of(gap[1]) & ~bytes::dot) != 0;
+        const char* const start = spaced ? gap + 1 : skip_gap(gap);
+
+        // Most tokens are a letter and then small letters, which are passed without a branch for each.
         const char* stop = start;
-        for (; stop != end_ && kind_of(*stop) != 0; ++stop) kinds |= kind_of(*stop);
-        if (stop != end_ && (*stop != ' ' || (kinds & bytes::slash) != 0)) stop = extend(start, stop, kinds);
+        Bytes kinds = stop != end_ ? kind_of(*stop) : 0;
+        Bytes inner = 0;
+        if (kinds != 0) {
+            const std::size_t small = count_small_letters(start + 1, end_);
+            inner = small != 0 ? bytes::lower : 0;
+            for (stop += 1 + small; stop != end_ && kind_of(*stop) != 0; ++stop) inner |= kind_of(*stop);
+            kinds |= inner | ((inner & bytes::upper) != 0 ? bytes::inner_capital : 0);
+        }
+        if (stop != end_ && *stop != ' ') stop = extend(start, stop, kinds);
         if ((kinds & bytes::dot) != 0) stop = trim_dots(start, stop, kinds);
 
         at_ = stop;
         token.gap = {gap, start};
+        token.tie = spaced ? Tie::space : tie_of(token.gap, (kinds & bytes::mark) != 0 && *start == value_mark);
         token.text = {start, stop};
         token.bytes = kinds;
+        if (kinds == bytes::mark) {
+            token.hash = bytes::mark;
+            token.roles = 0;
+            return;
+        }
         const TextHash hash = hash_text(token.text, end_);
         token.hash = hash.exact;
         token.roles = vocabulary_->roles(hash) & ~role::endings;
@@ -120,13 +189,14 @@ private:
         return rest.starts_with("./") || rest.starts_with("../");
     }
 
-    /// The end of a token that holds more than token bytes: wide letters, a URL, a query or a Windows path.
+    /// The end of a token that holds more than token bytes: wide letters, a URL, a query, a Windows path or base64.
     const char* extend(const char* start, const char* stop, Bytes& kinds) const noexcept {
         if (stop == start) {
             kinds = bytes::wide;
             while (stop != end_ && starts_wide(stop) && !is_wide_punctuation(stop)) stop = skip_character(stop);
             return stop;
         }
+        if (*stop == '=') return skip_padding(start, stop, kinds);
         const std::string_view rest{stop, end_};
         const bool has_query = (kinds & bytes::slash) != 0 && *stop == '?';
         const bool has_drive = stop - start == 1 && kinds == bytes::upper && rest.starts_with(":\\");
@@ -139,6 +209,16 @@ private:
             kinds |= kind_of(*stop);
         }
         return stop;
+    }
+
+    /// Takes in the `=` or `==` that ends base64, which no value follows.
+    const char* skip_padding(const char* start, const char* stop, Bytes kinds) const noexcept {
+        if (stop - start < 10 || (kinds & bytes::upper) == 0) return stop;
+        const char* const padded = stop + (stop + 1 != end_ && stop[1] == '=' ? 2 : 1);
+        const std::string_view rest{padded, end_};
+        const bool ends = rest.empty() || std::string_view{" \n,;:)]}"}.find(rest.front()) != std::string_view::npos ||
+                          rest == "\"" || rest.starts_with("\",") || rest.starts_with("\"}") || rest.starts_with("\" ");
+        return ends ? padded : stop;
     }
 
     /// Leaves a full stop to the next gap.

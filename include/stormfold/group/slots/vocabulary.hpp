@@ -2,6 +2,7 @@
 
 #include <stormfold/version.hpp>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -38,28 +39,32 @@ constexpr std::uint64_t scramble(std::uint64_t value) noexcept {
     return value ^ (value >> 29U);
 }
 
-/// Hashes `piece`, reading no further than `limit`. Words are so short that setting up Murmur would cost more than
-/// this, and the vocabulary needs the caseless value from the same loads.
-inline TextHash hash_text(std::string_view piece, const char* limit) noexcept {
-    TextHash hash;
-    const auto add = [&](std::uint64_t bytes) {
-        hash.exact = scramble(hash.exact + bytes);
-        hash.caseless = scramble(hash.caseless + (bytes | 0x2020202020202020U));
-    };
+/// The eight bytes at `at`, the first lowest, with zeros for those from `limit` on.
+inline std::uint64_t load_bytes(const char* at, const char* limit) noexcept {
     std::uint64_t bytes = 0;
-    for (; piece.size() >= 8; piece.remove_prefix(8)) {
-        std::memcpy(&bytes, piece.data(), 8);
-        add(bytes);
-    }
-    if (std::endian::native == std::endian::little && limit - piece.data() >= 8) {
-        std::memcpy(&bytes, piece.data(), 8);
-        bytes &= (std::uint64_t{1} << (8 * piece.size())) - 1;
+    if (std::endian::native == std::endian::little && limit - at >= 8) [[likely]] {
+        std::memcpy(&bytes, at, 8);
     } else {
-        bytes = 0;
-        for (std::size_t i = piece.size(); i-- > 0;) bytes = bytes << 8U | static_cast<unsigned char>(piece[i]);
+        for (auto i = std::min<std::ptrdiff_t>(limit - at, 8); i-- > 0;)
+            bytes = bytes << 8U | static_cast<unsigned char>(at[i]);
     }
-    add(bytes);
-    return hash;
+    return bytes;
+}
+
+/// Hashes `piece`, reading no further than `limit`. Words are so short that setting up Murmur would cost more than
+/// this, which has no branch on lengths up to 16 and gives the caseless value from the same loads.
+[[gnu::always_inline]] inline TextHash hash_text(std::string_view piece, const char* limit) noexcept {
+    constexpr std::uint64_t small_letters = 0x2020202020202020U;
+    std::uint64_t rest = 0;
+    for (; piece.size() > 16; piece.remove_prefix(8)) rest = scramble(rest + load_bytes(piece.data(), limit));
+    const std::size_t head_size = std::min<std::size_t>(piece.size(), 8);
+    const auto first = [&](const char* at, std::size_t size) {
+        return load_bytes(at, limit) & ((std::uint64_t{1} << (4 * size) << (4 * size)) - 1);
+    };
+    const std::uint64_t head = first(piece.data(), head_size);
+    const std::uint64_t tail = first(piece.data() + head_size, piece.size() - head_size);
+    const std::uint64_t caseless = scramble((head | small_letters) + scramble((tail | small_letters) + rest));
+    return {caseless + (head & small_letters) + ((tail & small_letters) >> 1U), caseless};
 }
 
 /// The English words that the learner knows, in any case.
@@ -103,7 +108,8 @@ public:
             "high low slow fast hot cold empty busy idle ready active inactive stale stuck hung gone valid good new "
             "old min max hit miss input output primary secondary leader follower");
         add(domain,
-            "com net org edu gov mil biz io cloud local localdomain internal lan svc arpa ai ar at au be br ca ch cn "
+            "com net org edu gov mil biz info io cloud local localdomain internal lan svc arpa ai ar at au be br ca ch "
+            "cn "
             "co cz de dk es eu fi fr gr hk hu ie il ir it jp kr mx my nl nz pl pt ro ru se sg th tr tv tw ua uk us vn "
             "za");
         add(data_file,
@@ -113,32 +119,44 @@ public:
     }
 
     [[nodiscard]] Roles roles(TextHash word) const noexcept {
-        const std::uint32_t entry = entries_[find(word)];
-        return entry & role_bits;
+        const Row& row = rows_[row_of(word)];
+        Roles found = 0;
+        for (const std::uint32_t entry : row) found |= (entry & ~role_bits) == tag(word) ? entry : 0;
+        return found & role_bits;
     }
 
+    /// Whether every word found room in its row. A test holds whoever adds words to this.
+    [[nodiscard]] bool complete() const noexcept { return complete_; }
+
 private:
-    static constexpr std::size_t size = 4096;
+    /// Entries are a tag and the roles. A row is compared whole, which costs less than a branch on whether a word is
+    /// known.
+    using Row = std::array<std::uint32_t, 4>;
+
+    static constexpr std::size_t row_count = 1024;
     static constexpr std::uint32_t role_bits = (role::code_file << 1U) - 1;
 
     static std::uint32_t tag(TextHash word) noexcept { return static_cast<std::uint32_t>(word.caseless) & ~role_bits; }
 
-    [[nodiscard]] std::size_t find(TextHash word) const noexcept {
-        auto at = static_cast<std::size_t>(word.caseless >> 52U);
-        while (entries_[at] != 0 && (entries_[at] & ~role_bits) != tag(word)) at = (at + 1) % size;
-        return at;
+    static std::size_t row_of(TextHash word) noexcept {
+        return static_cast<std::size_t>(word.caseless >> 44U) % row_count;
     }
 
     [[gnu::noinline]] void add(Roles roles, std::string_view words) noexcept {
         while (!words.empty()) {
             const std::string_view word = words.substr(0, words.find(' '));
             const TextHash hash = hash_text(word, word.data() + word.size());
-            entries_[find(hash)] |= tag(hash) | roles;
+            Row& row = rows_[row_of(hash)];
+            std::size_t at = 0;
+            while (at < row.size() && row[at] != 0 && (row[at] & ~role_bits) != tag(hash)) ++at;
+            if (at < row.size()) row[at] |= tag(hash) | roles;
+            complete_ = complete_ && at < row.size();
             words.remove_prefix(word.size() == words.size() ? word.size() : word.size() + 1);
         }
     }
 
-    std::array<std::uint32_t, size> entries_{};
+    std::array<Row, row_count> rows_{};
+    bool complete_ = true;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::slots

@@ -1,0 +1,1 @@
+stormfold_add_benchmark(slots slots_benchmark.cpp)

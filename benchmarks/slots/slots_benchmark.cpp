@@ -1,0 +1,57 @@
+#include <stormfold/group/slots.hpp>
+
+#include "slots/log.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <string>
+#include <vector>
+
+namespace {
+
+using namespace slots_test;
+
+constexpr std::size_t line_count = 1 << 15;
+constexpr std::string_view header = "2024-05-17 10:15:01.123 ERROR [pool-1-thread-7] shop.auth.Gateway - ";
+
+/// Lines of about 130 bytes with new names at each `{}`.
+std::vector<std::string> storm(std::string_view form) {
+    std::mt19937 random{1};
+    std::vector<std::string> lines(line_count);
+    for (std::string& line : lines) line = std::string{header} + fill(form, [&] { return random_name(random); });
+    return lines;
+}
+
+/// Lines of about 130 bytes that share only the header. Their words differ in number and length.
+std::vector<std::string> flood() {
+    std::mt19937 random{2};
+    std::vector<std::string> lines(line_count, std::string{header});
+    for (std::string& line : lines) {
+        while (line.size() < 127) line += random_text(random, "aeghiklmnoprstu", 3 + random() % 7) + ' ';
+    }
+    return lines;
+}
+
+/// The learner alone, on text that is normalized already, at 50,000 lines a second.
+void observe(benchmark::State& state, std::vector<std::string> lines) {
+    for (std::string& line : lines) line = normalized(line);
+    SlotLearner learner{4096, 2s};
+    stormfold::Time now{};
+    std::uint64_t turn = 0;
+    double folded = 0;
+    for ([[maybe_unused]] auto _ : state) {
+        now += 20us;
+        ++turn;
+        folded += learner.observe(lines[turn % line_count], 1, stormfold::detail::mix(turn, 0), now) ? 1 : 0;
+    }
+    state.counters["folded"] = {folded, benchmark::Counter::kAvgIterations};
+}
+
+constexpr std::string_view word = "Failed password for {} from 10.2.3.4 port 40122 after 3 tries";
+constexpr std::string_view fields = "upload failed user={} host={}.example.com path=/srv/{}";
+
+BENCHMARK_CAPTURE(observe, new_word, storm(word));
+BENCHMARK_CAPTURE(observe, new_fields, storm(fields));
+BENCHMARK_CAPTURE(observe, flood, flood());
+
+}  // namespace

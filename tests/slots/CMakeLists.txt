@@ -1,0 +1,1 @@
+stormfold_add_test(slots rules_test.cpp learner_test.cpp)

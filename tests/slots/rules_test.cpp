@@ -1,0 +1,166 @@
+#include "log.hpp"
+#include "support/catch.hpp"
+
+#include <functional>
+
+namespace slots_test {
+
+TEST_CASE("the vocabulary has room for all its words") { CHECK(stormfold::detail::slots::Vocabulary{}.complete()); }
+
+TEST_CASE("a name at one place folds from its fifth value") {
+    const std::string_view form = GENERATE(
+        "Failed password for {}", "Failed password for invalid user {} from 10.0.0.7 port 4022 ssh2",
+        "Mar  3 10:15:01 gate sshd[77]: Invalid user {} from 10.0.0.7", "Login failed for {}: bad password",
+        "Login for {} failed", "{} is not in the sudoers file", "Unknown user: {}", "cannot send mail to {}",
+        "Connection to {}:5432 was refused", "quota exceeded tenant={} limit=100", "cache write failed colour={} ttl=5",
+        R"({"level":"error","msg":"login failed","user":"{}"})", R"({"level":"error","msg":"No mailbox for {} here"})",
+        R"({"log":"{\"msg\":\"login failed\",\"userName\":\"{}\"}"})", "relation \"{}\" does not exist",
+        "Delivery failed\n  recipient is unknown\n  queued for {} since 10:15", "用户{}登录失败，密码错误",
+        "\xff\xfe bytes rejected for {} \xe4");
+    CAPTURE(form);
+    CHECK(Log{}.shown(form, names) == SlotLearner::words_needed - 1);
+}
+
+TEST_CASE("a value that its shape gives away folds sooner") {
+    struct Case {
+        std::string_view form;
+        Values values;
+        std::size_t needed = SlotLearner::paths_needed;
+    };
+    const std::vector<Case> cases{
+        {"cannot open {}: permission denied", {"/etc/shop.conf", "/var/lib/a/b", "./data/x", "~/notes", "/srv"}},
+        {"cannot open {} for writing", {R"(C:\Temp\a.txt)", R"(D:\Data\b)", R"(C:\x\y\z)", R"(E:\q)"}},
+        {"upload of {} was rejected", {"cat.jpg", "Report.pdf", "a-b.csv", "notes.txt"}},
+        {"lookup of {} timed out",
+         {"a.example.com", "10.1.2.3", "cart.shop.svc", "mx.example.co.uk"},
+         SlotLearner::addresses_needed},
+        {"dial {} refused",
+         {"db.prod:5432", "cache.prod:6379", "10.0.0.1:80", "queue.test:5672"},
+         SlotLearner::addresses_needed},
+        {"fetch of {} failed", {"https://a.test/x?q=a&r=b", "http://b.test:81/", "s3://bucket/key", "ftp://c/d"}},
+        {"bounce from {} was dropped",
+         {"ann@example.com", "bo.li@example.org", "c+d@example.net", "e@example.com"},
+         SlotLearner::addresses_needed},
+    };
+    for (const auto& [form, values, needed] : cases) {
+        CAPTURE(form);
+        CHECK(Log{}.shown(form, values) == needed - 1);
+    }
+}
+
+TEST_CASE("the syslog host is no part of the statement") {
+    CHECK(Log{}.shown("Mar  3 10:15:01 {} cron[77]: cannot fork", {"gate", "web-1", "db.lan", "Annes-Laptop"}) == 1);
+    CHECK(Log{}.shown("Mar  3 10:15:01 {} kernel: link is down", names) == 1);
+    CHECK(Log{}.shown("2024-03-03 10:15:01 {} database: link is down", {"orders", "ledger"}) == 2);
+}
+
+TEST_CASE("quoted values fold, with spaces or in Chinese") {
+    const Values titles{"Blue Shirt", "The Long Winter", "Mug", "Tea for Two", "Red Hat XL", "Desk Lamp", "Old Map"};
+    CHECK(Log{}.shown("no price for product \"{}\" in the list", titles) == 4);
+    CHECK(Log{}.shown(R"({"msg":"no price","title":"{}","n":1})", titles) == 4);
+    const Values people{"张三", "李四", "王五", "赵六", "孙七", "周八", "吴九"};
+    CHECK(Log{}.shown("用户“{}”登录失败，密码错误", people) == 4);
+    CHECK(Log{}.shown("登录失败 user={} ip=10.0.0.1", people) == 4);
+}
+
+TEST_CASE("storms with new values in every line fold") {
+    std::mt19937 random{4};
+    const auto of = [&](std::string_view alphabet, std::size_t size) { return random_text(random, alphabet, size); };
+    constexpr std::string_view base64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    constexpr std::string_view pod = "bcdfghjklmnpqrstvwxz2456789";
+    const std::vector<std::function<std::string()>> kinds{
+        [&] { return random_name(random); },
+        [&] { return "01" + of("0123456789ABCDEFGHJKMNPQRSTVWXYZ", 24); },
+        [&] { return of(base64, 22) + "=="; },
+        [&] { return of(base64, 43) + "="; },
+        [&] { return "req_" + of(base64.substr(0, 62), 14); },
+        [&] { return of("abcdefghijklmnopqrstuvwxyz0123456789", 12); },
+        [&] { return "checkout-" + of(pod, 10) + "-" + of(pod, 5); },
+        [&] { return "/srv/" + random_name(random) + "/" + of(pod, 8); },
+        [&] { return random_name(random) + ".example.com"; },
+    };
+    const std::string_view form =
+        GENERATE("could not deliver the parcel of {} in time", "payment declined for order {}",
+                 "timeout waiting for reply id={} after 30s", "Request {} failed: upstream is busy",
+                 R"({"msg":"sync failed","user":"{}","session_id":"{}","host":"{}"})",
+                 "access denied for user {} on host {}", "write failed tenant={} key={} attempt=3");
+    for (const auto& kind : kinds) {
+        Log log;
+        std::string examples;
+        std::size_t shown = 0;
+        for (int i = 0; i < 1000; ++i) {
+            const std::string line = fill(form, kind);
+            if (log.shows(line) && ++shown > 6) examples += normalized(line) + '\n';
+        }
+        CAPTURE(form, kind(), examples);
+        CHECK(shown <= 15);
+    }
+}
+
+TEST_CASE("a word and a shaped value may vary together") {
+    std::mt19937 random{5};
+    Log log;
+    std::size_t shown = 0;
+    for (const std::string_view name : names) {
+        const std::string place = random_name(random);
+        shown += log.shown("Failed password for {} from " + place + ".example.org to /home/" + place, {name});
+    }
+    CHECK(shown == 4);
+}
+
+TEST_CASE("what says what happened never folds, even where names have made a slot") {
+    const Values telling{"started",     "failed", "Denied",     "OK",           "timeout",   "evicted",
+                         "draining",    "read",   "ECONNRESET", "NOT_READY",    "migration", "auth_failed",
+                         "IOException", "false",  "WARN",       "/jobs/failed", "ORA-00942", "NoSuchKeyError"};
+    const std::string_view form = GENERATE("nightly backup job {} on the cluster", "nightly backup job: id 7 mode={}");
+    Log log;
+    REQUIRE(log.shown(form, names) == 4);
+    for (const std::string_view word : telling) {
+        CAPTURE(form, word);
+        CHECK(log.shown(form, {word}) == 1);
+    }
+}
+
+TEST_CASE("a place that says what happened is never a slot") {
+    const std::string_view form =
+        GENERATE("the storage array is {}", "the daemon failed to {} the volume", "the daemon can't {} the volume",
+                 "memory controller saw a {} error", "cannot mount the volume: {}", "upload rejected by peer reason={}",
+                 "upload rejected by peer errorName={}", R"({"level":"error","service":"cart","msg":"{}"})",
+                 R"({"service":"cart","at":"checkout","{}":1})", "pool statistics for today {}=5",
+                 "pool statistics for today, {}: 5", "packet has an invalid {} field", "unexpected null in call {}()",
+                 "request to the peer failed: \"{} quota\"", "ERROR {}.go:41: connection was reset",
+                 "ERROR /app/{}.py:41: connection was reset", "hello {}", "{}");
+    CAPTURE(form);
+    CHECK(Log{}.shown(form, names) == names.size());
+}
+
+TEST_CASE("different statements stay apart") {
+    const std::vector<Values> families{
+        {"GET /a returned status 500", "GET /b returned status 502", "GET /c returned status 503",
+         "GET /d returned status 504", "GET /e returned status 404", "GET /f returned status 403"},
+        {"错误 订单 服务 数据库连接失败", "错误 订单 服务 磁盘空间不足", "错误 订单 服务 用户余额不足",
+         "错误 订单 服务 配置文件损坏", "错误 订单 服务 证书已经过期", "错误 订单 服务 库存扣减冲突"},
+        {"check of depth < 5 tripped", "check of depth > 5 tripped", "check of depth != 5 tripped",
+         "check of depth == 5 tripped"},
+        {"cache.entry.id is deprecated now", "cache.owner.id is deprecated now", "cache.sweep.ms is deprecated now"},
+        {"INFO com.shop.io ready to serve", "INFO com.shop.net ready to serve", "INFO org.shop.local ready to serve"},
+        {"copy /a/b to 10.0.0.1 now", "copy to /a/b 10.0.0.1 now", "Copy /a/b to 10.0.0.1 now"},
+    };
+    for (const Values& lines : families) {
+        CAPTURE(lines.front());
+        CHECK(Log{}.shown("{}", lines) == lines.size());
+    }
+}
+
+TEST_CASE("a learned slot hides no other difference") {
+    Log log;
+    REQUIRE(log.shown("Failed password for {} on port 22", names) == 4);
+    for (const std::string_view line :
+         {"Accepted password for zoe on port 22", "Failed publickey for zoe on port 22", "Failed password for zoe",
+          "Failed password for zoe on port 22 again", "Failed password for zoe on port 22: errno 13"}) {
+        CAPTURE(line);
+        CHECK(log.shows(line));
+    }
+}
+
+}  // namespace slots_test
