@@ -2,6 +2,7 @@
 
 #include <stormfold/stream/assembled_record.hpp>
 #include <stormfold/stream/cutter.hpp>
+#include <stormfold/stream/frame_run.hpp>
 #include <stormfold/stream/level.hpp>
 #include <stormfold/stream/sources.hpp>
 #include <stormfold/stream/wrapper.hpp>
@@ -150,20 +151,12 @@ private:
     /// Adds to the open record the lines from `i` on that plainly continue it, and returns the index after them.
     std::size_t skip_frames(std::size_t i, std::size_t limit, SinkRef sink) {
         const detail::stream::Boundary& boundary = bare_.boundary();
-        if (i + 1 >= limit || !boundary.ignores(chunk_[i], chunk_[i + 1]) || bare_.is_empty()) return i;
+        if (!boundary.is_among_frames() || bare_.is_empty()) return i;
         const auto size = static_cast<std::size_t>(next_.bytes - bare_.open().begin.bytes);
-        const std::string_view lines = chunk_.substr(0, i + std::min(limit - i, options_.max_record_bytes - size));
-        const Position begin = next_;
-        std::uint64_t count = 0;
-        while (i + 1 < lines.size() && boundary.ignores(lines[i], lines[i + 1])) {
-            const std::size_t newline = lines.find('\n', i);
-            if (newline == npos) break;
-            i = newline + 1;
-            ++count;
-        }
-        next_ = {.bytes = chunk_at_ + i, .line = begin.line + count};
+        const auto run = frame_run(chunk_.substr(i, std::min(limit - i, options_.max_record_bytes - size)), boundary);
+        const Position begin = std::exchange(next_, {.bytes = next_.bytes + run.bytes, .line = next_.line + run.lines});
         bare_.add_rest(begin, next_, options_.max_record_bytes, Emitter{*this, sink});
-        return i;
+        return i + run.bytes;
     }
 
     /// Takes the line, or the fragment of one, that ends at `end`.
@@ -182,13 +175,12 @@ private:
         }
 
         const std::string_view text = without_line_end(bytes);
-        if (!binary && bytes.size() <= options_.max_record_bytes && take_wrapped(without_bom(text), begin, sink))
-            return;
+        const bool may_be_wrapped =
+            !binary && bytes.size() <= options_.max_record_bytes && (wrapped_ || !bare_.is_next_frame(text));
+        if (may_be_wrapped && take_wrapped(without_bom(text), begin, sink)) return;
         if (std::exchange(wrapped_, false)) sources_.flush(UINT64_MAX, sink);
         if (binary) {
             bare_.add_odd(Oddity::binary, begin, next_, emit);
-        } else if (bytes.size() >= 2 && !bare_.is_empty() && bare_.boundary().ignores(bytes[0], bytes[1])) {
-            bare_.add_rest(begin, next_, options_.max_record_bytes, emit);
         } else {
             bare_.add(text, false, begin, next_, options_, emit);
         }

@@ -43,17 +43,30 @@ public:
             return {};
         }
         doubts_ = Doubts::remain;
-        reconsider(line, stamped);
+        if (stamped_ && !stamped && phase_ == Phase::message) {
+            head_.regard_as_logged();
+            header_credit_ = most_credit;
+        }
+        stamped_ = stamped;
+        reconsider(line);
         const Cut cut = head_.kind() == LineKind::blank ? open_first(line) : decide(line);
         ends_open_ = is_one_of(line.text.back(), ":,({[\\");
         after_blank_ = paused_ = false;
         return {cut, doubts_};
     }
 
-    /// Whether a line that starts with these two bytes continues the record and would teach nothing, so that `next`
-    /// need not see it. This is nearly every line of a trace.
-    [[nodiscard]] bool ignores(char lead, char second) const noexcept {
-        return (lead == '\t' || (lead == ' ' && second == ' ' && !indents_headers_)) && is_among_frames();
+    /// Whether the last line was a frame, or as good as one.
+    [[nodiscard]] bool is_among_frames() const noexcept {
+        return phase_ == Phase::frames && doubted_ == 0 && !after_blank_ && !paused_;
+    }
+
+    /// Whether a line that comes among frames is one more, which `next` need not see. This is nearly every line of a
+    /// trace, and a few bytes decide it.
+    [[nodiscard]] bool is_next_frame(std::string_view line) const noexcept {
+        const char lead = at(line, 0);
+        if (lead == '\t') return true;
+        if (lead == ' ' && at(line, 1) == ' ') return !indents_headers_;
+        return !python_ && is_plainly_frame(line);
     }
 
     /// The source has gone quiet and its doubts have been confirmed. Only more of a trace can now continue the record.
@@ -70,17 +83,19 @@ private:
         epilogue,  ///< Python's exception, after its frames
     };
 
+    static constexpr auto death_words = std::to_array<std::string_view>(
+        {"signal", "sigsegv", "sigabrt", "segmentation", "fatal", "crash", "abort", "panic"});
     static constexpr unsigned most_doubts = 48;
     static constexpr unsigned most_free_lines = 100;
     static constexpr unsigned memory_in_records = 64;
-
-    [[nodiscard]] bool is_among_frames() const noexcept {
-        return phase_ == Phase::frames && doubted_ == 0 && !after_blank_ && !paused_ && free_lines_ == 0;
-    }
+    static constexpr int least_credit = -4;
+    static constexpr int most_credit = 8;
 
     /// Whether text that nothing explains is taken to be part of the record.
     [[nodiscard]] bool owns_free_text() const noexcept {
-        return head_.kind() == LineKind::header || (header_credit_ > 0 && head_.kind() != LineKind::structured);
+        if (stamped_ && header_credit_ < (head_.kind() == LineKind::header ? 2 : most_credit / 2)) return false;
+        if (head_.kind() == LineKind::header) return header_credit_ > least_credit + 1;
+        return header_credit_ > 0 && head_.kind() != LineKind::structured;
     }
 
     /// Whether messages without a header have lately stood alone.
@@ -96,21 +111,27 @@ private:
     }
 
     /// Corrects a line's kind by what is known of the stream and the record.
-    void reconsider(Line& line, bool stamped) noexcept {
+    void reconsider(Line& line) noexcept {
         if (line.kind == LineKind::indented) {
             if (is_indented_header(line.text)) {
                 indents_headers_ = true;
                 line.kind = LineKind::header;
-            } else if (stamped && !head_.is_logged() && doubted_ == 0 && !ends_open_ && !is_troubled()) {
+            } else if (phase_ == Phase::message && (stamped_ ? !head_.level() : is_stray_space(line.text))) {
                 line.kind = LineKind::text;
             }
         } else if (line.kind == LineKind::weak_header) {
             if (is_quoted_header(line.text)) line.kind = LineKind::text;
-        } else if (line.kind == LineKind::remark) {
-            if (phase_ == Phase::message && stage_ == Stage::none) line.kind = LineKind::text;
+        } else if (line.kind == LineKind::remark || line.kind == LineKind::closing) {
+            if (phase_ < Phase::frames && stage_ == Stage::none) line.kind = LineKind::text;
         } else if (line.kind == LineKind::text && !sanitizer_ && layouts_.is_header(shape_of(line.text))) {
             line.kind = LineKind::weak_header;
         }
+    }
+
+    /// A message that merely starts with a space, after another that promised nothing more.
+    [[nodiscard]] bool is_stray_space(std::string_view text) const noexcept {
+        return head_.kind() == LineKind::text && lines_ == 1 && !ends_open_ && has_form(text, " a") &&
+               !head_.is_troubled();
     }
 
     /// Layouts that align their first field to the right, as ` INFO` under `ERROR`.
@@ -146,15 +167,18 @@ private:
             case LineKind::exception:
                 return on_exception(line);
             case LineKind::caption:
-                return expects_trace() ? join(Phase::announced) : open(line);
+                return expects_trace() && !repeats_head(line) ? join(Phase::announced) : open(line);
             case LineKind::link:
                 linked_ = true;
                 python_ = false;
                 return join(Phase::announced);
             case LineKind::frame:
+                // Python prints a traceback from the program's top level only if nothing caught it.
+                if (doubted_ != 0 && last_doubted_.kind() == LineKind::traceback && line.text.ends_with("<module>"))
+                    confirm_doubts();
                 linked_ = false;
                 return join(Phase::frames);
-            case LineKind::remark:
+            case LineKind::closing:
                 if (line.text.starts_with("SUMMARY: ")) sanitizer_ = false;
                 return join(phase_ == Phase::epilogue ? phase_ : Phase::frames);
             case LineKind::text:
@@ -168,7 +192,12 @@ private:
     [[nodiscard]] bool expects_trace() const noexcept {
         if (phase_ != Phase::message) return true;
         if (paused_) return false;
-        return ends_open_ || lines_ > 1 || head_.is_troubled() || (head_.kind() == LineKind::header && !head_.level());
+        return ends_open_ || lines_ > 1 || (head_.kind() == LineKind::header && !head_.level()) || head_.is_troubled();
+    }
+
+    /// The caption that opened this record, again and straight after its frames.
+    [[nodiscard]] bool repeats_head(const Line& line) const noexcept {
+        return is_among_frames() && first(line.text, 11) == first(head_.text(), 11);
     }
 
     Cut on_weak_header(const Line& line) noexcept {
@@ -205,9 +234,11 @@ private:
         const bool awaited = phase_ == Phase::message
                                  ? !paused_ && (ends_open_ || head_.is_troubled())
                                  : phase_ == Phase::announced && (linked_ || ends_open_ || head_.is_logged());
-        if (!awaited) return open(line);
+        const bool possible = phase_ == Phase::message && !paused_ && head_.is_logged() && !head_.level();
+        if (!awaited && !possible) return open(line);
         python_ = !is_space(line.text[0]);
-        return join(Phase::announced);
+        phase_ = Phase::announced;
+        return awaited ? keep() : doubt(line);
     }
 
     Cut on_exception(const Line& line) noexcept {
@@ -224,7 +255,7 @@ private:
                 head_.is_logged() && owns_free_text() && !paused_ && !(is_mixed() && phase_ == Phase::frames);
             return owned ? join(Phase::announced) : open(line);
         }
-        if (!expects_trace()) return open(line);
+        if (!expects_trace() || (!ends_open_ && !head_.is_troubled() && is_ruby_error(line.text))) return open(line);
         if (head_.is_logged()) return join(Phase::announced);
         phase_ = Phase::announced;
         return doubt(line);
@@ -239,16 +270,19 @@ private:
         const std::string_view text = line.text;
         if (python_ && phase_ == Phase::frames) return end_traceback();
         if (is_one_of(text[0], "})]") && (lines_ > 1 || ends_open_)) return join(phase_);
+        if (is_symbol(text) && (phase_ != Phase::message || head_.is_logged())) {
+            return phase_ != Phase::message && owns_free_text() ? keep() : doubt(line);
+        }
         if (++free_lines_ > most_free_lines) {
             header_credit_ = 0;
             return open(line);
         }
-        if (sanitizer_) return keep();
-        if (is_symbol(text) && (phase_ != Phase::message || head_.is_logged())) {
-            return phase_ != Phase::message && owns_free_text() ? keep() : doubt(line);
-        }
+        if (sanitizer_ || (text[0] == '#' && head_.text() == "#"))
+            return keep();  // the JVM and V8 die in a block of # lines
+        if (text == "#") return open(line);
+        if (phase_ == Phase::frames && doubted_ == 0 && std::none_of(text.begin(), text.end(), is_word)) return keep();
         if (paused_ || doubted_ == most_doubts) return open(line);
-        if (ends_open_ && doubted_ == 0 && phase_ != Phase::frames && (head_.is_logged() || phase_ != Phase::message))
+        if (ends_open_ && doubted_ == 0 && (phase_ == Phase::message ? owns_free_text() : phase_ != Phase::frames))
             return keep();
 
         const Cut cut = weigh_free_text(text);
@@ -263,9 +297,9 @@ private:
         switch (phase_) {
             case Phase::message:
                 if (!owned || (is_mixed() && !head_.is_logged())) return Cut::yes;
-                if (lines_ == 1 && is_sentence(text) && !head_.is_troubled() && !is_half_header(head_.text()))
-                    return Cut::yes;
-                return Cut::no;
+                if (lines_ > 1 || head_.is_troubled() || is_half_header(head_.text())) return Cut::no;
+                return is_sentence(text) || mentions(text, death_words) || (is_mixed() && !head_.level()) ? Cut::yes
+                                                                                                          : Cut::no;
             case Phase::announced:
                 return owned && !stray ? Cut::no : Cut::maybe;
             case Phase::frames:
@@ -310,13 +344,19 @@ private:
 
     /// Starts a record, and learns from its first line.
     Cut open(const Line& line) noexcept {
-        if (line.kind == LineKind::weak_header || line.kind == LineKind::text) layouts_.learn(shape_of(line.text));
+        const bool is_news = line.kind == LineKind::header && header_credit_ < most_credit;
+        Shape shape;
+        if (is_news || line.kind == LineKind::weak_header || line.kind == LineKind::text) {
+            shape = shape_of(line.text);
+            layouts_.learn(shape);
+        }
         begin(line);
         if (head_.is_logged()) {
-            header_credit_ = std::min(header_credit_ + 1, 8);
-        } else if (line.kind == LineKind::text) {
-            header_credit_ = std::max(header_credit_ - 1, -4);
-            if (header_credit_ <= 0 || !head_.is_troubled()) bare_memory_ = memory_in_records;
+            header_credit_ = std::min(header_credit_ + 1, most_credit);
+        } else if (line.kind == LineKind::text && !shape.has_fields && (header_credit_ <= 0 || !head_.is_troubled())) {
+            // Among headers, a line about trouble is more likely some crash handler's than a sign of a mixed stream.
+            header_credit_ = std::max(header_credit_ - 1, least_credit);
+            bare_memory_ = memory_in_records;
         }
         return Cut::yes;
     }
@@ -363,6 +403,7 @@ private:
 
     // The last line.
     Doubts doubts_ = Doubts::remain;
+    bool stamped_ = false;
     bool ends_open_ = false;
     bool after_blank_ = false;
     bool paused_ = false;

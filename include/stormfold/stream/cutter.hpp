@@ -68,7 +68,7 @@ public:
         Step step;
         if (options.starts_record) {
             step.cut = options.starts_record(without_bom(text)) ? Cut::yes : Cut::no;
-        } else {
+        } else if (!is_next_frame(text)) {
             step = boundary_.next(text, stamped);
         }
         if (is_empty()) open_.begin = begin;
@@ -112,6 +112,9 @@ public:
         cut(open_.end, emit);
     }
 
+    [[nodiscard]] bool is_next_frame(std::string_view text) const noexcept {
+        return boundary_.is_among_frames() && boundary_.is_next_frame(text);
+    }
     [[nodiscard]] const Boundary& boundary() const noexcept { return boundary_; }
     [[nodiscard]] bool is_empty() const noexcept { return open_.begin.bytes == open_.end.bytes; }
     [[nodiscard]] const Extent& open() const noexcept { return open_; }

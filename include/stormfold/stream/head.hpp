@@ -8,6 +8,7 @@
 #include <array>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 
@@ -16,8 +17,12 @@ class Head {
 public:
     void assign(const Line& line) noexcept {
         kind_ = line.kind;
+        level_is_read_ = false;
         size_ = line.text.copy(text_.data(), text_.size());
     }
+
+    /// The line turns out to have had a header, which was taken for a wrapper.
+    void regard_as_logged() noexcept { kind_ = LineKind::header; }
 
     [[nodiscard]] LineKind kind() const noexcept { return kind_; }
     [[nodiscard]] std::string_view text() const noexcept { return {text_.data(), size_}; }
@@ -25,17 +30,20 @@ public:
         return kind_ == LineKind::header || kind_ == LineKind::weak_header;
     }
     [[nodiscard]] std::optional<Level> level() const noexcept {
-        return is_logged() ? read_header(text()).level : std::nullopt;
+        if (!is_logged()) return std::nullopt;
+        if (!std::exchange(level_is_read_, true)) level_ = read_header(text()).level;
+        return level_;
     }
 
     /// Whether it reports something going wrong, so that a trace or an explanation may well follow.
     [[nodiscard]] bool is_troubled() const noexcept {
-        static constexpr auto failures = std::to_array<std::string_view>(
-            {"fail", "exception", "retry", "could not", "couldn't", "cannot", "can't", "unable", "caught", "ignor"});
+        static constexpr auto failures =
+            std::to_array<std::string_view>({"failed", "failure", "exception", "retrying", "could not", "couldn't",
+                                             "cannot", "can't", "unable", "caught", "ignoring"});
         static constexpr auto hints = std::to_array<std::string_view>(
-            {"error",     "fatal",      "panic",     "crash",   "abort",   "signal", "fault",     "warning",
-             "invalid",   "unexpected", "unhandled", "refused", "denied",  "reject", "timed out", "gave up",
-             "giving up", "wrong",      "assert",    "trace",   "sigsegv", "sigabrt"});
+            {"fail",    "error",     "fatal",      "panic",     "crash",   "abort",   "signal", "fault",
+             "warning", "invalid",   "unexpected", "unhandled", "refused", "denied",  "reject", "timed out",
+             "gave up", "giving up", "wrong",      "assert",    "trace",   "sigsegv", "sigabrt"});
         if (kind_ == LineKind::structured) return false;
         const std::optional<Level> shown = level();
         if (shown >= Level::warn) return true;
@@ -44,6 +52,8 @@ public:
 
 private:
     LineKind kind_ = LineKind::blank;
+    mutable bool level_is_read_ = false;
+    mutable std::optional<Level> level_;
     std::size_t size_ = 0;
     std::array<char, 256> text_{};
 };

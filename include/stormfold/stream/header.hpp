@@ -18,7 +18,7 @@ constexpr std::uint64_t word_code(std::string_view word) noexcept {
 }
 
 constexpr std::optional<Level> level_named(std::string_view word) noexcept {
-    if (word.size() < 3 || word.size() > 13) return std::nullopt;
+    if (word.size() < 3 || word.size() > 11) return std::nullopt;
     switch (word_code(word)) {
         case word_code("trace"):
         case word_code("trac"):
@@ -134,8 +134,9 @@ constexpr bool starts_with_time(std::string_view line) noexcept {
     if (line.starts_with('[')) line.remove_prefix(1);
     const std::size_t digits = skip<is_digit>(line);
     const char next = at(line, digits);
-    if (digits == 4) return is_one_of(next, "-/.") && has_form(from(line, 5), "99?99") && line[7] == next;
+    if (digits == 4) return is_one_of(next, "-/.") && at(line, 7) == next && is_digit(line[6]) && is_digit(at(line, 9));
     if (digits == 2) return has_form(line, "99:99:99");
+    if (digits == 8) return line.starts_with("20") && has_form(from(line, 8), "?%:%:%");
     return (digits == 10 || digits == 13) && line[0] == '1' && is_one_of(next, " .]|\t");
 }
 
@@ -145,7 +146,7 @@ constexpr std::optional<Level> leading_level(std::string_view line) noexcept {
     if (line.starts_with('<'))
         return has_form(line, "<%>") ? std::optional{level_of_syslog(small_number(from(line, 1)))} : std::nullopt;
     if (line.starts_with('[')) return has_form(line, "[a 9") ? level_lettered(second) : std::nullopt;
-    if (is_letter(second)) return std::nullopt;
+    if (!is_upper(at(line, 0)) || is_letter(second)) return std::nullopt;
     const bool lettered = has_form(line, "a% 99:99") || has_form(line, "a, [") ||
                           (has_form(line, "a/aaa") && contains(first(line, 48), ": "));
     return lettered ? level_lettered(line[0]) : std::nullopt;
@@ -169,7 +170,8 @@ constexpr std::optional<Level> level_field(std::string_view line, std::size_t be
     const char after = at(line, end);
     if (word.size() == 1) {
         const bool set_off =
-            (before == '[' && after == ']') || (follows_time && before == ' ' && is_one_of(after, " /"));
+            (before == '[' && after == ']') ||
+            (follows_time && before == ' ' && (after == '/' || (after == ' ' && at(line, begin - 4) != ':')));
         return set_off ? level_lettered(word[0]) : std::nullopt;
     }
     const std::optional<Level> level = level_named(word);
@@ -177,8 +179,18 @@ constexpr std::optional<Level> level_field(std::string_view line, std::size_t be
     if (is_upper(word.back())) return level;
     if (word.size() == 3 && *level == Level::info && !is_one_of(before, "[<")) return std::nullopt;  // "log", "inf"
     if (before == '.' || after == '=') return std::nullopt;
-    const bool closed = is_one_of(after, ":\t") || is_one_of(at(line, skip<is_space>(line, end)), "]>|[");
-    return closed || (follows_time && after == ' ') ? level : std::nullopt;
+    const bool in_prose = before == ' ' && is_letter(at(line, begin - 2)) && !follows_time;
+    const bool closed =
+        after == '\t' || (after == ':' && !in_prose) || is_one_of(at(line, skip<is_space>(line, end)), "]>|[");
+    return closed || (follows_time && after == ' ' && word.size() < 8) ? level : std::nullopt;
+}
+
+/// The size of `2026-03-01 10:00:00` if the line starts so, which is worth a short cut, or else 0.
+constexpr std::size_t usual_time_size(std::string_view line) noexcept {
+    return line.size() > 19 && line[13] == ':' && line[16] == ':' && is_digit(line[0]) && line[4] == line[7] &&
+                   !is_word(line[4])
+               ? 19
+               : 0;
 }
 
 /// Reads a line without colour codes.
@@ -190,15 +202,21 @@ constexpr Header read_header(std::string_view line) noexcept {
     Header header;
     unsigned words = 0;
     bool bracketed = false;
-    for (std::size_t i = 0; i < line.size() && words <= most_words;) {
+    std::size_t i = usual_time_size(line);
+    if (i != 0) header.words_before_time = 0;
+    while (i < line.size() && words <= most_words) {
         const char c = line[i];
+        if (c >= '(' && c <= '9') {  // digits and the punctuation of numbers, most of any header
+            ++i;
+            continue;
+        }
         if (is_letter(c) && !(c == 'T' && is_digit(at(line, i - 1)))) {
             const std::size_t end = skip<is_word>(line, i);
             const std::string_view word = from(first(line, end), i);
             if (at(line, end) == '=' && is_level_key(word)) {
                 const std::size_t value = end + (at(line, end + 1) == '"' ? 2 : 1);
                 header.level = level_named(from(first(line, skip<is_letter>(line, value)), value));
-            } else {
+            } else if (!is_one_of(at(line, end), "-.") || is_upper(word.back())) {
                 header.level = level_field(line, i, end, header.words_before_time == words);
             }
             if (header.level) {
@@ -206,15 +224,15 @@ constexpr Header read_header(std::string_view line) noexcept {
                 break;
             }
             const bool bare = !bracketed && (i == 0 || line[i - 1] == ' ') &&
-                              (at(line, end) == ' ' || has_form(from(line, end), ": "));
+                              (at(line, end) == ' ' || (at(line, end) == ':' && at(line, end + 1) == ' '));
             if (bare && !is_calendar_word(word)) ++words;
             i = end;
             continue;
         }
         if (c == '[' || c == ']') bracketed = c == '[';
         if (c == '\'') ++words;  // a quoted value, not a field
-        if (c == ':' && i < time_reach && header.words_before_time == Header::absent &&
-            has_form(from(line, i - 1), "9:99:9")) {
+        if (c == ':' && i < time_reach && header.words_before_time == Header::absent && is_digit(at(line, i - 1)) &&
+            is_digit(at(line, i + 1)) && at(line, i + 3) == ':' && is_digit(at(line, i + 4))) {
             header.words_before_time = words;
         }
         ++i;

@@ -17,6 +17,7 @@ struct Shape {
 
 constexpr Shape shape_of(std::string_view line) noexcept {
     const auto add = [](std::uint32_t hash, char c) { return (hash ^ static_cast<unsigned char>(c)) * 16777619U; };
+    const std::size_t size = line.size();
     line = first(line, 48);
 
     std::uint32_t fields = 1;
@@ -24,6 +25,7 @@ constexpr Shape shape_of(std::string_view line) noexcept {
     bool bracketed = false;
     for (std::size_t i = 0; i < line.size(); ++i) {
         const char c = line[i];
+        if (c == ']' && i + 1 == size) break;
         if (c == ']' || c == '|' || (c == '{' && i == 0) || (c == '=' && !bracketed)) return {add(fields, c), true};
         if (c == '[') bracketed = true;
         if (c == ' ' && !bracketed) {
@@ -31,7 +33,7 @@ constexpr Shape shape_of(std::string_view line) noexcept {
             if (marks != 0 && line[i - 1] == ':') return {fields, true};
             if (has_form(from(line, i), " - ")) return {add(fields, '-'), true};
             if (next != '[' && next != '|') break;
-        } else if (c == '[' || (!is_name(c) && c != ' ' && !bracketed)) {
+        } else if (c == '[' || c == ':' || (!is_name(c) && c != ' ' && !bracketed)) {
             fields = add(fields, c);
             if (at(line, i + 1) != ' ') ++marks;
         }

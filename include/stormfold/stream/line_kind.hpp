@@ -22,7 +22,8 @@ enum class LineKind : std::uint8_t {
     exception,    ///< `java.io.IOException: ...`, `TypeError: ...`
     caption,      ///< `Stack trace:`, `goroutine 1 [running]:`
     link,         ///< `Caused by:` and the like: more of the same trace follows
-    remark,       ///< belongs to a trace if there is one: registers, `note:`, `exit status 2`
+    remark,       ///< belongs to a trace if there is one: registers, `[signal SIGSEGV ...]`
+    closing,      ///< a remark that ends its trace: `note:`, `exit status 2`
     text,
 };
 
@@ -39,8 +40,7 @@ constexpr bool is_frame(std::string_view line, bool indented) noexcept {
             if (line.starts_with("from ") && contains(line, ":in ")) return true;
             break;
         case '#':
-            return has_form(line, "#%~") &&
-                   (indented || contains(line, "(") || contains(line, "0x") || line.ends_with("{main}"));
+            return has_form(line, "#%~") && (indented || line.find_first_of("({:/") != npos || contains(line, "0x"));
         case '@':
             return has_form(line, "@~");
         case '.':
@@ -54,6 +54,19 @@ constexpr bool is_frame(std::string_view line, bool indented) noexcept {
     if (line.ends_with(']')) return contains(end, "[0x") || (indented && contains(line, "+0x"));
     if (indented) return contains(end, "+0x") || contains(end, ".go:");
     return line.ends_with('\'') && contains(first(line, skip<is_visible>(line) + 1), ":in ");
+}
+
+/// The unindented frames that can be known at a glance: Boost.Stacktrace's, gdb's and PHP's, `backtrace_symbols`'s,
+/// Go's.
+constexpr bool is_plainly_frame(std::string_view line) noexcept {
+    if (line.size() < 5) return false;
+    if (line[2] == '#') return is_digit(line[1]) && line[3] == ' ';
+    if (line[0] == '#') return is_digit(line[1]);
+    if (line[0] == '/' || line[0] == '.')
+        return line.back() == ']' && contains(from(line, line.size() - std::min<std::size_t>(line.size(), 20)), "[0x");
+    if (line.back() != ')' || !is_lower(line[0])) return false;
+    const std::size_t space = line.find(' ');
+    return space == npos || (line[space - 1] == ',' && first(line, space).find('(') != npos);
 }
 
 /// `net/http.(*conn).serve(0xc000122000)`: the unindented half of a Go frame. The arguments may be missing.
@@ -72,8 +85,6 @@ constexpr bool is_ruby_error(std::string_view line) noexcept {
     return first(line, space).ends_with(":in") && contains(from(line, space), "': ");
 }
 
-constexpr bool is_type_name(char c) noexcept { return is_word(c) || c == '.' || c == '$' || c == '\\'; }
-
 constexpr bool is_exception(std::string_view line) noexcept {
     Cursor cursor{line};
     cursor.take("Uncaught ");
@@ -82,7 +93,8 @@ constexpr bool is_exception(std::string_view line) noexcept {
     if (!is_letter(at(type, 0))) return false;
     if (!rest.empty() && rest[0] != ':' && !rest.starts_with(" [") && !rest.starts_with(" (0x")) return false;
     if (type.ends_with("Exception") || type.ends_with("Error") || type.ends_with("Throwable")) return true;
-    // Any other class shows by its package: com.shop.OutOfStock
+    // Any other class shows by its package: com.shop.OutOfStock, Shop\OutOfStock
+    if (is_upper(type[0]) && contains(type, "\\")) return rest.starts_with(": ");
     const std::size_t dot = type.rfind('.');
     return dot != npos && type.find('.') != dot && is_upper(at(type, dot + 1)) && is_lower(at(type, dot + 2)) &&
            rest.starts_with(": ");
@@ -92,7 +104,7 @@ constexpr bool is_caption(std::string_view line) noexcept {
     constexpr auto names =
         std::to_array<std::string_view>({"stack trace", "stacktrace", "backtrace", "traceback", "call trace",
                                          "call stack", "stack:", "stack (", "stack frames"});
-    if (has_form(line, "goroutine % ")) return true;
+
     return line.size() <= 80 && is_one_of(line.back(), ":*-=].") && (line.back() != '.' || line.ends_with("frames.")) &&
            mentions(line, names);
 }
@@ -104,35 +116,17 @@ constexpr bool is_link(std::string_view line) noexcept {
     return starts_with_any(line, starts) || (line.starts_with("Next ") && is_exception(from(line, 5)));
 }
 
+inline constexpr auto closing_starts =
+    std::to_array<std::string_view>({"note: ", "exit status ", "Node.js v", "SUMMARY: ", "Aborted",
+                                     "Segmentation fault", "Extension modules: ", "---[ end ", "Kernel Offset: "});
+
+inline constexpr auto remark_starts = std::to_array<std::string_view>(
+    {"[signal ", "runtime: ", "...", "PC: @", "PC=", "Did you mean?", "Shadow byte", "=>0x", "Current thread 0x",
+     "Thread 0x", "AddressSanitizer can ",
+     "CPU: ", "Hardware name: ", "Modules linked in:", "Workqueue: ", "Code: ", "#PF: "});
+
 constexpr bool is_remark(std::string_view line) noexcept {
-    constexpr auto starts = std::to_array<std::string_view>({"note: ",
-                                                             "[signal ",
-                                                             "exit status ",
-                                                             "runtime: ",
-                                                             "...",
-                                                             "PC: @",
-                                                             "PC=",
-                                                             "Node.js v",
-                                                             "Did you mean?",
-                                                             "SUMMARY: ",
-                                                             "Shadow byte",
-                                                             "=>0x",
-                                                             "Aborted",
-                                                             "Segmentation fault",
-                                                             "Extension modules: ",
-                                                             "Current thread 0x",
-                                                             "Thread 0x",
-                                                             "AddressSanitizer can ",
-                                                             "CPU: ",
-                                                             "Hardware name: ",
-                                                             "Modules linked in:",
-                                                             "Workqueue: ",
-                                                             "Code: ",
-                                                             "#PF: ",
-                                                             "---[ end ",
-                                                             "Kernel Offset: ",
-                                                             "PKRU: "});
-    if (starts_with_any(line, starts) || has_form(line, "==%==") || has_form(line, "Thread % (")) return true;
+    if (starts_with_any(line, remark_starts) || has_form(line, "==%==") || has_form(line, "Thread % (")) return true;
     // A register: `RAX: 0000000000000000`, `rax    0x0`.
     const std::size_t name = skip<is_word>(line);
     const std::string_view value = from(line, skip<is_space>(line, name + 1));
@@ -156,6 +150,11 @@ constexpr LineKind header_kind(std::string_view line) noexcept {
                : LineKind::text;
 }
 
+/// Starts with one of U+2500 to U+257F, as every line of a traceback does when Rich or structlog draws it.
+constexpr bool is_box_drawing(std::string_view line) noexcept {
+    return at(line, 0) == '\xE2' && is_one_of(at(line, 1), "\x94\x95");
+}
+
 struct Line {
     /// Without colour codes, the line end and trailing spaces.
     std::string_view text{};
@@ -168,15 +167,19 @@ constexpr Line classify(std::string_view text) noexcept {
     if (text.empty()) return {text, LineKind::blank};
     if (is_space(text[0])) {
         const std::string_view body = from(text, skip<is_space>(text));
-        if (body.starts_with("+ Exception Group Traceback")) return {text, LineKind::traceback};
+        if (body[0] == '+' && body.starts_with("+ Exception Group Traceback")) return {text, LineKind::traceback};
         return {text, is_frame(body, true) ? LineKind::frame : LineKind::indented};
     }
     if (starts_with_time(text) || (is_upper(text[0]) && leading_level(text))) return {text, LineKind::header};
-    if (text.starts_with("{\"")) return {text, header_kind(text)};
+    if (is_box_drawing(text)) return {text, LineKind::frame};
+    if (text[0] == '{' && at(text, 1) == '"') return {text, header_kind(text)};
+    if (text[0] == 'g' && has_form(text, "goroutine % ") && text.ends_with("]:")) return {text, LineKind::caption};
+    if (is_exception(text)) return {text, LineKind::exception};
     if (const auto crash = read_crash(text)) return {text, LineKind::crash, *crash};
     if (text.starts_with("Traceback (most recent call last)")) return {text, LineKind::traceback};
     if (is_link(text)) return {text, LineKind::link};
-    if (is_exception(text) || is_ruby_error(text)) return {text, LineKind::exception};
+    if (is_ruby_error(text)) return {text, LineKind::exception};
+    if (starts_with_any(text, closing_starts)) return {text, LineKind::closing};
     if (is_remark(text)) return {text, LineKind::remark};
     if (const LineKind kind = header_kind(text); kind != LineKind::text) return {text, kind};
     if (is_frame(text, false)) return {text, LineKind::frame};

@@ -18,18 +18,35 @@ constexpr bool is_digit(char c) noexcept { return c >= '0' && c <= '9'; }
 constexpr bool is_upper(char c) noexcept { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_lower(char c) noexcept { return c >= 'a' && c <= 'z'; }
 constexpr bool is_letter(char c) noexcept { return is_upper(c) || is_lower(c); }
-constexpr bool is_word(char c) noexcept { return is_letter(c) || is_digit(c) || c == '_'; }
-constexpr bool is_name(char c) noexcept { return is_word(c) || c == '.' || c == '-'; }
+
 constexpr bool is_hex(char c) noexcept { return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); }
 constexpr bool is_space(char c) noexcept { return c == ' ' || c == '\t'; }
 constexpr bool is_visible(char c) noexcept { return !is_space(c); }
 constexpr char to_lower(char c) noexcept { return is_upper(c) ? static_cast<char>(c + ('a' - 'A')) : c; }
 
 constexpr bool is_one_of(char c, std::string_view set) noexcept {
-    std::size_t i = 0;
-    while (i < set.size() && set[i] != c) ++i;
-    return i < set.size();
+    bool found = false;
+    for (const char member : set) found |= member == c;
+    return found;
 }
+
+/// Letters, digits and the `others`, as a table.
+constexpr std::array<bool, 256> alphanumerics_and(std::string_view others) noexcept {
+    std::array<bool, 256> table{};
+    for (std::size_t i = 0; i < 128; ++i) {
+        const auto c = static_cast<char>(i);
+        table[i] = is_letter(c) || is_digit(c) || is_one_of(c, others);
+    }
+    return table;
+}
+
+inline constexpr auto word_bytes = alphanumerics_and("_");
+inline constexpr auto name_bytes = alphanumerics_and("_.-");
+inline constexpr auto type_name_bytes = alphanumerics_and("_.$\\");
+
+constexpr bool is_word(char c) noexcept { return word_bytes[static_cast<unsigned char>(c)]; }
+constexpr bool is_name(char c) noexcept { return name_bytes[static_cast<unsigned char>(c)]; }
+constexpr bool is_type_name(char c) noexcept { return type_name_bytes[static_cast<unsigned char>(c)]; }
 
 /// The byte at `i`, or NUL outside the text. An index that has wrapped below zero is outside.
 constexpr char at(std::string_view text, std::size_t i) noexcept { return i < text.size() ? text[i] : '\0'; }
@@ -61,7 +78,7 @@ struct Cursor {
     std::string_view rest;
 
     constexpr bool take(std::string_view literal) noexcept {
-        return advance(rest.starts_with(literal) ? literal.size() : 0);
+        return advance(at(rest, 0) == literal[0] && rest.starts_with(literal) ? literal.size() : 0);
     }
 
     /// Takes a run of at least one byte.
@@ -131,7 +148,7 @@ constexpr bool mentions(std::string_view text, std::span<const std::string_view>
 }
 
 constexpr std::string_view without_bom(std::string_view text) noexcept {
-    return text.starts_with("\xEF\xBB\xBF") ? from(text, 3) : text;
+    return at(text, 0) == '\xEF' && at(text, 1) == '\xBB' && at(text, 2) == '\xBF' ? from(text, 3) : text;
 }
 
 constexpr std::string_view without_line_end(std::string_view line) noexcept {

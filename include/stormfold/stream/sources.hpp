@@ -85,6 +85,11 @@ private:
         std::string content;     // bytes, text and source
         std::size_t bytes_size = 0;
         std::size_t text_size = 0;
+
+        /// A stream's last line may have no line end. Nothing can be written after it.
+        [[nodiscard]] std::uint64_t order() const noexcept {
+            return content[bytes_size - 1] == '\n' ? record.line : UINT64_MAX;
+        }
     };
 
     /// Moves an extent from its source to the queue.
@@ -109,7 +114,7 @@ private:
             source.base = extent.end;
             source.level.reset();
             const auto later = std::partition_point(waiting.begin(), waiting.end(), [&](const Finished& other) {
-                return other.record.line <= extent.begin.line;
+                return other.order() <= finished.order();
             });
             waiting.insert(later, std::move(finished));
         }
@@ -190,7 +195,7 @@ private:
             Source& oldest = *std::min_element(sources_.begin(), sources_.end(), [](const Source& a, const Source& b) {
                 return a.first_line() < b.first_line();
             });
-            while (!waiting_.empty() && waiting_.front().record.line <= oldest.first_line()) emit_oldest(sink);
+            while (!waiting_.empty() && waiting_.front().order() <= oldest.first_line()) emit_oldest(sink);
             if (!is_full()) return;
             give_up(oldest);
         }
@@ -208,7 +213,7 @@ private:
     }
 
     std::vector<Source> sources_;
-    std::deque<Finished> waiting_;  // by first line
+    std::deque<Finished> waiting_;  // by `order`
     std::size_t held_bytes_ = 0;    // original bytes, open or waiting
     std::size_t max_record_bytes_ = SIZE_MAX;
     std::size_t last_ = 0;

@@ -1,0 +1,1 @@
+stormfold_add_benchmark(stream assembler_benchmark.cpp)

@@ -1,0 +1,169 @@
+#include "support.hpp"
+#include "support/catch.hpp"
+
+#include <array>
+
+using namespace stream_test;
+
+namespace {
+
+std::string json_escaped(std::string_view text) {
+    std::string out;
+    for (const char c : text) {
+        if (c == '"' || c == '\\') out += '\\';
+        out += c == '\t' ? "\\t" : std::string(1, c);
+    }
+    return out;
+}
+
+struct Wrapper {
+    std::array<std::string, 2> sources;
+    std::array<std::string, 2> prefixes;
+};
+
+/// Line by line, as two programs writing at once.
+std::string interleave(const std::array<Strings, 2>& sides) {
+    std::string log;
+    for (std::size_t i = 0; i < std::max(sides[0].size(), sides[1].size()); ++i) {
+        for (const Strings& side : sides) {
+            if (i < side.size()) log += side[i] + '\n';
+        }
+    }
+    return log;
+}
+
+Strings texts_of(const Collected& out, const std::string& source) {
+    Strings texts;
+    for (const Copy& record : out.records) {
+        if (record.source == source) texts.push_back(record.text);
+    }
+    return texts;
+}
+
+/// Wraps each pair of neighbouring cases as two sources, and expects the records that they give alone.
+void check_interleaved(const std::array<std::string, 2>& sources,
+                       const std::function<Strings(std::size_t side, const std::string& line)>& wrap) {
+    std::vector<Labelled> cases = written_cases();
+    std::erase_if(cases, [](const Labelled& c) { return c.bytes.starts_with("[   "); });  // wrapped already
+    for (std::size_t i = 0; i + 1 < cases.size(); ++i) {
+        std::array<Strings, 2> sides;
+        for (const std::size_t side : {0U, 1U}) {
+            for (const std::string& line : split_lines(cases[i + side].bytes)) {
+                for (const std::string& wrapped : wrap(side, line)) sides.at(side).push_back(wrapped);
+            }
+        }
+        const std::string log = interleave(sides);
+        const Collected out = assemble(log);
+        INFO(sides[0][0]);
+        for (const std::size_t side : {0U, 1U}) {
+            CHECK(texts_of(out, sources.at(side)) == assemble(cases[i + side].bytes).each(&Copy::text));
+        }
+        const Lines starts = out.each(&Copy::line);
+        CHECK(std::is_sorted(starts.begin(), starts.end()));
+        const Strings lines_in = split_lines(log);
+        const Strings lines_out = split_lines(out.bytes());
+        CHECK(std::is_permutation(lines_in.begin(), lines_in.end(), lines_out.begin(), lines_out.end()));
+    }
+}
+
+}  // namespace
+
+TEST_CASE("prefixed lines of two sources give the records that each gives alone") {
+    const std::vector<Wrapper> wrappers{
+        {{"web-1", "db_2"}, {"web-1  | ", "\x1b[36mdb_2   |\x1b[0m "}},
+        {{"web", "db-1"}, {"web   | ", "db-1  | 2026-03-01T10:00:00.000000000Z "}},
+        {{"pod/web-5d/app", "pod/db-0/db"}, {"[pod/web-5d/app] ", "[pod/db-0/db] "}},
+    };
+    for (const Wrapper& wrapper : wrappers) {
+        check_interleaved(wrapper.sources, [&](std::size_t side, const std::string& line) {
+            return Strings{wrapper.prefixes.at(side) + line};
+        });
+    }
+}
+
+TEST_CASE("container runtimes' lines are unwrapped and their parts joined") {
+    const std::array<std::string, 2> streams{"stdout", "stderr"};
+    check_interleaved(streams, [&](std::size_t side, const std::string& line) {
+        const std::string prefix = "2026-03-01T10:00:00.123456789+01:00 " + streams.at(side);
+        return Strings{prefix + " P " + line.substr(0, line.size() / 3), prefix + " F " + line.substr(line.size() / 3)};
+    });
+    check_interleaved(streams, [&](std::size_t side, const std::string& line) {
+        const std::string suffix = R"(","stream":")" + streams.at(side) + R"(","time":"2026-03-01T10:00:00Z"})";
+        return Strings{R"({"log":")" + json_escaped(line.substr(0, line.size() / 2)) + suffix,
+                       R"({"log":")" + json_escaped(line.substr(line.size() / 2)) + "\\n" + suffix};
+    });
+    CHECK(assemble(R"({"log":"\u003cinit\u003E \u2028 \\n\r\n","stream":"stdout"})").records.at(0).text ==
+          R"(<init> \u2028 \n)");
+}
+
+TEST_CASE("syslog lines are a record each unless they form a trace") {
+    for (const std::string prefix :
+         {"Mar  1 10:00:00 host shop[7]: ", "Mar 01 10:00:00.123456 host shop: ",
+          "2026-03-01T10:00:00+0000 host shop[7]: ", "<11>Mar  1 10:00:00 host shop[7]: ",
+          "<11>1 2026-03-01T10:00:00Z host shop 7 - - ", R"(<11>1 2026-03-01T10:00:00Z host shop 7 id [a b="c"] )"}) {
+        INFO(prefix);
+        std::string log;
+        for (const char* line :
+             {"memory map:", " low 640k", "java.io.IOException: closed", "\tat a.B.c(B.java:1)", "up"})
+            log += prefix + line + '\n';
+        const Collected out = assemble(log);
+        CHECK(texts_of(out, "host shop") ==
+              Strings{"memory map:", " low 640k", "java.io.IOException: closed\n\tat a.B.c(B.java:1)", "up"});
+        for (const Copy& record : out.records)
+            CHECK((record.level == stormfold::Level::error) == prefix.starts_with('<'));
+    }
+}
+
+TEST_CASE("processes of one program are assembled apart and share a source") {
+    const Collected out = assemble(
+        "Mar  1 10:00:00 host shop[7]: Error: a\nMar  1 10:00:00 host shop[8]: Error: b\n"
+        "Mar  1 10:00:00 host shop[7]:     at f (a.js:1:1)\n");
+    CHECK(texts_of(out, "host shop") == Strings{"Error: a\n    at f (a.js:1:1)", "Error: b"});
+}
+
+TEST_CASE("lines without the prefix can continue a prefixed record") {
+    const Collected out = assemble(
+        "Mar  1 10:00:00 host shop[7]: request failed\njava.io.IOException: closed\n\tat a.B.c(B.java:1)\n"
+        "Mar  1 10:00:01 host shop[7]: served\n10:00:02 INFO another log\n");
+    CHECK(out.each(&Copy::line) == Lines{1, 4, 5});
+    CHECK(out.each(&Copy::source) == Strings{"host shop", "host shop", ""});
+}
+
+TEST_CASE("headers and tables are not taken for wrappers") {
+    const std::string log =
+        "ERROR | down\n2026-03-01T10:00:00.120Z ERROR db: down\n2026-03-01T10:00:00Z main worker: up\n"
+        "name | value\n{\"log\":\"in\",\"user\":1}\n[Sun Mar 01 10:00:00 2026] [error] down\n";
+    for (const Copy& record : assemble(log).records) CHECK(record.text + '\n' == record.bytes);
+}
+
+TEST_CASE("a busy source does not keep a quiet one's record waiting") {
+    Collected out;
+    stormfold::Assembler assembler;
+    assembler.feed("db-1  | down\n", out);
+    for (const char* line : {"web-1 | Error: a\n", "web-1 |     at f (a.js:1:1)\n"}) {
+        assembler.feed(line, out);
+        assembler.flush_stale(out);
+    }
+    CHECK(out.each(&Copy::text) == Strings{"down"});
+    assembler.flush_stale(out);
+    CHECK(out.each(&Copy::text) == Strings{"down", "Error: a\n    at f (a.js:1:1)"});
+    CHECK_FALSE(assembler.pending());
+}
+
+TEST_CASE("what is held stays bounded, with one silent source or with endless new ones") {
+    for (const int sources : {1, 5000}) {
+        Collected out;
+        stormfold::Assembler assembler;
+        std::string log = "db-1 | down\n";
+        for (int i = 0; i < 5000; ++i) log += "web-" + std::to_string(i % sources) + " | up\n";
+        assembler.feed(log, out);
+        CHECK(out.records.size() > 3900);
+        assembler.finish(out);
+        CHECK((out.bytes() == log));
+    }
+}
+
+TEST_CASE("nothing follows a last line that has no line end") {
+    CHECK(assemble("web-1 | Error: a\ndb-1  | up\nweb-1 |     at f").bytes() ==
+          "db-1  | up\nweb-1 | Error: a\nweb-1 |     at f");
+}
