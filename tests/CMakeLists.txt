@@ -13,12 +13,14 @@ else()
     target_link_libraries(stormfold-test-support INTERFACE Catch2::Catch2WithMain)
 endif()
 
+set(STORMFOLD_TEST_FILTER "" CACHE STRING "A Catch2 test specification for every test program")
+
 # The Catch2 program `test-<name>`. Its sources compile as one unit, which halves the build.
 function(stormfold_add_test name)
     stormfold_add_program(test-${name} ${ARGN})
     set_target_properties(test-${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     target_link_libraries(test-${name} PRIVATE stormfold-test-support)
-    add_test(NAME ${name} COMMAND test-${name})
+    add_test(NAME ${name} COMMAND test-${name} ${STORMFOLD_TEST_FILTER})
 endfunction()
 
 stormfold_add_parts(.)

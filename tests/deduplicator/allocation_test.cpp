@@ -15,7 +15,7 @@ namespace allocation_test {
 using namespace stormfold;
 using namespace rig;
 
-TEST_CASE("A hit allocates nothing", "[allocation]") {
+TEST_CASE("A hit allocates nothing") {
     Rig<> rig;
     std::vector<std::string> names;
     for (std::uint64_t tag = 0; tag < 512; ++tag) names.push_back("tag:" + support::word(tag));
@@ -35,7 +35,7 @@ TEST_CASE("A hit allocates nothing", "[allocation]") {
     }
 }
 
-TEST_CASE("Running out of memory at any point loses no count", "[allocation]") {
+TEST_CASE("Running out of memory at any point loses no count") {
     const std::array<std::string_view, 1> tags{"tenant:with-a-name-too-long-to-store-inline"};
     std::vector<std::string> texts;
     for (std::uint64_t record = 0; record < 40; ++record) {
@@ -58,7 +58,7 @@ TEST_CASE("Running out of memory at any point loses no count", "[allocation]") {
     CHECK(untracked > 0);
 }
 
-TEST_CASE("Distinct records and distinct tag sets without end take constant memory", "[allocation]") {
+TEST_CASE("Distinct records and distinct tag sets without end take constant memory", "[long]") {
     const bool vary_tags = GENERATE(false, true);
     std::uint64_t accounted = 0;
     Deduplicator<Inline> dedup{{.capacity = 256}, [&](const Summary& summary) { accounted += summary.count; }};

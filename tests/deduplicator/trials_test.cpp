@@ -105,7 +105,7 @@ bool holds_in_child(const Child& child) {
     return status == 0;
 }
 
-// The sanitizers' own run-time locks do not survive a fork among threads.
+// ThreadSanitizer does not support starting a thread after a fork among threads, so its run leaves out [fork].
 TEST_CASE("A forked child neither hangs nor repeats the parent's counts", "[fork]") {
     std::atomic<std::uint64_t> reported{0};
     const support::TestClock clock;
@@ -178,7 +178,7 @@ extern "C" void freeze(int /*signal*/) {
     frozen = false;
 }
 
-TEST_CASE("A thread stopped in mid-update stalls no other and loses nothing", "[signals]") {
+TEST_CASE("A thread stopped in mid-update stalls no other and loses nothing") {
     std::atomic<std::uint64_t> reported{0};
     Deduplicator<Inline> dedup{{.capacity = 32, .learn_slots = false},
                                [&](const Summary& summary) { reported += summary.count; }};

@@ -61,7 +61,7 @@ TEST_CASE("Counts racing with retirement land on their own key or are refused") 
     CHECK(taken[1] == accepted[1]);
 }
 
-TEST_CASE("A full cell refuses rather than carry into the generation") {
+TEST_CASE("A full cell refuses rather than carry into the generation", "[long]") {
     Buckets buckets(1, window);
     const Key key = record_key(1, 0);
     const Index index = insert(buckets, key, 0);

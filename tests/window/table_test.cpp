@@ -174,7 +174,7 @@ TEST_CASE("The table agrees with a slow, obvious model") {
     }
 }
 
-TEST_CASE("Every count stays with its fault through evictions, merges and a clock that wanders") {
+TEST_CASE("Every count stays with its fault through evictions, merges and a clock that wanders", "[long]") {
     for (unsigned seed = 0; seed < 200; ++seed) {
         std::mt19937_64 random(seed);
         const auto below = [&](std::uint64_t bound) { return random() % bound; };
@@ -256,7 +256,7 @@ TEST_CASE("A group with a new fingerprint in every record names 64 and leaves th
     CHECK(storm.unattributed == 19'999 - 63);
 }
 
-TEST_CASE("A count too large for a cell moves to 64 bits") {
+TEST_CASE("A count too large for a cell moves to 64 bits", "[long]") {
     Driver driver({});
     const std::uint64_t repeats = Buckets::max_count + 10;
     for (std::uint64_t record = 0; record <= repeats; ++record) driver.offer(1, 0);
