@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <chrono>
 #include <cstdlib>
 #include <utility>
@@ -59,6 +60,15 @@ public:
         return app_.add_option_function<std::string>(name, named_read, help)->type_name(kind)->group(title_);
     }
 
+    /// CLI11 alone would read -1 as the largest number, and 010 as 8.
+    template <class T>
+    void count(const std::string& name, T& value, const std::string& help) {
+        parsed(name, "N", help, [&value](const std::string& text) {
+            const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+            if (error != std::errc() || *end != '\0') throw std::invalid_argument("'" + text + "' is not a count");
+        });
+    }
+
     void duration(const std::string& name, std::chrono::nanoseconds& value, const std::string& help) {
         parsed(name, "TIME", help, [&value](const std::string& text) { value = parse_duration(text); });
     }
@@ -102,14 +112,14 @@ void declare_timing(Section section, stormfold::Options& options) {
     section.duration("--window", options.window, "A group closes after this much silence [2s]");
     section.duration("--report-interval", options.report_interval, "Summarise a running storm this often [2s]");
     section.duration("--refresh-interval", options.refresh_interval, "Show a storm's record again; 0 is never [60s]");
-    section.value("--batch-limit", "N", options.batch_limit, "Also summarise at this many repeats; 0 is off [0]");
-    section.value("--capacity", "N", options.capacity,
+    section.count("--batch-limit", options.batch_limit, "Also summarise at this many repeats; 0 is off [0]");
+    section.count("--capacity", options.capacity,
                   "Distinct records tracked [4096; " + std::to_string(whole_file_capacity) + " for --explain, --top]");
 }
 
 void declare_passing(Section section, Settings& settings) {
     stormfold::Options& options = settings.options;
-    section.value("--pass-first", "N", options.pass_first, "Records of a group that pass before it folds [1]");
+    section.count("--pass-first", options.pass_first, "Records of a group that pass before it folds [1]");
     section.level("--min-level", options.min_level, "Lower levels pass: trace, debug, info, warn, error, fatal");
     section.level("--always-pass", options.always_pass, "This level and higher ones pass");
     section.list("--keep", "TEXT", settings.keep, "A record that contains this passes");
@@ -124,7 +134,7 @@ void declare_grouping(Section section, Settings& settings) {
     section.value("--similarity", "COSINE", options.similarity, "A trace above this joins a group [the embedder's]");
     section.value("--worker-budget", "SHARE", options.worker_budget, "The share of a core for minilm [0.05]");
     section.list("--keep-after", "WORD", settings.keep_after, "A number after this word tells faults apart");
-    section.list("--mask-field", "NAME", settings.mask_fields, "The value of this field does not");
+    section.list("--mask-field", "NAME", settings.mask_fields, "The value of this field never tells faults apart");
     section.list("--application-prefix", "TEXT", options.application_prefixes, "Frames that start so are yours");
     section.list("--library-prefix", "TEXT", options.library_prefixes, "Frames that start so are a library's");
 }
@@ -139,7 +149,9 @@ std::string as_flag(std::string_view sentence) {
 void check(const Settings& settings) {
     const bool minilm = settings.embedder == EmbedderKind::minilm;
     if (const auto problem = validate(settings.options); !problem.empty()) throw CLI::ValidationError(as_flag(problem));
-    if (settings.max_record_bytes == 0) throw CLI::ValidationError("--max-record-size must be above zero");
+    if (settings.max_record_bytes == 0 || settings.max_record_bytes > std::size_t{1} << 30U) {
+        throw CLI::ValidationError("--max-record-size must be from 1 byte to 1GiB");
+    }
     if (minilm && settings.model.empty()) throw CLI::ValidationError("--embedder minilm needs --model DIR");
     if (!minilm && !settings.model.empty()) throw CLI::ValidationError("--model needs --embedder minilm");
 }

@@ -1,0 +1,20 @@
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT TARGET stormfold-cli)
+    return()
+endif()
+
+stormfold_require(CLI11 https://github.com/CLIUtils/CLI11.git v2.4.2)
+
+stormfold_add_program(bench-gateway main.cpp arguments.cpp)
+target_include_directories(bench-gateway PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(bench-gateway PRIVATE STORMFOLD_TOOL="$<TARGET_FILE:stormfold-cli>")
+target_link_libraries(bench-gateway PRIVATE CLI11::CLI11)
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+add_dependencies(bench-gateway stormfold-cli)
+if(TARGET stormfold::minilm)
+    target_link_libraries(bench-gateway PRIVATE stormfold::minilm)
+    target_compile_definitions(bench-gateway PRIVATE STORMFOLD_GATEWAY_HAS_MINILM)
+endif()
+
+add_test(NAME gateway-library COMMAND bench-gateway --counts-only --seconds 3)
+add_test(NAME gateway-tool COMMAND bench-gateway --counts-only --seconds 3 --tool)
+add_test(NAME gateway-new-users COMMAND bench-gateway --counts-only --seconds 1 --new-users)

@@ -1,0 +1,69 @@
+"""--explain and --top."""
+
+import time
+
+import pytest
+from tool import Live, attempt, explain, fold, line, lines, rows, trace
+
+LOG = line(0, "started", "INFO") + trace(1) + lines(2) + trace(2) + trace(3, caller="Cart")
+
+
+def test_explain_gives_each_record_its_line_verdict_and_group() -> None:
+    answers = explain(LOG)
+    assert [(row["line"], row["verdict"]) for row in answers] == [
+        (1, "first"),
+        (2, "first"),
+        (9, "first"),
+        (10, "repeat"),
+        (11, "repeat"),
+        (18, "variant"),
+    ]
+    head, variant = answers[1], answers[5]
+    assert variant["group"] == head["group"] == head["fingerprint"] != variant["fingerprint"]
+    assert (variant["link"], variant["level"]) == ("signature", "error")
+    assert answers[2]["masked"].endswith("ERROR request <NUM>: disk is full")
+
+
+def test_explain_is_valid_json_whatever_the_bytes() -> None:
+    [row] = explain(b'caf\xe9 "q" \\ \x07\n')
+    assert row["masked"] == 'caf\ufffd "q" \\ \x07'
+
+
+def test_nothing_expires_in_explain_and_silence_cuts_no_record() -> None:
+    begun, cause, rest = trace(2).partition(b"Caused by")
+    with Live("--explain", "--window", "1ms") as tool:
+        tool.send(trace(1) + begun)
+        tool.expect(b"\n")
+        time.sleep(0.3)
+        tool.send(cause + rest)
+        tool.input.close()
+        assert tool.end() == (0, b"")
+    assert [row["verdict"] for row in rows(tool.output)] == ["first", "repeat"]
+
+
+def test_top_lists_the_groups_largest_first() -> None:
+    header, *table = (row.split(maxsplit=3) for row in fold(LOG, "--top").decode().splitlines())
+    assert header == ["COUNT", "SHARE", "LINE", "HEADLINE"]
+    assert [row[:3] for row in table] == [["3", "50.0%", "2"], ["2", "33.3%", "9"], ["1", "16.7%", "1"]]
+    assert table[0][3] == "ConnectException at Orders.load: Connection refused"
+
+
+def test_top_as_json_accounts_for_every_record() -> None:
+    table = rows(fold(LOG, "--top", "--format", "json", "--min-level", "warn"))
+    assert [(row["count"], row["share"], row["line"]) for row in table] == [(3, 3 / 6, 2), (2, 2 / 6, 9), (1, 1 / 6, 1)]
+    assert table[-1]["headline"] == "(not grouped)"
+
+
+def test_top_keeps_sources_apart_and_terminal_controls_out() -> None:
+    record = line(1, "a\x1b]0;title\x07b")
+    table = fold(b"web-1  | " + record + b"db-1   | " + record, "--top").decode().splitlines()
+    assert [row.split()[3] for row in table[1:]] == ["web-1", "db-1"]
+    assert all(row.isprintable() for row in table)
+
+
+@pytest.mark.parametrize("mode", ["--top", "--explain"])
+def test_a_full_table_gives_one_warning(mode: str) -> None:
+    done = attempt(LOG, mode, "--capacity", "2")
+    assert done.returncode == 0
+    [warning] = done.stderr.splitlines()
+    assert b"raise --capacity" in warning
