@@ -20,7 +20,6 @@ if(NOT DEFINED STORMFOLD_MINILM)
     set_property(CACHE STORMFOLD_MINILM PROPERTY STRINGS AUTO ON OFF)
 endif()
 
-include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 
 add_library(stormfold INTERFACE)

@@ -13,13 +13,18 @@ macro(stormfold_require name repository tag)
     FetchContent_MakeAvailable(${name})
 endmacro()
 
-# An executable of ours: the library, and the warnings that our own code must not raise.
-function(stormfold_add_program target)
-    add_executable(${target} ${ARGN})
-    target_link_libraries(${target} PRIVATE stormfold::stormfold)
+# The warnings that our own code must not raise.
+function(stormfold_use_warnings target)
     if(NOT MSVC)
         target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion)
     endif()
+endfunction()
+
+# An executable of ours.
+function(stormfold_add_program target)
+    add_executable(${target} ${ARGN})
+    target_link_libraries(${target} PRIVATE stormfold::stormfold)
+    stormfold_use_warnings(${target})
 endfunction()
 
 # Adds every folder under `parent` that has a CMakeLists.txt.

@@ -1,5 +1,6 @@
 # Nothing installed here depends on the compiler, the architecture or the prefix, so the tree can be moved.
 include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/stormfold)
 install(DIRECTORY include/stormfold TYPE INCLUDE)

@@ -1,0 +1,15 @@
+# An overlay port: it packages the checkout that it sits in.
+get_filename_component(SOURCE_PATH "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+set(VCPKG_BUILD_TYPE release) # Header-only.
+
+# The feature minilm only brings dependencies: the installed package finds them when its component is asked for.
+vcpkg_cmake_configure(SOURCE_PATH "${SOURCE_PATH}" OPTIONS -DSTORMFOLD_BUILD_EXAMPLES=OFF -DSTORMFOLD_MINILM=OFF)
+vcpkg_cmake_install()
+vcpkg_cmake_config_fixup(CONFIG_PATH share/cmake/stormfold)
+
+file(REMOVE_RECURSE "${CURRENT_PACKAGES_DIR}/share/cmake" "${CURRENT_PACKAGES_DIR}/share/doc")
+if(NOT "minilm" IN_LIST FEATURES)
+    file(REMOVE "${CURRENT_PACKAGES_DIR}/share/pkgconfig/stormfold-minilm.pc")
+endif()
+file(INSTALL "${CMAKE_CURRENT_LIST_DIR}/usage" DESTINATION "${CURRENT_PACKAGES_DIR}/share/${PORT}")
+vcpkg_install_copyright(FILE_LIST "${SOURCE_PATH}/LICENSE")

@@ -1,0 +1,34 @@
+include(${PROJECT_SOURCE_DIR}/packaging/cmake/loggers.cmake)
+find_package(absl CONFIG QUIET)
+find_package(log4cxx CONFIG QUIET)
+find_package(quill CONFIG QUIET)
+
+# Sets `result` to the targets beyond the core that `code` needs, going by what it includes, or to NOTFOUND if one of
+# them is not installed.
+function(stormfold_libraries_of code result)
+    set(patterns "stormfold/minilm|Eigen/|nlohmann/" "spdlog" "glog" "boost[_/]log" "quill/" "log4cxx/" "absl/")
+    set(targets stormfold::minilm spdlog::spdlog glog::glog Boost::log quill::quill log4cxx
+                "absl::log,absl::log_globals,absl::log_initialize,absl::log_sink_registry")
+    set(needed "")
+    foreach(pattern group IN ZIP_LISTS patterns targets)
+        if(code MATCHES "#include <[^>]*(${pattern})")
+            string(REPLACE "," ";" group "${group}")
+            list(APPEND needed ${group})
+        endif()
+    endforeach()
+    foreach(target IN LISTS needed)
+        if(NOT TARGET ${target})
+            set(needed NOTFOUND)
+        endif()
+    endforeach()
+    set(${result} "${needed}" PARENT_SCOPE)
+endfunction()
+
+# Compiles a generated file with our warnings, as cheaply as a compiler can.
+function(stormfold_add_compile_check target source)
+    add_library(${target} OBJECT ${source})
+    stormfold_use_warnings(${target})
+    target_link_libraries(${target} PRIVATE stormfold::stormfold ${ARGN})
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0 -g0>)
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()

@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# Builds and runs the consumer in the current folder, getting the library in one way. .ci/packages sets the scene.
+# Usage: consume.sh WAY WORK TOOLS, where WORK holds source/ and consumer/, and TOOLS is a prefix with conan and vcpkg.
+set -euo pipefail
+way=$1 work=$2 tools=$3
+
+# Usage: consume FOLDER [CMAKE_OPTION]...
+consume() {
+    cmake -S "$work/consumer" -B "$1" -G Ninja "${@:2}"
+    cmake --build "$1"
+    "$1/consumer"
+}
+
+# Usage: refuses MESSAGE COMMAND...
+refuses() {
+    if "${@:2}" >refusal.log 2>&1; then return 1; fi
+    grep -F "$1" refusal.log
+}
+
+# Installs with no target built, then moves the tree: nothing in it may name its prefix.
+install_to() {
+    cmake -S "$work/source" -B library -G Ninja -DSTORMFOLD_BUILD_EXAMPLES="$2"
+    cmake --install library --prefix "$PWD/first"
+    mv first "$1"
+}
+
+with_installed() {
+    install_to prefix ON
+    consume build -DCMAKE_PREFIX_PATH="$PWD/prefix"
+    consume build -DWITH_MINILM=ON
+    refuses "needs these packages: Eigen3" cmake build -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON
+}
+
+with_fetch_content() {
+    consume build -DFETCH_FROM="file://$work/source"
+    cmake --install build --prefix "$PWD/prefix"
+    [[ ! -e prefix ]]
+    consume build -DWITH_MINILM=ON
+}
+
+with_pkg_config() {
+    install_to prefix OFF
+    export PKG_CONFIG_PATH=$PWD/prefix/share/pkgconfig
+    read -ra flags < <(pkg-config --cflags --libs stormfold)
+    c++ -std=c++20 "$work/consumer/main.cpp" "${flags[@]}" -o consumer
+    ./consumer
+    read -ra flags < <(pkg-config --cflags stormfold-minilm)
+    c++ -std=c++20 -E "$work/consumer/uses_minilm.cpp" "${flags[@]}" >/dev/null
+}
+
+with_vcpkg() {
+    export VCPKG_ROOT=$tools/share/vcpkg VCPKG_DISABLE_METRICS=1 VCPKG_FORCE_SYSTEM_BINARIES=1
+    "$tools/bin/vcpkg" install 'stormfold[minilm]' --triplet x64-linux \
+        --overlay-ports="$work/source/packaging/vcpkg" --overlay-ports="$work/source/tests/packaging/stand_ins/vcpkg" \
+        --x-install-root=installed --x-buildtrees-root=buildtrees --x-packages-root=packages --downloads-root=downloads \
+        --no-downloads --binarysource=clear --x-asset-sources=x-block-origin --enforce-port-checks
+    consume build -DCMAKE_TOOLCHAIN_FILE="$VCPKG_ROOT/scripts/buildsystems/vcpkg.cmake" \
+        -DVCPKG_INSTALLED_DIR="$PWD/installed" -DWITH_MINILM=ON
+    # The port states the version a second time.
+    version=$(pkg-config --modversion installed/x64-linux/share/pkgconfig/stormfold.pc)
+    grep -F "\"version\": \"$version\"" "$work/source/packaging/vcpkg/stormfold/vcpkg.json"
+}
+
+with_conan() {
+    export CONAN_HOME=$PWD/home
+    local conan=$tools/bin/conan stand_in=$work/source/tests/packaging/stand_ins/conan
+    local create=("$conan" create "$work/source" --no-remote -s compiler.cppstd=20 -s build_type=Debug)
+    "$conan" profile detect
+    "${create[@]}"
+    "$conan" create "$stand_in" --no-remote --name eigen --version 3.4.0
+    "$conan" create "$stand_in" --no-remote --name nlohmann_json --version 3.11.2
+    "${create[@]}" -o 'stormfold/*:with_minilm=True'
+}
+
+"with_$way"

@@ -1,0 +1,35 @@
+# A project that uses stormfold as any other would. .ci/packages builds a copy of it with each way of getting it.
+cmake_minimum_required(VERSION 3.25)
+project(consumer CXX)
+
+option(WITH_MINILM "Also compile against stormfold::minilm" OFF)
+set(FETCH_FROM "" CACHE STRING "A git URL for FetchContent. If empty, an installed package is used")
+
+if(FETCH_FROM)
+    if(WITH_MINILM)
+        set(STORMFOLD_MINILM ON)
+    endif()
+    include(FetchContent)
+    FetchContent_Declare(stormfold GIT_REPOSITORY ${FETCH_FROM} GIT_TAG main)
+    FetchContent_MakeAvailable(stormfold)
+
+    get_directory_property(targets DIRECTORY ${stormfold_SOURCE_DIR} BUILDSYSTEM_TARGETS)
+    get_directory_property(folders DIRECTORY ${stormfold_SOURCE_DIR} SUBDIRECTORIES)
+    if(NOT targets STREQUAL "stormfold" OR folders OR CMAKE_BUILD_TYPE)
+        message(FATAL_ERROR "The subproject added more than its library: ${targets} ${folders} ${CMAKE_BUILD_TYPE}")
+    endif()
+elseif(WITH_MINILM)
+    find_package(stormfold 0.1 CONFIG REQUIRED COMPONENTS minilm)
+else()
+    find_package(stormfold 0.1 CONFIG REQUIRED)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE stormfold::stormfold)
+
+if(WITH_MINILM)
+    add_library(uses_minilm OBJECT uses_minilm.cpp)
+    target_link_libraries(uses_minilm PRIVATE stormfold::minilm)
+elseif(DEFINED Eigen3_DIR OR DEFINED nlohmann_json_DIR)
+    message(FATAL_ERROR "The core looked for MiniLM's dependencies")
+endif()

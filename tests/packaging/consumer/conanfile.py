@@ -1,0 +1,27 @@
+"""Conan's test package: builds and runs the consumer in this folder."""
+
+from pathlib import Path
+
+from conan import ConanFile
+from conan.tools.build import can_run
+from conan.tools.cmake import CMake, cmake_layout
+
+
+class Consumer(ConanFile):
+    settings = "os", "arch", "compiler", "build_type"
+    generators = "CMakeDeps", "CMakeToolchain"
+
+    def requirements(self) -> None:
+        self.requires(self.tested_reference_str)
+
+    def layout(self) -> None:
+        cmake_layout(self)
+
+    def build(self) -> None:
+        cmake = CMake(self)
+        cmake.configure({"WITH_MINILM": str(self.dependencies["stormfold"].options.with_minilm)})
+        cmake.build()
+
+    def test(self) -> None:
+        if can_run(self):
+            self.run(f'"{Path(self.build_folder, self.cpp.build.bindir, "consumer")}"')

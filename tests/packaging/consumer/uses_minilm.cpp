@@ -1,0 +1,3 @@
+#include <stormfold/minilm.hpp>
+
+static_assert(stormfold::Embedder<stormfold::MiniLmPolicy::Embedder>);

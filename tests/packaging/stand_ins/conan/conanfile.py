@@ -1,0 +1,16 @@
+"""Stands in for a header-only package with the system's copy, so that nothing is downloaded."""
+
+import subprocess
+
+from conan import ConanFile
+
+
+class SystemHeaders(ConanFile):
+    package_type = "header-library"
+
+    def package_info(self) -> None:
+        module = {"eigen": "eigen3"}.get(self.name, self.name)
+        flags = subprocess.check_output(["pkg-config", "--cflags-only-I", module], text=True)
+        self.cpp_info.includedirs = [flag.removeprefix("-I") for flag in flags.split()]
+        self.cpp_info.bindirs = []
+        self.cpp_info.libdirs = []

@@ -1,0 +1,82 @@
+#include <stormfold/sinks/gate.hpp>
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scenarios.hpp"
+
+namespace {
+
+struct InHouse {
+    explicit InHouse(stormfold::AdapterOptions adapter = {.poll_period = {}})
+        : gate([this](const stormfold::SummaryLine& line) { summaries.emplace_back(line.text), logger = line.logger; },
+               patient(), std::move(adapter)) {}
+
+    void log(const stormfold::Record& record, std::string_view name = {}) {
+        gate.submit(record, name, [this](std::string_view text) { written.emplace_back(text); });
+    }
+
+    std::vector<std::string> written;
+    std::vector<std::string> summaries;
+    std::string logger;
+    stormfold::Gate<> gate;
+};
+
+}  // namespace
+
+TEST_CASE("a gate keys on a logger's name and a record's tags, however long or many") {
+    const std::string name(GENERATE(6U, 3000U), 'n');
+    std::vector<std::string> owned(GENERATE(1U, 100U));
+    for (std::size_t index = 0; index < owned.size(); ++index) owned[index] = "key:" + std::to_string(index);
+    const std::vector<std::string_view> tags(owned.begin(), owned.end());
+
+    InHouse host;
+    host.log({.text = "refused", .tags = tags}, name);
+    host.log({.text = "refused", .tags = tags}, name);
+    host.log({.text = "refused", .tags = tags}, name + "x");
+    host.log({.text = "refused", .tags = std::span(tags).subspan(1)}, name);
+    host.gate.flush();
+    CHECK(host.written.size() == 3);
+    CHECK(host.summaries.size() == 1);
+    CHECK(host.logger == name);
+}
+
+TEST_CASE("a gate writes JSON on request") {
+    InHouse host({.json = true, .poll_period = {}});
+    for (int round = 0; round < 3; ++round) host.log({.text = "refused"}, "orders");
+    host.gate.flush();
+    REQUIRE(host.summaries.size() == 1);
+    CHECK(contains(host.summaries[0], R"("count":2,"passed":1,"log_count":3,)"));
+    CHECK(contains(host.summaries[0], R"("tags":["logger:orders"])"));
+}
+
+TEST_CASE("a gate stamps only what it tracks") {
+    InHouse host({.stamp = true, .poll_period = {}});
+    host.log({.text = "started", .level = stormfold::Level::info});
+    host.gate.set_enabled(false);
+    host.log({.text = "refused"});
+    CHECK(host.written == std::vector<std::string>{"started", "refused"});
+}
+
+TEST_CASE("on_summary waits for a poll, and what it throws is counted") {
+    int calls = 0;
+    InHouse host({.poll_period = {}, .on_summary = [&](const stormfold::Summary&) {
+                      ++calls;
+                      throw std::runtime_error("disk full");
+                  }});
+    host.log({.text = "refused"});
+    host.log({.text = "refused"});
+    host.log({.text = "giving up", .level = stormfold::Level::fatal});
+    CHECK(host.summaries.size() == 1);
+    CHECK(calls == 0);
+    host.gate.poll();
+    CHECK(calls == 1);
+    CHECK(host.gate.stats().handler_failures == 1);
+}
+
+TEST_CASE("a gate refuses bad settings") {
+    CHECK_THROWS_AS(stormfold::Gate<>(nullptr), std::invalid_argument);
+    CHECK_THROWS_AS(InHouse({.poll_period = std::chrono::seconds(-1)}), std::invalid_argument);
+}

@@ -1,0 +1,164 @@
+// glog and Catch2 both define CHECK.
+#pragma push_macro("CHECK")
+#undef CHECK
+#include <stormfold/sinks/glog.hpp>
+#undef CHECK
+#pragma pop_macro("CHECK")
+
+#include <atomic>
+#include <cstdio>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <thread>
+
+#include "scenarios.hpp"
+
+namespace {
+
+/// glog, writing the files "log", "warnings" and "errors", and no console.
+class Glog {
+public:
+    explicit Glog(const LogFile& file) {
+        FLAGS_timestamp_in_logfile_name = false;
+        FLAGS_stderrthreshold = google::NUM_SEVERITIES;
+        google::InitGoogleLogging("test");
+        google::SetLogDestination(google::GLOG_INFO, file.path().c_str());
+        google::SetLogDestination(google::GLOG_WARNING, file.path("warnings").c_str());
+        google::SetLogDestination(google::GLOG_ERROR, file.path("errors").c_str());
+        google::SetLogDestination(google::GLOG_FATAL, "");
+    }
+    ~Glog() { google::ShutdownGoogleLogging(); }
+    Glog(const Glog&) = delete;
+    Glog& operator=(const Glog&) = delete;
+};
+
+class GlogService final : public Service {
+public:
+    GlogService(const LogFile& file, const stormfold::Options& options, const stormfold::AdapterOptions& adapter)
+        : glog_(file), sink_(options, adapter) {
+        FLAGS_logbuflevel = -1;
+    }
+
+    void log(stormfold::Level level, const char* logger, const std::string& text) override {
+        const int severity = static_cast<int>(level) - static_cast<int>(stormfold::Level::info);
+        google::LogMessage(logger, 7, static_cast<google::LogSeverity>(severity)).stream() << text;
+    }
+
+    void die() override { LOG(FATAL) << "giving up"; }
+
+private:
+    Glog glog_;
+    stormfold::GlogSink<> sink_;
+};
+
+void glog_storm(int records) {
+    for (int n = 0; n < records; ++n) LOG(ERROR) << "attempt " << n << " refused";
+}
+
+}  // namespace
+
+TEST_CASE("glog") { check_adapter(start<GlogService>); }
+
+TEST_CASE("glog: an error is counted once, and its summary reaches each file that it would have") {
+    const LogFile file;
+    {
+        GlogService service(file, patient(), {});
+        service.storm(10);
+        for (int round = 0; round < 5; ++round) LOG(WARNING) << "slow";
+    }
+    for (const char* name : {"log", "warnings", "errors"}) CHECK(file.tally("refused", name).suppressed == 9);
+    CHECK(file.tally("slow", "warnings").suppressed == 4);
+    CHECK(file.tally("slow", "errors").total() == 0);
+}
+
+TEST_CASE("glog: the console is folded too, and gets what its flags say") {
+    struct Case {
+        void (*set_flags)();
+        std::uint64_t in_file, on_stdout, on_stderr;
+    };
+    const Case tried = GENERATE(
+        Case{[] { FLAGS_stderrthreshold = google::GLOG_ERROR; }, 10, 0, 10},
+        Case{[] { FLAGS_alsologtostderr = true; }, 10, 0, 10}, Case{[] { FLAGS_logtostderr = true; }, 0, 0, 10},
+        Case{[] { FLAGS_logtostdout = true; }, 0, 10, 0}, Case{[] {}, 10, 0, 0});
+    const LogFile file;
+    const int status = in_child([&] {
+        if (std::freopen(file.path("stdout").c_str(), "w", stdout) == nullptr) return;
+        if (std::freopen(file.path("stderr").c_str(), "w", stderr) == nullptr) return;
+        const Glog glog(file);
+        tried.set_flags();
+        {
+            const stormfold::GlogSink<> sink(patient());
+            glog_storm(11);
+        }
+        for (int round = 0; round < 10; ++round) LOG(ERROR) << "afterwards";
+    });
+    CHECK(status == 0);
+    for (const auto& [name, expected] :
+         {std::pair{"log", tried.in_file}, {"stdout", tried.on_stdout}, {"stderr", tried.on_stderr}}) {
+        CHECK(file.tally("refused", name).suppressed == expected);
+        CHECK(file.tally("refused", name).passed.size() == expected / 10);
+        CHECK(file.tally("afterwards", name).passed.size() == expected);
+    }
+}
+
+TEST_CASE("glog: the adapter may come and go while other threads log") {
+    const LogFile file;
+    std::atomic<std::uint64_t> offered{0};
+    {
+        const Glog glog(file);
+        std::atomic<bool> running{true};
+        std::thread storm(on_four_threads, [&] {
+            for (; running; ++offered) {
+                glog_storm(1);
+                std::this_thread::sleep_for(std::chrono::microseconds(50));
+            }
+        });
+        for (int round = 0; round < 10; ++round) {
+            stormfold::GlogSink<> sink(patient());
+            eventually([&] { return sink.gate().stats().suppressed > 10; });
+        }
+        running = false;
+        storm.join();
+    }
+    CHECK(file.tally("refused").total() == offered);
+    CHECK(file.tally("refused").suppressed > 100);
+}
+
+TEST_CASE("glog: the adapter may outlive ShutdownGoogleLogging") {
+    const LogFile file;
+    std::optional<stormfold::GlogSink<>> sink;
+    {
+        const Glog glog(file);
+        sink.emplace(patient());
+        glog_storm(10);
+    }
+    CHECK(file.tally("refused", "errors").suppressed == 9);
+    CHECK(file.tally("refused").suppressed == 9);
+}
+
+TEST_CASE("glog: on_summary hears of pending counts before a fatal record aborts") {
+    const LogFile file;
+    in_child([&] {
+        if (std::freopen(file.path("stderr").c_str(), "w", stderr) == nullptr) return;
+        GlogService service(file, patient(), {.poll_period = {}, .on_summary = [](const stormfold::Summary& summary) {
+                                                  LOG(ERROR) << "heard of " << summary.count;
+                                              }});
+        service.storm(10);
+        service.die();
+    });
+    CHECK(file.tally("heard of 9").total() == 1);
+}
+
+TEST_CASE("glog: the adapter refuses to start too early or twice, and leaves glog as it was") {
+    CHECK_THROWS_AS(stormfold::GlogSink<>(), std::invalid_argument);
+    const LogFile file;
+    {
+        const Glog glog(file);
+        CHECK_THROWS_AS(stormfold::GlogSink<>({.capacity = 0}), std::invalid_argument);
+        const stormfold::GlogSink<> sink(patient());
+        CHECK_THROWS_AS(stormfold::GlogSink<>(), std::invalid_argument);
+        glog_storm(10);
+    }
+    CHECK(file.tally("refused").suppressed == 9);
+}

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <stormfold/sinks/gate.hpp>
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "log_file.hpp"
+#include "support/catch.hpp"
+
+/// A real logger with an adapter, writing to a file and flushing after every error. Each line starts with the first
+/// letter of its level in either case, and names its logger before its message.
+class Service {
+public:
+    virtual ~Service() = default;
+    /// `logger` is "orders" or "billing".
+    virtual void log(stormfold::Level level, const char* logger, const std::string& text) = 0;
+    /// Logs "giving up" as fatal, and aborts.
+    virtual void die() = 0;
+
+    void storm(std::uint64_t records, stormfold::Level level = stormfold::Level::error, const char* logger = "orders") {
+        for (std::uint64_t n = 0; n < records; ++n) log(level, logger, "attempt " + std::to_string(n) + " refused");
+    }
+};
+
+using StartService =
+    std::function<std::unique_ptr<Service>(const LogFile&, const stormfold::Options&, const stormfold::AdapterOptions&)>;
+
+template <class Kind>
+std::unique_ptr<Service> start(const LogFile& file, const stormfold::Options& options,
+                               const stormfold::AdapterOptions& adapter) {
+    return std::make_unique<Kind>(file, options, adapter);
+}
+
+/// Nothing falls due by itself.
+inline stormfold::Options patient() {
+    return {.window = std::chrono::hours(1), .report_interval = std::chrono::hours(1), .refresh_interval = {}};
+}
+
+inline void on_four_threads(const std::function<void()>& body) {
+    std::vector<std::thread> threads(4);
+    for (std::thread& thread : threads) thread = std::thread(body);
+    for (std::thread& thread : threads) thread.join();
+}
+
+/// What every adapter promises.
+inline void check_adapter(const StartService& start) {
+    using namespace std::chrono_literals;
+    using stormfold::Level;
+    const LogFile file;
+
+    SECTION("a flush after every error does not force summaries, and shutdown reports the rest") {
+        start(file, patient(), {})->storm(500);
+        const Tally tally = file.tally("refused");
+        CHECK(tally.passed.size() == 1);
+        CHECK(tally.summaries.size() == 1);
+        CHECK(tally.suppressed == 499);
+    }
+
+    SECTION("counts are exact when threads log, summaries fall due and shutdown comes in mid-storm") {
+        {
+            const auto service = start(file, {.report_interval = 1ms, .batch_limit = 97}, {.poll_period = 1ms});
+            on_four_threads([&] { service->storm(1000); });
+        }
+        const Tally tally = file.tally("refused");
+        CHECK(tally.total() == 4000);
+        CHECK(tally.suppressed > 2000);
+        CHECK(tally.summaries.size() > 1);
+    }
+
+    SECTION("level and logger keep storms apart, and their summaries keep both") {
+        {
+            const auto service = start(file, patient(), {});
+            service->storm(11, Level::error, "orders");
+            service->storm(21, Level::warn, "orders");
+            service->storm(31, Level::error, "billing");
+        }
+        const auto heads = [&](std::string_view count, char level, std::string_view logger) {
+            const Tally tally = file.tally(count);
+            return tally.summaries.size() == 1 && (tally.summaries[0][0] | ' ') == level &&
+                   tally.summaries[0].find(logger) < tally.summaries[0].find("[DUPLICATE");
+        };
+        CHECK(file.tally("refused").passed.size() == 3);
+        CHECK(heads("count=10 ", 'e', "orders"));
+        CHECK(heads("count=20 ", 'w', "orders"));
+        CHECK(heads("count=30 ", 'e', "billing"));
+    }
+
+    SECTION("levels below warn pass, unless min_level says otherwise") {
+        stormfold::Options options = patient();
+        const bool lowered = GENERATE(false, true);
+        if (lowered) options.min_level = Level::info;
+        start(file, options, {})->storm(20, Level::info);
+        CHECK(file.tally("refused").passed.size() == (lowered ? 1 : 20));
+        CHECK(file.tally("refused").total() == 20);
+    }
+
+    SECTION("the last summary reaches the file with no further call") {
+        const auto service = start(file, {.window = 100ms}, {.poll_period = 5ms});
+        service->storm(200);
+        CHECK(eventually([&] { return file.tally("refused").total() == 200; }));
+        CHECK(file.tally("refused").suppressed > 0);
+    }
+
+    SECTION("a handler may log") {
+        std::atomic<Service*> running{nullptr};
+        std::atomic<std::uint64_t> heard{0};
+        std::atomic<std::uint64_t> calls{0};
+        const auto handler = [&](const stormfold::Summary& summary) {
+            if (!contains(summary.sample, "refused")) return;
+            running.load()->log(Level::info, "billing", "handler ran");
+            ++calls;
+            heard += summary.count;
+        };
+        {
+            const auto service = start(file, {.window = 100ms, .batch_limit = 10}, {.on_summary = handler});
+            running = service.get();
+            on_four_threads([&] { service->storm(250); });
+            REQUIRE(eventually([&] { return file.tally("refused").passed.size() + heard == 1000; }));
+        }
+        CHECK(file.tally("refused").total() == 1000);
+        CHECK(file.tally("handler ran").total() == calls);
+        CHECK(calls > 1);
+    }
+
+    SECTION("a stamp ties the first record to its summaries") {
+        start(file, patient(), {.stamp = true})->storm(5);
+        const Tally tally = file.tally("refused");
+        REQUIRE(tally.summaries.size() == 1);
+        REQUIRE(tally.passed.size() == 1);
+        const std::string hash = tally.summaries[0].substr(tally.summaries[0].find("StackHash="), 28);
+        CHECK(tally.passed[0].ends_with(" [" + hash + "] attempt 0 refused"));
+    }
+
+    SECTION("a fatal record passes, after the pending summaries") {
+        const int status = in_child([&] {
+            if (std::freopen(file.path("stderr").c_str(), "w", stderr) == nullptr) return;
+            const auto service = start(file, patient(), {});
+            service->storm(300);
+            service->die();
+        });
+        CHECK((WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT));
+        const std::vector<std::string> lines = file.lines();
+        REQUIRE(lines.size() >= 3);
+        CHECK(contains(lines[lines.size() - 2], " count=299 "));
+        CHECK(lines.back().ends_with("giving up"));
+    }
+}

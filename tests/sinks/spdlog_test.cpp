@@ -1,0 +1,99 @@
+#include <stormfold/sinks/spdlog.hpp>
+
+#include <spdlog/async.h>
+#include <spdlog/sinks/basic_file_sink.h>
+#include <spdlog/spdlog.h>
+
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "scenarios.hpp"
+
+namespace {
+
+/// A single-threaded sink, so that the thread sanitizer sees any write that the adapter fails to serialise.
+spdlog::sink_ptr file_sink(const std::string& path) {
+    return std::make_shared<spdlog::sinks::basic_file_sink_st>(path);
+}
+
+template <bool asynchronous>
+class SpdlogService final : public Service {
+public:
+    SpdlogService(const LogFile& file, const stormfold::Options& options, const stormfold::AdapterOptions& adapter)
+        : file_(&file),
+          sink_(std::make_shared<stormfold::SpdlogSink<>>(std::vector{file_sink(file.path())}, options, adapter)),
+          // So short a queue is nearly always full: a handler that logged from the pool's thread would hang.
+          pool_(asynchronous ? std::make_shared<spdlog::details::thread_pool>(4, 1) : nullptr),
+          orders_(make_logger("orders")),
+          billing_(make_logger("billing")) {}
+
+    void log(stormfold::Level level, const char* logger, const std::string& text) override {
+        (orders_->name() == logger ? orders_ : billing_)->log(static_cast<spdlog::level::level_enum>(level), text);
+    }
+
+    void die() override {
+        orders_->critical("giving up");
+        if (asynchronous) eventually([&] { return file_->tally("giving up").total() == 1; });
+        std::abort();
+    }
+
+private:
+    std::shared_ptr<spdlog::logger> make_logger(const std::string& name) {
+        std::shared_ptr<spdlog::logger> logger = asynchronous
+                                                     ? std::make_shared<spdlog::async_logger>(name, sink_, pool_)
+                                                     : std::make_shared<spdlog::logger>(name, sink_);
+        logger->set_pattern("%l %n %v");
+        logger->flush_on(spdlog::level::err);
+        return logger;
+    }
+
+    const LogFile* file_;
+    spdlog::sink_ptr sink_;
+    std::shared_ptr<spdlog::details::thread_pool> pool_;
+    std::shared_ptr<spdlog::logger> orders_;
+    std::shared_ptr<spdlog::logger> billing_;
+};
+
+}  // namespace
+
+TEST_CASE("spdlog, synchronous") { check_adapter(start<SpdlogService<false>>); }
+
+TEST_CASE("spdlog, asynchronous") { check_adapter(start<SpdlogService<true>>); }
+
+TEST_CASE("spdlog: each sink behind the adapter keeps its own level") {
+    const LogFile file;
+    {
+        spdlog::logger logger("orders", file_sink(file.path()));
+        const auto sink = stormfold::fold(logger, patient());
+        const spdlog::sink_ptr errors = file_sink(file.path("errors"));
+        const spdlog::sink_ptr removed = file_sink(file.path("removed"));
+        errors->set_level(spdlog::level::err);
+        sink->add_sink(errors);
+        sink->add_sink(removed);
+        sink->remove_sink(removed);
+        for (int round = 0; round < 10; ++round) {
+            logger.warn("slow");
+            logger.error("refused");
+        }
+    }
+    CHECK(file.tally("slow").total() == 10);
+    CHECK(file.tally("slow", "errors").total() == 0);
+    CHECK(file.tally("refused", "errors").total() == 10);
+    CHECK(file.lines("removed").empty());
+}
+
+TEST_CASE("spdlog: a registered logger reports its counts at shutdown, or else at exit") {
+    const LogFile file;
+    const bool shuts_down = GENERATE(false, true);
+    const int status = in_child([&] {
+        stormfold::fold(*spdlog::basic_logger_mt("orders", file.path()), patient());
+        for (int round = 0; round < 10; ++round) spdlog::get("orders")->error("refused");
+        if (!shuts_down) return;
+        spdlog::shutdown();
+        std::_Exit(0);
+    });
+    CHECK(status == 0);
+    CHECK(file.tally("refused").suppressed == 9);
+}
