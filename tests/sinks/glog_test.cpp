@@ -108,12 +108,13 @@ TEST_CASE("glog: the adapter may come and go while other threads log") {
     {
         const Glog glog(file);
         std::atomic<bool> running{true};
-        std::thread storm(on_four_threads, [&] {
+        const auto keep_logging = [&](std::size_t) {
             for (; running; ++offered) {
                 glog_storm(1);
                 std::this_thread::sleep_for(std::chrono::microseconds(50));
             }
-        });
+        };
+        std::thread storm([&] { on_threads(4, keep_logging); });
         for (int round = 0; round < 10; ++round) {
             stormfold::GlogSink<> sink(patient());
             eventually([&] { return sink.gate().stats().suppressed > 10; });

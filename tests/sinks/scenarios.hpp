@@ -9,11 +9,15 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "log_file.hpp"
 #include "support/catch.hpp"
+#include "support/eventually.hpp"
+#include "support/harness.hpp"
+
+using support::eventually;
+using support::on_threads;
 
 /// A real logger with an adapter, writing to a file and flushing after every error. Each line starts with the first
 /// letter of its level in either case, and names its logger before its message.
@@ -44,12 +48,6 @@ inline stormfold::Options patient() {
     return {.window = std::chrono::hours(1), .report_interval = std::chrono::hours(1), .refresh_interval = {}};
 }
 
-inline void on_four_threads(const std::function<void()>& body) {
-    std::vector<std::thread> threads(4);
-    for (std::thread& thread : threads) thread = std::thread(body);
-    for (std::thread& thread : threads) thread.join();
-}
-
 /// What every adapter promises.
 inline void check_adapter(const StartService& start) {
     using namespace std::chrono_literals;
@@ -67,7 +65,7 @@ inline void check_adapter(const StartService& start) {
     SECTION("counts are exact when threads log, summaries fall due and shutdown comes in mid-storm") {
         {
             const auto service = start(file, {.report_interval = 1ms, .batch_limit = 97}, {.poll_period = 1ms});
-            on_four_threads([&] { service->storm(1000); });
+            on_threads(4, [&](std::size_t) { service->storm(1000); });
         }
         const Tally tally = file.tally("refused");
         CHECK(tally.total() == 4000);
@@ -122,7 +120,7 @@ inline void check_adapter(const StartService& start) {
         {
             const auto service = start(file, {.window = 100ms, .batch_limit = 10}, {.on_summary = handler});
             running = service.get();
-            on_four_threads([&] { service->storm(250); });
+            on_threads(4, [&](std::size_t) { service->storm(250); });
             REQUIRE(eventually([&] { return file.tally("refused").passed.size() + heard == 1000; }));
         }
         CHECK(file.tally("refused").total() == 1000);

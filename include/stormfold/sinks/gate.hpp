@@ -6,17 +6,16 @@
 #include <stormfold/summary_json.hpp>
 #include <stormfold/window/ticker.hpp>
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <memory_resource>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI {
 
@@ -79,8 +78,7 @@ public:
     template <class Write>
     void submit(const Record& record, std::string_view logger, Write&& write) {
         if (ticker_) ticker_->resume();
-        Decision decision;
-        detail::completes([&] { decision = logger.empty() ? deduplicator_.check(record) : check(record, logger); });
+        const Decision decision = logger.empty() ? deduplicator_.check(record) : check(record, logger);
         if (!decision.should_log()) return;
         if (stamp_ && decision.verdict != Verdict::bypassed && decision.verdict != Verdict::untracked) {
             const std::string stamped = ("[StackHash=" + to_hex(decision.group) + "] ").append(record.text);
@@ -122,15 +120,20 @@ private:
         return options;
     }
 
-    Decision check(Record record, std::string_view logger) {
+    Decision check(Record record, std::string_view logger) noexcept {
         // The heap is touched only for a name and tags that outgrow this.
         std::array<std::byte, 1024> stack;
         std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size(), std::pmr::new_delete_resource());
-        std::pmr::vector<char> name(logger_key.size() + logger.size(), &memory);
-        logger.copy(name.data() + logger_key.copy(name.data(), logger_key.size()), logger.size());
-        std::pmr::vector<std::string_view> tags(record.tags.size() + 1, {name.data(), name.size()}, &memory);
-        std::copy(record.tags.begin(), record.tags.end(), tags.begin());
-        record.tags = tags;
+        const bool tagged = detail::completes([&] {
+            std::pmr::polymorphic_allocator<> allocator(&memory);
+            const std::size_t size = logger_key.size() + logger.size();
+            char* const name = allocator.allocate_object<char>(size);
+            logger.copy(name + logger_key.copy(name, logger_key.size()), logger.size());
+            auto* const tags = allocator.allocate_object<std::string_view>(record.tags.size() + 1);
+            std::construct_at(std::uninitialized_copy(record.tags.begin(), record.tags.end(), tags), name, size);
+            record.tags = {tags, record.tags.size() + 1};
+        });
+        record.bypass = record.bypass || !tagged;
         return deduplicator_.check(record);
     }
 

@@ -1,0 +1,5 @@
+include(${PROJECT_SOURCE_DIR}/packaging/cmake/loggers.cmake)
+if(TARGET spdlog::spdlog)
+    stormfold_add_benchmark(sinks spdlog_benchmark.cpp)
+    target_link_libraries(bench-sinks PRIVATE spdlog::spdlog)
+endif()
