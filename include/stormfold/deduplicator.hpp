@@ -54,7 +54,8 @@ public:
         : options_(validated(std::move(options), handler)),
           handler_(std::move(handler)),
           components_(std::move(components)),
-          state_(options_, components_) {}
+          state_(options_, components_),
+          decide_(&Deduplicator::decide) {}
 
     /// Flushes. No other call may be running.
     ~Deduplicator() { flush(); }
@@ -67,30 +68,7 @@ public:
 
     /// A repeat with nothing due takes no lock, allocates nothing and makes no system call. Any other record may
     /// allocate, wait briefly for a lock, and run the handler for summaries that are due.
-    Decision check(const Record& record) noexcept {
-        State* const state = state_.get();
-        if (state == nullptr) [[unlikely]] {
-            return check_after_fork(record);
-        }
-        const detail::Ticks now = detail::to_ticks(record.time ? *record.time : components_.clock.now());
-        if (is_exempt(record)) [[unlikely]] {
-            return bypass(*state, record, now);
-        }
-        if (state->table.sweep_due(now)) [[unlikely]] {
-            sweep(*state, now, {});
-        }
-
-        const std::uint64_t fingerprint = components_.normalizer.fingerprint(record.text, components_.hasher);
-        const bool tagged = !record.tags.empty() || record.tag_set != nullptr;
-        const std::uint64_t tags = tagged ? detail::tag_context(record.tag_set, record.tags) : 0;
-        const std::uint64_t context = tags + static_cast<std::uint64_t>(record.level);
-        const detail::Key key = detail::record_key(fingerprint, context);
-        if (const auto group = state->table.hit(key, now)) [[likely]] {
-            return {
-                .verdict = Verdict::repeat, .fingerprint = fingerprint, .group = *group, .dry_run = options_.dry_run};
-        }
-        return settle(*state, {record, fingerprint, context, key, now});
-    }
+    Decision check(const Record& record) noexcept { return (this->*decide_)(record); }
 
     /// Reports the groups whose window or interval has run out. With none, it reads the clock and returns.
     void poll() noexcept {
@@ -167,6 +145,31 @@ private:
                detail::HandlerScope::is_inside(this);
     }
 
+    Decision decide(const Record& record) noexcept {
+        State* const state = state_.get();
+        if (state == nullptr) [[unlikely]] {
+            return check_after_fork(record);
+        }
+        const detail::Ticks now = detail::to_ticks(record.time ? *record.time : components_.clock.now());
+        if (is_exempt(record)) [[unlikely]] {
+            return bypass(*state, record, now);
+        }
+        if (state->table.sweep_due(now)) [[unlikely]] {
+            sweep(*state, now, {});
+        }
+
+        const std::uint64_t fingerprint = components_.normalizer.fingerprint(record.text, components_.hasher);
+        const bool tagged = !record.tags.empty() || record.tag_set != nullptr;
+        const std::uint64_t tags = tagged ? detail::tag_context(record.tag_set, record.tags) : 0;
+        const std::uint64_t context = tags + static_cast<std::uint64_t>(record.level);
+        const detail::Key key = detail::record_key(fingerprint, context);
+        if (const auto group = state->table.hit(key, now)) [[likely]] {
+            return {
+                .verdict = Verdict::repeat, .fingerprint = fingerprint, .group = *group, .dry_run = options_.dry_run};
+        }
+        return settle(*state, {record, fingerprint, context, key, now});
+    }
+
     [[gnu::noinline]] Decision bypass(State& state, const Record& record, detail::Ticks now) noexcept {
         if (always_passes(record.level)) {
             flush_within(fatal_patience);
@@ -234,6 +237,8 @@ private:
     Components<Policy> components_;
     std::atomic<bool> enabled_{true};
     detail::PerProcess<State> state_;
+    // Through a pointer, so that both stages compile where a Deduplicator is constructed, not in every file that logs.
+    Decision (Deduplicator::* const decide_)(const Record&) noexcept;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI
