@@ -1,0 +1,25 @@
+# One libFuzzer program for each parser. The test is a short run with a fixed seed; for a long one, see docs/architecture.md.
+if(NOT STORMFOLD_BUILD_FUZZERS)
+    return()
+endif()
+
+function(stormfold_add_fuzzer name)
+    stormfold_add_program(fuzz-${name} ${name}.cpp)
+    target_include_directories(fuzz-${name} PRIVATE ..)
+    target_compile_definitions(fuzz-${name} PRIVATE STORMFOLD_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+    target_compile_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(fuzz-${name} PRIVATE -fsanitize=fuzzer ${ARGN})
+
+    set(corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
+    file(MAKE_DIRECTORY ${corpus})
+    add_test(NAME fuzz-${name}
+             COMMAND fuzz-${name} -seed=1 -max_total_time=5 ${corpus} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
+endfunction()
+
+stormfold_add_fuzzer(assembler)
+stormfold_add_fuzzer(kernels)
+stormfold_add_fuzzer(signature)
+if(TARGET stormfold::minilm)
+    stormfold_add_fuzzer(model stormfold::minilm)
+    stormfold_add_fuzzer(tokenizer stormfold::minilm)
+endif()
