@@ -17,8 +17,8 @@ using namespace rig;
 
 TEST_CASE("A hit allocates nothing") {
     Rig<> rig;
-    std::vector<std::string> names;
-    for (std::uint64_t tag = 0; tag < 512; ++tag) names.push_back("tag:" + support::word(tag));
+    std::vector<std::string> names(512);
+    for (std::size_t tag = 0; tag < names.size(); ++tag) names[tag] = "tag:" + support::word(tag);
     const std::vector<std::string_view> tags(names.begin(), names.end());
     std::string long_trace;
     while (long_trace.size() < 100'000) long_trace += java_trace("load", "get") + "\n";

@@ -126,7 +126,7 @@ TEST_CASE("A forked child neither hangs nor repeats the parent's counts", "[fork
     support::eventually([&] { return dedup->stats().suppressed > 0; });
 
     for (int round = 0; round < 20; ++round) {
-        CHECK(holds_in_child([&] {
+        const bool held = holds_in_child([&] {
             reported = 0;
             const bool logs = round % 2 == 0;
             if (logs) {
@@ -139,7 +139,8 @@ TEST_CASE("A forked child neither hangs nor repeats the parent's counts", "[fork
             ticker.reset();
             dedup.reset();
             return reported == (logs ? 3 : 0);
-        }));
+        });
+        CHECK(held);
     }
     stop = true;
     busy.join();
@@ -149,7 +150,7 @@ TEST_CASE("A forked child neither hangs nor repeats the parent's counts", "[fork
 }
 
 TEST_CASE("Logging works during static destruction", "[fork]") {
-    CHECK(holds_in_child([]() -> bool {
+    const bool held = holds_in_child([]() -> bool {
         static std::uint64_t reported = 0;
         struct Verdict {
             ~Verdict() { _exit(reported == 9 ? 0 : 1); }
@@ -166,7 +167,8 @@ TEST_CASE("Logging works during static destruction", "[fork]") {
         static const Talkative first_to_go;
         dedup.check("shutting down");
         std::exit(1);
-    }));
+    });
+    CHECK(held);
 }
 
 // Stops the thread that it interrupts, wherever it is, as a scheduler might.
