@@ -60,7 +60,7 @@ private:
     /// Where functions have no package, their file stands in for one.
     void name_in_file(Text name) {
         Text stem = before_last(after_last(after_last(file, "/"), "\\"), ".");
-        if (stem == "index" || stem == "__init__") stem = after_last(before_last(file, "/"), "/");
+        if (is(stem, "index") || is(stem, "__init__")) stem = after_last(before_last(file, "/"), "/");
         append(function, stem, ".");
         append(function, name);
     }
@@ -68,8 +68,9 @@ private:
     // `java.base/java.util.List.of(List.java:7) ~[na:na]`, `Shop.Cart.Add(Int32 n) in /src/Cart.cs:line 7`
     void read_managed(Text text) {
         const Text name = split(text, '(');
-        const Text generated = "$$Lambda|CGLIB$|$$Enhancer|$$FastClass|$$_javassist|$ByteBuddy|$Proxy|$HibernateProxy";
-        if (has(name, "$") && any(has, name, generated)) return;
+        const Choices generated =
+            "$$Lambda|CGLIB$|$$Enhancer|$$FastClass|$$_javassist|$ByteBuddy|$Proxy|$HibernateProxy";
+        if (has(name, "$") && has(name, generated)) return;
         append(function, trim(after_last(name, "/")));
         const Text inside = split(text, ')');
         if (const Text source = after(text, "in "); !source.empty()) {
@@ -81,7 +82,7 @@ private:
         } else if (is_digit(last(inside))) {
             locate(inside);
         }
-        if (line == "0") line = {};
+        if (is(line, "0")) line = {};
     }
 
     // `async Cart.add [as put] (/src/cart.js:7:3)`, `/src/cart.js:7:3`
@@ -118,7 +119,7 @@ private:
         }
         locate(before(after_last(before(before_last(above, "\nStack trace"), "\n[stacktrace"), " "), ")"));
         // A built-in function throws at the very place that called it.
-        if (starts(after(text, " "), file.empty() ? "?" : file) && leading_digits(after(text, "(")) == line) file = "<";
+        if (before(after(text, " "), "(") == file && leading_digits(after(text, "(")) == line) file = "<";
     }
 
     // `shop/cart.(*Cart).Add(0xc000012345)`, then `\t/src/cart.go:7 +0x1d`
@@ -171,7 +172,7 @@ private:
         const bool placed = text.size() < whole.size() || !address.empty() || syntax == Syntax::rust;
         if (!offset.empty()) take_place(text);  // ThreadSanitizer prints both.
         text = trim(before(text, " + "));
-        if (text.empty() || any(starts, text, "(unknown)|??|<unknown>|<null>")) return name_by_offset(offset);
+        if (text.empty() || starts(text, "(unknown)|??|<unknown>|<null>")) return name_by_offset(offset);
         append_symbol(function, text);
         foreign = !placed || function.empty() || function.find_first_of("/\"") != Text::npos;
         if (foreign) function = whole;
@@ -186,10 +187,10 @@ private:
         if (starts(word, "(") && has(word, "+0x")) {
             module = before(drop(word, 1), "+0x");
             offset = before(after(word, "+0x"), ")");
-        } else if (preposition == "in" || preposition == "from") {
+        } else if (is(preposition, "in") || is(preposition, "from")) {
             module = word;
             rest.remove_suffix(preposition.size());
-        } else if (preposition == "at") {
+        } else if (is(preposition, "at")) {
             locate(word);
             rest.remove_suffix(preposition.size());
         } else if (!rest.empty() && last(word) != ')' && (has(word, "/") || is_digit(last(word))) && has(word, ".")) {
@@ -197,7 +198,7 @@ private:
         } else {
             return {};
         }
-        if (line == "0") line = {};
+        if (is(line, "0")) line = {};
         text = rest;
         return offset;
     }
@@ -205,7 +206,7 @@ private:
     /// Address randomisation leaves the offset alone, and the last three digits of the address.
     void name_by_offset(Text offset) {
         if (offset.empty()) offset = drop(address, address.size() < 3 ? 0 : address.size() - 3);
-        if (address == "0") return;
+        if (is(address, "0")) return;
         if (offset.empty()) offset = line;
         stripped = true;
         append(function, after_last(module, "/"), "+0x");

@@ -22,10 +22,10 @@ inline Link link_python_context(const Layout& layout, const Section& earlier, co
     const bool in_handler = python_function(innermost) == python_function(layout.frames[earlier.first]);
     if (in_handler && has(source, "raise ")) return Link::wrapper;
     // A failed look-up is how Python asks a question, so a fault in the fallback stands alone.
-    const Text questions = "KeyError|IndexError|AttributeError|StopIteration|Miss|DoesNotExist";
-    if (!in_handler && any(ends, before(earlier.head, ":"), questions)) return Link::cause;
+    const Choices questions = "KeyError|IndexError|AttributeError|StopIteration|Miss|DoesNotExist";
+    if (!in_handler && ends(before(earlier.head, ":"), questions)) return Link::cause;
     // What a library catches and raises again is a translation too.
-    return any(has, layout.frames[earlier.first], "-packages|/lib/python") ? Link::wrapper : Link::unknown;
+    return has(layout.frames[earlier.first], "-packages|/lib/python") ? Link::wrapper : Link::unknown;
 }
 
 /// Python prints each exception after its frames. This moves it in front, as other languages have it, and returns
@@ -38,9 +38,7 @@ inline Text arrange_python(Layout& layout) noexcept {
         const Text following = i + 1 < layout.sections.size() ? layout.sections[i + 1].head : Text{};
         section.head = following;
         if (i + 1 < layout.sections.size() && layout.sections[i + 1].syntax != Syntax::none) {
-            for (Text marks = "During handling of|The above exception|+-|Traceback (most"; !marks.empty();) {
-                section.head = before(section.head, split(marks, '|'));
-            }
+            section.head = before(section.head, "During handling of|The above exception|+-|Traceback (most");
         } else if (!has(following, "+-+")) {
             section.head = before(section.head, "+---");
         }
@@ -69,14 +67,14 @@ inline void drop_repeated_causes(Layout& layout) noexcept {
         if (at(sections[i].head, 0) == field_mark && sections[i].syntax != Syntax::none) field = i;
         if (field != 0 && sections[i].link == Link::cause) root = after(sections[i].head, ": ");
     }
-    if (root.empty() || !ends(sections[0].head, root)) return;
+    if (root.empty() || !sections[0].head.ends_with(root)) return;
     sections.erase(sections.begin(), sections.begin() + static_cast<std::ptrdiff_t>(field));
 }
 
 /// Marks the further stacks of a crash report that say nothing about which fault it is.
 inline void mark_asides(Layout& layout, Syntax syntax) noexcept {
     const bool goroutines = syntax == Syntax::go && has(layout.sections[0].head, "goroutine ");
-    const bool deadlock = goroutines && any(has, layout.sections[0].head, "deadlock!|SIGQUIT");
+    const bool deadlock = goroutines && has(layout.sections[0].head, "deadlock!|SIGQUIT");
     for (std::size_t i = 1; i < layout.sections.size(); ++i) {
         Section& section = layout.sections[i];
         if (section.link != Link::unknown) continue;
@@ -92,10 +90,10 @@ inline void mark_asides(Layout& layout, Syntax syntax) noexcept {
         } else if (syntax == Syntax::javascript) {
             if (has(section.head, "Emitted 'error' event")) section.link = Link::wrapper;
         } else if (syntax == Syntax::native) {
-            const Text marks =
+            const Choices marks =
                 "allocated by|freed by|created by|created at|is located|Location is|As if "
                 "synchronized|SIGABRT|SUMMARY: ";
-            if (any(has, section.head, marks)) section.link = Link::aside;
+            if (has(section.head, marks)) section.link = Link::aside;
         }
     }
 }

@@ -81,9 +81,9 @@ public:
             facts_.add(hash(0, values));
         }
         // An exception made only to print its stack says nothing, and Python prints one with no stack above the rest.
-        const bool mute = thrown.message.empty() && any(ends, thrown.type, ".Exception|.Throwable|.RuntimeException");
-        if (thrown.type.empty() || mute || (thrown.message.empty() && thrown.type == "Error") ||
-            any(has, python_header, "The above exception|During handling"))
+        const bool mute = thrown.message.empty() && ends(thrown.type, ".Exception|.Throwable|.RuntimeException");
+        if (thrown.type.empty() || mute || (thrown.message.empty() && is(thrown.type, "Error")) ||
+            has(python_header, "The above exception|During handling"))
             add_text(header_);
 
         family = mix(mix(family, facts_.value()), site.family());
@@ -109,17 +109,17 @@ private:
     }
 
     [[nodiscard]] Clues clues_of(const Thrown& what) const noexcept {
-        const Text faults =
+        const Choices faults =
             "SIGSEGV|SIGBUS|SIGFPE|SIGILL|Segmentation fault|Floating point exception|Bus error|Illegal "
             "instruction|signal 11|signal: 11";
-        const bool exact = syntax_ == Syntax::native &&
-                           (any(has, what.type.empty() ? what.message : what.signal, faults) || what.report);
+        const bool exact =
+            syntax_ == Syntax::native && (has(what.type.empty() ? what.message : what.signal, faults) || what.report);
         return {what.type, header_, what.place, exact, is_overflow(what)};
     }
 
     static bool is_overflow(const Thrown& what) noexcept {
-        return any(has, what.type, "StackOverflow|RecursionError|SystemStackError|stack-overflow") ||
-               any(starts, what.message, "Maximum call stack|stack overflow");
+        return has(what.type, "StackOverflow|RecursionError|SystemStackError|stack-overflow") ||
+               starts(what.message, "Maximum call stack|stack overflow");
     }
 
     /// A cause's stack stops where its wrapper's takes over. Says whether the root's own reached the application.
@@ -154,11 +154,11 @@ private:
 
     /// Hashes the type, the signal and the reason, and appends the reason to `out`.
     std::uint64_t describe(const Thrown& what, std::string& out) {
-        const Text code_errors =
+        const Choices code_errors =
             "TypeError|AttributeError|NameError|ReferenceError|NullPointerException|MethodError|ImportError|"
             "ModuleNotFoundError|UnboundLocalError|ClassCastException|ClassNotFoundException|NoSuchFieldError";
         const Text normalized = normalize(is_overflow(what) ? Text{} : what.message);
-        ValueMasker::mask(normalized, any(ends, what.type, code_errors), out, values);
+        ValueMasker::mask(normalized, ends(what.type, code_errors), out, values);
         add_codes_in(normalized, false);
         return hash(hash(hash(0, what.type), what.signal), out);
     }
@@ -189,9 +189,10 @@ private:
         if (thrown.report) return;
         if (thrown.type.empty()) return add_text(text);
         add_codes(text, true);
-        for (Text keys = "code: '|code\":\"|reason: '|reason\":\""; after_root && !keys.empty();) {
-            const Text value = leading_word(after(text, split(keys, '|')));
-            if (!value.empty() && !has(thrown.message, value)) facts_.add(hash(0, normalize(value)));
+        for (Choices keys = R"(code: '|code":"|reason: '|reason":")"; after_root && keys != nullptr;) {
+            const Text key = take_choice(keys);
+            const Text value = take(leading_word(drop(text, find(text, key) + key.size())), 64);
+            if (!value.empty() && !contains(take(thrown.message, 256), value)) facts_.add(hash(0, normalize(value)));
         }
     }
 
@@ -206,13 +207,13 @@ private:
     /// is known. Ports from the ephemeral range say nothing. Returns whether there was one.
     bool add_peers(Text message, bool with_host) noexcept {
         bool found = false;
-        if (!any(has, message, "onnect|refused|dial ")) return false;
+        if (!has(message, "onnect|refused|dial ")) return false;
         while (!message.empty()) {
             const Text host = after_last(split(message, ':'), " ");
             const Text port = leading_digits(message);
             const bool fixed = port.size() >= 2 && (port.size() < 5 || (port.size() == 5 && port < "32768"));
             const bool clock = leading_digits(host) == host || has(host, "T") || at(message, port.size()) == '.';
-            if (!fixed || (clock && port.size() == 2) || any(ends, host, ".go|.py|.rb|.js|.php|.cc|.cpp|.rs|.java"))
+            if (!fixed || (clock && port.size() == 2) || ends(host, ".go|.py|.rb|.js|.php|.cc|.cpp|.rs|.java"))
                 continue;
             facts_.add(hash(hash(2, port), with_host ? host : Text{}));
             found = true;
@@ -229,7 +230,7 @@ private:
         for (std::size_t i = 0; i < normalized.size(); ++i) {
             if (!is_digit(normalized[i])) continue;
             const Text code = leading_word(drop(normalized, i));
-            if (!around_trace || code != "500") facts_.add(hash(1, code));
+            if (!around_trace || !is(code, "500")) facts_.add(hash(1, code));
             i += code.size();
         }
     }

@@ -48,7 +48,7 @@ private:
         // Python draws a margin beside the members of an exception group.
         if (Text inner = whole; is_space(at(whole, 0)) && syntax_ != Syntax::managed) {
             inner = drop(whole, static_cast<std::size_t>(trim(whole).data() - whole.data()));
-            if (eat(inner, "| ") || inner == "|") whole = inner == "|" ? Text{} : inner;
+            if (at(inner, 0) == '|') whole = drop(inner, 2);
         }
         Text line = trim(whole);
         if (line.empty()) return;
@@ -101,7 +101,7 @@ private:
             return Syntax::go;
         }
         if (line[0] == '#' && is_digit(at(line, 1))) {
-            return any(has, line, ".php(|{main}|[internal function]") ? Syntax::php : Syntax::native;
+            return has(line, ".php(|{main}|[internal function]") ? Syntax::php : Syntax::native;
         }
         if (starts(line, "@ ")) return Syntax::native;
         if (const Text rest = drop(line, leading_digits(line).size()); rest.size() < line.size()) {
@@ -118,7 +118,7 @@ private:
         if (last(line) == ':') {
             outermost_first_ |= has(line, "most recent call last");
             in_backtrace_ |= ends(line, "tack backtrace:");
-            in_call_trace_ |= any(ends, line, "Call Trace:|Call trace:");
+            in_call_trace_ |= ends(line, "Call Trace:|Call trace:");
         }
         return Syntax::none;
     }
@@ -131,7 +131,7 @@ private:
         const Text column = after_last(place, ":");
         const bool has_column =
             is_digit(at(column, 0)) && is_digit(last(before_last(place, ":"))) && has(before_last(place, ":"), ":");
-        if (has_column || any(starts, place, "<anonymous>|native|index ")) return Syntax::javascript;
+        if (has_column || starts(place, "<anonymous>|native|index ")) return Syntax::javascript;
         if (name.size() == call.size()) return Syntax::none;
         const bool qualified = has(name, ".") && !has(trim(name), " ");
         return qualified || (indent > 0 && starts(call, "(wrapper")) ? Syntax::managed : Syntax::none;
@@ -141,7 +141,7 @@ private:
     [[nodiscard]] bool is_go_frame(Text line) const noexcept {
         const Text next = before(rest_, "\n");
         if (starts(trim(next), "at ")) return false;
-        return has(next, ".go:") || has(next, ".s:") || (has(line, " (0x") && any(has, line, ".go:|.s:"));
+        return has(next, ".go:") || has(next, ".s:") || (has(line, " (0x") && has(line, ".go:|.s:"));
     }
 
     Link link_of(Text line, std::size_t indent) {
@@ -150,12 +150,12 @@ private:
             if (aside_indent_ == 0) aside_indent_ = indent;
             return Link::aside;
         }
-        if (any(starts, line, "Caused by|caused by: |[cause]: |cause: |[previous exception]|[errors]: |---> ")) {
+        if (starts(line, "Caused by|caused by: |[cause]: |cause: |[previous exception]|[errors]: |---> ")) {
             if (aside_indent_ != 0 && indent >= aside_indent_) return Link::aside;
             aside_indent_ = 0;
             return has(line, "(Inner Exception #") && !has(line, "#0)") ? Link::unknown : Link::cause;
         }
-        return any(starts, line, "Wrapped by: |Next ") && !frames.empty() ? Link::wrapper : Link::unknown;
+        return starts(line, "Wrapped by: |Next ") && !frames.empty() ? Link::wrapper : Link::unknown;
     }
 
     void add_text(Text line, Link link) {

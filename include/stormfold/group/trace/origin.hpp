@@ -64,7 +64,7 @@ inline Text owner_of(Syntax syntax, const Call& call) noexcept {
     if (syntax == Syntax::managed) {
         // Only a reversed domain needs its second segment.
         const Text first = first_segments(name, 1);
-        return first.size() <= 3 && is_lower(at(first, 0)) && first != "app" ? first_segments(name, 2) : first;
+        return first.size() <= 3 && is_lower(at(first, 0)) && !is(first, "app") ? first_segments(name, 2) : first;
     }
     if (syntax == Syntax::go) return before_last(name, "/");
     if (syntax == Syntax::native || syntax == Syntax::rust) return has(name, "::") ? first_segments(name, 1) : Text{};
@@ -86,16 +86,16 @@ inline Origin native_origin(Syntax syntax, const Call& call) noexcept {
     const std::uint32_t meanings = package_meanings(name);
     const bool scoped = has(name, "::");
     if ((meanings & Word::native_noise) != 0 && scoped) return Origin::noise;
-    if (syntax == Syntax::rust && any(starts, name, "core::|alloc::")) return Origin::runtime;
-    if (starts(name, "absl::") && any(has, name, "log_internal|Failure|StackTrace")) return Origin::noise;
+    if (syntax == Syntax::rust && starts(name, "core::|alloc::")) return Origin::runtime;
+    if (starts(name, "absl::") && has(name, "log_internal|Failure|StackTrace")) return Origin::noise;
     const Text binary = after_last(call.module, "/");
-    if ((meanings & Word::native_runtime) != 0 || any(starts, name, "__|_IO_|operator new|operator delete") ||
-        any(starts, binary, "libc.|libc-|libstdc++|libc++|libgcc|libpthread|libasan|libtsan|libsystem_|ld-") ||
-        any(has, call.file, "/rustc/|sysdeps/|nptl/|libsanitizer/|compiler-rt/|/c++/")) {
+    if ((meanings & Word::native_runtime) != 0 || starts(name, "__|_IO_|operator new|operator delete") ||
+        starts(binary, "libc.|libc-|libstdc++|libc++|libgcc|libpthread|libasan|libtsan|libsystem_|ld-") ||
+        has(call.file, "/rustc/|sysdeps/|nptl/|libsanitizer/|compiler-rt/|/c++/")) {
         return Origin::runtime;
     }
     if (((meanings & Word::native_library) != 0 && scoped) || !installed_package(call.file).empty() ||
-        any(starts, call.module, "/lib|/usr/lib") || any(starts, call.file, "/usr/include/|/usr/local/include/")) {
+        starts(call.module, "/lib|/usr/lib") || starts(call.file, "/usr/include/|/usr/local/include/")) {
         return Origin::library;
     }
     if (!scoped && call.file.empty() && is_in_shared_object(call)) {
@@ -115,8 +115,8 @@ inline Origin managed_origin(Text name) noexcept {
 inline Origin go_origin(const Call& call) noexcept {
     const Text name = call.function;
     if (means(name, Word::boundary)) return Origin::boundary;
-    if (any(starts, name, "runtime/debug.|reflect.|log.|log/slog.|go.uber.org/zap")) return Origin::noise;
-    if (any(has, call.file, "@v|/vendor/|/share/gocode/")) return Origin::library;
+    if (starts(name, "runtime/debug.|reflect.|log.|log/slog.|go.uber.org/zap")) return Origin::noise;
+    if (has(call.file, "@v|/vendor/|/share/gocode/")) return Origin::library;
     const Text root = before(name, "/");
     const bool standard = means(root.size() == name.size() ? before(name, ".") : root, Word::go_runtime);
     return standard || has(call.file, "/src/runtime/") ? Origin::runtime : Origin::application;
@@ -125,12 +125,11 @@ inline Origin go_origin(const Call& call) noexcept {
 /// For the languages whose frames are known by their files.
 inline Origin script_origin(const Call& call) noexcept {
     const Text file = call.file;
-    if (!installed_package(file).empty() || any(starts, file, "/usr/share/php|/usr/share/nodejs"))
-        return Origin::library;
+    if (!installed_package(file).empty() || starts(file, "/usr/share/php|/usr/share/nodejs")) return Origin::library;
     if (starts(file, "node:internal/process/") || starts(file, "index ")) return Origin::noise;
-    const bool standard = any(starts, file, "node:|internal/|native|[internal|ext:") ||
-                          (starts(file, "<") && !any(starts, file, "<string>|<stdin>")) ||
-                          any(has, file, "/lib/python|/lib64/python|\\Lib\\|/lib/ruby/");
+    const bool standard = starts(file, "node:|internal/|native|[internal|ext:") ||
+                          (starts(file, "<") && !starts(file, "<string>|<stdin>")) ||
+                          has(file, "/lib/python|/lib64/python|\\Lib\\|/lib/ruby/");
     return standard ? Origin::runtime : Origin::application;
 }
 
@@ -138,7 +137,7 @@ inline std::size_t longest_match(const std::vector<std::string>& prefixes, const
     std::size_t longest = 0;
     for (const std::string& prefix : prefixes) {
         if (prefix.size() <= longest) continue;
-        if (starts(call.function, prefix) || starts(call.file, prefix) || starts(call.module, prefix)) {
+        if (has_prefix(call.function, prefix) || has_prefix(call.file, prefix) || has_prefix(call.module, prefix)) {
             longest = prefix.size();
         }
     }
@@ -193,8 +192,8 @@ inline bool is_helper(Text name) noexcept {
     Text function = take_last_segment(name);
     function = after_last(function, "#");
     const Text scope = take_last_segment(name);
-    if (any(ends, scope, "Exception|Error") || means(scope, Word::guard_object)) return true;
-    if (any(ends, function, "Exception|Error|Throw|OrDie|OrFail|_error|_throw|_raise|or_die|or_fail")) return true;
+    if (ends(scope, "Exception|Error") || means(scope, Word::guard_object)) return true;
+    if (ends(function, "Exception|Error|Throw|OrDie|OrFail|_error|_throw|_raise|or_die|or_fail")) return true;
     const std::uint32_t first = Lexicon::look_up(take_word(function));
     if ((first & Word::helper_start) != 0) return true;
     if ((first & Word::guard_start) == 0) return false;
@@ -206,7 +205,7 @@ inline bool is_helper(Text name) noexcept {
 inline bool is_shared_client(Text name) noexcept {
     Text function = take_last_segment(name);
     const Text scope = take_last_segment(name);
-    return means(scope, Word::plumbing) || any(ends, scope, "Util|Utils|Helper|Helpers") ||
+    return means(scope, Word::plumbing) || ends(scope, "Util|Utils|Helper|Helpers") ||
            means(take_word(function), Word::protocol);
 }
 

@@ -47,7 +47,7 @@ struct Aliases {
 /// Hashes a short name, less the numbers by which a compiler tells closures apart.
 inline std::uint64_t stem_of(Text name) noexcept {
     name = short_name(name);
-    if (!any(has, name, "$|{|<|.func")) return hash(0, name);
+    if (!has(name, "$|{|<|.func")) return hash(0, name);
     std::uint64_t stem = 0;
     for (const char c : name) stem = is_digit(c) ? stem : stem * 131 + static_cast<unsigned char>(c);
     return stem;
@@ -100,7 +100,7 @@ public:
     /// `built_in` says that the frame has its caller's place, as Ruby's own methods do.
     void add(Syntax syntax, const Call& call, bool built_in) {
         const Text name = call.function;
-        if (syntax == Syntax::native && (starts(name, "__libc_start") || name == "_start")) ended_ = true;
+        if (syntax == Syntax::native && (starts(name, "__libc_start") || is(name, "_start"))) ended_ = true;
         if (syntax == Syntax::managed && state_.settled && callers_ >= max_callers && is_owner(name)) return;
         const Origin origin = built_in ? Origin::runtime : origin_of(syntax, call, prefixes_);
         if (origin == Origin::noise || ended_) return;
@@ -154,7 +154,7 @@ private:
 
         // Names are not unique in a file of a scripting language, nor are closures' anywhere.
         const bool scripted = syntax >= Syntax::javascript && syntax <= Syntax::php;
-        if (scripted || any(has, name, "{|operator()")) state_.names = hash(hash(state_.names, call.file), call.line);
+        if (scripted || has(name, "{|operator()")) state_.names = hash(hash(state_.names, call.file), call.line);
 
         std::uint64_t& landmarks = state_.landmarks;
         if (first && state_.settled && state_.libraries == 0 && !clues_.place.empty()) {
@@ -172,7 +172,7 @@ private:
         if (syntax == Syntax::kernel) return call.module.empty() ? 4 : 1;
         if (call.foreign) return std::numeric_limits<std::size_t>::max();
         // A bundle holds the libraries too.
-        if (syntax == Syntax::javascript && any(has, call.file, "bundle|/chunks/|.min.")) return 5;
+        if (syntax == Syntax::javascript && has(call.file, "bundle|/chunks/|.min.")) return 5;
         if (!call.stripped) return 1;
         // Without a frame of the C library above it, this may be the handler of a static binary.
         if (!saw_runtime_ && !pinned_) return 5;
@@ -198,17 +198,17 @@ private:
         if (owner.empty() ||
             (syntax != Syntax::managed && ((clues_.exact && !is_in_shared_object(call)) || !is_lower(owner[0]))))
             return;
-        if (syntax != Syntax::managed || !has(clues_.header, owner)) append(owner_, owner);
+        if (syntax != Syntax::managed || !contains(clues_.header, owner)) append(owner_, owner);
     }
 
     [[nodiscard]] bool is_owner(Text name) const noexcept {
-        return !owner_.empty() && starts(name, owner_) && !is_word(at(name, owner_.size()));
+        return !owner_.empty() && has_prefix(name, owner_) && !is_word(at(name, owner_.size()));
     }
 
     /// If so, the application is the next package that we do not know, and its innermost function counts as well.
     void weigh_owner(Syntax syntax, const Call& call) {
         const Text name = call.function;
-        if (owner_.empty() || is_owner(name) || call.stripped || first_segments(name, 1) == "main") return;
+        if (owner_.empty() || is_owner(name) || call.stripped || is(first_segments(name, 1), "main")) return;
         // Native programs start in the global namespace, so that is a sign only under a library's own exception.
         if (syntax != Syntax::managed && !is_lower(at(owner_of(syntax, call), 0)) && !is_owner(clues_.type)) return;
         state_.names = hash(state_.names, name);

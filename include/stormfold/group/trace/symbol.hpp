@@ -33,7 +33,7 @@ inline void skip_template_arguments(Text& mangled) noexcept {
             split(mangled, '_');
         } else if (c == 'E') {
             --depth;
-        } else if (has("INJXFL", {&c, 1})) {
+        } else if (is_one_of(c, "INJXFL")) {
             ++depth;
         }
     }
@@ -60,7 +60,7 @@ inline void append_demangled(std::string& out, Text mangled) {
             part = previous = take_identifier(mangled);
             if (starts(part, "_GLOBAL__N")) continue;
         } else {
-            part = take(mangled, is_lower(mangled[0]) || has("SCD", take(mangled, 1)) ? 2 : mangled.size());
+            part = take(mangled, is_lower(mangled[0]) || is_one_of(mangled[0], "SCD") ? 2 : mangled.size());
             mangled.remove_prefix(part.size());
         }
         if (!out.empty()) append(out, "::");

@@ -22,6 +22,8 @@ constexpr bool is_letter(char c) noexcept { return is_lower(static_cast<char>(c 
 constexpr bool is_word(char c) noexcept { return is_letter(c) || is_digit(c) || c == '_'; }
 constexpr bool is_space(char c) noexcept { return c == ' ' || c == '\t' || c == '\n'; }
 
+inline bool is_one_of(char c, const char* set) noexcept { return c != '\0' && std::strchr(set, c) != nullptr; }
+
 /// The byte at `index`, or NUL outside the text.
 constexpr char at(Text text, std::size_t index) noexcept { return index < text.size() ? text[index] : '\0'; }
 constexpr char last(Text text) noexcept { return at(text, text.size() - 1); }
@@ -33,52 +35,104 @@ constexpr Text drop(Text text, std::size_t size) noexcept {
     return text;
 }
 
+/// A literal to look for, or several separated by `|`. None is empty.
+using Choices = const char*;
+
+/// Takes the first choice off the list, which is null after the last.
+inline Text take_choice(Choices& choices) noexcept {
+    const char* end = choices;
+    while (*end != '|' && *end != '\0') ++end;
+    const Text choice{choices, static_cast<std::size_t>(end - choices)};
+    choices = *end == '|' ? end + 1 : nullptr;
+    return choice;
+}
+
+/// Whether `needle` stands at `text`, which has room for it. Needles are short, and mostly differ at once.
+inline bool stands_at(const char* text, Text needle) noexcept {
+    for (const char c : needle) {
+        if (c != *text++) return false;
+    }
+    return true;
+}
+
 /// Where `needle`, which is not empty, first occurs; the size of `text` if nowhere.
-[[gnu::noinline]] inline std::size_t find(Text text, Text needle) noexcept {
-    // Spaces are too common to search for.
-    const std::size_t key = needle.size() > 1 && needle[0] == ' ' ? 1 : 0;
-    for (std::size_t from = 0; from + needle.size() <= text.size(); ++from) {
-        from = text.find(needle[key], from + key);
-        if (from == Text::npos) break;
-        from -= key;
-        if (last(needle) == at(text, from + needle.size() - 1) && drop(text, from).starts_with(needle)) return from;
+[[gnu::noinline, gnu::pure]] inline std::size_t find(Text text, Text needle) noexcept {
+    if (needle.size() > text.size()) return text.size();
+    const std::size_t key = needle.size() > 1 && needle[0] == ' ' ? 1 : 0;  // Spaces are too common to search for.
+    const Text keys{text.data() + key, text.size() - needle.size() + 1};
+    for (std::size_t at = keys.find(needle[key]); at != Text::npos; at = keys.find(needle[key], at + 1)) {
+        if (stands_at(text.data() + at, needle)) return at;
     }
     return text.size();
 }
 
-[[gnu::noinline]] inline bool has(Text text, Text needle) noexcept { return find(text, needle) < text.size(); }
+[[gnu::noinline, gnu::pure]] inline bool has(Text text, Choices choices) noexcept {
+    while (choices != nullptr) {
+        if (find(text, take_choice(choices)) < text.size()) return true;
+    }
+    return false;
+}
 
-/// What precedes the first `needle`; everything if there is none.
-[[gnu::noinline]] inline Text before(Text text, Text needle) noexcept { return take(text, find(text, needle)); }
+[[gnu::noinline, gnu::pure]] inline bool starts(Text text, Choices choices) noexcept {
+    while (choices != nullptr) {
+        const Text choice = take_choice(choices);
+        if (choice.size() <= text.size() && stands_at(text.data(), choice)) return true;
+    }
+    return false;
+}
+
+[[gnu::noinline, gnu::pure]] inline bool ends(Text text, Choices choices) noexcept {
+    while (choices != nullptr) {
+        const Text choice = take_choice(choices);
+        if (choice.size() <= text.size() && stands_at(text.data() + text.size() - choice.size(), choice)) return true;
+    }
+    return false;
+}
+
+/// What precedes the first of the choices to occur; everything if none does.
+[[gnu::noinline, gnu::pure]] inline Text before(Text text, Choices choices) noexcept {
+    while (choices != nullptr) text = take(text, find(text, take_choice(choices)));
+    return text;
+}
 
 /// What follows the first `needle`; nothing if there is none.
-[[gnu::noinline]] inline Text after(Text text, Text needle) noexcept {
-    return drop(text, find(text, needle) + needle.size());
+[[gnu::noinline, gnu::pure]] inline Text after(Text text, const char* needle) noexcept {
+    const Text found = needle;
+    return drop(text, find(text, found) + found.size());
 }
 
 /// What follows the last `needle`; everything if there is none.
-[[gnu::noinline]] inline Text after_last(Text text, Text needle) noexcept {
-    for (std::size_t end = text.size(); end >= needle.size(); --end) {
-        if (text[end - 1] == needle.back() && take(text, end).ends_with(needle)) return drop(text, end);
+[[gnu::noinline, gnu::pure]] inline Text after_last(Text text, const char* needle) noexcept {
+    const Text found = needle;
+    // Forwards, since memchr has no portable twin that runs backwards.
+    for (std::size_t at = find(text, found); at < text.size(); at = find(text, found)) {
+        text.remove_prefix(at + found.size());
     }
     return text;
 }
 
 /// What precedes the last `needle`; everything if there is none.
-[[gnu::noinline]] inline Text before_last(Text text, Text needle) noexcept {
+[[gnu::noinline, gnu::pure]] inline Text before_last(Text text, const char* needle) noexcept {
     const std::size_t rest = after_last(text, needle).size();
-    return rest == text.size() ? text : take(text, text.size() - rest - needle.size());
+    return rest == text.size() ? text : take(text, text.size() - rest - std::strlen(needle));
 }
 
 /// Removes `prefix` if the text starts with it.
-[[gnu::noinline]] inline bool eat(Text& text, Text prefix) noexcept {
-    if (at(text, 0) != prefix[0] || !text.starts_with(prefix)) return false;
-    text.remove_prefix(prefix.size());
+[[gnu::noinline]] inline bool eat(Text& text, const char* prefix) noexcept {
+    std::size_t size = 0;
+    for (; prefix[size] != '\0'; ++size) {
+        if (at(text, size) != prefix[size]) return false;
+    }
+    text.remove_prefix(size);
     return true;
 }
 
-inline bool starts(Text text, Text prefix) noexcept { return eat(text, prefix); }
-[[gnu::noinline]] inline bool ends(Text text, Text suffix) noexcept { return text.ends_with(suffix); }
+// The same tests for a needle that comes from a record or from the user, in which `|` is a character like any other.
+inline bool contains(Text text, Text needle) noexcept { return !needle.empty() && find(text, needle) < text.size(); }
+[[gnu::noinline, gnu::pure]] inline bool has_prefix(Text text, Text prefix) noexcept {
+    return text.starts_with(prefix);
+}
+[[gnu::noinline, gnu::pure]] inline bool is(Text text, const char* literal) noexcept { return text == literal; }
 
 /// Removes and returns everything up to the first `separator`, which is dropped.
 [[gnu::noinline]] inline Text split(Text& text, char separator) noexcept {
@@ -87,27 +141,19 @@ inline bool starts(Text text, Text prefix) noexcept { return eat(text, prefix); 
     return first;
 }
 
-/// Whether `test(text, choice)` holds for one of `choices`, which are separated by `|`.
-[[gnu::noinline]] inline bool any(bool (*test)(Text, Text) noexcept, Text text, Text choices) noexcept {
-    while (!choices.empty()) {
-        if (test(text, split(choices, '|'))) return true;
-    }
-    return false;
-}
-
-[[gnu::noinline]] inline Text trim(Text text) noexcept {
+[[gnu::noinline, gnu::pure]] inline Text trim(Text text) noexcept {
     while (is_space(at(text, 0))) text.remove_prefix(1);
     while (is_space(last(text))) text.remove_suffix(1);
     return text;
 }
 
-[[gnu::noinline]] inline Text leading_digits(Text text) noexcept {
+[[gnu::noinline, gnu::pure]] inline Text leading_digits(Text text) noexcept {
     std::size_t size = 0;
     while (is_digit(at(text, size))) ++size;
     return take(text, size);
 }
 
-[[gnu::noinline]] inline Text leading_word(Text text) noexcept {
+[[gnu::noinline, gnu::pure]] inline Text leading_word(Text text) noexcept {
     std::size_t size = 0;
     while (is_word(at(text, size))) ++size;
     return take(text, size);
@@ -118,8 +164,10 @@ inline bool starts(Text text, Text prefix) noexcept { return eat(text, prefix); 
     if (!second.empty()) out += second;
 }
 
+[[gnu::noinline]] inline void append(std::string& out, const char* literal) { out += literal; }
+
 /// Extends the hash `seed` by `text`. The value never leaves the process, so it may depend on byte order.
-[[gnu::noinline]] inline std::uint64_t hash(std::uint64_t seed, Text text) noexcept {
+[[gnu::noinline, gnu::pure]] inline std::uint64_t hash(std::uint64_t seed, Text text) noexcept {
     seed += text.size();
     for (; text.size() >= 8; text.remove_prefix(8)) {
         std::uint64_t word = 0;

@@ -35,9 +35,9 @@ inline bool is_type(Text name, Text rest, bool starts_line) noexcept {
     const bool ends_line = rest.empty() || rest[0] == '\n';
     const bool coded = rest.size() > 1 && (rest[0] == '(' || (rest[0] == ' ' && (rest[1] == '[' || rest[1] == '(')));
     if (!ends_line && !coded && rest[0] != ':') return false;
-    if (any(ends, name, "Exception|Error|Throwable")) return !coded || any(has, before(take(rest, 256), "\n"), "):|]:");
+    if (ends(name, "Exception|Error|Throwable")) return !coded || has(before(take(rest, 256), "\n"), "):|]:");
     if (coded) return false;
-    if (has(name, "::") && (starts(name, "std::") || any(ends, name, "error|exception"))) return true;
+    if (has(name, "::") && (starts(name, "std::") || ends(name, "error|exception"))) return true;
     const Text simple = after_last(after_last(after_last(name, "."), "::"), "\\");
     return starts_line && simple.size() < name.size() && is_upper(at(simple, 0)) && is_lower(at(simple, 1));
 }
@@ -75,20 +75,15 @@ inline bool read_typed(Text head, Thrown& thrown) noexcept {
     thrown.header = take(head, start);
     thrown.message = drop(head, start + phrase.size());
     // In a field of a structured log, the message ends with the field.
-    if (any(ends, thrown.header, ":\"|=\"|: \"")) thrown.message = before(thrown.message, "\"");
+    if (ends(thrown.header, ":\"|=\"|: \"")) thrown.message = before(thrown.message, "\"");
     return true;
-}
-
-/// Cuts the message at the first of `marks`, which are separated by `|`.
-[[gnu::noinline]] inline void end_message(Thrown& thrown, Text marks) noexcept {
-    while (!marks.empty()) thrown.message = before(thrown.message, split(marks, '|'));
 }
 
 inline Text find_signal(Text text) noexcept {
     while (!text.empty()) {
         const std::size_t start = find(text, "SIG");
         const Text name = leading_word(drop(text, start));
-        if (any(ends, name, "SIGSEGV|SIGABRT|SIGBUS|SIGFPE|SIGILL|SIGTRAP|SIGSYS|SIGTERM|SIGQUIT|SIGPIPE")) return name;
+        if (ends(name, "SIGSEGV|SIGABRT|SIGBUS|SIGFPE|SIGILL|SIGTRAP|SIGSYS|SIGTERM|SIGQUIT|SIGPIPE")) return name;
         text = drop(text, start + name.size());
     }
     return {};
@@ -97,7 +92,7 @@ inline Text find_signal(Text text) noexcept {
 inline void read_native_head(Text head, Thrown& thrown) noexcept {
     thrown.signal = find_signal(head);
     if (const Text kind = after(head, "Sanitizer: "); !kind.empty()) {
-        thrown.type = trim(before(before(before(before(kind, "\n"), " on "), " ("), ":"));
+        thrown.type = trim(before(kind, "\n| on | (|:"));
         thrown.message = {};
         thrown.report = true;
     } else if (const Text name = after(head, "throwing an instance of '"); !name.empty()) {
@@ -115,25 +110,25 @@ inline void read_native_head(Text head, Thrown& thrown) noexcept {
     } else if (!thrown.signal.empty()) {
         thrown.type = thrown.signal;
         // What was printed before an abort is its reason. Before any other signal it is chance.
-        const Text earlier = before(head, thrown.signal);
-        thrown.message = thrown.signal == "SIGABRT" && has(earlier, "\n") ? before_last(earlier, "\n") : Text{};
-        if (thrown.signal == "SIGABRT" && !any(has, after_last(earlier, "\n"), "***|received signal"))
+        const Text earlier = take(head, find(head, thrown.signal));
+        thrown.message = is(thrown.signal, "SIGABRT") && has(earlier, "\n") ? before_last(earlier, "\n") : Text{};
+        if (is(thrown.signal, "SIGABRT") && !has(after_last(earlier, "\n"), "***|received signal"))
             thrown.message = head;
         if (starts(thrown.message, "*** Aborted")) thrown.message = {};
     }
-    end_message(thrown, "\n***|\nPC: |\nStack trace|\nBacktrace|\n\nProgram received|\n\nThread ");
+    thrown.message = before(thrown.message, "\n***|\nPC: |\nStack trace|\nBacktrace|\n\nProgram received|\n\nThread ");
 }
 
 inline void read_rust_head(Text head, Thrown& thrown) noexcept {
     if (read_phrase(head, "panicked at ", "panic", thrown)) {
-        end_message(thrown, "\nstack backtrace:|\nnote: run with");
+        thrown.message = before(thrown.message, "\nstack backtrace:|\nnote: run with");
         if (starts(thrown.message, "'")) {
             thrown.place = before(after_last(thrown.message, "', "), "\n");
             thrown.message = before_last(drop(thrown.message, 1), "', ");
         } else {
             thrown.place = before_last(split(thrown.message, '\n'), ":");
         }
-        if (any(has, thrown.place, "/rustc/|.cargo/|library/")) thrown.place = {};
+        if (has(thrown.place, "/rustc/|.cargo/|library/")) thrown.place = {};
         thrown.header = {};  // Only the thread's name.
     } else if (starts(head, "Caused by:\n")) {
         // anyhow lists the causes, numbered if there are several, with the root last.
@@ -142,7 +137,7 @@ inline void read_rust_head(Text head, Thrown& thrown) noexcept {
         if (is_digit(at(thrown.message, 0))) thrown.message = after(thrown.message, ": ");
     } else {
         read_typed(head, thrown);
-        end_message(thrown, "\nStack backtrace:");
+        thrown.message = before(thrown.message, "\nStack backtrace:");
     }
 }
 
@@ -153,13 +148,14 @@ inline void read_go_head(Text head, Thrown& thrown) noexcept {
         // All is read.
     } else if (read_phrase(head, "panic serving ", "panic", thrown)) {
         thrown.message = after(thrown.message, ": ");
-    } else if (const Text field = trim(after(head, {&field_mark, 1})); !field.empty() && !has(field, "goroutine ")) {
+    } else if (const Text field = trim(drop(head, find(head, {&field_mark, 1}) + 1));
+               !field.empty() && !has(field, "goroutine ")) {
         // An error that prints its own stack starts with its root cause.
         thrown.type = "error";
         thrown.message = field;
         thrown.header = take(head, head.size() - field.size());
     }
-    end_message(thrown, "\ngoroutine |\n[signal | [recovered|\n\nruntime stack");
+    thrown.message = before(thrown.message, "\ngoroutine |\n[signal | [recovered|\n\nruntime stack");
     if (!thrown.type.empty()) thrown.report = has(head, "[signal ");
 }
 
@@ -173,7 +169,7 @@ inline void read_ruby_head(Text head, Thrown& thrown) noexcept {
         thrown.type = name;
         thrown.header = take(head, head.size() - rest.size());
         thrown.message = before_last(take(rest, static_cast<std::size_t>(name.data() - rest.data())), " (");
-        if (!any(has, lines, "^|Did you mean") && !trim(lines).empty()) thrown.message = rest;
+        if (!has(lines, "^|Did you mean") && !trim(lines).empty()) thrown.message = rest;
         return;
     }
     read_typed(head, thrown);
@@ -196,7 +192,7 @@ inline void read_kernel_head(Text head, Thrown& thrown) noexcept {
         eat(thrown.message, ":");
         break;
     }
-    end_message(thrown, "\n");
+    thrown.message = before(thrown.message, "\n");
 }
 
 /// `head` is the text that goes with frames of that syntax.
@@ -224,13 +220,13 @@ inline Thrown read_thrown(Syntax syntax, Text head) noexcept {
             break;
         case Syntax::php:
             read_typed(head, thrown);
-            end_message(thrown, "\nStack trace:|\n[stacktrace]");
+            thrown.message = before(thrown.message, "\nStack trace:|\n[stacktrace]");
             thrown.message = before_last(thrown.message, starts(thrown.message, "(code") ? " at " : " in ");
             break;
         default:
             // .NET may print a whole chain on one line, with the root last.
             if (!read_typed(after_last(head, " ---> "), thrown)) read_typed(head, thrown);
-            if (thrown.message == "null") thrown.message = {};
+            if (is(thrown.message, "null")) thrown.message = {};
     }
     thrown.message = trim(thrown.message);
     return thrown;

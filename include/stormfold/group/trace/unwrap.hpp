@@ -79,7 +79,7 @@ inline void strip_controls(std::string& text) noexcept {
 inline Text unwrap(Text text, std::string& storage) {
     // Some loggers escape the first line's fields, and then print a stack below it.
     const Text first = before(text, "\n");
-    if (first.size() >= trim(text).size() || any(has, first, R"(\n\t|\"|"[object] )")) text = storage = unescape(text);
+    if (first.size() >= trim(text).size() || has(first, R"(\n\t|\"|"[object] )")) text = storage = unescape(text);
     if (!has(text, "\r") && !has(text, "\x1b")) return text;
     if (storage.empty()) append(storage, text);
     strip_controls(storage);

@@ -38,7 +38,7 @@ private:
         std::size_t size = 0;
         while (is_token_character(at(text, size))) ++size;
         if (at(text, size) == ':' && at(text, size + 1) == '/' && at(text, size + 2) == '/') {
-            while (size < text.size() && !is_space(text[size]) && !has("\"')>,", {&text[size], 1})) ++size;
+            while (size < text.size() && !is_space(text[size]) && !is_one_of(text[size], "\"')>,")) ++size;
         }
         while (size > 1 && text[size - 1] == '.') --size;
         return take(text, size);
@@ -56,7 +56,7 @@ private:
         }
         // A nested error's message is indented by its depth.
         if (is_space(c) && is_space(at(rest_, 1))) return rest_.remove_prefix(1);
-        if (c != ' ') assigned_ = c == '=' && !has("=!<>", {&previous_, 1}) && at(rest_, 1) != '=';
+        if (c != ' ') assigned_ = c == '=' && !is_one_of(previous_, "=!<>") && at(rest_, 1) != '=';
         colon_ |= c == ':';
         previous_ = c;
         if (!is_space(c)) return add_literal(1);
@@ -76,22 +76,24 @@ private:
         earlier_cue_ = cue_;
         cue_ = meanings | (meanings == 0 && (at(next, 0) == '=' || at(next, 0) == ':') ? key_meanings(token) : 0);
         // `not found: alice`
-        if (token == "found" || token == "exists" || token == "exist") cue_ |= at(next, 0) == ':' ? Word::entity : 0U;
+        if (is(token, "found") || is(token, "exists") || is(token, "exist"))
+            cue_ |= at(next, 0) == ':' ? Word::entity : 0U;
         assigned_ = colon_ = false;
         previous_ = '\0';
     }
 
     /// False if what follows is no value, and is to be read as ordinary text.
     bool add_quoted(char closing) {
-        const Text inside = before(take(drop(rest_, 1), longest_value), {&closing, 1});
+        Text ahead = take(drop(rest_, 1), longest_value);
+        const Text inside = split(ahead, closing);
         const Text next = drop(rest_, inside.size() + 2);
         if (at(rest_, inside.size() + 1) != closing || is_word(at(next, 0)) || at(inside, 0) == '{') return false;
         const bool key = at(next, 0) == ':' && (previous_ == '{' || previous_ == ',');
         const Text following = leading_word(drop(next, 1));
         const bool name = (quotes_are_names_ && !has(inside, "/")) ||
-                          (cue_ & (Word::names_code | Word::reason_key)) != 0 || following == "object" ||
+                          (cue_ & (Word::names_code | Word::reason_key)) != 0 || is(following, "object") ||
                           (ends(reason_, "for key ") && has(take(reason_, 80), "Duplicate entry")) ||
-                          any(starts, next, " is null| is not defined| is undefined");
+                          starts(next, " is null| is not defined| is undefined");
         const bool phrase = is_phrase(inside) && (cue_ & Word::input) == 0;
         if (!key && (phrase || (name && !is_locator(inside, next)))) {
             // Its words may still hold values, but its closing quote must not open anything.
@@ -147,7 +149,7 @@ private:
     /// `for user alice`, `user alice is`, `unknown user: alice`; but not `user quota exceeded`.
     [[nodiscard]] bool is_name(Text token, std::uint32_t meanings, Text next) const noexcept {
         if ((cue_ & Word::entity) == 0 || meanings != 0 || (previous_ != ' ')) return false;
-        if (token.size() > 5 && any(ends, token, "ed|ing|ion|able|ment|ity|ure")) return false;
+        if (token.size() > 5 && ends(token, "ed|ing|ion|able|ment|ity|ure")) return false;
         const std::uint32_t following = at(next, 0) == ' ' ? Lexicon::look_up(leading_word(drop(next, 1))) : 0;
         const bool ends_phrase = at(next, 0) != ' ' || !is_letter(at(next, 1));
         if (colon_) return ends_phrase && at(next, 0) != ':';
@@ -163,7 +165,7 @@ private:
             capitals &= !is_lower(c);
         }
         if (capitals && (value[0] == 'E' || has(value, "_"))) return true;
-        if (value.size() > 5 && any(ends, value, "ed|ED")) return true;
+        if (value.size() > 5 && ends(value, "ed|ED")) return true;
         while (!value.empty()) {
             if (means(take_word(value), Word::outcome)) return true;
         }
