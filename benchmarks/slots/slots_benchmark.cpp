@@ -41,8 +41,8 @@ void observe(benchmark::State& state, std::vector<std::string> lines) {
     double folded = 0;
     for ([[maybe_unused]] auto _ : state) {
         now += 20us;
-        ++turn;
-        folded += learner.observe(lines[turn % line_count], 1, stormfold::detail::mix(turn, 0), now) ? 1 : 0;
+        turn = (turn + 1) % line_count;
+        folded += learner.observe(lines[turn], 1, stormfold::detail::mix(turn, 0), now) ? 1 : 0;
     }
     state.counters["folded"] = {folded, benchmark::Counter::kAvgIterations};
 }

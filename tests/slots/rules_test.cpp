@@ -12,11 +12,19 @@ TEST_CASE("a name at one place folds from its fifth value") {
         "Failed password for {}", "Failed password for invalid user {} from 10.0.0.7 port 4022 ssh2",
         "Mar  3 10:15:01 gate sshd[77]: Invalid user {} from 10.0.0.7", "Login failed for {}: bad password",
         "Login for {} failed", "{} is not in the sudoers file", "Unknown user: {}", "cannot send mail to {}",
-        "Connection to {}:5432 was refused", "quota exceeded tenant={} limit=100", "cache write failed colour={} ttl=5",
-        R"({"level":"error","msg":"login failed","user":"{}"})", R"({"level":"error","msg":"No mailbox for {} here"})",
-        R"({"log":"{\"msg\":\"login failed\",\"userName\":\"{}\"}"})", "relation \"{}\" does not exist",
-        "Delivery failed\n  recipient is unknown\n  queued for {} since 10:15", "用户{}登录失败，密码错误",
-        "\xff\xfe bytes rejected for {} \xe4");
+        "Connection to {}:5432 was refused", "cache write failed colour={} ttl=5",
+        R"({"level":"error","msg":"No mailbox for {} here"})", "mailbox of {} cannot take mail for {} today",
+        "relation \"{}\" does not exist", "Delivery failed\n  recipient is unknown\n  queued for {} since 10:15",
+        "用户{}登录失败，密码错误", "\xff\xfe bytes rejected for {} \xe4");
+    CAPTURE(form);
+    CHECK(Log{}.shown(form, names) == SlotLearner::words_needed - 1);
+}
+
+TEST_CASE("so does a value that has a label") {
+    const std::string_view form =
+        GENERATE("quota exceeded tenant={} limit=100", "no such table '{}' here", "lost contact with {}-17 again",
+                 R"({"level":"error","msg":"login failed","user":"{}"})",
+                 R"({"log":"{\"msg\":\"login failed\",\"userName\":\"{}\"}"})");
     CAPTURE(form);
     CHECK(Log{}.shown(form, names) == SlotLearner::words_needed - 1);
 }
@@ -31,10 +39,11 @@ TEST_CASE("a value that its shape gives away folds sooner") {
         {"cannot open {}: permission denied", {"/etc/shop.conf", "/var/lib/a/b", "./data/x", "~/notes", "/srv"}},
         {"cannot open {} for writing", {R"(C:\Temp\a.txt)", R"(D:\Data\b)", R"(C:\x\y\z)", R"(E:\q)"}},
         {"upload of {} was rejected", {"cat.jpg", "Report.pdf", "a-b.csv", "notes.txt"}},
+        {"cannot open {} to read", {"/srv/a", "/srv/b/c", "/srv/d.txt"}, SlotLearner::addresses_needed},
         {"lookup of {} timed out",
          {"a.example.com", "10.1.2.3", "cart.shop.svc", "mx.example.co.uk"},
          SlotLearner::addresses_needed},
-        {"dial {} refused",
+        {"dial tcp {} refused",
          {"db.prod:5432", "cache.prod:6379", "10.0.0.1:80", "queue.test:5672"},
          SlotLearner::addresses_needed},
         {"fetch of {} failed", {"https://a.test/x?q=a&r=b", "http://b.test:81/", "s3://bucket/key", "ftp://c/d"}},
@@ -121,6 +130,16 @@ TEST_CASE("what says what happened never folds, even where names have made a slo
     }
 }
 
+TEST_CASE("the name of an error is no name") {
+    const Values errors{"TypeError",           "RangeError",         "ENOENT",    "EACCES",        "SIGSEGV",
+                        "NOT_READY",           "Bad Request",        "Not Found", "Payment Error", "Database Error",
+                        "Service Unavailable", "Gateway Unavailable"};
+    constexpr std::string_view form = R"({"msg":"request ended","name":"{}"})";
+    Log log;
+    REQUIRE(log.shown(form, names) == 4);
+    CHECK(log.shown(form, errors) == errors.size());
+}
+
 TEST_CASE("a place that says what happened is never a slot") {
     const std::string_view form =
         GENERATE("the storage array is {}", "the daemon failed to {} the volume", "the daemon can't {} the volume",
@@ -144,6 +163,10 @@ TEST_CASE("different statements stay apart") {
          "check of depth == 5 tripped"},
         {"cache.entry.id is deprecated now", "cache.owner.id is deprecated now", "cache.sweep.ms is deprecated now"},
         {"INFO com.shop.io ready to serve", "INFO com.shop.net ready to serve", "INFO org.shop.local ready to serve"},
+        {"pool has disk.reads: 5", "pool has disk.writes: 5", "pool has disk.seeks: 5"},
+        {"INFO Window onSetNewMode: 1", "INFO Window getTopAppPkg: 1", "INFO Window isAppOnTopOfUi: 1"},
+        {"INFO Steps getStepCounterMode= fast", "INFO Steps setWakeLockPolicy= fast"},
+        {"block has an md5 mismatch", "block has an sha1 mismatch", "block has an crc32 mismatch"},
         {"copy /a/b to 10.0.0.1 now", "copy to /a/b 10.0.0.1 now", "Copy /a/b to 10.0.0.1 now"},
     };
     for (const Values& lines : families) {

@@ -9,6 +9,7 @@
 #include <stormfold/record.hpp>
 #include <stormfold/version.hpp>
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -38,7 +39,9 @@ class SlotLearner {
 public:
     /// Distinct values at a place, within the window, that make it a slot. The line with the last of them folds.
     static constexpr unsigned words_needed = 5;
+
     static constexpr unsigned paths_needed = 3;
+    /// Hosts, random ids, and paths with one root.
     static constexpr unsigned addresses_needed = 2;
     static constexpr std::size_t max_value_bytes = 120;
 
@@ -52,26 +55,38 @@ public:
         const slots::Outline outline{normalized, vocabulary_};
         if (outline.literal_words() < min_words_around_values) return std::nullopt;
         const slots::Evidence::Tick tick = evidence_.tick(now);
-        const std::uint64_t base = mix(context, outline.sum());
 
-        // Patterns from the widest to the narrowest: one word blanked as well, all values, the shaped values alone.
-        const auto words = outline.literal_words() > min_words_around_word ? outline.words() : Slots{};
-        const auto of_word = [&](const slots::Outline::Slot& word) {
-            return slots::Sighting{mix(context, outline.sum() - word.term), word.hash, words_needed};
+        // The line's patterns, from the widest to the narrowest.
+        std::array<Candidate, slots::Outline::max_words + 3> storage;
+        std::size_t count = 0;
+        const auto add = [&](std::uint64_t pattern, std::uint64_t value, unsigned needed, Slots places) {
+            evidence_.prefetch(pattern);
+            storage[count++] = {{pattern, value, needed}, places.data(), places.size()};
         };
-        const slots::Sighting of_values{base, outline.names() != 0 ? outline.names() : mix(key, 0), words_needed};
-        const slots::Sighting of_shapes{mix(base, outline.names()), mix(key, 0),
-                                        outline.has_path() ? paths_needed : addresses_needed};
-
-        for (const slots::Outline::Slot& word : words) {
-            if (auto found = match(of_word(word), {&word, 1}, key, tick)) return found;
+        if (outline.literal_words() > min_words_around_word) {
+            for (const slots::Outline::Slot& word : outline.words())
+                add(mix(context, outline.sum() - word.term), word.hash, words_needed, {&word, 1});
         }
-        if (auto found = match(of_values, outline.values(), key, tick)) return found;
+        const std::uint64_t all_blank = mix(context, outline.sum());
+        const std::uint64_t names_kept = mix(all_blank, outline.names());
+        const std::uint64_t line = mix(key, 0);
+        add(all_blank, outline.names() != 0 ? outline.names() : line, words_needed, outline.values());
+        const std::size_t wide_count = count;
+        if (outline.roots() != 0) add(mix(names_kept, 0), line, paths_needed, outline.values());
+        add(mix(names_kept, outline.roots() + 1), line, addresses_needed, outline.values());
 
-        for (const slots::Outline::Slot& word : words) evidence_.note(of_word(word), key, tick);
-        if (!outline.values().empty()) evidence_.note(of_values, key, tick);
-        if (auto found = match(of_shapes, outline.values(), key, tick)) return found;
-        evidence_.note(of_shapes, key, tick);
+        // A match on paths or addresses is still evidence for the wider patterns. Any other is not noted: a storm of
+        // new names would fill the table with patterns that never come again.
+        const std::span candidates{storage.data(), count};
+        for (std::size_t i = 0; i < count; ++i) {
+            const std::optional<std::uint64_t> first = evidence_.match(candidates[i].sighting, tick);
+            if (!first) continue;
+            for (std::size_t wider = i < wide_count ? i : 0; wider < i; ++wider)
+                evidence_.note(candidates[wider].sighting, key, tick);
+            return SlotMatch{candidates[i].sighting.pattern, *first == key ? 0 : *first,
+                             describe({candidates[i].first_slot, candidates[i].slot_count})};
+        }
+        for (const Candidate& candidate : candidates) evidence_.note(candidate.sighting, key, tick);
         return std::nullopt;
     }
 
@@ -85,16 +100,15 @@ private:
     static constexpr std::size_t min_words_around_values = 2;
     static constexpr std::size_t min_words_around_word = 3;
 
-    std::optional<SlotMatch> match(const slots::Sighting& sighting, Slots slots, std::uint64_t key,
-                                   slots::Evidence::Tick tick) {
-        const std::optional<std::uint64_t> first = evidence_.match(sighting, tick);
-        if (!first) return std::nullopt;
-        return SlotMatch{sighting.pattern, *first == key ? 0 : *first, describe(slots)};
-    }
+    struct Candidate {
+        slots::Sighting sighting;
+        const slots::Outline::Slot* first_slot;
+        std::size_t slot_count;
+    };
 
-    static std::string describe(Slots slots) {
+    static std::string describe(Slots places) {
         std::string value;
-        for (const slots::Outline::Slot& slot : slots) {
+        for (const slots::Outline::Slot& slot : places) {
             if (value.size() >= max_value_bytes) break;
             if (!value.empty()) value += ' ';
             value += clip(slot.text(), max_value_bytes - value.size());

@@ -46,6 +46,12 @@ public:
         return static_cast<Tick>(now.time_since_epoch() / tick_length_);
     }
 
+    void prefetch([[maybe_unused]] std::uint64_t pattern) const noexcept {
+#ifdef __GNUC__
+        __builtin_prefetch(&rows_[pattern & row_mask_]);
+#endif
+    }
+
     /// If `sighting` proves its slot or the slot is proven already, returns the key of the pattern's first line and
     /// keeps the pattern for another window. A steady storm writes once a tick.
     std::optional<std::uint64_t> match(const Sighting& sighting, Tick now) noexcept {

@@ -18,6 +18,8 @@ namespace stormfold::inline STORMFOLD_ABI::detail::slots {
 /// word is one subtraction away, and an address, a host name and a blanked word at one place give the same sum.
 class Outline {
 public:
+    static constexpr std::size_t max_words = 48;
+
     struct Slot {
         const char* start;
         std::size_t size;
@@ -32,7 +34,7 @@ public:
         PlaceReader reader{text, vocabulary};
         std::uint64_t position = 0;
         std::uint64_t last_blank = 0;
-        bool after_word = false;
+        Slot* last_word = nullptr;
         for (;;) {
             const Token& token = reader.advance();
             const Place place = token.text.empty() ? Place::literal : reader.judge();
@@ -48,15 +50,15 @@ public:
                     gap = term(reader.hash_of(token.gap), ~position);
                 if (!blank && last_blank == 0) {
                     gap = term(reader.hash_of(token.gap), ~position);
-                    if (after_word) words_[word_count_ - 1].term += gap;
+                    if (last_word != nullptr) last_word->term += gap;
                 }
             }
             sum_ += gap;
-            after_word = false;
+            last_word = nullptr;
             if (!blank) {
-                after_word = add_literal(token, place, term(token.hash, position), gap);
+                last_word = add_literal(token, place, term(token.hash, position), gap);
             } else if (place != Place::number && (!continues_run || token.hash != last_blank)) {
-                add_value(token, place, position);
+                add_value(token, place, position, reader);
             }
             last_blank = blank ? token.hash : 0;
             if (token.text.empty()) break;
@@ -67,12 +69,14 @@ public:
     [[nodiscard]] std::uint64_t sum() const noexcept { return sum_; }
     /// Of the named values; 0 for none.
     [[nodiscard]] std::uint64_t names() const noexcept { return names_; }
-    [[nodiscard]] bool has_path() const noexcept { return has_path_; }
+
+    /// Of the roots of the paths; 0 for none.
+    [[nodiscard]] std::uint64_t roots() const noexcept { return roots_; }
     /// Words that are not blanked. Two wide letters count as one.
     [[nodiscard]] std::size_t literal_words() const noexcept { return literal_words_; }
     /// The words that may be slots, or the first of them in a long text.
     [[nodiscard]] std::span<const Slot> words() const noexcept { return {words_.data(), word_count_}; }
-    /// The first few shaped and named values. Their terms are unset.
+    /// The first few shaped and named values.
     [[nodiscard]] std::span<const Slot> values() const noexcept { return {values_.data(), value_count_}; }
 
 private:
@@ -80,6 +84,15 @@ private:
     static constexpr std::size_t max_joint_bytes = 3;
 
     static std::uint64_t term(std::uint64_t hash, std::uint64_t position) noexcept { return scramble(hash ^ position); }
+
+    /// The top directory of a path, the host of a URL, or the extension of a bare file name.
+    static std::string_view root_of(std::string_view path) noexcept {
+        constexpr std::string_view slashes = "/\\";
+        if (path.find_first_of(slashes) == std::string_view::npos) return path.substr(path.rfind('.') + 1);
+        const std::size_t scheme = path.find(':');
+        const std::size_t top = path.find_first_not_of("./\\~", scheme < path.find_first_of(slashes) ? scheme + 1 : 0);
+        return path.substr(0, path.find_first_of(slashes, top));
+    }
 
     /// The only punctuation that counts next to a blank: `a < 1` is not `a > 1`.
     static std::uint64_t comparison_in(std::string_view gap) noexcept {
@@ -90,24 +103,34 @@ private:
         return signs;
     }
 
-    /// Returns whether it joined `words`.
-    bool add_literal(const Token& token, Place place, std::uint64_t term, std::uint64_t gap) noexcept {
+    /// Returns its entry in `words`, if it has one.
+    Slot* add_literal(const Token& token, Place place, std::uint64_t term, std::uint64_t gap) noexcept {
         sum_ += term;
         if (token.has(bytes::wide)) {
             literal_words_ += place == Place::word ? 1 : (token.text.size() + 3) / 6;
         } else if (token.has(bytes::letters)) {
             ++literal_words_;
         }
-        if (place != Place::word || word_count_ == words_.size()) return false;
-        words_[word_count_++] = {token.text.data(), token.text.size(), token.hash, term + gap};
-        return true;
+        if (place != Place::word) return nullptr;
+        // A word that the line repeats is one slot, since its places change together.
+        const std::uint64_t bit = std::uint64_t{1} << (token.hash >> 58U);
+        for (std::size_t i = (word_filter_ & bit) != 0 ? 0 : word_count_; i < word_count_; ++i) {
+            if (words_[i].hash != token.hash) continue;
+            words_[i].term += term + gap;
+            --literal_words_;
+            return &words_[i];
+        }
+        if (word_count_ == words_.size()) return nullptr;
+        word_filter_ |= bit;
+        words_[word_count_] = {token.text.data(), token.text.size(), token.hash, term + gap};
+        return &words_[word_count_++];
     }
 
-    void add_value(const Token& token, Place place, std::uint64_t position) noexcept {
+    void add_value(const Token& token, Place place, std::uint64_t position, const PlaceReader& reader) noexcept {
         if (place == Place::named) {
             names_ = mix(names_ + position, token.hash);
         } else if (place == Place::path) {
-            has_path_ = true;
+            roots_ = mix(roots_, reader.hash_of(root_of(token.text)));
         }
         if (value_count_ < values_.size())
             values_[value_count_++] = {token.text.data(), token.text.size(), token.hash, 0};
@@ -115,11 +138,13 @@ private:
 
     std::uint64_t sum_ = 0;
     std::uint64_t names_ = 0;
+    std::uint64_t roots_ = 0;
+    std::uint64_t word_filter_ = 0;
     std::size_t literal_words_ = 0;
     std::size_t word_count_ = 0;
     std::size_t value_count_ = 0;
-    bool has_path_ = false;
-    std::array<Slot, 48> words_;
+
+    std::array<Slot, max_words> words_;
     std::array<Slot, 8> values_;
 };
 

@@ -4,6 +4,7 @@
 #include <stormfold/group/slots/vocabulary.hpp>
 #include <stormfold/version.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -20,7 +21,8 @@ enum class Place : std::uint8_t {
     address,  ///< a host name or random id, where an IP address or a UUID might as well stand
     path,     ///< a path, URL or file name
     named,    ///< a value by its label: `user=alice`, `table "Old Orders"`, `node-7`
-    word,     ///< may be a name or may be part of the statement; only other lines can tell
+
+    word,  ///< may be a name or may be part of the statement; only other lines can tell
 };
 
 /// What the parts of a compound such as `NoSuchKey`, `web-7f9c` or `/var/spool` show.
@@ -28,12 +30,13 @@ struct Parts {
     Roles any = 0;
     Roles last = 0;
     std::string_view ending{};
+    std::size_t marks = 0;
     std::size_t dots = 0;
     std::size_t slashes = 0;
     std::size_t capitals = 0;
     /// Changes from a small letter to a capital, and from a letter to a masked number or back.
     std::size_t breaks = 0;
-    /// Letters in parts of four or more, which a random id seldom has.
+    /// Letters in parts of three or more that are written as words are.
     std::size_t in_words = 0;
 };
 
@@ -43,6 +46,7 @@ inline Parts read_parts(std::string_view text, const Tokenizer& tokenizer) noexc
     const char* const end = text.data() + text.size();
     for (const char* at = text.data(); at != end;) {
         if ((kind_of(*at) & letter) == 0) {
+            parts.marks += *at == value_mark ? 1 : 0;
             parts.dots += *at == '.' ? 1 : 0;
             parts.slashes += *at == '/' || *at == '\\' ? 1 : 0;
             parts.breaks += *at == value_mark && at + 1 != end && (kind_of(at[1]) & letter) != 0 ? 1U : 0U;
@@ -56,7 +60,7 @@ inline Parts read_parts(std::string_view text, const Tokenizer& tokenizer) noexc
         const std::string_view part{start, at};
         parts.capitals += capitals;
         parts.breaks += at != end && (kind_of(*at) & (bytes::upper | bytes::mark)) != 0 ? 1U : 0U;
-        parts.in_words += part.size() >= 4 && capitals <= 1 ? part.size() : 0;
+        parts.in_words += part.size() >= 3 && (capitals <= 1 || capitals == part.size()) ? part.size() : 0;
         // Chance spells short words inside random ids, so those count only between separators.
         const bool stands_alone = (start == text.data() || (kind_of(start[-1]) & (letter | bytes::mark)) == 0) &&
                                   (at == end || (kind_of(*at) & (letter | bytes::mark)) == 0);
@@ -78,28 +82,27 @@ inline bool has_telling_suffix(std::string_view word) noexcept {
            end == "ible" || end == "less";
 }
 
-/// Failure, success, error, time-out, refusal, exception, the negations, start, finish and stop.
 inline bool has_chinese_outcome(std::string_view text) noexcept {
-    constexpr std::array<std::string_view, 16> words{"\xe5\xa4\xb1",  // 失
-                                                     "\xe6\x88\x90\xe5\x8a\x9f",
-                                                     "\xe9\x94\x99",
-                                                     "\xe9\x8c\xaf",
-                                                     "\xe8\xb6\x85\xe6\x97\xb6",
-                                                     "\xe6\x8b\x92",
-                                                     "\xe5\xbc\x82",
-                                                     "\xe7\x95\xb0",
-                                                     "\xe4\xb8\x8d",
-                                                     "\xe6\x9c\xaa",
-                                                     "\xe6\x97\xa0",
-                                                     "\xe7\x84\xa1",
-                                                     "\xe5\xb7\xb2",
-                                                     "\xe5\xbc\x80\xe5\xa7\x8b",
-                                                     "\xe5\xae\x8c\xe6\x88\x90",
-                                                     "\xe5\x81\x9c"};
-    for (const std::string_view word : words) {
-        if (text.find(word) != std::string_view::npos) return true;
-    }
-    return false;
+    static constexpr std::array<std::string_view, 16> words{
+        "\xe5\xa4\xb1",              // 失 fail
+        "\xe6\x88\x90\xe5\x8a\x9f",  // 成功 succeed
+        "\xe9\x94\x99",              // 错 wrong
+        "\xe9\x8c\xaf",              // 錯 wrong
+        "\xe8\xb6\x85\xe6\x97\xb6",  // 超时 time out
+        "\xe6\x8b\x92",              // 拒 refuse
+        "\xe5\xbc\x82",              // 异 abnormal
+        "\xe7\x95\xb0",              // 異 abnormal
+        "\xe4\xb8\x8d",              // 不 not
+        "\xe6\x9c\xaa",              // 未 not yet
+        "\xe6\x97\xa0",              // 无 without
+        "\xe7\x84\xa1",              // 無 without
+        "\xe5\xb7\xb2",              // 已 already
+        "\xe5\xbc\x80\xe5\xa7\x8b",  // 开始 start
+        "\xe5\xae\x8c\xe6\x88\x90",  // 完成 finish
+        "\xe5\x81\x9c",              // 停 stop
+    };
+    return std::any_of(words.begin(), words.end(),
+                       [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
 }
 
 /// Walks over a line and judges each token by its shape and by its neighbours.
@@ -125,8 +128,8 @@ public:
         if (!token().has(bytes::letters)) return token().has(bytes::mark) ? Place::number : Place::literal;
         if (token().has(bytes::wide)) return judge_wide();
         if (is_compound()) return judge_compound(in_quoted_name);
-        if (token().is(role::outcome)) return Place::literal;
-        if (in_quoted_name || is_labelled()) return Place::named;
+        if (token().is(role::outcome | role::fault | role::predicate)) return Place::literal;
+        if (in_quoted_name || is_labelled()) return judge_labelled();
         if (token().roles != 0 || !token().has(bytes::lower) || token().has(bytes::accented)) return Place::literal;
         if (has_telling_suffix(token().text)) return Place::literal;
         return is_syslog_host() ? Place::address : judge_name();
@@ -164,9 +167,21 @@ private:
         return tie == Tie::field && (gap.back() == '=' || gap == " = ") && !next().gap.starts_with('=');
     }
 
+    /// Errors have names and titles too: `name=ENOENT`, `"title": "Payment Error"`.
+    [[nodiscard]] Place judge_labelled() const noexcept {
+        if (next().after_space() && next().is(role::fault | role::outcome) && quoted_words_left_ > 0)
+            return Place::literal;
+        const std::string_view text = token().text;
+        const bool is_code =
+            !token().has(bytes::lower | bytes::mark) && text.size() >= 5 &&
+            (text.starts_with('E') || text.starts_with("SIG") || text.find('_') != std::string_view::npos);
+        return is_code ? Place::literal : Place::named;
+    }
+
     /// The word between the time and `sshd[412]:` or `kernel:`.
     [[nodiscard]] bool is_syslog_host() const noexcept {
-        if (at_ > 10 || !previous().is_number() || !token().after_space() || !next().after_space()) return false;
+        if (at_ > 10 || !previous().text.ends_with(value_mark) || !token().after_space() || !next().after_space())
+            return false;
         std::string_view rest{next().text.data() + next().text.size(), end_};
         if (next().text == "kernel" && rest.starts_with(':')) return true;
         rest = rest.substr(0, 24);
@@ -191,24 +206,21 @@ private:
             tokens_[at_ % tokens_.size()].roles =
                 (parts.last & (role::identity | role::reason)) | (parts.any & (role::reason | role::outcome));
         }
-        if ((parts.any & role::outcome) != 0) return Place::literal;
-        const bool with_number = next().gap == ":" && next().has(bytes::mark | bytes::digit);
-        if ((parts.last & role::code_file) != 0 && parts.dots > 0 && (with_number || !token().has(bytes::slash)))
-            return Place::literal;  // Where the statement stands in the source.
+        if ((parts.any & role::outcome) != 0 || is_source_file(parts)) return Place::literal;
         if (is_syslog_host()) return Place::address;
-        if (is_path(parts)) return random ? Place::address : Place::path;
-        if (is_host(parts, with_number)) return Place::address;
+        if (is_path(parts)) return Place::path;
+        if (next().tie == Tie::field && is_key()) return Place::literal;
+        if (is_host(parts)) return Place::address;
         if (parts.dots > 0 && (parts.last & role::data_file) != 0) return Place::path;
+        if (!random && (parts.last & role::fault) != 0) return Place::literal;
+        if (in_quoted_name || is_labelled()) return judge_labelled();
         if (previous().is(role::reason) && token().tie != Tie::none && !previous().is(role::fault))
             return Place::literal;
-        if (random) return Place::address;
-        if (in_quoted_name || is_labelled()) return Place::named;
+        if (random && token().has(bytes::mark)) return Place::address;
+        if (random) return follows_owner() ? Place::named : Place::word;
         if ((parts.any & (role::fault | role::predicate)) != 0 || token().has(bytes::accented)) return Place::literal;
-        if (token().has(bytes::mark)) {
-            if (is_key() || (previous().is(role::reason) && token().tie != Tie::none)) return Place::literal;
-            const bool numbered = token().text.back() == value_mark && !token().has(bytes::dot);
-            return numbered || follows_owner() ? Place::named : Place::word;
-        }
+        if (token().has(bytes::mark)) return judge_numbered(parts);
+
         // `NOT_READY`, `NoSuchKey` and `db.Pool` are codes and names from the program.
         if (!token().has(bytes::lower) || has_telling_suffix(parts.ending)) return Place::literal;
         if (parts.capitals > 0 && parts.in_words * 2 > token().text.size() && !ends_with_quote(token().gap) &&
@@ -217,11 +229,32 @@ private:
         return judge_name();
     }
 
+    /// `node-7` is one of many things of a kind, and `B2-R14-S3` little more than a number.
+    [[nodiscard]] Place judge_numbered(const Parts& parts) const noexcept {
+        if (next().after_space() && next().is(role::fault)) return Place::literal;
+        if (previous().is(role::reason) && token().tie != Tie::none) return Place::literal;
+        if (parts.marks >= 2 && parts.in_words == 0) return Place::address;
+        if (is_key()) return Place::literal;
+        if (token().text.back() == value_mark && parts.dots == 0) return Place::named;
+        return follows_owner() ? Place::named : Place::word;
+    }
+
+    /// Letters and digits, or capitals and small letters, that alternate more than any name's do.
     [[nodiscard]] bool is_random(const Parts& parts) const noexcept {
         const std::size_t size = token().text.size();
         if (parts.capitals == 0) return parts.breaks >= 4 && parts.breaks * 5 >= size && parts.dots == 0;
-        if (size < 12 || parts.breaks < 3) return false;
-        return token().text.back() == '=' || (parts.in_words * 2 < size && parts.capitals * 5 >= size);
+        return size >= 12 && parts.breaks >= 3 && parts.capitals * 5 >= size &&
+               (parts.in_words * 4 < size * 3 || (parts.marks >= 3 && parts.breaks * 4 >= size));
+    }
+
+    [[nodiscard]] bool before_colon_and_number() const noexcept {
+        return next().gap == ":" && next().has(bytes::mark | bytes::digit);
+    }
+
+    /// `cart.go` or `/app/cart.py:41`: where the statement stands.
+    [[nodiscard]] bool is_source_file(const Parts& parts) const noexcept {
+        return (parts.last & role::code_file) != 0 && parts.dots > 0 &&
+               (parts.slashes == 0 || before_colon_and_number());
     }
 
     [[nodiscard]] bool is_path(const Parts& parts) const noexcept {
@@ -231,15 +264,20 @@ private:
     }
 
     /// `api.example.com` and `db.prod:5432`, but not the package `com.example.io`.
-    [[nodiscard]] bool is_host(const Parts& parts, bool with_port) const noexcept {
+    [[nodiscard]] bool is_host(const Parts& parts) const noexcept {
+        if (parts.dots == 0) return false;
         const std::string_view text = token().text;
         const bool is_package = text.starts_with("com.") || text.starts_with("org.") || text.starts_with("net.") ||
                                 text.starts_with("io.") || text.starts_with("java");
-        if (parts.dots == 0 || is_package) return false;
-        if (with_port) return parts.capitals == 0;
+        if (is_package) return false;
+        // The masks make `pool.size: 5` look like a host and port, so that needs a word such as `to` before it.
+        if (before_colon_and_number() && parts.capitals == 0 && token().after_space() &&
+            previous().is(role::link | role::identity))
+            return true;
         if (parts.ending.empty() || kind_of(parts.ending.front()) != bytes::lower) return false;
-        if (*(parts.ending.data() - 1) != '.' || is_key()) return false;
-        return (parts.last & role::domain) != 0 && (parts.ending.size() > 2 || parts.dots > 1 || parts.ending == "io");
+        if (*(parts.ending.data() - 1) != '.') return false;
+        return (parts.last & role::domain) != 0 &&
+               (parts.ending.size() > 2 || parts.dots > 1 || parts.ending == "io" || before_colon_and_number());
     }
 
     /// `retries=3`, `"retries": 3`, `retries: 3`, `retry(`.

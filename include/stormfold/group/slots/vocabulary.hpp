@@ -95,7 +95,7 @@ public:
             "session token device topic queue bucket table column database db schema index pod container namespace "
             "node server peer client domain project repo repository branch job order product item sku title volume "
             "group channel room cluster instance region zone shard sender recipient subject resource object image "
-            "userid requestid traceid spanid sessionid");
+            "tcp udp proxy upstream endpoint broker userid requestid traceid spanid sessionid");
         add(identity | owner, "user username ruser logname account tenant customer owner member host hostname rhost");
         add(link, "for from to by of on in at with as into via invalid illegal unknown such");
         add(common,
