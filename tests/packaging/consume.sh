@@ -57,7 +57,7 @@ with_vcpkg() {
     consume build -DCMAKE_TOOLCHAIN_FILE="$VCPKG_ROOT/scripts/buildsystems/vcpkg.cmake" \
         -DVCPKG_INSTALLED_DIR="$PWD/installed" -DWITH_MINILM=ON
     # The port states the version a second time.
-    version=$(pkg-config --modversion installed/x64-linux/share/pkgconfig/stormfold.pc)
+    version=$(pkg-config --modversion installed/x64-linux/lib/pkgconfig/stormfold.pc)
     grep -F "\"version\": \"$version\"" "$work/source/packaging/vcpkg/stormfold/vcpkg.json"
 }
 

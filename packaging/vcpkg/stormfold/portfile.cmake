@@ -11,5 +11,8 @@ file(REMOVE_RECURSE "${CURRENT_PACKAGES_DIR}/share/cmake" "${CURRENT_PACKAGES_DI
 if(NOT "minilm" IN_LIST FEATURES)
     file(REMOVE "${CURRENT_PACKAGES_DIR}/share/pkgconfig/stormfold-minilm.pc")
 endif()
+# vcpkg wants a file with a Libs line here, even if that is only -pthread.
+file(MAKE_DIRECTORY "${CURRENT_PACKAGES_DIR}/lib")
+file(RENAME "${CURRENT_PACKAGES_DIR}/share/pkgconfig" "${CURRENT_PACKAGES_DIR}/lib/pkgconfig")
 file(INSTALL "${CMAKE_CURRENT_LIST_DIR}/usage" DESTINATION "${CURRENT_PACKAGES_DIR}/share/${PORT}")
 vcpkg_install_copyright(FILE_LIST "${SOURCE_PATH}/LICENSE")
