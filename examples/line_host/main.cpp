@@ -5,19 +5,21 @@
 #include <stormfold/stormfold.hpp>
 #include <stormfold/stream/assembler.hpp>
 
-#include <array>
 #include <iostream>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 int main() {
     std::ios::sync_with_stdio(false);
 
-    stormfold::Deduplicator<> dedup{{},
+    // A filter outlives the crashes that it reads, so fatal records fold like any others.
+    stormfold::Deduplicator<> dedup{{.always_pass = std::nullopt},
                                     [](const stormfold::Summary& summary) { std::cout << to_string(summary) << '\n'; }};
 
     const auto write_unless_repeat = [&](const stormfold::AssembledRecord& record) {
-        const std::array<std::string_view, 1> tags{record.source};
+        const std::span<const std::string_view> tags{&record.source, record.source.empty() ? 0U : 1U};
         const bool is_whole = record.oddity == stormfold::Oddity::none && !record.continued;
         const stormfold::Record query{
             .text = record.text, .level = record.level.value_or(stormfold::Level::error), .tags = tags};

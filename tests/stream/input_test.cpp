@@ -41,6 +41,12 @@ TEST_CASE("a line with a NUL is a binary record of its own") {
     CHECK((out.each(&Copy::oddity) == std::vector{Oddity::none, Oddity::binary, Oddity::none}));
 }
 
+TEST_CASE("a line in doubt after a binary one is an ordinary record") {
+    const Collected out = assemble("Error: a\n\0\nreport.txt\n\n10:00:00 INFO b\n"s);
+    CHECK(out.each(&Copy::line) == Lines{1, 2, 3, 5});
+    CHECK(out.records.at(2).oddity == Oddity::none);
+}
+
 TEST_CASE("an oversized record comes in bounded pieces and leaves its neighbours whole") {
     std::string frames;
     std::string parts;

@@ -42,6 +42,7 @@ TEST_CASE("read_level finds the level in a header and not in a message") {
         {"none", "the upstream that we asked answered INFO"},
         {"none", "Traceback (most recent call last):\nINFO: a"},
         {"none", "Stack trace:"},
+        {"none", "informational: a"},
         {"none", ""},
     };
     for (const Case& c : cases) {

@@ -136,6 +136,10 @@ TEST_CASE("headers and tables are not taken for wrappers") {
     for (const Copy& record : assemble(log).records) CHECK(record.text + '\n' == record.bytes);
 }
 
+TEST_CASE("containers with names of their own are known after compose has announced them") {
+    CHECK(assemble("Network created\nAttaching to db\ndb  | up\n").each(&Copy::source) == Strings{"", "", "db"});
+}
+
 TEST_CASE("a busy source does not keep a quiet one's record waiting") {
     Collected out;
     stormfold::Assembler assembler;

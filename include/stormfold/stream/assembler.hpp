@@ -187,13 +187,13 @@ private:
     }
 
     bool take_wrapped(std::string_view text, Position begin, SinkRef sink) {
-        constexpr std::uint64_t preamble_lines = 2;  // "Attaching to web, db"
-        const bool expected = seen_wrapper_ || begin.line <= preamble_lines;
-        const auto wrapped = detail::stream::unwrap(text, expected);
+        // The last thing that `docker compose up` says for itself.
+        if (detail::stream::Cursor{text}.take("Attaching to ")) expects_wrappers_ = true;
+        const auto wrapped = detail::stream::unwrap(text, expects_wrappers_ || begin.line == 1);
         if (!wrapped)
             return wrapped_ && sources_.adopt(text, view(begin.bytes, next_.bytes), begin.line, options_, sink);
         if (!std::exchange(wrapped_, true)) bare_.close(Emitter{*this, sink});
-        seen_wrapper_ = true;
+        expects_wrappers_ = true;
         sources_.add(*wrapped, view(begin.bytes, next_.bytes), begin.line, options_, sink);
         return true;
     }
@@ -222,7 +222,7 @@ private:
     bool has_nul_ = false;   // in the line being read
     bool mid_line_ = false;  // fragments of the line being read have been taken
     bool wrapped_ = false;   // the last line went to `sources_`
-    bool seen_wrapper_ = false;
+    bool expects_wrappers_ = false;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI

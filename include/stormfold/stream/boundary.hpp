@@ -83,8 +83,6 @@ private:
         epilogue,  ///< Python's exception, after its frames
     };
 
-    static constexpr auto death_words = std::to_array<std::string_view>(
-        {"signal", "sigsegv", "sigabrt", "segmentation", "fatal", "crash", "abort", "panic"});
     static constexpr unsigned most_doubts = 48;
     static constexpr unsigned most_free_lines = 100;
     static constexpr unsigned memory_in_records = 64;
@@ -102,13 +100,6 @@ private:
     [[nodiscard]] bool is_mixed() const noexcept { return bare_memory_ != 0; }
 
     [[nodiscard]] bool is_troubled() const noexcept { return phase_ != Phase::message || head_.is_troubled(); }
-
-    /// Starts like a message of its own, unlike SQL, `DETAIL: text` or a piece of a data structure.
-    static bool is_sentence(std::string_view text) noexcept {
-        const std::size_t word = skip<is_letter>(text);
-        if (word == 0 || at(text, word) == ':') return false;
-        return skip<is_upper>(text) != word || has_form(from(text, word), " /");
-    }
 
     /// Corrects a line's kind by what is known of the stream and the record.
     void reconsider(Line& line) noexcept {
@@ -167,7 +158,7 @@ private:
             case LineKind::exception:
                 return on_exception(line);
             case LineKind::caption:
-                return expects_trace() && !repeats_head(line) ? join(Phase::announced) : open(line);
+                return expects_trace() && !is_next_report(line) ? join(Phase::announced) : open(line);
             case LineKind::link:
                 linked_ = true;
                 python_ = false;
@@ -184,6 +175,7 @@ private:
             case LineKind::text:
                 return on_text(line);
             default:
+                linked_ = false;
                 return join(phase_);
         }
     }
@@ -192,12 +184,13 @@ private:
     [[nodiscard]] bool expects_trace() const noexcept {
         if (phase_ != Phase::message) return true;
         if (paused_) return false;
-        return ends_open_ || lines_ > 1 || (head_.kind() == LineKind::header && !head_.level()) || head_.is_troubled();
+        return ends_open_ || lines_ > 1 || (head_.is_logged() && !head_.level()) || head_.is_troubled();
     }
 
-    /// The caption that opened this record, again and straight after its frames.
-    [[nodiscard]] bool repeats_head(const Line& line) const noexcept {
-        return is_among_frames() && first(line.text, 11) == first(head_.text(), 11);
+    /// A caption straight after frames that announces a death, or is the one that opened this record.
+    [[nodiscard]] bool is_next_report(const Line& line) const noexcept {
+        return is_among_frames() &&
+               (first(line.text, 11) == first(head_.text(), 11) || mentions(line.text, death_words));
     }
 
     Cut on_weak_header(const Line& line) noexcept {
@@ -252,7 +245,7 @@ private:
         confirm_doubts();
         if (phase_ != Phase::message) {
             const bool owned =
-                head_.is_logged() && owns_free_text() && !paused_ && !(is_mixed() && phase_ == Phase::frames);
+                head_.is_logged() && owns_free_text() && !paused_ && (!is_mixed() || phase_ != Phase::frames);
             return owned ? join(Phase::announced) : open(line);
         }
         if (!expects_trace() || (!ends_open_ && !head_.is_troubled() && is_ruby_error(line.text))) return open(line);
@@ -271,7 +264,8 @@ private:
         if (python_ && phase_ == Phase::frames) return end_traceback();
         if (is_one_of(text[0], "})]") && (lines_ > 1 || ends_open_)) return join(phase_);
         if (is_symbol(text) && (phase_ != Phase::message || head_.is_logged())) {
-            return phase_ != Phase::message && owns_free_text() ? keep() : doubt(line);
+            has_symbols_ = true;
+            return owns_free_text() && doubted_ == 0 ? keep() : doubt(line);
         }
         if (++free_lines_ > most_free_lines) {
             header_credit_ = 0;
@@ -297,13 +291,18 @@ private:
         switch (phase_) {
             case Phase::message:
                 if (!owned || (is_mixed() && !head_.is_logged())) return Cut::yes;
-                if (lines_ > 1 || head_.is_troubled() || is_half_header(head_.text())) return Cut::no;
+                if ((lines_ > 1 && !stray) || head_.is_troubled() || is_half_header(head_.text())) return Cut::no;
                 return is_sentence(text) || mentions(text, death_words) || (is_mixed() && !head_.level()) ? Cut::yes
                                                                                                           : Cut::no;
             case Phase::announced:
                 return owned && !stray ? Cut::no : Cut::maybe;
             case Phase::frames:
-                return owned && !stray ? Cut::no : Cut::yes;
+                if (!owned) return Cut::yes;
+                // What a runtime prints ends with its frames. An unknown crash handler may have more to say, and so may
+                // Go's errors.
+                if (!stray && (head_.kind() == LineKind::text || has_symbols_ || tells_of_trouble(text)))
+                    return Cut::no;
+                return is_sentence(text) ? Cut::maybe : Cut::no;
             case Phase::epilogue:
                 break;
         }
@@ -362,15 +361,18 @@ private:
     }
 
     Cut begin(const Line& line) noexcept {
-        if (doubted_ != 0) doubts_ = Doubts::confirmed;
         if (bare_memory_ != 0) --bare_memory_;
+        if (doubted_ != 0) {
+            doubts_ = Doubts::confirmed;
+            if (last_doubted_.kind() == LineKind::text) bare_memory_ = memory_in_records;
+        }
         head_.assign(line);
         phase_ = opening_phase(line.kind);
         stage_ = line.crash.stage;
         sanitizer_ = line.crash.sanitizer;
         boxed_ = stage_ == Stage::rule && line.text.size() < 65;
         python_ = line.kind == LineKind::traceback && !is_space(line.text[0]);
-        linked_ = named_ = false;
+        linked_ = named_ = has_symbols_ = false;
         lines_ = 1;
         doubted_ = free_lines_ = 0;
         return Cut::yes;
@@ -396,10 +398,11 @@ private:
     unsigned doubted_ = 0;     // cuts in doubt
     unsigned free_lines_ = 0;  // lines of free text in a row
     bool sanitizer_ = false;
-    bool boxed_ = false;   // opened by a rule, and will be closed by one
-    bool python_ = false;  // the first unindented line after the frames names the exception
-    bool linked_ = false;  // a link has promised another trace
-    bool named_ = false;   // a crash has named its exception
+    bool boxed_ = false;        // opened by a rule, and will be closed by one
+    bool python_ = false;       // the first unindented line after the frames names the exception
+    bool linked_ = false;       // a link has promised another trace
+    bool named_ = false;        // a crash has named its exception
+    bool has_symbols_ = false;  // frames like Go's, whose first line is not indented
 
     // The last line.
     Doubts doubts_ = Doubts::remain;

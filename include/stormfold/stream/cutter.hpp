@@ -71,14 +71,15 @@ public:
         } else if (!is_next_frame(text)) {
             step = boundary_.next(text, stamped);
         }
-        if (is_empty()) open_.begin = begin;
+        if (is_empty()) open_.begin = open_.end = begin;
+        if (open_.oddity == Oddity::binary) cut(begin, emit);
         if (step.doubts == Doubts::dismissed) doubts_.clear();
         if (step.doubts == Doubts::confirmed) confirm_doubts(emit);
         if (step.cut == Cut::above && last_line_.bytes >= open_.begin.bytes) {
             cut(last_line_, emit);
         } else if (step.cut == Cut::maybe) {
             doubts_.push_back(begin);
-        } else if (step.cut != Cut::no || open_.oddity == Oddity::binary) {
+        } else if (step.cut != Cut::no) {
             cut(begin, emit);
         }
         last_line_ = begin;

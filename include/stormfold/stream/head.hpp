@@ -12,6 +12,20 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 
+/// Words that tell of a failure even at a low level, of a process's death, and more loosely of trouble.
+inline constexpr auto failure_words =
+    std::to_array<std::string_view>({"failed", "failure", "exception", "retrying", "could not", "couldn't", "cannot",
+                                     "can't", "unable", "caught", "ignoring"});
+inline constexpr auto death_words = std::to_array<std::string_view>(
+    {"signal", "sigsegv", "sigabrt", "segmentation", "fatal", "crash", "abort", "panic", "core dump"});
+inline constexpr auto trouble_words = std::to_array<std::string_view>(
+    {"fail", "error", "fault", "warning", "invalid", "unexpected", "unhandled", "refused", "denied", "reject",
+     "timed out", "gave up", "giving up", "wrong", "assert", "trace"});
+
+constexpr bool tells_of_trouble(std::string_view text) noexcept {
+    return mentions(text, trouble_words) || mentions(text, failure_words) || mentions(text, death_words);
+}
+
 /// The first line of a record. Its start is copied, and read only if a later line is in doubt, which most never are.
 class Head {
 public:
@@ -37,17 +51,9 @@ public:
 
     /// Whether it reports something going wrong, so that a trace or an explanation may well follow.
     [[nodiscard]] bool is_troubled() const noexcept {
-        static constexpr auto failures =
-            std::to_array<std::string_view>({"failed", "failure", "exception", "retrying", "could not", "couldn't",
-                                             "cannot", "can't", "unable", "caught", "ignoring"});
-        static constexpr auto hints = std::to_array<std::string_view>(
-            {"fail",    "error",     "fatal",      "panic",     "crash",   "abort",   "signal", "fault",
-             "warning", "invalid",   "unexpected", "unhandled", "refused", "denied",  "reject", "timed out",
-             "gave up", "giving up", "wrong",      "assert",    "trace",   "sigsegv", "sigabrt"});
         if (kind_ == LineKind::structured) return false;
         const std::optional<Level> shown = level();
-        if (shown >= Level::warn) return true;
-        return mentions(text(), failures) || (!shown && mentions(text(), hints));
+        return shown ? *shown >= Level::warn || mentions(text(), failure_words) : tells_of_trouble(text());
     }
 
 private:

@@ -210,7 +210,7 @@ constexpr Header read_header(std::string_view line) noexcept {
             ++i;
             continue;
         }
-        if (is_letter(c) && !(c == 'T' && is_digit(at(line, i - 1)))) {
+        if (is_letter(c) && (c != 'T' || !is_digit(at(line, i - 1)))) {
             const std::size_t end = skip<is_word>(line, i);
             const std::string_view word = from(first(line, end), i);
             if (at(line, end) == '=' && is_level_key(word)) {

@@ -116,9 +116,9 @@ constexpr bool is_link(std::string_view line) noexcept {
     return starts_with_any(line, starts) || (line.starts_with("Next ") && is_exception(from(line, 5)));
 }
 
-inline constexpr auto closing_starts =
-    std::to_array<std::string_view>({"note: ", "exit status ", "Node.js v", "SUMMARY: ", "Aborted",
-                                     "Segmentation fault", "Extension modules: ", "---[ end ", "Kernel Offset: "});
+inline constexpr auto closing_starts = std::to_array<std::string_view>(
+    {"note: ", "exit status ", "Node.js v", "SUMMARY: ", "Aborted", "Segmentation fault",
+     "Extension modules: ", "---[ end ", "Kernel Offset: ", "ThreadSanitizer: reported "});
 
 inline constexpr auto remark_starts = std::to_array<std::string_view>(
     {"[signal ", "runtime: ", "...", "PC: @", "PC=", "Did you mean?", "Shadow byte", "=>0x", "Current thread 0x",
@@ -130,10 +130,19 @@ constexpr bool is_remark(std::string_view line) noexcept {
     // A register: `RAX: 0000000000000000`, `rax    0x0`.
     const std::size_t name = skip<is_word>(line);
     const std::string_view value = from(line, skip<is_space>(line, name + 1));
-    if (name < 2 || name > 6) return false;
-    if (at(line, name) == ':')
-        return is_upper(line[name - 1]) || is_digit(line[name - 1]) ? skip<is_hex>(value) >= 4 : false;
+    if (name < 2 || name > 6 || level_named(first(line, name))) return false;
+    const std::size_t digits = skip<is_hex>(value);
+    if (at(line, name) == ':') return !is_lower(line[name - 1]) && digits >= 4 && !is_word(at(value, digits));
     return has_form(from(line, name), "~0x&") && !contains(value, " ");
+}
+
+/// Starts like a message of its own, unlike SQL, `DETAIL: text`, a symbol or a piece of a data structure.
+constexpr bool is_sentence(std::string_view line) noexcept {
+    const std::string_view word = first(line, skip<is_letter>(line));
+    if (word.empty() || at(line, word.size()) == ':' || is_symbol(line)) return false;
+    return !is_any(
+        word, {"SELECT", "INSERT", "UPDATE", "DELETE", "WITH",  "FROM",  "JOIN",   "LEFT",  "INNER",     "ON",  "WHERE",
+               "AND",    "OR",     "SET",    "VALUES", "GROUP", "ORDER", "HAVING", "LIMIT", "RETURNING", "LINE"});
 }
 
 /// `header`, `weak_header`, `structured` or `text`.

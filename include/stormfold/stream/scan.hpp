@@ -57,7 +57,8 @@ constexpr std::string_view from(std::string_view text, std::size_t i) noexcept {
 }
 
 constexpr std::string_view first(std::string_view text, std::size_t count) noexcept {
-    return {text.data(), std::min(count, text.size())};
+    text.remove_suffix(text.size() - std::min(count, text.size()));
+    return text;
 }
 
 /// The index of the first byte from `i` on that is not of the class.
