@@ -10,12 +10,12 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <thread>
-#include <vector>
 
 #include "signals.hpp"
 
@@ -30,6 +30,9 @@ struct InputError : std::runtime_error {
 class Input {
 public:
     using Clock = std::chrono::steady_clock;
+
+    /// A good size for a buffer: few system calls, and it fits in a core's cache.
+    static constexpr std::size_t read_size = 262'144;
 
     /// "-" is standard input. Throws `InputError`.
     explicit Input(const std::string& path) : name_(name_of(path)), file_(path) {
@@ -49,21 +52,20 @@ public:
     /// Known for a regular file only.
     [[nodiscard]] std::optional<std::uint64_t> size() const { return size_; }
 
-    /// The next bytes, valid until the next call; empty if none come by `deadline`; nothing at the end. Throws
-    /// `InputError`.
+    /// The next bytes, in `buffer`; empty if a pipe has none by `deadline`; nothing at the end. Throws `InputError`.
     ///
     /// After a stop signal a file ends at once. A pipe ends at its first silence or after half a second, since what is
     /// in it exists nowhere else, and its writer may have had the same signal and be logging its last words.
-    std::optional<std::string_view> read(Clock::time_point deadline) {
+    std::optional<std::string_view> read(std::span<char> buffer, Clock::time_point deadline = {}) {
         for (;;) {
             const bool stopping = StopSignal::received();
             if (stopping && (size_ || grace_is_over())) return std::nullopt;
             if (stopping) deadline = Clock::now() + std::chrono::milliseconds(100);
             const ssize_t count =
-                size_ || wait(deadline) ? ::read(file_.descriptor, buffer_.data(), buffer_.size()) : timed_out;
+                size_ || wait(deadline) ? ::read(file_.descriptor, buffer.data(), buffer.size()) : timed_out;
             if (count == 0 || (count == timed_out && stopping)) return std::nullopt;
             if (count == timed_out) return std::string_view();
-            if (count > 0) return accept(static_cast<std::size_t>(count));
+            if (count > 0) return accept(buffer, static_cast<std::size_t>(count));
             if (errno != EINTR && errno != EAGAIN) fail();
         }
     }
@@ -113,10 +115,10 @@ private:
         return ready != 0;
     }
 
-    std::string_view accept(std::size_t count) {
+    std::string_view accept(std::span<char> buffer, std::size_t count) {
         bytes_read_ += count;
-        caught_up_ = count < buffer_.size();
-        return {buffer_.data(), count};
+        caught_up_ = count < buffer.size();
+        return {buffer.data(), count};
     }
 
     std::string name_;
@@ -126,7 +128,6 @@ private:
     bool has_deep_pipe_ = false;
     bool caught_up_ = false;
     std::optional<Clock::time_point> grace_end_;
-    std::vector<char> buffer_ = std::vector<char>(262'144);
 };
 
 }  // namespace cli

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "folder.hpp"
 #include "messages.hpp"
@@ -19,9 +21,14 @@ class Judge {
 public:
     Judge(const Settings& settings, Folder& folder) : settings_(settings), folder_(folder) {}
 
-    stormfold::Decision operator()(const stormfold::AssembledRecord& assembled, const std::string& input_name) {
+    /// What warnings call the input from now on.
+    void begin_input(std::string name) { input_name_ = std::move(name); }
+
+    stormfold::Decision operator()(const stormfold::AssembledRecord& assembled,
+                                   std::optional<std::uint64_t> fingerprint = {}) {
         if (assembled.continued) return {.verdict = stormfold::Verdict::bypassed};
-        if (assembled.oddity != stormfold::Oddity::none) count_oddity(assembled, input_name);
+        if (assembled.oddity != stormfold::Oddity::none) count_oddity(assembled);
+        if (!assembled.bytes.ends_with(settings_.terminator)) notice_bare_returns(assembled);
         stormfold::Record record{.text = assembled.text, .bypass = must_pass(assembled)};
         if (assembled.level) record.level = *assembled.level;
         std::string_view tag;
@@ -29,7 +36,7 @@ public:
             tag = source_tag_.assign("source:").append(assembled.source);
             record.tags = std::span(&tag, 1);
         }
-        return folder_.check(record);
+        return folder_.check(record, fingerprint);
     }
 
     [[nodiscard]] std::uint64_t oversized() const { return oversized_; }
@@ -45,23 +52,36 @@ private:
                std::any_of(settings_.keep.begin(), settings_.keep.end(), is_in_record);
     }
 
-    void count_oddity(const stormfold::AssembledRecord& record, const std::string& input_name) {
+    void count_oddity(const stormfold::AssembledRecord& record) {
         const bool oversized = record.oddity == stormfold::Oddity::oversized;
         if (++(oversized ? oversized_ : binary_) > 1) return;
-        const std::string place = input_name + ':' + std::to_string(record.line) + ": ";
         if (oversized) {
-            complain(place + "records over " + std::to_string(settings_.max_record_bytes) +
-                     " bytes pass unfolded; --max-record-size sets the limit");
+            warn(record, "records over " + std::to_string(settings_.max_record_bytes) +
+                             " bytes pass unfolded; --max-record-size sets the limit");
         } else {
-            complain(place +
-                     "lines with a NUL byte pass unfolded. If the input is compressed or UTF-16, pipe it through zcat "
-                     "or 'iconv -f UTF-16 -t UTF-8'; if its records end with NUL, use -z");
+            warn(record,
+                 "lines with a NUL byte pass unfolded. If the input is compressed or UTF-16, pipe it through zcat "
+                 "or 'iconv -f UTF-16 -t UTF-8'; if its records end with NUL, use -z");
         }
+    }
+
+    /// Lines that end with CR alone reach the assembler as one unfinished line.
+    void notice_bare_returns(const stormfold::AssembledRecord& record) {
+        const std::string_view bytes = record.bytes;
+        if (record.oddity == stormfold::Oddity::binary || bytes.find('\n') != std::string_view::npos) return;
+        if (std::count(bytes.begin(), bytes.end(), '\r') < 2 || std::exchange(warned_of_returns_, true)) return;
+        warn(record, R"(lines that end with CR alone are read as one; pipe the input through tr '\r' '\n')");
+    }
+
+    void warn(const stormfold::AssembledRecord& record, const std::string& message) const {
+        complain(input_name_ + ':' + std::to_string(record.line) + ": " + message);
     }
 
     const Settings& settings_;
     Folder& folder_;
+    std::string input_name_;
     std::string source_tag_;
+    bool warned_of_returns_ = false;
     std::uint64_t oversized_ = 0;
     std::uint64_t binary_ = 0;
 };

@@ -8,7 +8,9 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
+#include "batches.hpp"
 #include "explanation.hpp"
 #include "folded_log.hpp"
 #include "folder.hpp"
@@ -26,7 +28,7 @@
 
 namespace cli {
 
-/// One run of the tool, on one thread: input → splitter → judge → report → output.
+/// One run of the tool: input → splitter → judge → report → output.
 class Pipeline {
 public:
     explicit Pipeline(const Settings& settings)
@@ -70,7 +72,7 @@ private:
 
     void take(const stormfold::AssembledRecord& piece, bool may_continue) {
         paused_.complete(piece, [&](const stormfold::AssembledRecord& record) {
-            const stormfold::Decision decision = judge_(record, input_name_);
+            const stormfold::Decision decision = judge_(record);
             if (may_continue && !decision.should_log()) paused_.remember(record);
             report_->add(record, decision);
         });
@@ -83,10 +85,15 @@ private:
     }
 
     void read_file(const std::string& path, auto splitter) {
-        input_name_ = Input::name_of(path);
+        judge_.begin_input(Input::name_of(path));
         try {
             Input input(path);
-            read_all(input, splitter);
+            Progress progress(settings_.mode == Mode::top, input.size());
+            if (input.size()) {
+                read_saved(input, splitter, progress);
+            } else {
+                read_live(input, splitter, progress);
+            }
         } catch (const InputError& error) {
             if (!StopSignal::received()) complain(error.what());
             status_ = ExitStatus::failure;
@@ -95,23 +102,49 @@ private:
         output_.flush();
     }
 
-    void read_all(Input& input, auto& splitter) {
-        Progress progress(settings_.mode == Mode::top);
-        // Elsewhere timing must not cut a record, or the answer would not be repeatable.
-        const bool live = settings_.mode == Mode::filter && !input.size();
-        Clock::time_point next_beat = Clock::now() + beat;
+    /// On one thread, which costs the least CPU.
+    void read_live(Input& input, auto& splitter, Progress& progress) {
+        std::vector<char> buffer(Input::read_size);
         std::uint64_t read_by_last_beat = 0;
-        while (const auto bytes = input.read(next_beat)) {
+        while (const auto bytes = input.read(buffer, next_beat_)) {
             splitter.feed(*bytes, sink());
-            if (const Clock::time_point now = Clock::now(); now >= next_beat) {
-                next_beat = now + beat;
-                if (live) splitter.flush_stale(sink(true));
+            if (is_beat_due()) {
+                // In the other modes a pause must not cut a record, or the answer would not be repeatable.
+                if (settings_.mode == Mode::filter) splitter.flush_stale(sink(true));
                 report_->tick(std::exchange(read_by_last_beat, input.bytes_read()) == input.bytes_read());
-                Output::check_reader();
-                progress.update(input);
+                progress.update(input.bytes_read());
             }
             output_.flush();
         }
+    }
+
+    /// On two threads, which takes the least time. Records are still judged one by one, in their order.
+    void read_saved(Input& input, auto& splitter, Progress& progress) {
+        const auto fill = [&](Batch& batch) {
+            const auto bytes = input.read(batch.reset());
+            if (bytes) splitter.feed(*bytes, [&](const stormfold::AssembledRecord& record) { batch.add(record); });
+            batch.end_offset = input.bytes_read();
+            return bytes.has_value();
+        };
+        const auto prepare = [&](Batch& batch) {
+            for (auto& [record, fingerprint] : batch.entries) fingerprint = folder_->fingerprint(record.text);
+        };
+        const auto consume = [&](Batch& batch) {
+            for (const auto& [record, fingerprint] : batch.entries) report_->add(record, judge_(record, fingerprint));
+            if (is_beat_due()) report_->tick(false);
+            progress.update(batch.end_offset);
+            output_.flush();
+        };
+        BatchRelay({fill, prepare, consume}).run();
+    }
+
+    /// On a beat, also throws `ReaderGone` if there is no point in going on.
+    bool is_beat_due() {
+        const Clock::time_point now = Clock::now();
+        if (now < next_beat_) return false;
+        next_beat_ = now + beat;
+        Output::check_reader();
+        return true;
     }
 
     void warn_if_full() const {
@@ -126,7 +159,7 @@ private:
     Judge judge_;
     std::unique_ptr<Report> report_;
     PausedRecords paused_;
-    std::string input_name_;
+    Clock::time_point next_beat_{};
     ExitStatus status_ = ExitStatus::success;
 };
 

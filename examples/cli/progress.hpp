@@ -3,10 +3,11 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cstdint>
 #include <cstdio>
+#include <optional>
 #include <string>
 
-#include "input.hpp"
 #include "messages.hpp"
 
 namespace cli {
@@ -14,7 +15,8 @@ namespace cli {
 /// A line on the terminal that says how much of a long input has been read. It erases itself at the end.
 class Progress {
 public:
-    explicit Progress(bool wanted) : enabled_(wanted && isatty(STDERR_FILENO) != 0) {}
+    Progress(bool wanted, std::optional<std::uint64_t> size)
+        : enabled_(wanted && isatty(STDERR_FILENO) != 0), size_(size) {}
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
 
@@ -22,10 +24,10 @@ public:
         if (shown_) std::fputs(erase_line, stderr);
     }
 
-    void update(const Input& input) {
+    void update(std::uint64_t bytes_read) {
         if (!enabled_ || Clock::now() < next_) return;
-        std::string text = std::to_string(input.bytes_read() / 1'000'000) + " MB read";
-        if (input.size() > 0U) text += " (" + std::to_string(100 * input.bytes_read() / *input.size()) + "%)";
+        std::string text = std::to_string(bytes_read / 1'000'000) + " MB read";
+        if (size_ > 0U) text += " (" + std::to_string(100 * bytes_read / *size_) + "%)";
         std::fprintf(stderr, "%s%s", erase_line, text.c_str());
         shown_ = true;
         next_ = Clock::now() + period;
@@ -36,6 +38,7 @@ private:
     static constexpr std::chrono::milliseconds period{250};
 
     bool enabled_;
+    std::optional<std::uint64_t> size_;
     bool shown_ = false;
     Clock::time_point next_ = Clock::now() + period;
 };

@@ -30,6 +30,8 @@ SAVED: dict[str, Callable[[int, bytes], bytes]] = {
     "latin-1": lambda _, record: record.decode().encode("latin-1"),
     "gbk": lambda _, record: record.decode().replace(MESSAGE, "连接被拒绝").encode("gbk"),
     "colours": lambda index, record: record.replace(b"ERROR", b"\x1b[1;31mERROR\x1b[0m") if index > 1 else record,
+    "trailing spaces": lambda _, record: record.replace(b"\n", b"  \n"),
+    "spaces for tabs": lambda _, record: record.replace(b"\t", b"    "),
     "no final newline": lambda index, record: record[:-1] if index == len(RECORDS) - 1 else record,
 }
 
@@ -63,7 +65,9 @@ def test_summaries_go_before_a_last_line_that_has_no_end() -> None:
     assert counts(output) == [2]
 
 
-@pytest.mark.parametrize("data", [lines(9).decode().encode("utf-16"), gzip.compress(lines(900), mtime=0), b"a\0b\n" * 9])
+@pytest.mark.parametrize(
+    "data", [lines(9).decode().encode("utf-16"), gzip.compress(lines(900), mtime=0), b"a\0b\n" * 9]
+)
 def test_lines_with_nul_pass_with_one_warning(data: bytes) -> None:
     done = attempt(data)
     assert (done.returncode, done.stdout) == (0, data)
@@ -81,6 +85,23 @@ def test_an_oversized_record_passes_whole_with_one_warning(giant: bytes) -> None
     assert b"standard input:4" in warning
     assert b"--max-record-size" in warning
     assert {b"records=8", b"oversized=2"} <= set(totals.split())
+
+
+def test_lines_that_end_with_cr_alone_pass_with_advice() -> None:
+    data = lines(9).replace(b"\n", b"\r")
+    done = attempt(data)
+    assert (done.returncode, done.stdout) == (0, data)
+    assert done.stderr.endswith(b"pipe the input through tr '\\r' '\\n'\n")
+
+
+@pytest.mark.parametrize("prefix", [b"", b"web-1  | "])
+def test_a_file_of_many_reads_gives_what_a_pipe_gives(prefix: bytes) -> None:
+    log = b"".join(trace(n, f"reason {'abcdefg'[n % 7] * 3}", "Cart" * (1 + n % 5)) + line(n) for n in range(3000))
+    data = b"".join(prefix + text for text in log.splitlines(keepends=True))
+    piped = subprocess.run([TOOL, "--explain"], input=data, capture_output=True, check=True).stdout
+    assert piped.count(b"\n") == 6000
+    assert fold(data, "--explain") == piped
+    assert fold(data, "--keep", "request") == data
 
 
 def test_zero_terminated_records_are_not_assembled() -> None:

@@ -138,6 +138,14 @@ def test_a_closed_pipe_ends_it_quietly(more: bytes) -> None:
         assert tool.end() == (0, b"")
 
 
+def test_a_closed_pipe_ends_the_reading_of_a_long_file(tmp_path: Path) -> None:
+    (tmp_path / "a.log").write_bytes(line(1) * 50_000)
+    with Live("--dry-run", "--stats", tmp_path / "a.log") as tool:
+        tool.expect(line(1))
+        tool.pipe.close()
+        assert tool.end() == (0, b"")
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 @pytest.mark.parametrize("mode", ["--stats", "--top", "--explain"])
 def test_a_full_disk_is_an_error(mode: str) -> None:
