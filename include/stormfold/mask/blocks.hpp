@@ -1,12 +1,22 @@
 #pragma once
 
-// The rules of scanner.hpp as algebra on bit masks, written once for every instruction set. Bit i of a mask describes
-// byte i of a block of 64.
+// The rules of scanner.hpp as algebra on bit masks, written once for every instruction set.
 //
-// A block is cut after its last whole token or other byte, and the next one starts there. No token or run of glue
-// ever spans two blocks, so almost nothing is carried between them. What does not fit in a block, and the rare bytes of
-// colour codes and micro signs, are left to one step of the scalar machine.
+// Text is taken in blocks of up to 64 bytes. A block is cut after its last whole token or other byte, and the next one
+// starts there, so no token or run of glue spans two blocks and only a few bits pass between them. That lets a batch of
+// blocks go through the algebra together, one in each lane of a vector. What does not fit in a block, and the rare
+// bytes of colour codes and micro signs, get one step of the scalar machine.
+//
+// `Block` is the thin layer over an instruction set:
+//
+// - `Block(bytes)` loads 64 bytes; `Block(bytes, size)` loads fewer, reads no more, and fills up with zeros.
+// - `equal`, `between`, `between_any_case` and `in` give a Word with the bytes that pass a test.
+// - `endings(filter)` gives the bytes at which an EndingFilter passes.
+// - `squeeze(keep, marks, out)` writes the bytes of `keep`, with `value_mark` for those of `marks`. It may write
+//   anything in the rest of 64 bytes.
+// - `Bits` is the Lanes that suit it, and `occupied(bits)` gives a bit for each lane that is not zero.
 
+#include <stormfold/mask/bits.hpp>
 #include <stormfold/mask/output.hpp>
 #include <stormfold/mask/rules.hpp>
 #include <stormfold/mask/scanner.hpp>
@@ -17,12 +27,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
-
-using Bits = std::uint64_t;
-inline constexpr std::size_t block_size = 64;
 
 /// A set of bytes whose low nibbles differ, so that `table[byte & 15] == byte` tests for it.
 struct NibbleSet {
@@ -35,213 +43,282 @@ struct NibbleSet {
 };
 
 inline constexpr NibbleSet glue_set{glue_bytes};
+inline constexpr NibbleSet dot_or_bracket_set{".["};
 inline constexpr NibbleSet rare_set{"\r\x1b\xc2\xce"};
 
 /// For each set of bytes to keep out of eight, their positions: the shuffle that squeezes the others out.
 inline constexpr auto squeeze_shuffles = [] {
     std::array<std::uint64_t, 256> shuffles{};
-    for (std::size_t keep = 1; keep < shuffles.size(); ++keep) {
-        shuffles[keep] = shuffles[keep & (keep - 1)] << 8 | static_cast<std::uint64_t>(std::countr_zero(keep));
-    }
+    for (std::size_t keep = 1; keep < shuffles.size(); ++keep)
+        shuffles[keep] = shuffles[keep & (keep - 1)] << 8 | lowest(keep);
     return shuffles;
 }();
 
-/// The bits below `count`, which is less than 64.
-constexpr Bits below(std::size_t count) noexcept { return (Bits{1} << count) - 1; }
-constexpr std::size_t lowest(Bits bits) noexcept { return static_cast<std::size_t>(std::countr_zero(bits)); }
-constexpr std::size_t highest(Bits bits) noexcept { return static_cast<std::size_t>(63 ^ std::countl_zero(bits)); }
+/// Each byte four times over, for the x86 kernels to broadcast from memory. It is never written. Were it `const`, GCC
+/// 12 would rebuild every constant from a general register in every block, on the ports that the kernels are short of.
+inline constinit auto repeated_bytes = [] {
+    std::array<std::uint32_t, 256> bytes{};
+    for (std::uint32_t byte = 0; byte < bytes.size(); ++byte) bytes[byte] = byte * 0x01010101;
+    return bytes;
+}();
 
-/// The bit after each run that holds a seed: adding a seed carries to the end of its run.
-constexpr Bits after_runs(Bits seeds, Bits runs) noexcept { return (runs + seeds) & ~runs; }
-
-/// The runs that begin with a seed.
-constexpr Bits runs_from(Bits seeds, Bits runs) noexcept { return runs & ~(runs + seeds); }
-
-/// The runs that end with a seed. No carry goes this way, so it doubles its reach until nothing is left to cover.
-constexpr Bits runs_to(Bits seeds, Bits runs) noexcept {
-    seeds |= seeds >> 1 & runs;
-    if ((seeds >> 1 & runs & ~seeds) == 0) [[likely]]
-        return seeds;
-    for (unsigned reach = 2; reach < block_size; reach *= 2) {
-        runs &= runs >> (reach / 2);
-        seeds |= seeds >> reach & runs;
-    }
-    return seeds;
-}
-
-/// The classes of a block's bytes.
-struct Classes {
-    Bits digit;
-    Bits letter;
-    Bits alnum;
-    Bits hex;
-    Bits upper;
-    Bits glue;
-    Bits space;
-    Bits starts;  ///< The first byte of each token.
-};
-
+/// A few blocks on their way through the rules.
 template <class Block>
-[[gnu::always_inline]] inline Classes classify(const Block& block) noexcept {
-    const Bits digit = block.between('0', '9');
-    const Bits letter = block.between_any_case('a', 'z');
-    const Bits alnum = digit | letter;
-    return {.digit = digit,
-            .letter = letter,
-            .alnum = alnum,
-            .hex = digit | block.between_any_case('a', 'f'),
-            .upper = block.between('A', 'Z'),
-            .glue = block.in(glue_set),
-            .space = block.equal(' '),
-            .starts = alnum & ~(alnum << 1)};
-}
-
-/// Finds the tokens that begin with a digit and may be more than a value. `before` is the byte before the block.
-[[gnu::always_inline]] inline void suspect_numbers(const Classes& is, Bits numbers, char before,
-                                                   Suspects& suspects) noexcept {
-    const Bits first_digits = is.starts & is.digit;
-    const Bits joiner = is.glue & ~is.space;
-    const Bits three_digits = is.digit & is.digit >> 1 & is.digit >> 2;
-    const Bits short_numbers = first_digits & ~(is.alnum >> 3);
-    const Bits after_upper = is.upper << 1 | Bits{is_upper(before)};
-    suspects.status = short_numbers & three_digits & ~(joiner << 1);
-    suspects.vendor = three_digits & (after_upper | (after_upper & joiner) << 1);
-    suspects.frame = 0;
-    suspects.suffix = 0;
-
-    const Bits not_hex = numbers & ~is.hex;
-    if (not_hex == 0) return;
-    const Bits prefixed = first_digits & not_hex >> 1;
-    const Bits late_letters = not_hex & ~(first_digits << 1);
-    const Bits two_letters = numbers & is.letter & is.letter >> 1;
-    const Bits four_long = numbers & numbers >> 1 & numbers >> 2 & numbers >> 3;
-    suspects.frame = prefixed & ((four_long & four_long >> 4) | (joiner << 1 & ~(is.space << 2)));
-    suspects.suffix =
-        (prefixed & short_numbers & not_hex >> 2) | ((two_letters & two_letters >> 2) != 0 ? late_letters : 0);
-}
-
-/// Finds the words that may be values.
-template <class Block>
-[[gnu::always_inline]] inline void suspect_words(const Block& block, const Classes& is, char before,
-                                                 Suspects& suspects) noexcept {
-    const Bits first_letters = is.starts & is.letter;
-    const Bits after_bracket = block.equal('[') << 1 | Bits{before == '['};
-    suspects.thread = (is.space + after_bracket) & first_letters;
-
-    const Bits names = is.starts & is.upper & block.pairs(calendar_beginnings) >> 1;
-    suspects.calendar = (after_runs(names, is.alnum) & (names << 3 | is.space | is.space >> 1 | Bits{1} << 63)) >> 1;
-
-    const Bits after_numbers = ((is.digit << 1 | Bits{is_digit(before)}) & is.space) << 1 & first_letters;
-    suspects.unit = after_numbers == 0 ? 0 : after_runs(after_numbers, is.alnum) >> 1 & block.pairs(unit_endings);
-}
-
-/// The hex ids that begin with a letter. Shorter runs of hex letters become suspects.
-[[gnu::always_inline]] inline Bits find_hex_ids(const Classes& is, Suspects& suspects) noexcept {
-    static_assert(min_letter_id == 6);
-    suspects.hex_group = 0;
-    const Bits seeds = is.starts & is.hex & is.letter;
-    const Bits ends = after_runs(seeds, is.hex) & ~is.alnum;
-    if (ends == 0) return 0;
-    const Bits two = is.hex & is.hex >> 1;
-    const Bits four = two & two >> 2;
-    const Bits id_ends = ends & after_runs(is.digit | (four & two >> 4), is.hex);
-    const Bits joiner = is.glue & ~is.space;
-    suspects.hex_group = (ends & ~id_ends & (joiner | four << 4 | after_runs(seeds & joiner << 1, is.hex))) >> 1;
-    return runs_to(id_ends >> 1, is.hex);
-}
-
-/// `Block` is the thin layer over one instruction set:
-///
-/// - `Block(bytes)` loads 64 bytes; `Block(bytes, size)` loads fewer, reads no more, and fills up with zeros.
-/// - `equal`, `between`, `between_any_case` and `in` give the Bits of the bytes that pass a test.
-/// - `pairs(filter)` gives the second bytes of the pairs that pass a PairFilter. Bit 0 may be anything.
-/// - `squeeze(keep, marks, out)` writes the bytes of `keep`, with `value_mark` for those of `marks`, and may write
-///   anything in the rest of 64 bytes.
-template <class Block>
-[[gnu::always_inline]] inline void normalize_blocks(Text text, const Rules& rules, Output& out) {
-    const Bits any_token_is_cued = rules.unfiltered() ? ~Bits{0} : 0;
-    const Bits words_are_cued = rules.has_fields() ? ~Bits{0} : 0;
-    std::size_t at = 0;
-    Bits value_behind = 0;  // These three are 0 or 1.
-    Bits word_behind = 0;
-    Bits cue_behind = 0;
-    char before = '\n';
-    for (; at < text.size(); before = text.data()[at - 1]) {
-        const std::size_t rest = text.size() - at;
-        const Block block = rest >= block_size ? Block{text.data() + at} : Block{text.data() + at, rest};
-        const Classes is = classify(block);
-
-        const Bits token_ends = is.alnum << 1 & ~is.alnum;
-        Bits cuts = token_ends | ~(is.alnum | is.glue) << 1;
-        if (rest < block_size) cuts = (cuts & below(rest)) | Bits{1} << rest;
-        Bits returns = 0;
-        if (Bits rare = block.in(rare_set); rare != 0) [[unlikely]] {
-            returns = block.equal('\r');
-            rare &= ~returns;
-            cuts &= (rare ^ (rare - 1)) & ~(rare & token_ends);
-        }
-        if (cuts == 0) [[unlikely]] {
-            const Side word_or_other = word_behind != 0 ? Side::word : Side::other;
-            const Position next = step(text, {at, value_behind != 0 ? Side::value : word_or_other}, rules, out);
-            at = next.at;
-            value_behind = Bits{next.behind == Side::value};
-            word_behind = Bits{next.behind == Side::word};
-            cue_behind = 1;
-            continue;
-        }
-        const std::size_t size = highest(cuts);
-        const Bits taken = below(size);
-        std::size_t next = at + size;
-
-        Suspects suspects;
-        const Bits numbers = runs_from(is.starts & is.digit, is.alnum);
-        Bits values = numbers | is.digit | find_hex_ids(is, suspects);
-        suspect_numbers(is, numbers, before, suspects);
-        suspect_words(block, is, before, suspects);
-        // A cue carries over the gap after it, to the start of the next token.
-        const Bits cues = (block.pairs(rules.endings()) << 1 & token_ends) | cue_behind;
-        const Bits carried = ~is.alnum + cues;
-        suspects.cued =
-            (runs_from(carried & is.starts, is.alnum) | any_token_is_cued) & (is.digit | (is.starts & words_are_cued));
-        cue_behind = (carried ^ ~is.alnum) >> size & 1;
-
-        Bits pending = taken & (suspects.cued | suspects.status | suspects.vendor | suspects.frame | suspects.suffix |
-                                suspects.unit | suspects.calendar | suspects.hex_group | suspects.thread);
-        while (pending != 0) {
-            const Bits up_to_suspect = pending ^ (pending - 1);
-            const std::size_t begin = highest(is.starts & up_to_suspect);
-            std::size_t end = lowest(token_ends & ~up_to_suspect);
-            const Bits place = below(end) & ~below(begin);
-            const Ruling ruling = look_closer(text, {at + begin, at + end}, rules, suspects, place);
-            if (ruling.fate != Fate::usual) {
-                if (ruling.end > next) {
-                    next = ruling.end;
-                    cue_behind = 1;
-                }
-                end = ruling.end - at < size ? ruling.end - at : size;
-                Bits masked = below(end) & ~below(begin);
-                if (ruling.fate == Fate::kept) masked = 0;
-                if (ruling.fate == Fate::identifier) masked &= is.digit;
-                if (ruling.fate == Fate::address) masked &= masked >> page_digits;
-                values = (values & ~place) | masked;
+class Batch {
+public:
+    [[gnu::always_inline]] static void normalize(Text text, const Rules& rules, Output& out) {
+        Batch batch;
+        for (Position position; position.at < text.size();) {
+            batch.classify(text, position.at, rules, out);
+            if (batch.count_ == 0) [[unlikely]] {
+                position = step(text, position, rules, out);
+                continue;
             }
-            pending &= ~below(end);
+            const unsigned suspect_lanes = batch.find_values(Word{position.at != 0}, rules);
+            position.at = batch.look_at_suspects(suspect_lanes, text, rules);
+            position.behind = batch.write(position.behind, out);
+        }
+    }
+
+private:
+    using Bits = typename Block::Bits;
+    using Words = std::array<Word, Bits::count>;
+    static_assert(Bits::count * block_size <= Output::slack);
+
+    /// A cue is handed on by one lane only, so a block too short to hold the gap after a cue ends its batch.
+    static constexpr std::size_t min_inner_size = 16;
+
+    [[gnu::always_inline]] Batch() noexcept {
+#pragma GCC unroll 16
+        for (Words& words : masks_) store(words, Bits{});
+    }
+
+    [[gnu::always_inline]] static Bits load(const Words& words) noexcept {
+        Bits bits;
+        std::memcpy(&bits.words, words.data(), sizeof bits);
+        return bits;
+    }
+    [[gnu::always_inline]] static void store(Words& words, const Bits& bits) noexcept {
+        std::memcpy(words.data(), &bits.words, sizeof bits);
+    }
+
+    /// Cuts and classifies blocks. Each must wait for the cut of the one before, and hashing fills that wait.
+    [[gnu::always_inline]] void classify(Text text, std::size_t at, const Rules& rules, Output& out) noexcept {
+        Output::Hashing hashing{out};
+        std::size_t lane = 0;
+        while (lane < Bits::count) {
+            const std::size_t rest = text.size() - at;
+            const Block block = rest >= block_size ? Block{text.data() + at} : Block{text.data() + at, rest};
+            const Word digit = block.between('0', '9');
+            const Word letter = block.between_any_case('a', 'z');
+            const Word glue = block.in(glue_set);
+            const Word alnum = digit | letter;
+            Word lasts = (alnum & ~alnum >> 1) | (~(alnum | glue) & below(63));  // The bytes that a block may end with.
+            if (rest < block_size) lasts = Word{1} << (rest - 1);
+            Word returns = 0;
+            if (const Word rare = block.in(rare_set); rare != 0) [[unlikely]] {
+                returns = block.equal('\r');
+                if (const Word stop = rare & ~returns; stop != 0) {
+                    lasts = ((alnum & ~(alnum | stop) >> 1) | ~(alnum | glue)) & below(lowest(stop));
+                }
+            }
+            if (lasts == 0) [[unlikely]]
+                break;
+            const std::size_t last = highest(lasts);
+            blocks_[lane] = block;
+            begins_[lane] = at;
+            masks_[last_place][lane] = last;
+            masks_[digits][lane] = digit;
+            masks_[letters][lane] = letter;
+            masks_[glues][lane] = glue;
+            masks_[carriage_returns][lane] = returns;
+            masks_[hex_letters][lane] = block.between_any_case('a', 'f');
+            masks_[capitals][lane] = block.between('A', 'Z');
+            masks_[spaces][lane] = block.equal(' ');
+            masks_[dots_and_brackets][lane] = block.in(dot_or_bracket_set);
+            masks_[may_end_cue][lane] = block.endings(rules.endings());
+            masks_[may_end_name][lane] = block.endings(name_endings);
+            hashing.advance();
+            at += last + 1;
+            ++lane;
+            if (at == text.size() || last < min_inner_size) break;
+        }
+        count_ = lane;
+        end_ = at;
+    }
+
+    /// Applies rule 1, and finds the lanes with tokens that need a closer look. A suspect is marked at the bit after
+    /// it. Nothing is known of what precedes the batch, so if anything does (`unknown` is 1), it may be anything.
+    [[gnu::always_inline]] unsigned find_values(Word unknown, const Rules& rules) noexcept {
+        const Bits last = load(masks_[last_place]);
+        const Bits digit = load(masks_[digits]);
+        const Bits letter = load(masks_[letters]);
+        const Bits upper = load(masks_[capitals]);
+        const Bits space = load(masks_[spaces]);
+        const Bits glue = load(masks_[glues]);
+        const Bits dot = load(masks_[dots_and_brackets]) & glue;
+        const Bits name_end = load(masks_[may_end_name]) << 1;
+        const Bits hex = digit | load(masks_[hex_letters]);
+        const Bits alnum = digit | letter;
+        const Bits joiner = glue & ~space;
+        const Bits starts = alnum & ~(alnum << 1);
+        const Bits ends = alnum << 1 & ~alnum;
+        const Bits first_digits = starts & digit;
+        const Bits first_letters = starts & letter;
+        const Bits numbers = alnum.beginning_with(first_digits);
+        Bits values = numbers | digit;
+
+        // Three digits alone, or after capitals.
+        const Bits three_digits = digit & digit >> 1 & digit >> 2;
+        const Bits short_tokens = starts & ~(alnum >> 3);
+        const Bits after_upper = upper << 1 | upper.handed_on(last, unknown);
+        Bits odd_numbers =
+            alnum.after(three_digits & ((short_tokens & ~(joiner << 1)) | after_upper | (after_upper & joiner) << 1));
+
+        // Hex numbers after a plus, long ones with no symbol after them, "5xx", and numbers with a word attached.
+        if (const Bits not_hex = numbers & ~hex; Block::occupied(not_hex) != 0) {
+            const Bits prefixed = first_digits & not_hex >> 1;
+            const Bits four_hex = hex & hex >> 1 & hex >> 2 & hex >> 3;
+            const Bits before_symbol = space & letter >> 1 & alnum >> 2 & alnum >> 3;
+            const Bits four_letters = numbers & letter & letter >> 1 & letter >> 2 & letter >> 3;
+            odd_numbers = odd_numbers |
+                          alnum.after(prefixed & ((joiner << 1 & ~(space << 2)) | (short_tokens & not_hex >> 2))) |
+                          (alnum.after(prefixed & four_hex >> 2) & ~before_symbol) |
+                          (alnum.after(four_letters) & alnum.after(not_hex & ~(first_digits << 1)));
         }
 
-        const Bits words = is.alnum & ~values;
-        const Bits glue = is.glue & ~values;
-        const Bits touching =
-            runs_from((values << 1 | value_behind) & glue, glue) | runs_to(values >> 1 & glue & taken, glue);
-        values |= touching & ~(words << 1 | word_behind | words >> 1);
-        const Bits marks = values & ~(values << 1 | value_behind);
-        const Bits keep = (~(values | returns) | marks) & taken;
-        block.squeeze(keep, marks, out.cursor());
-        out.advance_to(out.cursor() + std::popcount(keep));
+        // Units, and capitalised names before a number or another such name.
+        const Bits after_number = ((digit << 1 | digit.handed_on(last, unknown)) & space) << 1;
+        const Bits not_dated = ~(digit | upper);
+        const Bits before_date = ~(dot | (not_dated >> 1 & ~(space >> 1 & ~(not_dated >> 2))));
+        Bits odd_words = name_end & (alnum.after(after_number & first_letters) |
+                                     (alnum.after(starts & upper) & before_date & (glue | starts << 3)));
 
-        value_behind = values << 1 >> size & 1;
-        word_behind = words << 1 >> size & 1;
-        at = next;
+        // The first word in brackets.
+        const Bits bracket = load(masks_[dots_and_brackets]) & ~glue & ~(alnum << 1) & ~(space << 2 & ~(space << 1));
+        const Bits bracketed = (space + (bracket << 1 | bracket.handed_on(last, unknown))) & first_letters;
+        odd_words = odd_words | (alnum.after(bracketed) & (joiner | digit << 1 | (name_end & bracketed << 4)));
+
+        // Hex ids that begin with a letter, and shorter runs of hex letters that may be part of one.
+        const Bits hex_starts = first_letters & hex;
+        if (const Bits hex_ends = hex.after(hex_starts) & ends; Block::occupied(hex_ends) != 0) {
+            static_assert(min_letter_id == 6);
+            const Bits two = hex & hex << 1;
+            const Bits four = two & two << 2;
+            const Bits id_ends = hex_ends & hex.after(digit | (four & two << 4));
+            const Bits tie = joiner & ~dot;
+            const Bits tied = (tie & two << 1 & ~(~(hex | tie) >> 1) & ~hex.after(hex_starts & dot << 1)) |
+                              hex.after(hex_starts & tie << 1 & ~(~(hex | tie) << 2));
+            odd_words = odd_words | (hex_ends & ~id_ends & (tied | four << 1));
+            values = values | hex.ending_with(id_ends >> 1);
+        }
+
+        // A cue carries over the gap after it, to the next token. The "rs" of `main.rs:8` is not one.
+        const Bits cues = (load(masks_[may_end_cue]) & letter) << 1 & ends & ~(dot << 3 & joiner);
+        const Bits gap = ~alnum;
+        const Bits reached = gap.after(cues) | gap.beginning_with(cues);
+        Bits cued = alnum.after((gap + (cues | (reached >> 1).handed_on(last, unknown))) & starts);
+        if (rules.unfiltered()) cued = ends;
+        if (!rules.has_fields()) cued = cued & alnum.after(digit);
+
+        store(starts_, starts);
+        store(values_, values);
+        store(cued_, cued);
+        store(odd_numbers_, odd_numbers);
+        store(odd_words_, odd_words & ends);
+        const Bits taken = ~Bits{(~Bits{} << 2).words << last.words};
+        const Bits suspects = (cued | odd_numbers | (odd_words & ends)) & taken;
+        store(suspects_, suspects);
+        return Block::occupied(suspects) & ((1U << count_) - 1);
     }
-}
+
+    /// Applies rule 2, and gives the position of the next batch.
+    [[gnu::always_inline]] std::size_t look_at_suspects(unsigned lanes, Text text, const Rules& rules) noexcept {
+        for (; lanes != 0; lanes &= lanes - 1) {
+            const std::size_t lane = lowest(lanes);
+            const std::size_t at = begins_[lane];
+            for (Word ends = suspects_[lane]; ends != 0; ends &= ends - 1) {
+                const std::size_t end = lowest(ends);
+                const std::size_t begin = highest(starts_[lane] & below(end));
+                const Suspicion suspicion{.cued = (cued_[lane] >> end & 1) != 0,
+                                          .number = (odd_numbers_[lane] >> end & 1) != 0,
+                                          .word = (odd_words_[lane] >> end & 1) != 0};
+                const Ruling ruling = look_closer(text, {at + begin, at + end}, rules, suspicion);
+                if (ruling.fate == Fate::usual) continue;
+                const std::size_t size = masks_[last_place][lane] + 1;
+                if (ruling.end > at + size) {  // A field or a thread's name reaches past the cut, and ends the batch.
+                    values_[lane] |= ~below(begin);
+                    count_ = lane + 1;
+                    return ruling.end;
+                }
+                const Word place = below(ruling.end - at) & ~below(begin);
+                Word masked = place;
+                if (ruling.fate == Fate::kept) masked = 0;
+                if (ruling.fate == Fate::identifier) masked &= masks_[digits][lane];
+                if (ruling.fate == Fate::address) masked &= masked >> page_digits;
+                values_[lane] = (values_[lane] & ~place) | masked;
+                ends = (ends & ~(place << 1)) | Word{1} << end;  // Skips the other tokens that it covers.
+            }
+        }
+        return end_;
+    }
+
+    /// Applies rules 3 and 4, and says what the batch ends with.
+    [[gnu::always_inline]] Side write(Side behind, Output& out) {
+        const Bits last = load(masks_[last_place]);
+        const Bits values = load(values_);
+        const Bits words = (load(masks_[digits]) | load(masks_[letters])) & ~values;
+        const Bits glue = load(masks_[glues]) & ~values;
+        const Bits value_behind = values.handed_on(last, Word{behind == Side::value});
+        const Bits word_behind = words.handed_on(last, Word{behind == Side::word});
+        const Bits touching =
+            glue.beginning_with((values << 1 | value_behind) & glue) | glue.ending_with(values >> 1 & glue);
+        const Bits masked = values | (touching & ~(words << 1 | word_behind | words >> 1));
+        const Bits firsts = masked & ~(masked << 1 | value_behind);
+        Words marks;
+        Words keep;
+        store(marks, firsts);
+        store(keep, (~(masked | load(masks_[carriage_returns])) | firsts) & ~Bits{(~Bits{} << 1).words << last.words});
+
+        char* cursor = out.cursor();
+        for (std::size_t lane = 0; lane < count_; ++lane) {
+            blocks_[lane].squeeze(keep[lane], marks[lane], cursor);
+            cursor += std::popcount(keep[lane]);
+        }
+        out.advance_to(cursor);
+
+        const std::size_t lane = count_ - 1;
+        const Word last_bit = Word{1} << masks_[last_place][lane];
+        if ((values_[lane] & last_bit) != 0) return Side::value;
+        return ((masks_[digits][lane] | masks_[letters][lane]) & last_bit) != 0 ? Side::word : Side::other;
+    }
+
+    enum Mask : std::uint8_t {
+        last_place,  ///< Not a mask: the place of each block's last byte, which is below 63.
+        digits,
+        letters,
+        hex_letters,
+        capitals,
+        glues,
+        spaces,
+        dots_and_brackets,
+        carriage_returns,
+        may_end_cue,
+        may_end_name,  ///< Of a unit, a month, a weekday or "main".
+        mask_count,
+    };
+
+    std::array<Block, Bits::count> blocks_;
+    alignas(Bits) std::array<Words, mask_count> masks_;
+    Words starts_;
+    Words values_;
+    Words suspects_;
+    Words cued_;
+    Words odd_numbers_;
+    Words odd_words_;
+    std::array<std::size_t, Bits::count> begins_;
+    std::size_t count_ = 0;
+    std::size_t end_ = 0;
+};
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::mask

@@ -34,7 +34,7 @@ struct Cue {
     if (begin < end && text.skip_colour_back(begin + 1) != begin + 1) ++begin;
     if (const Roles roles = vocabulary[text.slice(begin, end)]; roles != 0) return {{begin, end}, roles, false};
     const std::size_t part = text.skip_back(end, is_lower, end - begin) - 1;
-    if (part + 1 <= begin + 1 || part + 2 > end) return {{begin, end}, 0, false};
+    if (part + 1 <= begin + 1 || part + EndingFilter::reach > end) return {{begin, end}, 0, false};
     return {{part, end}, vocabulary[text.slice(part, end)], true};
 }
 
@@ -42,7 +42,7 @@ inline Cue cue_before(Text text, std::size_t at) noexcept { return cue_ending_at
 
 /// The word that qualifies a cue: "zip" in `zip code`, `zip_code` and `zipCode`.
 inline Cue qualifier_of(Text text, Cue cue) noexcept {
-    constexpr ByteSet joins{" _-."};
+    static constexpr ByteSet joins{" _-."};
     return cue_ending_at(text, text.skip_back(cue.word.begin, joins, 1));
 }
 
@@ -54,7 +54,7 @@ inline Token word_after(Text text, Token number) noexcept {
 
 /// Whether a number goes on, as a date, a time, an address or a fraction does.
 inline bool is_continued(Text text, Token number) noexcept {
-    constexpr ByteSet continues{".:-/#"};
+    static constexpr ByteSet continues{".:-/#"};
     return (continues(text[number.end]) && is_digit(text[number.end + 1])) || text[number.end] == '%';
 }
 
@@ -65,7 +65,7 @@ inline bool is_continued(Text text, Token number) noexcept {
     if (word.size() == 0 || text[word.end] == '=' || text[word.end] == '_' || text[word.end] == ':') return false;
     const Roles roles = vocabulary[text.slice(word.begin, word.end)];
     if (roles != 0) return (roles & role::unit) != 0;
-    constexpr ByteSet before_singular_s{"siu"};  // "access", "this", "previous"
+    static constexpr ByteSet before_singular_s{"siu"};  // "access", "this", "previous"
     return word.size() > 3 && is_lower(text[word.begin]) && text[word.end - 1] == 's' &&
            !before_singular_s(text[word.end - 2]);
 }
@@ -81,12 +81,14 @@ inline int http_status(Text text, Token token) noexcept {
     return used ? status : 0;
 }
 
+inline constexpr std::size_t max_code_size = 12;
+
 /// The ways in which codes are written.
 enum class CodeShape : std::uint8_t { none, decimal, hex, lettered };
 
 inline CodeShape code_shape(Text text, Token token) noexcept {
-    constexpr ByteSet is_capital_or_digit{"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"};
-    if (token.size() > 12) return CodeShape::none;
+    static constexpr ByteSet is_capital_or_digit{"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"};
+
     if (text.skip(token.begin, is_digit) == token.end) return token.size() <= 10 ? CodeShape::decimal : CodeShape::none;
     if (text[token.begin] == '0' && to_lower(text[token.begin + 1]) == 'x') {
         return token.size() <= 10 && text.skip(token.begin + 2, is_hex) == token.end ? CodeShape::hex : CodeShape::none;
@@ -97,7 +99,7 @@ inline CodeShape code_shape(Text text, Token token) noexcept {
 
 /// Whether the number is one that only a failure has: negative, an HTTP error, an HRESULT or an NTSTATUS.
 inline bool looks_like_failure(Text text, Token token, CodeShape shape) noexcept {
-    constexpr ByteSet has_severity_bit{"8cCeE"};
+    static constexpr ByteSet has_severity_bit{"8cCeE"};
     if (shape == CodeShape::hex) return token.size() == 10 && has_severity_bit(text[token.begin + 2]);
     const bool negative = text[token.begin - 1] == '-' && !is_alnum(text[token.begin - 2]);
     return shape == CodeShape::decimal && (negative || http_status(text, token) >= 400);
@@ -124,15 +126,17 @@ inline bool is_code_after_error(Text text, Cue cue, Token token, CodeShape shape
 }
 
 /// Whether the word before a token makes it a code.
-[[gnu::noinline]] inline bool is_cued_code(Text text, Token token, const Rules& rules) noexcept {
+inline bool is_cued_code(Text text, Token token, const Rules& rules) noexcept {
     const std::size_t cue_end = skip_link_back(text, token.begin);
     if (rules.has_kept_words() && rules.kept_word_ends_at(text, cue_end)) {
         return text.skip(token.begin, is_letter) < token.end;
     }
-    const CodeShape shape = code_shape(text, token);
-    if (shape == CodeShape::none) return false;
+    if (token.size() > max_code_size) return false;
+    if (text[cue_end - 3] == '.' && text[cue_end] != ' ' && is_glue(text[cue_end])) return false;  // `main.rc:8`
     Cue cue = cue_ending_at(text, cue_end);
-    if ((cue.roles & role::cue) == 0 || is_continued(text, token) || is_quantity(text, token)) return false;
+    if ((cue.roles & role::cue) == 0) return false;
+    const CodeShape shape = code_shape(text, token);
+    if (shape == CodeShape::none || is_continued(text, token) || is_quantity(text, token)) return false;
 
     Roles roles = cue.roles;
     if ((roles & role::filler) != 0) {
@@ -160,7 +164,7 @@ inline bool is_code_after_error(Text text, Cue cue, Token token, CodeShape shape
 
 /// Whether what ends at `end` is a request: `HTTP/1.1`, or a method and its target.
 inline bool follows_request(Text text, std::size_t end) noexcept {
-    constexpr ByteSet is_version{"0123456789."};
+    static constexpr ByteSet is_version{"0123456789."};
     if (text.has_before(text.skip_back(end, is_version, 3), "HTTP/")) return true;
     const std::size_t target = text.skip_back(end, [](char c) { return c != ' ' && c != '\n'; }, 256);
     if (text[target] != '/' && text[target] != '"' && !text.has(target, "http")) return false;
@@ -168,9 +172,9 @@ inline bool follows_request(Text text, std::size_t end) noexcept {
 }
 
 /// Whether a number of three digits is an HTTP status by its place: before its reason, or in an access log.
-[[gnu::noinline]] inline bool is_placed_status(Text text, Token token) noexcept {
-    constexpr ByteSet joins_left{"+,-.:"};
-    constexpr ByteSet leads_to_reason{" )]:,-\"'("};
+inline bool is_placed_status(Text text, Token token) noexcept {
+    static constexpr ByteSet joins_left{"+,-.:"};
+    static constexpr ByteSet leads_to_reason{" )]:,-\"'("};
     if (joins_left(text[token.begin - 1]) || http_status(text, token) == 0 || is_continued(text, token)) return false;
     const std::size_t next = text.skip(token.end, leads_to_reason, 4);
     const Token word{next, text.skip(next, is_letter, Vocabulary::max_word + 1)};
@@ -188,7 +192,7 @@ inline bool follows_request(Text text, std::size_t end) noexcept {
 
 /// Whether a token is, or ends, a product's message number: `ORA-00942`, `SQL0204N`, `HHH000104:`. Order and ticket
 /// numbers look the same, so a prefix that is not known must head a message.
-[[gnu::noinline]] inline bool is_vendor_code(Text text, Token token) noexcept {
+inline bool is_vendor_code(Text text, Token token) noexcept {
     const std::size_t digits = text.skip(token.begin, is_upper, 9);
     const std::size_t digits_end = text.skip(digits, is_digit, 7);
     if (digits_end - digits < 3 || digits_end - digits > 6 || text.skip(digits_end, is_upper, 1) != token.end)

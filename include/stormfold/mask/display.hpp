@@ -41,11 +41,12 @@ inline std::string_view placeholder(std::string_view value) noexcept {
 
 /// Where the value that begins with a masked token ends: after the tokens joined to it, and their unit.
 inline std::size_t shown_value_end(Text text, std::size_t end, const Rules& rules) noexcept {
-    constexpr ByteSet joins{"+,-.:"};
+    static constexpr ByteSet joins{"+,-.:"};
     for (;;) {
         const bool spaced = text[end] == ' ';
         const Token next = token_at(text, spaced ? end + 1 : text.skip(end, joins, 2));
-        if (next.size() == 0 || (spaced && !is_unit(text, next))) return end;
+        if (next.size() == 0 || (spaced && !is_unit(text, next, vocabulary[text.slice(next.begin, next.end)])))
+            return end;
         if (rule_on(text, next, rules).fate != Fate::value) return end;
         end = next.end;
     }

@@ -27,8 +27,8 @@ inline bool is_module_offset(Text text, std::size_t plus, char closer) noexcept 
 
 /// Whether a frame's number ends at `end`, at the start of its line: `#3`, `3#`, `3:` or `[3]`.
 inline bool follows_frame_number(Text text, std::size_t end) noexcept {
-    constexpr ByteSet closes{"#:]"};
-    constexpr ByteSet opens{"#[ \t"};
+    static constexpr ByteSet closes{"#:]"};
+    static constexpr ByteSet opens{"#[ \t"};
     const std::size_t digits_end = text.skip_back(end, closes, 1);
     const std::size_t digits = text.skip_back(digits_end, is_digit, 3);
     if (digits == digits_end) return false;
@@ -38,14 +38,14 @@ inline bool follows_frame_number(Text text, std::size_t end) noexcept {
 
 /// Whether an address is among the first of a list that follows "backtrace:" or "stack:" on one line.
 inline bool is_in_address_list(Text text, std::size_t begin) noexcept {
-    constexpr ByteSet is_listed{"0123456789abcdefABCDEFx ,"};
+    static constexpr ByteSet is_listed{"0123456789abcdefABCDEFx ,"};
     const std::size_t list = text.skip_back(begin, is_listed, 160);
     return text.has_before(list, "trace:") || text.has_before(list, "tack:");
 }
 
 /// Whether a long hex number is the address of a frame with no symbol.
 inline bool is_bare_address(Text text, Token token) noexcept {
-    constexpr ByteSet ends_line{"\r\n"};
+    static constexpr ByteSet ends_line{"\r\n"};
     const std::size_t left = text.skip_back(token.begin, is_space, max_frame_padding);
     const std::size_t right = text.skip(token.end, is_space, 4);
     const char before = text[left - 1];
@@ -69,12 +69,15 @@ inline bool is_bare_address(Text text, Token token) noexcept {
 }
 
 /// The fate of a token that begins with "0x", as part of a frame.
-[[gnu::noinline]] inline Fate frame_fate(Text text, Token token) noexcept {
-    if (text[token.begin] != '0' || text[token.begin + 1] != 'x' || token.size() > 18) return Fate::usual;
+inline Fate frame_fate(Text text, Token token) noexcept {
+    if (token.size() > 18 || !is_hex(text[token.begin + 2])) return Fate::usual;
     if (text[token.begin - 1] == '+') {
         return is_module_offset(text, token.begin - 1, text[token.end]) ? Fate::kept : Fate::usual;
     }
-    return token.size() >= min_address_size && is_bare_address(text, token) ? Fate::address : Fate::usual;
+    return token.size() >= min_address_size && text.skip(token.begin + 2, is_hex, 4) == token.begin + 6 &&
+                   is_bare_address(text, token)
+               ? Fate::address
+               : Fate::usual;
 }
 
 /// Whether a token is a program counter written without "0x": `#00 pc 0004a1b4` on Android, and `ip 000055d0c0a011b9

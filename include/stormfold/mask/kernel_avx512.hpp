@@ -17,48 +17,63 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 /// The Block of blocks.hpp in one register, for Ice Lake, Zen 4 and later.
 class Avx512Block {
 public:
+    using Bits = Lanes<EightWords>;
+
+    Avx512Block() = default;
     [[STORMFOLD_DETAIL_AVX512]] explicit Avx512Block(const char* bytes) noexcept : bytes_(_mm512_loadu_si512(bytes)) {}
     [[STORMFOLD_DETAIL_AVX512]] Avx512Block(const char* bytes, std::size_t size) noexcept
         : bytes_(_mm512_maskz_loadu_epi8(below(size), bytes)) {}
 
-    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Bits equal(char c) const noexcept {
-        return _mm512_cmpeq_epi8_mask(bytes_, _mm512_set1_epi8(c));
+    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word equal(char c) const noexcept {
+        return _mm512_cmpeq_epi8_mask(bytes_, splat(c));
     }
-    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Bits between(char low, char high) const noexcept {
+    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word between(char low, char high) const noexcept {
         return within(bytes_, low, high);
     }
-    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Bits between_any_case(char low, char high) const noexcept {
-        return within(bytes_ | _mm512_set1_epi8(0x20), low, high);
+    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word between_any_case(char low, char high) const noexcept {
+        return within(bytes_ | splat(0x20), low, high);
     }
-    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Bits in(const NibbleSet& set) const noexcept {
-        return _mm512_cmpeq_epi8_mask(bytes_, look_up(set.table));
+    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word in(const NibbleSet& set) const noexcept {
+        return _mm512_cmpeq_epi8_mask(bytes_, look_up(set.table, bytes_ & splat(15)));
     }
-    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Bits pairs(const PairFilter& filter) const noexcept {
-        const __m512i first = look_up(filter.first);
-        const __m512i lanes_before = _mm512_maskz_alignr_epi64(0xfc, first, first, 6);
-        return _mm512_test_epi8_mask(_mm512_alignr_epi8(first, lanes_before, 15), look_up(filter.second));
+    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word endings(const EndingFilter& filter) const noexcept {
+        const __m512i last = nibbles();
+        const __m512i earlier = _mm512_maskz_alignr_epi64(0xff, last, _mm512_setzero_si512(), 6);
+        return _mm512_test_epi8_mask(look_up(filter.table(0), last) &
+                                         look_up(filter.table(1), _mm512_alignr_epi8(last, earlier, 15)) &
+                                         look_up(filter.table(2), _mm512_alignr_epi8(last, earlier, 14)),
+                                     look_up(filter.table(3), _mm512_alignr_epi8(last, earlier, 13)));
+    }
+    [[STORMFOLD_DETAIL_AVX512]] static unsigned occupied(const Bits& bits) noexcept {
+        const auto words = reinterpret_cast<__m512i>(bits.words);
+        return _mm512_test_epi64_mask(words, words);
     }
 
-    [[STORMFOLD_DETAIL_AVX512]] void squeeze(Bits keep, Bits marks, char* out) const noexcept {
-        const __m512i marked = _mm512_mask_mov_epi8(bytes_, marks, _mm512_set1_epi8(value_mark));
+    [[STORMFOLD_DETAIL_AVX512]] void squeeze(Word keep, Word marks, char* out) const noexcept {
+        const __m512i marked = _mm512_mask_mov_epi8(bytes_, marks, splat(value_mark));
         _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(keep, marked));
     }
 
 private:
-    [[STORMFOLD_DETAIL_AVX512]] static Bits within(__m512i bytes, char low, char high) noexcept {
-        return _mm512_cmple_epu8_mask(_mm512_sub_epi8(bytes, _mm512_set1_epi8(low)),
-                                      _mm512_set1_epi8(static_cast<char>(high - low)));
+    [[STORMFOLD_DETAIL_AVX512]] static __m512i splat(int byte) noexcept {
+        return _mm512_set1_epi32(static_cast<int>(repeated_bytes[static_cast<std::uint8_t>(byte)]));
     }
-    [[nodiscard, STORMFOLD_DETAIL_AVX512]] __m512i look_up(const std::array<std::uint8_t, 16>& table) const noexcept {
+    [[STORMFOLD_DETAIL_AVX512]] static Word within(__m512i bytes, char low, char high) noexcept {
+        return _mm512_cmple_epu8_mask(_mm512_sub_epi8(bytes, splat(low)), splat(high - low));
+    }
+    [[nodiscard, STORMFOLD_DETAIL_AVX512]] __m512i nibbles() const noexcept {
+        return _mm512_maskz_mov_epi8(between_any_case('a', 'z'), bytes_ & splat(15));
+    }
+    [[STORMFOLD_DETAIL_AVX512]] static __m512i look_up(const EndingFilter::Table& table, __m512i indices) noexcept {
         const __m128i entries = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table.data()));
-        return _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xffff, entries), bytes_ & _mm512_set1_epi8(15));
+        return _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xffff, entries), indices);
     }
 
     __m512i bytes_;
 };
 
 [[STORMFOLD_DETAIL_AVX512]] inline void normalize_avx512(Text text, const Rules& rules, Output& out) {
-    normalize_blocks<Avx512Block>(text, rules, out);
+    Batch<Avx512Block>::normalize(text, rules, out);
 }
 
 /// The compiler's check includes that the system saves the wide registers.

@@ -16,6 +16,9 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 /// The Block of blocks.hpp in four registers. Every AArch64 CPU has them.
 class NeonBlock {
 public:
+    using Bits = Lanes<FourWords>;
+
+    NeonBlock() = default;
     explicit NeonBlock(const char* bytes) noexcept { load(bytes); }
     NeonBlock(const char* bytes, std::size_t size) noexcept {
         std::array<char, block_size> padded{};
@@ -23,28 +26,37 @@ public:
         load(padded.data());
     }
 
-    [[nodiscard]] Bits equal(char c) const noexcept {
+    [[nodiscard]] Word equal(char c) const noexcept {
         return bits([&](std::size_t i) { return vceqq_u8(parts_[i], splat(c)); });
     }
-    [[nodiscard]] Bits between(char low, char high) const noexcept {
+    [[nodiscard]] Word between(char low, char high) const noexcept {
         return bits([&](std::size_t i) { return vcleq_u8(parts_[i] - splat(low), splat(high - low)); });
     }
-    [[nodiscard]] Bits between_any_case(char low, char high) const noexcept {
+    [[nodiscard]] Word between_any_case(char low, char high) const noexcept {
         return bits([&](std::size_t i) { return vcleq_u8((parts_[i] | splat(0x20)) - splat(low), splat(high - low)); });
     }
-    [[nodiscard]] Bits in(const NibbleSet& set) const noexcept {
-        return bits([&](std::size_t i) { return vceqq_u8(parts_[i], look_up(set.table, i)); });
+    [[nodiscard]] Word in(const NibbleSet& set) const noexcept {
+        return bits([&](std::size_t i) { return vceqq_u8(parts_[i], look_up(set.table, parts_[i] & splat(15))); });
     }
-    [[nodiscard]] Bits pairs(const PairFilter& filter) const noexcept {
+    [[nodiscard]] Word endings(const EndingFilter& filter) const noexcept {
         return bits([&](std::size_t i) {
-            const uint8x16_t firsts = vextq_u8(look_up(filter.first, i == 0 ? 0 : i - 1), look_up(filter.first, i), 15);
-            return vtstq_u8(firsts, look_up(filter.second, i));
+            const uint8x16_t last = nibbles(parts_[i]);
+            const uint8x16_t earlier = i == 0 ? splat(0) : nibbles(parts_[i - 1]);
+            return vtstq_u8(look_up(filter.table(0), last) & look_up(filter.table(1), vextq_u8(earlier, last, 15)),
+                            look_up(filter.table(2), vextq_u8(earlier, last, 14)) &
+                                look_up(filter.table(3), vextq_u8(earlier, last, 13)));
         });
     }
 
-    void squeeze(Bits keep, Bits marks, char* out) const noexcept {
+    static unsigned occupied(const Bits& bits) noexcept {
+        unsigned lanes = 0;
+        for (unsigned lane = 0; lane < Bits::count; ++lane) lanes |= (bits.words[lane] != 0 ? 1U : 0U) << lane;
+        return lanes;
+    }
+
+    void squeeze(Word keep, Word marks, char* out) const noexcept {
         const uint8x8_t counts = vcnt_u8(vcreate_u8(keep));
-        Bits offsets =
+        Word offsets =
             vget_lane_u64(vreinterpret_u64_u8(counts), 0) * 0x0101010101010100;  // running sums of the counts
         const auto squeeze_eight = [&](uint8x8_t bytes) {
             const uint8x8_t is_mark = vtst_u8(vdup_n_u8(static_cast<std::uint8_t>(marks)), vcreate_u8(bit_of_byte));
@@ -70,12 +82,15 @@ private:
         parts_ = {vld1q_u8(bytes), vld1q_u8(bytes + 16), vld1q_u8(bytes + 32), vld1q_u8(bytes + 48)};
     }
     static uint8x16_t splat(int byte) noexcept { return vdupq_n_u8(static_cast<std::uint8_t>(byte)); }
-    [[nodiscard]] uint8x16_t look_up(const std::array<std::uint8_t, 16>& table, std::size_t part) const noexcept {
-        return vqtbl1q_u8(vld1q_u8(table.data()), parts_[part] & splat(15));
+    static uint8x16_t look_up(const EndingFilter::Table& table, uint8x16_t indices) noexcept {
+        return vqtbl1q_u8(vld1q_u8(table.data()), indices);
+    }
+    static uint8x16_t nibbles(uint8x16_t bytes) noexcept {
+        return bytes & splat(15) & vcleq_u8((bytes | splat(0x20)) - splat('a'), splat('z' - 'a'));
     }
     /// NEON has no instruction that gathers a bit from each byte, so each byte keeps its own bit and neighbours add up.
     template <class Test>
-    [[gnu::always_inline]] static Bits bits(Test test) noexcept {
+    [[gnu::always_inline]] static Word bits(Test test) noexcept {
         const uint8x16_t own = vreinterpretq_u8_u64(vdupq_n_u64(bit_of_byte));
         const uint8x16_t sums =
             vpaddq_u8(vpaddq_u8(test(0) & own, test(1) & own), vpaddq_u8(test(2) & own, test(3) & own));
@@ -86,7 +101,7 @@ private:
 };
 
 [[gnu::flatten]] inline void normalize_neon(Text text, const Rules& rules, Output& out) {
-    normalize_blocks<NeonBlock>(text, rules, out);
+    Batch<NeonBlock>::normalize(text, rules, out);
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::mask

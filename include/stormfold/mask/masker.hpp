@@ -43,7 +43,10 @@ public:
     template <Hasher H>
     [[nodiscard]] std::uint64_t fingerprint(std::string_view text, const H& hasher) const noexcept {
         if constexpr (std::same_as<H, Murmur3>) {
-            return hash_with(detail::Murmur3Stream{}, text);
+            detail::Murmur3Stream stream;
+            detail::mask::Output out{stream};
+            run(text, out);
+            return stream.finish(out.rest());
         } else {
             std::uint64_t size = 0;
             std::uint64_t chain = 0;
@@ -55,7 +58,7 @@ public:
             run(text, out);
             if (size == 0) return hasher(out.rest());
             if constexpr (std::same_as<H, Murmur64A>) {
-                return hash_with(detail::Murmur64AStream{size + out.rest().size()}, text);
+                return hash_again(text, size + out.rest().size());
             } else {
                 return detail::mix(chain, hasher(out.rest()));
             }
@@ -80,8 +83,9 @@ private:
         kernel_->normalize(detail::mask::Text{text}, rules_, out);
     }
 
-    template <class Stream>
-    [[nodiscard]] std::uint64_t hash_with(Stream stream, std::string_view text) const noexcept {
+    /// MurmurHash64A of a long text, once the size of its normalized form is known.
+    [[nodiscard]] std::uint64_t hash_again(std::string_view text, std::uint64_t size) const noexcept {
+        detail::Murmur64AStream stream{size};
         auto take = [&stream](std::string_view piece) { stream.add(piece); };
         detail::mask::Output out{take};
         run(text, out);

@@ -42,11 +42,10 @@ public:
     explicit Rules(MaskRules user) noexcept : user_(std::move(user)) {
         for (const auto* entries : {&user_.keep_after, &user_.mask_fields}) {
             for (const std::string_view entry : *entries) {
-                if (entry.size() >= 2 && is_alnum(entry.back()) && is_alnum(entry[entry.size() - 2])) {
-                    endings_.add(entry[entry.size() - 2], entry.back());
-                } else {
-                    unfiltered_ = true;
-                }
+                endings_.add(entry);
+                unfiltered_ = unfiltered_ || entry.size() <= 2 || !is_letter(entry.back()) ||
+                              entry[entry.size() - 3] == '.' ||
+                              (entry.size() < EndingFilter::reach && !is_alnum(entry.front()));
             }
         }
     }
@@ -61,7 +60,7 @@ public:
     }
 
     /// How the built-in cues and the user's entries end.
-    [[nodiscard]] const PairFilter& endings() const noexcept { return endings_; }
+    [[nodiscard]] const EndingFilter& endings() const noexcept { return endings_; }
     /// Whether some entry ends in a way that `endings` cannot describe, so that any token may follow it.
     [[nodiscard]] bool unfiltered() const noexcept { return unfiltered_; }
 
@@ -81,7 +80,7 @@ private:
     }
 
     MaskRules user_;
-    PairFilter endings_ = cue_endings;
+    EndingFilter endings_ = cue_endings;
     bool unfiltered_ = false;
 };
 

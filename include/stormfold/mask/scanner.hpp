@@ -21,43 +21,47 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
-/// For each closer look, the bytes of a block where it may apply. A kernel narrows these to save time, and must never
-/// leave out a token that the look would rule on. The scalar machine looks at everything.
-struct Suspects {
-    std::uint64_t cued = ~std::uint64_t{0};
-    std::uint64_t status = ~std::uint64_t{0};
-    std::uint64_t vendor = ~std::uint64_t{0};
-    std::uint64_t frame = ~std::uint64_t{0};
-    std::uint64_t suffix = ~std::uint64_t{0};
-    std::uint64_t unit = ~std::uint64_t{0};
-    std::uint64_t calendar = ~std::uint64_t{0};
-    std::uint64_t hex_group = ~std::uint64_t{0};
-    std::uint64_t thread = ~std::uint64_t{0};
-};
+[[gnu::noinline]] inline Ruling look_at_cue(Text text, Token token, const Rules& rules) noexcept {
+    if (rules.has_fields()) {
+        if (const std::size_t end = field_value_end(text, token, rules); end != 0) return {Fate::field, end};
+    }
+    if (is_program_counter(text, token)) return {Fate::address, token.end};
+    return {is_cued_code(text, token, rules) ? Fate::kept : Fate::usual, token.end};
+}
 
-/// Applies the closer looks, in order of precedence, to the token that covers the bits `place` of a block.
-[[gnu::always_inline]] inline Ruling look_closer(Text text, Token token, const Rules& rules, const Suspects& suspects,
-                                                 std::uint64_t place) noexcept {
-    const auto suspected = [place](std::uint64_t bits) { return (bits & place) != 0; };
-    if (suspected(suspects.cued)) {
-        if (rules.has_fields()) {
-            if (const std::size_t end = field_value_end(text, token, rules); end != 0) return {Fate::field, end};
-        }
-        if (is_program_counter(text, token)) return {Fate::address, token.end};
-        if (is_cued_code(text, token, rules)) return {Fate::kept, token.end};
-    }
-    if (suspected(suspects.frame)) {
-        if (const Fate fate = frame_fate(text, token); fate != Fate::usual) return {fate, token.end};
-    }
-    if (suspected(suspects.calendar) && is_calendar_name(text, token)) return {Fate::value, token.end};
-    if (suspected(suspects.unit) && is_unit(text, token)) return {Fate::value, token.end};
-    if (suspected(suspects.status) && is_placed_status(text, token)) return {Fate::kept, token.end};
-    if (suspected(suspects.thread)) {
+[[gnu::noinline]] inline Ruling look_at_word(Text text, Token token) noexcept {
+    const Roles roles = vocabulary[text.slice(token.begin, token.end)];
+    if (is_calendar_name(text, token, roles) || is_unit(text, token, roles)) return {Fate::value, token.end};
+    if ((roles & role::thread) != 0 || is_digit(text[token.end - 1])) {
         if (const std::size_t end = thread_name_end(text, token); end != 0) return {Fate::thread, end};
     }
-    if (suspected(suspects.vendor) && is_vendor_code(text, token)) return {Fate::kept, token.end};
-    if (suspected(suspects.hex_group) && is_hex_group(text, token)) return {Fate::value, token.end};
-    return {suspected(suspects.suffix) ? suffix_fate(text, token) : Fate::usual, token.end};
+    return {token.size() < min_letter_id && is_hex_group(text, token) ? Fate::value : Fate::usual, token.end};
+}
+
+[[gnu::noinline]] inline Fate look_at_number(Text text, Token token) noexcept {
+    if (text[token.begin] == '0' && text[token.begin + 1] == 'x') return frame_fate(text, token);
+    if (is_placed_status(text, token) || is_vendor_code(text, token)) return Fate::kept;
+    return suffix_fate(text, token);
+}
+
+/// Which closer looks a token needs. A kernel narrows these to save time, and must never leave out a look that would
+/// rule on the token. The scalar machine takes them all.
+struct Suspicion {
+    bool cued = true;    ///< The word before it may say what it is.
+    bool number = true;  ///< It has digits, and its shape or place may make it more than a value.
+    bool word = true;    ///< It begins with a letter, but may be a value.
+};
+
+/// Applies the closer looks, in order of precedence.
+[[gnu::always_inline]] inline Ruling look_closer(Text text, Token token, const Rules& rules,
+                                                 Suspicion suspicion) noexcept {
+    if (suspicion.cued) {
+        if (const Ruling ruling = look_at_cue(text, token, rules); ruling.fate != Fate::usual) return ruling;
+    }
+    if (suspicion.word) {
+        if (const Ruling ruling = look_at_word(text, token); ruling.fate != Fate::usual) return ruling;
+    }
+    return {suspicion.number ? look_at_number(text, token) : Fate::usual, token.end};
 }
 
 /// The token that begins at `begin`. It is empty if none does.
@@ -69,7 +73,7 @@ inline Token token_at(Text text, std::size_t begin) noexcept {
 
 /// A token's fate, which is never `usual`.
 [[gnu::noinline]] inline Ruling rule_on(Text text, Token token, const Rules& rules) noexcept {
-    const Ruling ruling = look_closer(text, token, rules, Suspects{}, 1);
+    const Ruling ruling = look_closer(text, token, rules, Suspicion{});
     if (ruling.fate != Fate::usual) return ruling;
     const bool is_id = text.skip(token.begin, is_hex) == token.end &&
                        (token.size() >= min_letter_id || text.skip(token.begin, is_letter) != token.end);

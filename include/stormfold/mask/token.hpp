@@ -13,19 +13,13 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 class ByteSet {
 public:
     consteval explicit ByteSet(std::string_view members) {
-        for (const char member : members) {
-            const auto byte = static_cast<unsigned char>(member);
-            bits_[byte / 64] |= std::uint64_t{1} << (byte % 64);
-        }
+        for (const char member : members) holds_[static_cast<unsigned char>(member)] = true;
     }
 
-    constexpr bool operator()(char c) const noexcept {
-        const auto byte = static_cast<unsigned char>(c);
-        return (bits_[byte / 64] >> (byte % 64) & 1) != 0;
-    }
+    constexpr bool operator()(char c) const noexcept { return holds_[static_cast<unsigned char>(c)]; }
 
 private:
-    std::array<std::uint64_t, 4> bits_{};
+    std::array<bool, 256> holds_{};
 };
 
 constexpr bool is_digit(char c) noexcept { return c >= '0' && c <= '9'; }

@@ -11,33 +11,36 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 /// Whether a word is the unit of the number before it: "900 ms" and "1.2 s" are one value.
-[[gnu::noinline]] inline bool is_unit(Text text, Token token) noexcept {
+inline bool is_unit(Text text, Token token, Roles roles) noexcept {
     if (text[token.begin - 1] != ' ' || !is_digit(text[token.begin - 2])) return false;
-    constexpr ByteSet makes_a_name{"=_"};
+    static constexpr ByteSet makes_a_name{"=_"};
     if (makes_a_name(text[token.end])) return false;
     if (has_micro(text, token.begin)) return token.size() == 3;
     // One capital is more often a level, as in Android's "1702 D Tag", than a unit.
     if (token.size() == 1 && is_upper(text[token.begin]) && text[token.begin] != 'B') return false;
-    return plays(text, token, role::unit);
+    return (roles & role::unit) != 0;
 }
 
-/// Whether a word is a month or a weekday in a date, which is to say next to a number or before another such name.
-[[gnu::noinline]] inline bool is_calendar_name(Text text, Token token) noexcept {
-    constexpr ByteSet separates{" ,-/"};
-    if (!is_upper(text[token.begin])) return false;
-    if (token.size() > 3 && text[token.end] != ' ' && !text.has(token.end, ", ")) return false;
-    if (!plays(text, token, role::calendar)) return false;
-    const std::size_t next = text.skip(token.end, separates, 3);
-    if (is_digit(text[next]) || is_digit(text[text.skip_back(token.begin, separates, 1) - 1])) return true;
+/// Whether a word is a month or a weekday in a date, which is to say before a number or another such name.
+inline bool is_calendar_name(Text text, Token token, Roles roles) noexcept {
+    static constexpr ByteSet separates{" ,-/"};
+    if ((roles & role::calendar) == 0 || !is_upper(text[token.begin]) || !separates(text[token.end])) return false;
+    if (token.size() > 3 && text[token.end] == '/') return false;
+    const std::size_t next = text.skip(token.end + 1, is_space, 1);
+    if (is_digit(text[next])) return true;
     return is_upper(text[next]) && plays(text, {next, text.skip(next, is_letter, 10)}, role::calendar);
 }
 
 /// Whether a few hex letters are a group of a UUID, a MAC or an IPv6 address, or else a Java hash code.
-[[gnu::noinline]] inline bool is_hex_group(Text text, Token token) noexcept {
-    constexpr ByteSet joins{":-"};
-    if (token.size() >= min_letter_id || text.skip(token.begin, is_hex) != token.end) return false;
+inline bool is_hex_group(Text text, Token token) noexcept {
+    static constexpr ByteSet joins{":-"};
+    if (text.skip(token.begin, is_hex) != token.end) return false;
     if (text.skip(token.begin, is_letter) != token.end) return false;
     if (text[token.begin - 1] == '@') return token.size() >= 4 && text[token.end] != '.' && !joins(text[token.end]);
+
+    const bool tied_left =
+        joins(text[token.begin - 1]) && (is_hex(text[token.begin - 2]) || joins(text[token.begin - 2]));
+    if (!tied_left && (token.size() == 1 || text[token.begin - 1] == '.')) return false;
 
     constexpr int enough = 5;  // the groups of a UUID
     int groups = 1;
@@ -64,28 +67,30 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 }
 
 /// The fate of a token that begins with a digit and goes on with more than a short unit or hex digits.
-[[gnu::noinline]] inline Fate suffix_fate(Text text, Token token) noexcept {
+inline Fate suffix_fate(Text text, Token token) noexcept {
     if (!is_digit(text[token.begin])) return Fate::usual;
     if (token.size() == 3 && text.has(token.begin + 1, "xx")) return Fate::kept;  // a class of HTTP statuses
     if (token.size() < 5 || text.skip(token.begin + 2, is_hex) >= token.end) return Fate::usual;
-    bool has_word = false;
-    bool has_lower = false;
+
+    static constexpr ByteSet is_capital_or_digit{"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"};
+    if (token.size() >= 16 && text.skip(token.begin, is_capital_or_digit) == token.end) return Fate::usual;  // a ULID
     for (std::size_t at = token.begin; at < token.end;) {
         const Token letters{at, text.skip(at, is_letter)};
-        has_word = has_word || (letters.size() >= 4 && !plays(text, letters, role::unit));
-        has_lower = has_lower || text.skip(at, is_upper) != letters.end;
+        if (letters.size() >= 4 && !plays(text, letters, role::unit)) return Fate::identifier;
         at = letters.end + 1;
     }
-    const bool is_id = token.size() >= 16 && !has_lower;  // such as a ULID
-    return has_word && !is_id ? Fate::identifier : Fate::usual;
+    return Fate::usual;
 }
 
 /// Where the thread name that begins with this token ends, or 0. Only names made of stock words count:
 /// `[payment-worker-1]` may be all that tells its record from one of `[email-worker-1]`.
 [[gnu::noinline]] inline std::size_t thread_name_end(Text text, Token token) noexcept {
-    constexpr ByteSet is_filling{"0123456789-._"};
+    static constexpr ByteSet is_filling{"0123456789-._"};
     const std::size_t bracket = text.skip_back(token.begin, is_space, 32) - 1;
-    if (text[bracket] != '[' || text[bracket - 1] == '~' || is_alnum(text[bracket - 1])) return 0;
+    if (text[bracket] != '[' || is_alnum(text[bracket - 1])) return 0;
+    if (text[bracket - 2] == ' ' && text[bracket - 1] != ' ') return 0;  // ` ~[task-2.1.jar]` ends a Java frame
+    if (!is_digit(text[token.end - 1]) && text[token.end] != '-' && text[token.end] != '.' && token.size() != 4)
+        return 0;
     std::size_t at = token.begin;
     for (int words = 0; words < 6; ++words) {
         const Token word{at, text.skip(at, is_letter, Vocabulary::max_word + 1)};
@@ -100,10 +105,10 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 /// Where the value of a user's field ends, if this token is its first, or else 0.
 [[gnu::noinline]] inline std::size_t field_value_end(Text text, Token token, const Rules& rules) noexcept {
-    constexpr ByteSet is_quote{"\"'"};
-    constexpr ByteSet ends_name{"\"'\\ "};
-    constexpr ByteSet leads_value{"/.-+_~$@#<"};
-    constexpr ByteSet ends_bare_value{" \t\r\n,;&)]}\"'\x1b"};
+    static constexpr ByteSet is_quote{"\"'"};
+    static constexpr ByteSet ends_name{"\"'\\ "};
+    static constexpr ByteSet leads_value{"/.-+_~$@#<"};
+    static constexpr ByteSet ends_bare_value{" \t\r\n,;&)]}\"'\x1b"};
     const std::size_t start = text.skip_back(token.begin, leads_value, 4);
     const char quote = is_quote(text[start - 1]) ? text[start - 1] : '\0';
     const bool nested = quote != '\0' && text[start - 2] == '\\';  // JSON inside a JSON string

@@ -44,7 +44,7 @@ inline constexpr std::array<WordList, 14> word_lists{{
      "code errcode errorcode statuscode exitcode retcode returncode resultcode responsecode sqlcode pgcode rcode "
      "status exitstatus httpstatus ntstatus errno errnum errorno signal signo signum sig sqlstate hresult hr "
      "winerror lasterror rc ret retval exit exited curl"},
-    {role::error, "error err exception"},
+    {role::error, "error err lasterr syserr oserr exception"},
     {role::result, "returned returns return alert reason"},
     {role::http, "http https response resp responded replied answered"},
     {role::outcome, "got received failed failure with result actual but"},
@@ -68,7 +68,7 @@ inline constexpr std::array<WordList, 14> word_lists{{
      "october november december mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday"},
     // Spring Boot cuts long names from the left, which leaves "io", "o", "tp", "p", "ool", "onpool" and "npool".
     {role::thread,
-     "main mainthread thread pool worker exec executor task default http https ajp nio apr xnio qtp catalina tomcat "
+     "main thread pool worker exec executor task default http https ajp nio apr xnio qtp catalina tomcat "
      "handler forkjoinpool commonpool threadpoolexecutor nioeventloopgroup eventloop reactor epoll parallel "
      "boundedelastic scheduling virtual grpc io o tp p ool onpool npool"},
 }};
@@ -136,37 +136,66 @@ inline bool plays(Text text, Token word, Roles roles) noexcept {
     return (vocabulary[text.slice(word.begin, word.end)] & roles) != 0;
 }
 
-/// A set of pairs of bytes that a kernel can test at every position with two table look-ups. It goes by low nibbles, so
-/// it ignores case and has false members, but it never misses a true one.
-struct PairFilter {
-    std::array<std::uint8_t, 16> first{};
-    std::array<std::uint8_t, 16> second{};
+/// A set of words that a kernel can test for at every position, with one table look-up for each of the last four bytes.
+/// Words share eight buckets, one bit each. It has false members, but never misses a true one.
+class EndingFilter {
+public:
+    static constexpr std::size_t reach = 4;
+    using Table = std::array<std::uint8_t, 16>;
 
-    constexpr void add(char one, char two) noexcept {
-        const auto bucket = static_cast<std::uint8_t>(1U << (two & 7));
-        first[static_cast<std::size_t>(one & 15)] |= bucket;
-        second[static_cast<std::size_t>(two & 15)] |= bucket;
+    /// The index of a byte in a table. It ignores case, and is 0 for all that is not a letter.
+    static constexpr std::size_t nibble(char c) noexcept { return is_letter(c) ? static_cast<std::size_t>(c & 15) : 0; }
+
+    consteval explicit EndingFilter(Roles roles) {
+        for_each_word(roles, [this](std::string_view word, Roles) { add(word); });
     }
+
+    /// A word shorter than the filter's reach is found only where no letter precedes it.
+    constexpr void add(std::string_view word) noexcept {
+        std::array<std::size_t, reach> nibbles{};
+        for (std::size_t back = 0; back < reach && back < word.size(); ++back)
+            nibbles[back] = nibble(word[word.size() - 1 - back]);
+        const std::size_t known = word.size() < reach ? word.size() + 1 : reach;
+
+        // The word goes to the bucket where it lets the fewest other endings in. Words of one or two letters would let
+        // in too many, so each of those sizes has a bucket to itself.
+
+        std::size_t best = word.size() == 1 ? 0 : 1;
+        unsigned least = ~0U;
+        for (std::size_t bucket = 2; word.size() > 2 && bucket < buckets_.size(); ++bucket) {
+            unsigned now = 1;
+            unsigned then = 1;
+            for (std::size_t back = 0; back < reach; ++back) {
+                const unsigned members = buckets_[bucket][back];
+                now *= static_cast<unsigned>(std::popcount(members));
+                then *= back < known ? static_cast<unsigned>(std::popcount(members | 1U << nibbles[back])) : 16;
+            }
+            if (then - now < least) {
+                least = then - now;
+                best = bucket;
+            }
+        }
+        for (std::size_t back = 0; back < reach; ++back) {
+            for (std::size_t i = back < known ? nibbles[back] : 0; i <= (back < known ? nibbles[back] : 15); ++i) {
+                buckets_[best][back] |= static_cast<std::uint16_t>(1U << i);
+                tables_[back][i] |= static_cast<std::uint8_t>(1U << best);
+            }
+        }
+    }
+
+    /// The buckets that allow each nibble at `back` bytes before a word's last.
+    [[nodiscard]] constexpr const Table& table(std::size_t back) const noexcept { return tables_[back]; }
+
+private:
+    std::array<Table, reach> tables_{};
+    std::array<std::array<std::uint16_t, reach>, 8> buckets_{};
 };
 
-/// The last two letters of the words that have one of `roles`. A word of one letter is taken to follow a space.
-consteval PairFilter word_endings(Roles roles) {
-    PairFilter filter;
-    for_each_word(roles, [&](std::string_view word, Roles) {
-        filter.add(word.size() > 1 ? word[word.size() - 2] : ' ', word.back());
-    });
+inline constexpr EndingFilter cue_endings{role::cue};
+inline constexpr EndingFilter name_endings = [] {
+    EndingFilter filter{role::unit | role::calendar};
+    filter.add("main");
     return filter;
-}
-
-/// The first two letters of the words that have one of `roles`.
-consteval PairFilter word_beginnings(Roles roles) {
-    PairFilter filter;
-    for_each_word(roles, [&](std::string_view word, Roles) { filter.add(word[0], word[1]); });
-    return filter;
-}
-
-inline constexpr PairFilter cue_endings = word_endings(role::cue);
-inline constexpr PairFilter unit_endings = word_endings(role::unit);
-inline constexpr PairFilter calendar_beginnings = word_beginnings(role::calendar);
+}();
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::mask
