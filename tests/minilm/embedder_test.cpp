@@ -80,3 +80,16 @@ TEST_CASE("a result depends on neither earlier calls nor other threads") {
     for (std::thread& thread : threads) thread.join();
     CHECK(wrong == 0);
 }
+
+TEST_CASE("the model reads the function at fault, as words") {
+    const auto text = [](std::vector<Frame> frames) {
+        return std::string{minilm::SignatureText{{"IOError", "disk full", std::move(frames)}}.view()};
+    };
+    CHECK(text({{"java.Net.connect", false}, {"shop.UserDao.findById", true}, {"shop.Web.get", true}}) ==
+          "find By Id in shop User Dao find By Id");
+    CHECK(text({{"net::parseHTTP2Frame_v1", true}}) == "parse HTTP 2 Frame v 1 in net parse HTTP 2 Frame v 1");
+    CHECK(text({{"größe", true}}) == "größe in größe");
+    CHECK(text({{"abort", false}, {"free", false}}) == "abort free");
+    CHECK(text({}) == "IO Error disk full");
+    CHECK(text({{std::string(5000, 'a'), true}}).size() <= 512);
+}

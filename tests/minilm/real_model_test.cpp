@@ -1,9 +1,11 @@
 // The real weights against the values of tools/expected.py. These cases run only when asked for, as `[model]`.
 
-#include <stormfold/minilm/embedder.hpp>
+#include <stormfold/deduplicator.hpp>
+#include <stormfold/minilm.hpp>
 
 #include "float_encoder.hpp"
 #include "support/catch.hpp"
+#include "support/eventually.hpp"
 #include "tiny_model.hpp"
 
 #include <cstdio>
@@ -124,4 +126,21 @@ TEST_CASE("the saved INT8 model is close to ONNX Runtime's float one, with every
             CHECK(found.worst >= 0.98);
         }
     }
+}
+
+TEST_CASE("the worker folds a moved function into its fault, but not a neighbour on the same line", "[.model]") {
+    const auto trace = [](const std::string& function, const std::string& caller) {
+        return "java.lang.IllegalStateException: pool is closed\n\tat com.acme." + function +
+               "(Store.java:41)\n\tat com.acme." + caller + "(Caller.java:17)";
+    };
+    const std::array traces{trace("Store.loadInvoice", "Web.show"), trace("data.Store.loadInvoice", "Job.run"),
+                            trace("Store.loadCustomer", "Web.show")};
+    Deduplicator<MiniLmPolicy> dedup{
+        {.window = std::chrono::hours{1}}, [](const Summary&) {}, {.embedder = MiniLm{model_folder()}}};
+    for (const std::string& text : traces) CHECK(dedup.check(text).should_log());
+    REQUIRE(eventually([&] { return dedup.stats().queued == 0; }));
+
+    CHECK(dedup.check(traces[1]).group == dedup.check(traces[0]).group);
+    CHECK(dedup.check(traces[2]).group != dedup.check(traces[0]).group);
+    CHECK(dedup.stats().embedder_failures == 0);
 }

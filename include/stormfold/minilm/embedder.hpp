@@ -58,7 +58,7 @@ public:
         return (detail::minilm::row_view(a.data(), a.size()) * detail::minilm::row_view(b.data(), b.size())).sum();
     }
 
-    /// The instruction set in use: "avx512", "avx2", "neon-dotprod", "neon" or "scalar".
+    /// The instruction set in use: "avx512", "avx-vnni", "avx2", "neon-dotprod", "neon" or "scalar".
     [[nodiscard]] std::string_view kernel() const noexcept { return shared_->kernels.name; }
 
 private:

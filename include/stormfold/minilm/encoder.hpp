@@ -42,7 +42,7 @@ public:
         pooled.setZero();
         for (std::size_t token = 0; token < ids.size(); ++token) pooled += view(row(states_, token));
         const float length = pooled.matrix().norm();
-        if (!std::isnormal(length)) return false;
+        if (!std::isfinite(length) || length < 1e-12F) return false;
         pooled /= length;
         return true;
     }

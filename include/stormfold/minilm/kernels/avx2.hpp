@@ -36,12 +36,22 @@ STORMFOLD_DETAIL_TARGET inline void widen_inputs(const Product& product) noexcep
     }
 }
 
+STORMFOLD_DETAIL_TARGET inline void store_tile(const Product& product, std::size_t first_row, std::size_t output,
+                                               const Isa::Ints (&sums)[row_block][2]) noexcept {
+    const std::size_t width = product.weights.width();
+    std::int32_t* out = product.sums + first_row * width + output;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 2 * row_block; ++i) {
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + i / 2 * width) + i % 2,
+                            reinterpret_cast<__m256i>(sums[i / 2][i % 2]));
+    }
+}
+
 /// Four rows by one panel. It multiplies 16-bit words, the even bytes and then the odd ones, because the
 /// instruction that multiplies bytes saturates.
 STORMFOLD_DETAIL_TARGET inline void multiply_tile(const Product& product, std::size_t first_row,
                                                   std::size_t output) noexcept {
     const std::size_t depth = product.weights.depth();
-    const std::size_t width = product.weights.width();
     const std::uint8_t* words = product.scratch + 2 * first_row * depth;
     const auto* weights = reinterpret_cast<const __m256i*>(product.weights.panel(output));
 
@@ -64,12 +74,7 @@ STORMFOLD_DETAIL_TARGET inline void multiply_tile(const Product& product, std::s
             }
         }
     }
-    std::int32_t* out = product.sums + first_row * width + output;
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < 2 * row_block; ++i) {
-        _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + i / 2 * width) + i % 2,
-                            reinterpret_cast<__m256i>(sums[i / 2][i % 2]));
-    }
+    store_tile(product, first_row, output, sums);
 }
 
 STORMFOLD_DETAIL_TARGET inline void multiply(const Product& product) {

@@ -2,6 +2,7 @@
 
 #include <stormfold/minilm/kernels/avx2.hpp>
 #include <stormfold/minilm/kernels/avx512.hpp>
+#include <stormfold/minilm/kernels/avx_vnni.hpp>
 #include <stormfold/minilm/kernels/neon.hpp>
 #include <stormfold/minilm/kernels/portable.hpp>
 
@@ -17,6 +18,7 @@ inline std::vector<Kernels> supported_kernels() {
 #if defined(__x86_64__) && defined(__GNUC__)
     __builtin_cpu_init();  // a model may be loaded before main
     if (avx2::supported()) found.push_back(avx2::kernels);
+    if (avx_vnni::supported()) found.push_back(avx_vnni::kernels);
     if (avx512::supported()) found.push_back(avx512::kernels);
 #elif defined(__aarch64__) && defined(__GNUC__)
     found.push_back(neon::kernels);
