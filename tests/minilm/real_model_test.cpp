@@ -138,7 +138,7 @@ TEST_CASE("the worker folds a moved function into its fault, but not a neighbour
     Deduplicator<MiniLmPolicy> dedup{
         {.window = std::chrono::hours{1}}, [](const Summary&) {}, {.embedder = MiniLm{model_folder()}}};
     for (const std::string& text : traces) CHECK(dedup.check(text).should_log());
-    REQUIRE(eventually([&] { return dedup.stats().queued == 0; }));
+    REQUIRE(support::eventually([&] { return dedup.stats().queued == 0; }));
 
     CHECK(dedup.check(traces[1]).group == dedup.check(traces[0]).group);
     CHECK(dedup.check(traces[2]).group != dedup.check(traces[0]).group);
