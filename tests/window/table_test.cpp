@@ -226,6 +226,19 @@ TEST_CASE("An evicted bucket reports its count first") {
     CHECK(driver.summaries[0].count == 3);
 }
 
+TEST_CASE("An evicted variant reports its count by name, and its group goes on") {
+    Driver driver({.capacity = 2});
+    driver.offer(1, 0, 1);
+    driver.offer(2, 1, 1);
+    driver.offer(1, 2, 1);
+
+    CHECK(driver.offer(3, 3) == Verdict::first);
+    REQUIRE(driver.summaries.size() == 1);
+    CHECK(driver.summaries[0].count == 2);
+    CHECK(driver.summaries[0].unattributed == 0);
+    CHECK(driver.offer(1, 4, 1) == Verdict::repeat);
+}
+
 TEST_CASE("A flood of one-off records does not push out a running storm") {
     Driver driver({.capacity = 64});
     for (std::uint64_t storm = 0; storm < 8; ++storm) {
