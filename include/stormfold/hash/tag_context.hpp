@@ -33,7 +33,7 @@ namespace stormfold::inline STORMFOLD_ABI {
 [[nodiscard]] inline std::size_t remove_repeated_tags(std::span<std::string_view> tags) noexcept {
     const char mark = 0;  // A repeat is pointed here, where no tag can be.
     detail::visit_tags(tags, Murmur3{}, [&](std::size_t index, std::uint64_t, bool is_first) {
-        if (!is_first) tags[index] = {&mark, 0};
+        if (!is_first) tags[index] = {&mark, 1};
     });
     std::size_t kept = 0;
     for (std::string_view& slot : tags) {
@@ -70,7 +70,7 @@ public:
     }
 
 private:
-    friend std::uint64_t detail::tag_context(const TagSet*, std::span<const std::string_view>) noexcept;
+    friend std::uint64_t detail::tag_context(const TagSet* set, std::span<const std::string_view> tags) noexcept;
 
     struct Contents {
         explicit Contents(detail::Tags given) : tags(given.begin(), given.end()) {

@@ -109,19 +109,18 @@ inline bool has_chinese_outcome(std::string_view text) noexcept {
 class PlaceReader {
 public:
     PlaceReader(std::string_view text, const Vocabulary& vocabulary) noexcept
-        : tokenizer_{text, vocabulary}, end_{text.data() + text.size()} {
-        advance();
-    }
+        : tokenizer_{text, vocabulary}, end_{text.data() + text.size()} {}
 
     /// Moves to the next token. The last is empty.
     [[gnu::always_inline]] const Token& advance() noexcept {
-        ++at_;
-        tokenizer_.read(tokens_[(at_ + 1) % tokens_.size()]);
+        do {
+            tokenizer_.read(tokens_[(++at_ + 1) % tokens_.size()]);
+        } while (at_ + 1 == 0);  // The first call reads two.
         return token();
     }
 
     /// Call it once for each token but the last.
-    Place judge() noexcept {
+    [[gnu::always_inline]] Place judge() noexcept {
         const bool in_quoted_name = quoted_words_left_ > 0 && token().after_space();
         quoted_words_left_ = in_quoted_name ? quoted_words_left_ - 1 : 0;
         if (token().has(bytes::digit)) return Place::literal;
@@ -153,7 +152,11 @@ private:
 
     /// The value of a field that names a thing. A quoted one may go on over spaces.
     bool is_labelled() noexcept {
-        if ((previous().roles & (role::identity | role::reason)) != role::identity) return false;
+        return (previous().roles & (role::identity | role::reason)) == role::identity && !token().after_space() &&
+               is_tied_to_label();
+    }
+
+    bool is_tied_to_label() noexcept {
         const std::string_view gap = token().gap;
         const Tie tie = token().tie;
         if (tie != Tie::none && ends_with_quote(gap) && next().tie != Tie::field) {
@@ -180,8 +183,11 @@ private:
 
     /// The word between the time and `sshd[412]:` or `kernel:`.
     [[nodiscard]] bool is_syslog_host() const noexcept {
-        if (at_ > 10 || !previous().text.ends_with(value_mark) || !token().after_space() || !next().after_space())
-            return false;
+        return at_ <= 10 && previous().text.ends_with(value_mark) && token().after_space() && next().after_space() &&
+               next_is_syslog_tag();
+    }
+
+    [[nodiscard]] bool next_is_syslog_tag() const noexcept {
         std::string_view rest{next().text.data() + next().text.size(), end_};
         if (next().text == "kernel" && rest.starts_with(':')) return true;
         rest = rest.substr(0, 24);
@@ -191,7 +197,7 @@ private:
     }
 
     /// Wide text is the statement itself, unless it is short, and quoted or the value of a naming field.
-    [[gnu::noinline]] Place judge_wide() noexcept {
+    [[gnu::noinline, gnu::cold]] Place judge_wide() noexcept {
         if (token().text.size() > max_wide_name_bytes || token().gap.empty()) return Place::literal;
         const bool labelled = is_labelled();
         const bool quoted = previous().has(bytes::wide) && token().tie == Tie::quoted;
@@ -330,7 +336,7 @@ private:
     const char* end_;
     /// A ring: the token at `at_`, the two before it and the one after.
     std::array<Token, 4> tokens_{};
-    std::size_t at_ = ~std::size_t{0};
+    std::size_t at_ = ~std::size_t{1};
     std::size_t quoted_words_left_ = 0;
 };
 

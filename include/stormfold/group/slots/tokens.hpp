@@ -155,7 +155,9 @@ public:
     [[nodiscard]] Roles roles_of(std::string_view part) const noexcept {
         return vocabulary_->roles(hash_text(part, end_));
     }
-    [[nodiscard]] std::uint64_t hash_of(std::string_view part) const noexcept { return hash_text(part, end_).exact; }
+    [[nodiscard, gnu::noinline]] std::uint64_t hash_of(std::string_view part) const noexcept {
+        return hash_text(part, end_).exact;
+    }
 
 private:
     static bool starts_wide(const char* at) noexcept { return static_cast<unsigned char>(*at) >= 0xe0; }
@@ -190,7 +192,7 @@ private:
     }
 
     /// The end of a token that holds more than token bytes: wide letters, a URL, a query, a Windows path or base64.
-    const char* extend(const char* start, const char* stop, Bytes& kinds) const noexcept {
+    [[gnu::noinline]] const char* extend(const char* start, const char* stop, Bytes& kinds) const noexcept {
         if (stop == start) {
             kinds = bytes::wide;
             while (stop != end_ && starts_wide(stop) && !is_wide_punctuation(stop)) stop = skip_character(stop);

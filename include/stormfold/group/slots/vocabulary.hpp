@@ -39,15 +39,19 @@ constexpr std::uint64_t scramble(std::uint64_t value) noexcept {
     return value ^ (value >> 29U);
 }
 
+[[gnu::noinline]] inline std::uint64_t load_bytes_singly(const char* at, const char* limit) noexcept {
+    std::uint64_t bytes = 0;
+    for (auto i = std::min<std::ptrdiff_t>(limit - at, 8); i-- > 0;)
+        bytes = bytes << 8U | static_cast<unsigned char>(at[i]);
+    return bytes;
+}
+
 /// The eight bytes at `at`, the first lowest, with zeros for those from `limit` on.
 inline std::uint64_t load_bytes(const char* at, const char* limit) noexcept {
+    if (std::endian::native != std::endian::little || limit - at < 8) [[unlikely]]
+        return load_bytes_singly(at, limit);
     std::uint64_t bytes = 0;
-    if (std::endian::native == std::endian::little && limit - at >= 8) [[likely]] {
-        std::memcpy(&bytes, at, 8);
-    } else {
-        for (auto i = std::min<std::ptrdiff_t>(limit - at, 8); i-- > 0;)
-            bytes = bytes << 8U | static_cast<unsigned char>(at[i]);
-    }
+    std::memcpy(&bytes, at, 8);
     return bytes;
 }
 
@@ -56,13 +60,15 @@ inline std::uint64_t load_bytes(const char* at, const char* limit) noexcept {
 [[gnu::always_inline]] inline TextHash hash_text(std::string_view piece, const char* limit) noexcept {
     constexpr std::uint64_t small_letters = 0x2020202020202020U;
     std::uint64_t rest = 0;
-    for (; piece.size() > 16; piece.remove_prefix(8)) rest = scramble(rest + load_bytes(piece.data(), limit));
-    const std::size_t head_size = std::min<std::size_t>(piece.size(), 8);
-    const auto first = [&](const char* at, std::size_t size) {
-        return load_bytes(at, limit) & ((std::uint64_t{1} << (4 * size) << (4 * size)) - 1);
+    const char* at = piece.data();
+    std::size_t size = piece.size();
+    for (; size > 16; at += 8, size -= 8) rest = scramble(rest + load_bytes(at, limit));
+    const std::size_t head_size = std::min<std::size_t>(size, 8);
+    const auto first = [&](const char* from, std::size_t count) {
+        return load_bytes(from, limit) & ((std::uint64_t{1} << (4 * count) << (4 * count)) - 1);
     };
-    const std::uint64_t head = first(piece.data(), head_size);
-    const std::uint64_t tail = first(piece.data() + head_size, piece.size() - head_size);
+    const std::uint64_t head = first(at, head_size);
+    const std::uint64_t tail = first(at + head_size, size - head_size);
     const std::uint64_t caseless = scramble((head | small_letters) + scramble((tail | small_letters) + rest));
     return {caseless + (head & small_letters) + ((tail & small_letters) >> 1U), caseless};
 }
