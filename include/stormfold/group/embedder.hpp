@@ -3,6 +3,7 @@
 #include <stormfold/version.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ struct Signature {
     std::string type{};           ///< The root cause's exception class or signal.
     std::string message{};        ///< The root cause's message, with values masked.
     std::vector<Frame> frames{};  ///< Nearest the throw first.
+    std::size_t site = 0;  ///< Index in `frames` of the function at fault: past any throw helper, or else the top.
 };
 
 /// Turns signatures into vectors whose cosine says how alike two faults are.

@@ -49,6 +49,7 @@ public:
     }
 
 private:
+    STORMFOLD_TRACE_BEGIN_RULES
     [[nodiscard, gnu::noinline]] std::optional<Trace> read_lines(std::string_view text,
                                                                  const trace::Masks& masks) const {
         std::string storage;
@@ -66,6 +67,7 @@ private:
         trace::append(result->signature.type, clip(fault.thrown.type, longest_name));
         trace::append(result->signature.message, clip(fault.reason, longest_message));
         result->signature.frames = std::move(fault.frames);
+        result->signature.site = fault.site_index;
         return result;
     }
 
@@ -116,6 +118,8 @@ private:
             trace::append(out, callers > 1 ? " < " : "", shorten(fault.frames[i].function));
         }
     }
+
+    STORMFOLD_TRACE_END_RULES
 
     static constexpr std::size_t longest_name = 160;
     static constexpr std::size_t longest_message = 1024;

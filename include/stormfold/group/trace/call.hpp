@@ -7,6 +7,7 @@
 #include <string>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+STORMFOLD_TRACE_BEGIN_RULES
 
 /// The `file:line` of a Ruby frame.
 inline Text ruby_place(Text frame) noexcept { return after_last(before(frame, ":in "), " "); }
@@ -49,7 +50,7 @@ struct Call {
 
 private:
     /// `path:line` or `path:line:column`.
-    [[gnu::noinline]] void locate(Text place) noexcept {
+    void locate(Text place) noexcept {
         std::size_t end = place.size();
         while (is_digit(at(place, end - 1)) || at(place, end - 1) == ':') --end;
         while (end < place.size() && place[end] != ':') ++end;
@@ -172,7 +173,7 @@ private:
         const bool placed = text.size() < whole.size() || !address.empty() || syntax == Syntax::rust;
         if (!offset.empty()) take_place(text);  // ThreadSanitizer prints both.
         text = trim(before(text, " + "));
-        if (text.empty() || starts(text, "(unknown)|??|<unknown>|<null>")) return name_by_offset(offset);
+        if (text.empty() || starts_any(text, "(unknown)|??|<unknown>|<null>")) return name_by_offset(offset);
         append_symbol(function, text);
         foreign = !placed || function.empty() || function.find_first_of("/\"") != Text::npos;
         if (foreign) function = whole;
@@ -214,4 +215,5 @@ private:
     }
 };
 
+STORMFOLD_TRACE_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

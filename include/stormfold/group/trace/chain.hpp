@@ -9,6 +9,7 @@
 
 // Works out how the sections of a record relate, where their first words do not say.
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+STORMFOLD_TRACE_BEGIN_RULES
 
 /// The function in a line of a Python traceback, with its file.
 inline std::uint64_t python_function(Text frame) noexcept {
@@ -23,7 +24,7 @@ inline Link link_python_context(const Layout& layout, const Section& earlier, co
     if (in_handler && has(source, "raise ")) return Link::wrapper;
     // A failed look-up is how Python asks a question, so a fault in the fallback stands alone.
     const Choices questions = "KeyError|IndexError|AttributeError|StopIteration|Miss|DoesNotExist";
-    if (!in_handler && ends(before(earlier.head, ":"), questions)) return Link::cause;
+    if (!in_handler && ends_any(before(earlier.head, ":"), questions)) return Link::cause;
     // What a library catches and raises again is a translation too.
     return has(layout.frames[earlier.first], "-packages|/lib/python") ? Link::wrapper : Link::unknown;
 }
@@ -98,4 +99,5 @@ inline void mark_asides(Layout& layout, Syntax syntax) noexcept {
     }
 }
 
+STORMFOLD_TRACE_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

@@ -15,6 +15,7 @@
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+STORMFOLD_TRACE_BEGIN_RULES
 
 /// A normalizer without its type, so that the reader is compiled once.
 struct Masks {
@@ -26,7 +27,7 @@ struct Masks {
 /// The hash of a set: order and repeats do not matter. Past its size repeats do count, which can only split a fault.
 class SetHash {
 public:
-    [[gnu::noinline]] void add(std::uint64_t member) noexcept {
+    void add(std::uint64_t member) noexcept {
         for (std::size_t i = 0; i < size_; ++i) {
             if (members_[i] == member) return;
         }
@@ -81,7 +82,7 @@ public:
             facts_.add(hash(0, values));
         }
         // An exception made only to print its stack says nothing, and Python prints one with no stack above the rest.
-        const bool mute = thrown.message.empty() && ends(thrown.type, ".Exception|.Throwable|.RuntimeException");
+        const bool mute = thrown.message.empty() && ends_any(thrown.type, ".Exception|.Throwable|.RuntimeException");
         if (thrown.type.empty() || mute || (thrown.message.empty() && is(thrown.type, "Error")) ||
             has(python_header, "The above exception|During handling"))
             add_text(header_);
@@ -119,7 +120,7 @@ private:
 
     static bool is_overflow(const Thrown& what) noexcept {
         return has(what.type, "StackOverflow|RecursionError|SystemStackError|stack-overflow") ||
-               starts(what.message, "Maximum call stack|stack overflow");
+               starts_any(what.message, "Maximum call stack|stack overflow");
     }
 
     /// A cause's stack stops where its wrapper's takes over. Says whether the root's own reached the application.
@@ -141,10 +142,13 @@ private:
         return own_site;
     }
 
-    [[gnu::noinline]] void walk(const Section& section, Site& site) {
+    void walk(const Section& section, Site& site) {
         const Syntax syntax = section.syntax;
         for (std::size_t i = section.first; i < section.end && !site.done(); ++i) {
             const Text text = layout_.frames[syntax == Syntax::python ? section.first + section.end - 1 - i : i];
+            if (i > section.first && site.only_seeks_package() && syntax == Syntax::managed &&
+                has_prefix(text, first_segments(layout_.frames[i - 1], 3)))
+                continue;
             call_.read(syntax, text, i == section.first ? section.head : layout_.frames[i - 1]);
             const bool built_in = syntax == Syntax::ruby && i + 1 < section.end && !has(call_.function, "block ") &&
                                   ruby_place(text) == ruby_place(layout_.frames[i + 1]);
@@ -158,7 +162,7 @@ private:
             "TypeError|AttributeError|NameError|ReferenceError|NullPointerException|MethodError|ImportError|"
             "ModuleNotFoundError|UnboundLocalError|ClassCastException|ClassNotFoundException|NoSuchFieldError";
         const Text normalized = normalize(is_overflow(what) ? Text{} : what.message);
-        ValueMasker::mask(normalized, ends(what.type, code_errors), out, values);
+        ValueMasker::mask(normalized, ends_any(what.type, code_errors), out, values);
         add_codes_in(normalized, false);
         return hash(hash(hash(0, what.type), what.signal), out);
     }
@@ -213,7 +217,7 @@ private:
             const Text port = leading_digits(message);
             const bool fixed = port.size() >= 2 && (port.size() < 5 || (port.size() == 5 && port < "32768"));
             const bool clock = leading_digits(host) == host || has(host, "T") || at(message, port.size()) == '.';
-            if (!fixed || (clock && port.size() == 2) || ends(host, ".go|.py|.rb|.js|.php|.cc|.cpp|.rs|.java"))
+            if (!fixed || (clock && port.size() == 2) || ends_any(host, ".go|.py|.rb|.js|.php|.cc|.cpp|.rs|.java"))
                 continue;
             facts_.add(hash(hash(2, port), with_host ? host : Text{}));
             found = true;
@@ -226,7 +230,7 @@ private:
     }
 
     /// Around a trace, status 500 is only the host's answer to it.
-    [[gnu::noinline]] void add_codes_in(Text normalized, bool around_trace) noexcept {
+    void add_codes_in(Text normalized, bool around_trace) noexcept {
         for (std::size_t i = 0; i < normalized.size(); ++i) {
             if (!is_digit(normalized[i])) continue;
             const Text code = leading_word(drop(normalized, i));
@@ -236,7 +240,7 @@ private:
     }
 
     /// Valid until the next call.
-    [[gnu::noinline]] Text normalize(Text text) {
+    Text normalize(Text text) {
         normalized_.clear();
         masks_.normalize(masks_.normalizer, text, normalized_);
         return normalized_;
@@ -253,4 +257,5 @@ private:
     std::string normalized_;
 };
 
+STORMFOLD_TRACE_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

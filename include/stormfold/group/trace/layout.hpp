@@ -8,6 +8,7 @@
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+STORMFOLD_TRACE_BEGIN_RULES
 
 /// The way a frame is written.
 enum class Syntax : std::uint8_t { none, managed, javascript, python, ruby, php, go, rust, native, kernel };
@@ -118,7 +119,7 @@ private:
         if (last(line) == ':') {
             outermost_first_ |= has(line, "most recent call last");
             in_backtrace_ |= ends(line, "tack backtrace:");
-            in_call_trace_ |= ends(line, "Call Trace:|Call trace:");
+            in_call_trace_ |= ends_any(line, "Call Trace:|Call trace:");
         }
         return Syntax::none;
     }
@@ -131,7 +132,7 @@ private:
         const Text column = after_last(place, ":");
         const bool has_column =
             is_digit(at(column, 0)) && is_digit(last(before_last(place, ":"))) && has(before_last(place, ":"), ":");
-        if (has_column || starts(place, "<anonymous>|native|index ")) return Syntax::javascript;
+        if (has_column || starts_any(place, "<anonymous>|native|index ")) return Syntax::javascript;
         if (name.size() == call.size()) return Syntax::none;
         const bool qualified = has(name, ".") && !has(trim(name), " ");
         return qualified || (indent > 0 && starts(call, "(wrapper")) ? Syntax::managed : Syntax::none;
@@ -150,12 +151,12 @@ private:
             if (aside_indent_ == 0) aside_indent_ = indent;
             return Link::aside;
         }
-        if (starts(line, "Caused by|caused by: |[cause]: |cause: |[previous exception]|[errors]: |---> ")) {
+        if (starts_any(line, "Caused by|caused by: |[cause]: |cause: |[previous exception]|[errors]: |---> ")) {
             if (aside_indent_ != 0 && indent >= aside_indent_) return Link::aside;
             aside_indent_ = 0;
             return has(line, "(Inner Exception #") && !has(line, "#0)") ? Link::unknown : Link::cause;
         }
-        return starts(line, "Wrapped by: |Next ") && !frames.empty() ? Link::wrapper : Link::unknown;
+        return starts_any(line, "Wrapped by: |Next ") && !frames.empty() ? Link::wrapper : Link::unknown;
     }
 
     void add_text(Text line, Link link) {
@@ -169,7 +170,7 @@ private:
         after_frame_ = false;
     }
 
-    [[gnu::noinline]] void open(Text head, Link link) {
+    void open(Text head, Link link) {
         const Section section{head, link, Syntax::none, frames.size(), frames.size()};
         sections.push_back(section);
     }
@@ -189,4 +190,5 @@ private:
     bool in_call_trace_ = false;
 };
 
+STORMFOLD_TRACE_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

@@ -2,6 +2,7 @@
 
 #include <stormfold/group/trace/call.hpp>
 #include <stormfold/group/trace/lexicon.hpp>
+#include <stormfold/group/trace/names.hpp>
 #include <stormfold/group/trace/text.hpp>
 
 #include <cstddef>
@@ -11,6 +12,7 @@
 
 // Whose code a frame is.
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+STORMFOLD_TRACE_BEGIN_RULES
 
 enum class Origin : std::uint8_t {
     noise,     ///< Reflection, proxies, logging: it comes and goes between two traces of one fault.
@@ -26,17 +28,6 @@ struct Prefixes {
     std::vector<std::string> application;
     std::vector<std::string> library;
 };
-
-/// The first `count` segments of a qualified name.
-[[gnu::noinline]] inline Text first_segments(Text name, std::size_t count) noexcept {
-    std::size_t end = 0;
-    for (; end < name.size(); ++end) {
-        if (name[end] != '.' && name[end] != ':') continue;
-        if (--count == 0) break;
-        if (name[end] == ':') ++end;
-    }
-    return take(name, end);
-}
 
 /// What the lexicon says of a name's first segment, its first two and its first three.
 inline std::uint32_t package_meanings(Text name) noexcept {
@@ -86,16 +77,16 @@ inline Origin native_origin(Syntax syntax, const Call& call) noexcept {
     const std::uint32_t meanings = package_meanings(name);
     const bool scoped = has(name, "::");
     if ((meanings & Word::native_noise) != 0 && scoped) return Origin::noise;
-    if (syntax == Syntax::rust && starts(name, "core::|alloc::")) return Origin::runtime;
+    if (syntax == Syntax::rust && starts_any(name, "core::|alloc::")) return Origin::runtime;
     if (starts(name, "absl::") && has(name, "log_internal|Failure|StackTrace")) return Origin::noise;
     const Text binary = after_last(call.module, "/");
-    if ((meanings & Word::native_runtime) != 0 || starts(name, "__|_IO_|operator new|operator delete") ||
-        starts(binary, "libc.|libc-|libstdc++|libc++|libgcc|libpthread|libasan|libtsan|libsystem_|ld-") ||
+    if ((meanings & Word::native_runtime) != 0 || starts_any(name, "__|_IO_|operator new|operator delete") ||
+        starts_any(binary, "libc.|libc-|libstdc++|libc++|libgcc|libpthread|libasan|libtsan|libsystem_|ld-") ||
         has(call.file, "/rustc/|sysdeps/|nptl/|libsanitizer/|compiler-rt/|/c++/")) {
         return Origin::runtime;
     }
     if (((meanings & Word::native_library) != 0 && scoped) || !installed_package(call.file).empty() ||
-        starts(call.module, "/lib|/usr/lib") || starts(call.file, "/usr/include/|/usr/local/include/")) {
+        starts_any(call.module, "/lib|/usr/lib") || starts_any(call.file, "/usr/include/|/usr/local/include/")) {
         return Origin::library;
     }
     if (!scoped && call.file.empty() && is_in_shared_object(call)) {
@@ -115,7 +106,7 @@ inline Origin managed_origin(Text name) noexcept {
 inline Origin go_origin(const Call& call) noexcept {
     const Text name = call.function;
     if (means(name, Word::boundary)) return Origin::boundary;
-    if (starts(name, "runtime/debug.|reflect.|log.|log/slog.|go.uber.org/zap")) return Origin::noise;
+    if (starts_any(name, "runtime/debug.|reflect.|log.|log/slog.|go.uber.org/zap")) return Origin::noise;
     if (has(call.file, "@v|/vendor/|/share/gocode/")) return Origin::library;
     const Text root = before(name, "/");
     const bool standard = means(root.size() == name.size() ? before(name, ".") : root, Word::go_runtime);
@@ -125,10 +116,11 @@ inline Origin go_origin(const Call& call) noexcept {
 /// For the languages whose frames are known by their files.
 inline Origin script_origin(const Call& call) noexcept {
     const Text file = call.file;
-    if (!installed_package(file).empty() || starts(file, "/usr/share/php|/usr/share/nodejs")) return Origin::library;
+    if (!installed_package(file).empty() || starts_any(file, "/usr/share/php|/usr/share/nodejs"))
+        return Origin::library;
     if (starts(file, "node:internal/process/") || starts(file, "index ")) return Origin::noise;
-    const bool standard = starts(file, "node:|internal/|native|[internal|ext:") ||
-                          (starts(file, "<") && !starts(file, "<string>|<stdin>")) ||
+    const bool standard = starts_any(file, "node:|internal/|native|[internal|ext:") ||
+                          (starts(file, "<") && !starts_any(file, "<string>|<stdin>")) ||
                           has(file, "/lib/python|/lib64/python|\\Lib\\|/lib/ruby/");
     return standard ? Origin::runtime : Origin::application;
 }
@@ -164,36 +156,13 @@ inline Origin origin_of(Syntax syntax, const Call& call, const Prefixes& prefixe
     }
 }
 
-/// Takes the first word off an identifier in snake case or camel case.
-[[gnu::noinline]] inline Text take_word(Text& identifier) noexcept {
-    while (!identifier.empty() && !is_letter(identifier[0])) identifier.remove_prefix(1);
-    std::size_t size = 1;
-    const bool capitals = is_upper(at(identifier, 1));
-    while (capitals ? is_upper(at(identifier, size)) : is_lower(at(identifier, size))) ++size;
-    const Text word = take(identifier, size);
-    identifier = drop(identifier, size);
-    return word;
-}
-
-/// Takes the last segment off a qualified name, in any language.
-[[gnu::noinline]] inline Text take_last_segment(Text& name) noexcept {
-    const auto separates = [](char c) { return c == '.' || c == ':' || c == '\\' || c == '/'; };
-    std::size_t start = name.size();
-    while (start > 0 && !separates(name[start - 1]) && (name[start - 1] != '>' || at(name, start - 2) != '-')) --start;
-    const Text segment = drop(name, start);
-    name = take(name, start);
-    while (separates(last(name))) name.remove_suffix(1);
-    if (name.ends_with("->")) name.remove_suffix(2);
-    return segment;
-}
-
 /// Whether a function, by its name, throws or reports on behalf of its caller. Many faults pass through such a one.
 inline bool is_helper(Text name) noexcept {
     Text function = take_last_segment(name);
     function = after_last(function, "#");
     const Text scope = take_last_segment(name);
-    if (ends(scope, "Exception|Error") || means(scope, Word::guard_object)) return true;
-    if (ends(function, "Exception|Error|Throw|OrDie|OrFail|_error|_throw|_raise|or_die|or_fail")) return true;
+    if (ends_any(scope, "Exception|Error") || means(scope, Word::guard_object)) return true;
+    if (ends_any(function, "Exception|Error|Throw|OrDie|OrFail|_error|_throw|_raise|or_die|or_fail")) return true;
     const std::uint32_t first = Lexicon::look_up(take_word(function));
     if ((first & Word::helper_start) != 0) return true;
     if ((first & Word::guard_start) == 0) return false;
@@ -205,8 +174,9 @@ inline bool is_helper(Text name) noexcept {
 inline bool is_shared_client(Text name) noexcept {
     Text function = take_last_segment(name);
     const Text scope = take_last_segment(name);
-    return means(scope, Word::plumbing) || ends(scope, "Util|Utils|Helper|Helpers") ||
+    return means(scope, Word::plumbing) || ends_any(scope, "Util|Utils|Helper|Helpers") ||
            means(take_word(function), Word::protocol);
 }
 
+STORMFOLD_TRACE_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

@@ -13,6 +13,7 @@
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+STORMFOLD_TRACE_BEGIN_RULES
 
 /// What the message tells the search for the site.
 struct Clues {
@@ -36,13 +37,6 @@ struct Aliases {
         return false;
     }
 };
-
-/// The last two segments of a qualified name.
-[[gnu::noinline]] inline Text short_name(Text name) noexcept {
-    Text scope = name;
-    take_last_segment(scope);
-    return drop(name, static_cast<std::size_t>(take_last_segment(scope).data() - name.data()));
-}
 
 /// Hashes a short name, less the numbers by which a compiler tells closures apart.
 inline std::uint64_t stem_of(Text name) noexcept {
@@ -71,6 +65,8 @@ public:
     }
 
     [[nodiscard]] bool done() const noexcept { return ended_ || (callers_ >= max_callers && owner_.empty()); }
+    /// All that is left to find is a frame of another package.
+    [[nodiscard]] bool only_seeks_package() const noexcept { return callers_ >= max_callers; }
     [[nodiscard]] bool has_application() const noexcept { return state_.has_application; }
 
     /// Covers every function of the site by name.
@@ -101,7 +97,7 @@ public:
     void add(Syntax syntax, const Call& call, bool built_in) {
         const Text name = call.function;
         if (syntax == Syntax::native && (starts(name, "__libc_start") || is(name, "_start"))) ended_ = true;
-        if (syntax == Syntax::managed && state_.settled && callers_ >= max_callers && is_owner(name)) return;
+
         const Origin origin = built_in ? Origin::runtime : origin_of(syntax, call, prefixes_);
         if (origin == Origin::noise || ended_) return;
         if (origin == Origin::boundary) return pinned_ ? void() : restart();
@@ -233,7 +229,7 @@ private:
         saw_runtime_ = true;
     }
 
-    [[gnu::noinline]] void keep(Text name, bool application) {
+    void keep(Text name, bool application) {
         if (frames.size() == max_frames) return;
         Frame& frame = frames.emplace_back();
         append(frame.function, name);
@@ -252,4 +248,5 @@ private:
     bool ended_ = false;
 };
 
+STORMFOLD_TRACE_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

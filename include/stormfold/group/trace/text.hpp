@@ -9,24 +9,36 @@
 #include <string>
 #include <string_view>
 
+// The reader is long, runs once for each new trace, and spends its time in the string operations below. GCC compiles
+// what stands between these two macros with few optimisations, which takes half as long.
+#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && __GNUC__ >= 12
+#define STORMFOLD_TRACE_BEGIN_RULES _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og\")")
+#define STORMFOLD_TRACE_END_RULES _Pragma("GCC pop_options")
+#else
+#define STORMFOLD_TRACE_BEGIN_RULES
+#define STORMFOLD_TRACE_END_RULES
+#endif
+
 // The string operations of the trace reader. None can fail, whatever its arguments. Those with a loop are kept out of
 // line: they are called from hundreds of places, and every user of the library compiles them all.
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
 
 using Text = std::string_view;
 
-constexpr bool is_digit(char c) noexcept { return c >= '0' && c <= '9'; }
-constexpr bool is_upper(char c) noexcept { return c >= 'A' && c <= 'Z'; }
-constexpr bool is_lower(char c) noexcept { return c >= 'a' && c <= 'z'; }
-constexpr bool is_letter(char c) noexcept { return is_lower(static_cast<char>(c | 0x20)); }
-constexpr bool is_word(char c) noexcept { return is_letter(c) || is_digit(c) || c == '_'; }
-constexpr bool is_space(char c) noexcept { return c == ' ' || c == '\t' || c == '\n'; }
+[[gnu::always_inline]] constexpr bool is_digit(char c) noexcept { return c >= '0' && c <= '9'; }
+[[gnu::always_inline]] constexpr bool is_upper(char c) noexcept { return c >= 'A' && c <= 'Z'; }
+[[gnu::always_inline]] constexpr bool is_lower(char c) noexcept { return c >= 'a' && c <= 'z'; }
+[[gnu::always_inline]] constexpr bool is_letter(char c) noexcept { return is_lower(static_cast<char>(c | 0x20)); }
+[[gnu::always_inline]] constexpr bool is_word(char c) noexcept { return is_letter(c) || is_digit(c) || c == '_'; }
+[[gnu::always_inline]] constexpr bool is_space(char c) noexcept { return c == ' ' || c == '\t' || c == '\n'; }
 
 inline bool is_one_of(char c, const char* set) noexcept { return c != '\0' && std::strchr(set, c) != nullptr; }
 
 /// The byte at `index`, or NUL outside the text.
-constexpr char at(Text text, std::size_t index) noexcept { return index < text.size() ? text[index] : '\0'; }
-constexpr char last(Text text) noexcept { return at(text, text.size() - 1); }
+[[gnu::always_inline]] constexpr char at(Text text, std::size_t index) noexcept {
+    return index < text.size() ? text[index] : '\0';
+}
+[[gnu::always_inline]] constexpr char last(Text text) noexcept { return at(text, text.size() - 1); }
 constexpr Text take(Text text, std::size_t size) noexcept {
     return {text.data(), size < text.size() ? size : text.size()};
 }
@@ -73,7 +85,7 @@ inline bool stands_at(const char* text, Text needle) noexcept {
     return false;
 }
 
-[[gnu::noinline, gnu::pure]] inline bool starts(Text text, Choices choices) noexcept {
+[[gnu::noinline, gnu::pure]] inline bool starts_any(Text text, Choices choices) noexcept {
     while (choices != nullptr) {
         const Text choice = take_choice(choices);
         if (choice.size() <= text.size() && stands_at(text.data(), choice)) return true;
@@ -81,7 +93,7 @@ inline bool stands_at(const char* text, Text needle) noexcept {
     return false;
 }
 
-[[gnu::noinline, gnu::pure]] inline bool ends(Text text, Choices choices) noexcept {
+[[gnu::noinline, gnu::pure]] inline bool ends_any(Text text, Choices choices) noexcept {
     while (choices != nullptr) {
         const Text choice = take_choice(choices);
         if (choice.size() <= text.size() && stands_at(text.data() + text.size() - choice.size(), choice)) return true;
@@ -126,6 +138,15 @@ inline bool stands_at(const char* text, Text needle) noexcept {
     text.remove_prefix(size);
     return true;
 }
+
+[[gnu::noinline, gnu::pure]] inline bool starts(Text text, const char* prefix) noexcept {
+    for (std::size_t i = 0; prefix[i] != '\0'; ++i) {
+        if (at(text, i) != prefix[i]) return false;
+    }
+    return true;
+}
+
+[[gnu::noinline, gnu::pure]] inline bool ends(Text text, const char* suffix) noexcept { return text.ends_with(suffix); }
 
 // The same tests for a needle that comes from a record or from the user, in which `|` is a character like any other.
 inline bool contains(Text text, Text needle) noexcept { return !needle.empty() && find(text, needle) < text.size(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stormfold/group/trace/layout.hpp>
+#include <stormfold/group/trace/names.hpp>
 #include <stormfold/group/trace/text.hpp>
 
 #include <cstddef>
@@ -8,6 +9,7 @@
 // Finds the exception in the text that goes with a stack. Text is left out only where a type or a known phrase shows
 // where the message starts; otherwise all of it is the message.
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+STORMFOLD_TRACE_BEGIN_RULES
 
 struct Thrown {
     Text type;  ///< Empty if none was recognised.
@@ -18,26 +20,15 @@ struct Thrown {
     bool report = false;  ///< The text around the message is a dump of addresses and registers.
 };
 
-inline bool is_type_character(char c) noexcept { return is_word(c) || c == '.' || c == '$' || c == '\\' || c == '+'; }
-
-/// The qualified name at the start of `text`.
-[[gnu::noinline]] inline Text leading_name(Text text) noexcept {
-    std::size_t size = 0;
-    while (is_type_character(at(text, size)) || (at(text, size) == ':' && at(text, size + 1) == ':')) {
-        size += text[size] == ':' ? 2U : 1U;
-    }
-    return take(text, size);
-}
-
 /// Whether `name`, followed by `rest`, is an exception's class. At the start of a line less proof is needed.
 inline bool is_type(Text name, Text rest, bool starts_line) noexcept {
     if (name.size() < 5 || is_digit(name[0])) return false;
     const bool ends_line = rest.empty() || rest[0] == '\n';
     const bool coded = rest.size() > 1 && (rest[0] == '(' || (rest[0] == ' ' && (rest[1] == '[' || rest[1] == '(')));
     if (!ends_line && !coded && rest[0] != ':') return false;
-    if (ends(name, "Exception|Error|Throwable")) return !coded || has(before(take(rest, 256), "\n"), "):|]:");
+    if (ends_any(name, "Exception|Error|Throwable")) return !coded || has(before(take(rest, 256), "\n"), "):|]:");
     if (coded) return false;
-    if (has(name, "::") && (starts(name, "std::") || ends(name, "error|exception"))) return true;
+    if (has(name, "::") && (starts(name, "std::") || ends_any(name, "error|exception"))) return true;
     const Text simple = after_last(after_last(after_last(name, "."), "::"), "\\");
     return starts_line && simple.size() < name.size() && is_upper(at(simple, 0)) && is_lower(at(simple, 1));
 }
@@ -68,14 +59,14 @@ inline bool read_typed(Text head, Thrown& thrown) noexcept {
 }
 
 /// Takes what follows `phrase` as the message of a `type`.
-[[gnu::noinline]] inline bool read_phrase(Text head, Text phrase, Text type, Thrown& thrown) noexcept {
+inline bool read_phrase(Text head, Text phrase, Text type, Thrown& thrown) noexcept {
     const std::size_t start = find(head, phrase);
     if (start == head.size()) return false;
     thrown.type = type;
     thrown.header = take(head, start);
     thrown.message = drop(head, start + phrase.size());
     // In a field of a structured log, the message ends with the field.
-    if (ends(thrown.header, ":\"|=\"|: \"")) thrown.message = before(thrown.message, "\"");
+    if (ends_any(thrown.header, ":\"|=\"|: \"")) thrown.message = before(thrown.message, "\"");
     return true;
 }
 
@@ -83,7 +74,7 @@ inline Text find_signal(Text text) noexcept {
     while (!text.empty()) {
         const std::size_t start = find(text, "SIG");
         const Text name = leading_word(drop(text, start));
-        if (ends(name, "SIGSEGV|SIGABRT|SIGBUS|SIGFPE|SIGILL|SIGTRAP|SIGSYS|SIGTERM|SIGQUIT|SIGPIPE")) return name;
+        if (ends_any(name, "SIGSEGV|SIGABRT|SIGBUS|SIGFPE|SIGILL|SIGTRAP|SIGSYS|SIGTERM|SIGQUIT|SIGPIPE")) return name;
         text = drop(text, start + name.size());
     }
     return {};
@@ -232,4 +223,5 @@ inline Thrown read_thrown(Syntax syntax, Text head) noexcept {
     return thrown;
 }
 
+STORMFOLD_TRACE_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <stormfold/group/trace/lexicon.hpp>
-#include <stormfold/group/trace/origin.hpp>
+#include <stormfold/group/trace/names.hpp>
 #include <stormfold/group/trace/text.hpp>
 #include <stormfold/mask/normalizer.hpp>
 
@@ -10,6 +10,7 @@
 #include <string>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+STORMFOLD_TRACE_BEGIN_RULES
 
 /// Masks the values in an exception's message that the normalizer leaves: quoted data, paths, hosts, ids, the right
 /// side of `key=value` and the name after a word like "user". A word stays unless something marks it as a value.
@@ -34,7 +35,7 @@ private:
         return is_word(c) || c == value_mark || c == '-' || c == '.' || c == '/' || c == '\\' || c == '@';
     }
 
-    [[gnu::noinline]] static Text leading_token(Text text) noexcept {
+    static Text leading_token(Text text) noexcept {
         std::size_t size = 0;
         while (is_token_character(at(text, size))) ++size;
         if (at(text, size) == ':' && at(text, size + 1) == '/' && at(text, size + 2) == '/') {
@@ -93,7 +94,7 @@ private:
         const bool name = (quotes_are_names_ && !has(inside, "/")) ||
                           (cue_ & (Word::names_code | Word::reason_key)) != 0 || is(following, "object") ||
                           (ends(reason_, "for key ") && has(take(reason_, 80), "Duplicate entry")) ||
-                          starts(next, " is null| is not defined| is undefined");
+                          starts_any(next, " is null| is not defined| is undefined");
         const bool phrase = is_phrase(inside) && (cue_ & Word::input) == 0;
         if (!key && (phrase || (name && !is_locator(inside, next)))) {
             // Its words may still hold values, but its closing quote must not open anything.
@@ -149,7 +150,7 @@ private:
     /// `for user alice`, `user alice is`, `unknown user: alice`; but not `user quota exceeded`.
     [[nodiscard]] bool is_name(Text token, std::uint32_t meanings, Text next) const noexcept {
         if ((cue_ & Word::entity) == 0 || meanings != 0 || (previous_ != ' ')) return false;
-        if (token.size() > 5 && ends(token, "ed|ing|ion|able|ment|ity|ure")) return false;
+        if (token.size() > 5 && ends_any(token, "ed|ing|ion|able|ment|ity|ure")) return false;
         const std::uint32_t following = at(next, 0) == ' ' ? Lexicon::look_up(leading_word(drop(next, 1))) : 0;
         const bool ends_phrase = at(next, 0) != ' ' || !is_letter(at(next, 1));
         if (colon_) return ends_phrase && at(next, 0) != ':';
@@ -158,21 +159,21 @@ private:
     }
 
     /// A word of outcome, an error constant, a call, or something with a kept code in it.
-    [[gnu::noinline]] static bool is_reason(Text value) noexcept {
+    static bool is_reason(Text value) noexcept {
         bool capitals = value.size() > 3;
         for (const char c : value) {
             if (is_digit(c) || c == '(') return true;
             capitals &= !is_lower(c);
         }
         if (capitals && (value[0] == 'E' || has(value, "_"))) return true;
-        if (value.size() > 5 && ends(value, "ed|ED")) return true;
+        if (value.size() > 5 && ends_any(value, "ed|ED")) return true;
         while (!value.empty()) {
             if (means(take_word(value), Word::outcome)) return true;
         }
         return false;
     }
 
-    [[gnu::noinline]] void add_literal(std::size_t size) {
+    void add_literal(std::size_t size) {
         for (Text text = take(rest_, size); !text.empty();) {
             const Text piece = split(text, value_mark);
             const bool marked = piece.data() + piece.size() != rest_.data() + size;
@@ -181,7 +182,7 @@ private:
         rest_ = drop(rest_, size);
     }
 
-    [[gnu::noinline]] void add_value(Text value, std::size_t size) {
+    void add_value(Text value, std::size_t size) {
         append(reason_, placeholder);
         if (values_.size() + value.size() < 80 && value.size() > 1) {
             if (!values_.empty()) append(values_, ", ");
@@ -201,4 +202,5 @@ private:
     bool colon_ = false;             // A `:` since that word.
 };
 
+STORMFOLD_TRACE_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace
