@@ -89,7 +89,11 @@ enum class CodeShape : std::uint8_t { none, decimal, hex, lettered };
 inline CodeShape code_shape(Text text, Token token) noexcept {
     static constexpr ByteSet is_capital_or_digit{"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"};
 
-    if (text.skip(token.begin, is_digit) == token.end) return token.size() <= 10 ? CodeShape::decimal : CodeShape::none;
+    if (text.skip(token.begin, is_digit) == token.end) {
+        // Only Windows has long codes, and they have the top bit set. A Unix time does not, until 2038.
+        const bool has_top_bit = text[token.begin - 1] == '-' || text.slice(token.begin, token.end) >= "2147483648";
+        return token.size() <= 6 || (token.size() == 10 && has_top_bit) ? CodeShape::decimal : CodeShape::none;
+    }
     if (text[token.begin] == '0' && to_lower(text[token.begin + 1]) == 'x') {
         return token.size() <= 10 && text.skip(token.begin + 2, is_hex) == token.end ? CodeShape::hex : CodeShape::none;
     }
@@ -139,13 +143,14 @@ inline bool is_cued_code(Text text, Token token, const Rules& rules) noexcept {
     if (shape == CodeShape::none || is_continued(text, token) || is_quantity(text, token)) return false;
 
     Roles roles = cue.roles;
+    if ((roles & role::category) != 0) return text[cue.word.begin - 1] == '[' && text[cue_end] == ':';
     if ((roles & role::filler) != 0) {
         if (text.has(cue.word.begin, "Msg ")) return text.has(token.end, ", Level");  // SQL Server
         const Cue earlier = qualifier_of(text, cue);
         const bool is_with = (roles & role::outcome) != 0;
         const bool is_state = to_lower(text[cue.word.begin]) == 's';
         if (is_state) return (earlier.roles & role::vendor) != 0;  // `SQL state [08S01]`
-        if ((earlier.roles & role::error) != 0 && !is_with) return shape != CodeShape::decimal || token.size() <= 6;
+        if ((earlier.roles & role::error) != 0 && !is_with) return true;
         roles |= earlier.roles & (role::code | role::result | role::http | role::outcome);
         cue = earlier;
     }

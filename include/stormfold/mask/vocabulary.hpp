@@ -29,9 +29,10 @@ inline constexpr Roles unit = 1U << 10;      ///< Belongs to the number before i
 inline constexpr Roles calendar = 1U << 11;  ///< A month or a weekday.
 inline constexpr Roles thread = 1U << 12;    ///< Part of a thread's name that says nothing of its work.
 inline constexpr Roles counter = 1U << 13;   ///< Names the program counter.
+inline constexpr Roles category = 1U << 14;  ///< A category of `std::error_code`, as in `[system:111]`.
 
 /// The words that can make the next number worth keeping.
-inline constexpr Roles cue = code | error | result | http | outcome | filler | counter;
+inline constexpr Roles cue = code | error | result | http | outcome | filler | counter | category;
 }  // namespace role
 
 struct WordList {
@@ -39,7 +40,7 @@ struct WordList {
     std::string_view words;
 };
 
-inline constexpr std::array<WordList, 14> word_lists{{
+inline constexpr std::array<WordList, 15> word_lists{{
     {role::code,
      "code errcode errorcode statuscode exitcode retcode returncode resultcode responsecode sqlcode pgcode rcode "
      "status exitstatus httpstatus ntstatus errno errnum errorno signal signo signum sig sqlstate hresult hr "
@@ -57,6 +58,7 @@ inline constexpr std::array<WordList, 14> word_lists{{
      "proxy request conflict gone length precondition payload content uri unsupported range expectation misdirected "
      "unprocessable locked failed too upgrade unavailable internal service gateway insufficient client server unknown"},
     {role::counter, "ip pc"},
+    {role::category, "system generic"},
     {role::method, "get head post put patch delete options connect"},
     {role::vendor, "ora pls tns rman ogg dpi dpy njs sql sqlstate http err aadsts"},
     {role::unit,

@@ -1,0 +1,1 @@
+stormfold_add_benchmark(mask masker_benchmark.cpp)

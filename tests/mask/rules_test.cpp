@@ -1,0 +1,77 @@
+#include <stormfold/mask/masker.hpp>
+
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "examples.hpp"
+#include "helpers.hpp"
+#include "support/catch.hpp"
+#include "support/fixtures.hpp"
+
+namespace stormfold::test {
+namespace {
+
+void check_examples(const std::vector<MaskExample>& examples, const MaskRules& rules = {}) {
+    for (const auto& [kernel, masker] : on_every_kernel(rules)) {
+        INFO(kernel);
+        for (const MaskExample& example : examples)
+            CHECK(readable(masker, example.text) == std::string{example.normalized});
+    }
+}
+
+TEST_CASE("values are masked and words are not") { check_examples(masked_examples); }
+
+TEST_CASE("a frame with no symbol keeps its offset or the end of its address") { check_examples(frame_examples); }
+
+TEST_CASE("numbers that name a fault are kept") {
+    std::vector<MaskExample> examples = mixed_examples;
+    for (const std::string_view text : code_examples) examples.push_back({text, text});
+    check_examples(examples);
+}
+
+TEST_CASE("keep_after keeps the number after a whole word") {
+    check_examples({{"shard 7 of 9", "shard 7 of ~"},
+                    {R"({"Shard":"a7"})", R"({"Shard":"a7"})"},
+                    {"reshard 7", "reshard ~"},
+                    {"shard\n7", "shard\n~"},
+                    {"错误码:4001 第3次", "错误码:4001 第~次"}},
+                   {.keep_after = {"shard", "错误码"}});
+}
+
+TEST_CASE("mask_fields masks a field's whole value") {
+    check_examples({{"user=ann failed", "user=~ failed"},
+                    {"user: ann@example.com, denied", "user:~ denied"},
+                    {R"({"user":"Ann \"B\" Cox","op":"get"})", R"({"user":"~","op":"get"})"},
+                    {R"({\"user\":\"ann\",\"op\":\"get\"})", R"({\"user\":\"~\",\"op\":\"get\"})"},
+                    {"user=\"unclosed\nnext line", "user=\"~\nnext line"},
+                    {"user= host=web", "user= host=web"},
+                    {R"(user="" op=get)", R"(user="" op=get)"},
+                    {"superuser=ann, user ann", "superuser=ann, user ann"},
+                    {"status=503", "status=~"}},
+                   {.mask_fields = {"user", "status"}});
+}
+
+TEST_CASE("a bad rule is refused by name") {
+    CHECK(validate(MaskRules{.keep_after = {"shard"}, .mask_fields = {"x-trace"}}).empty());
+    for (const std::string& entry : std::vector<std::string>{"", "user=", " user", "a\nb", std::string(65, 'x')}) {
+        INFO(entry);
+        CHECK(validate(MaskRules{.keep_after = {"shard", entry}}).starts_with("keep_after"));
+        CHECK(validate(MaskRules{.mask_fields = {entry}}).starts_with("mask_fields"));
+        CHECK_THROWS_AS(Masker{MaskRules{.keep_after = {entry}}}, std::invalid_argument);
+    }
+}
+
+TEST_CASE("real records of different faults never share a fingerprint") {
+    const Masker masker;
+    std::map<std::uint64_t, std::string> faults;
+    for (const LabelledRecord& record : labelled_records()) {
+        CHECK(faults.try_emplace(masker.fingerprint(record.text, Murmur3{}), record.fault).first->second ==
+              record.fault);
+    }
+    CHECK(faults.size() > 20);
+}
+
+}  // namespace
+}  // namespace stormfold::test
