@@ -96,6 +96,11 @@ TEST_CASE("container runtimes' lines are unwrapped and their parts joined") {
           R"(<init> \u2028 \n)");
 }
 
+TEST_CASE("Docker's fields may come in any order") {
+    const Collected out = assemble(R"({"time": "2026-03-01T10:00:00Z", "stream": "stderr", "log": "down\n"})");
+    CHECK(texts_of(out, "stderr") == Strings{"down"});
+}
+
 TEST_CASE("syslog lines are a record each unless they form a trace") {
     for (const std::string prefix :
          {"Mar  1 10:00:00 host shop[7]: ", "Mar 01 10:00:00.123456 host shop: ",

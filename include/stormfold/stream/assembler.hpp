@@ -116,7 +116,7 @@ private:
 
     struct Emitter {
         Assembler& assembler;
-        SinkRef sink;
+        const SinkRef& sink;
 
         void operator()(const detail::stream::Extent& extent) const {
             AssembledRecord record{.bytes = assembler.view(extent.begin.bytes, extent.end.bytes),
@@ -128,7 +128,7 @@ private:
         }
     };
 
-    void read(std::string_view chunk, SinkRef sink) {
+    void read(std::string_view chunk, const SinkRef& sink) {
         chunk_ = chunk;
         // A line longer than a record may be is taken in fragments of a fixed size, so that chunks make no difference.
         const std::size_t fragment = std::min(options_.max_record_bytes, SIZE_MAX - 1) + 1;
@@ -149,7 +149,7 @@ private:
     }
 
     /// Adds to the open record the lines from `i` on that plainly continue it, and returns the index after them.
-    std::size_t skip_frames(std::size_t i, std::size_t limit, SinkRef sink) {
+    std::size_t skip_frames(std::size_t i, std::size_t limit, const SinkRef& sink) {
         const detail::stream::Boundary& boundary = bare_.boundary();
         if (!boundary.is_among_frames() || bare_.is_empty()) return i;
         const auto size = static_cast<std::size_t>(next_.bytes - bare_.open().begin.bytes);
@@ -160,7 +160,7 @@ private:
     }
 
     /// Takes the line, or the fragment of one, that ends at `end`.
-    void take_line(std::uint64_t end, SinkRef sink) {
+    void take_line(std::uint64_t end, const SinkRef& sink) {
         using namespace detail::stream;
         const Position begin = next_;
         const std::string_view bytes = view(begin.bytes, end);
@@ -168,25 +168,26 @@ private:
         const bool binary = std::exchange(has_nul_, false);
         const bool is_rest = std::exchange(mid_line_, !complete);
         const Emitter emit{*this, sink};
-        next_ = {.bytes = end, .line = begin.line + (complete ? 1 : 0)};
+        const Position after{.bytes = end, .line = begin.line + (complete ? 1 : 0)};
+        next_ = after;
         if (is_rest) {
-            bare_.add_rest(begin, next_, 0, emit);
+            bare_.add_rest(begin, after, 0, emit);
             return;
         }
 
         const std::string_view text = without_line_end(bytes);
-        const bool may_be_wrapped =
-            !binary && bytes.size() <= options_.max_record_bytes && (wrapped_ || !bare_.is_next_frame(text));
+        const bool may_be_wrapped = !binary && bytes.size() <= options_.max_record_bytes &&
+                                    (wrapped_ || (!is_space(bytes[0]) && !bare_.is_next_frame(text)));
         if (may_be_wrapped && take_wrapped(without_bom(text), begin, sink)) return;
         if (std::exchange(wrapped_, false)) sources_.flush(UINT64_MAX, sink);
         if (binary) {
-            bare_.add_odd(Oddity::binary, begin, next_, emit);
+            bare_.add_odd(Oddity::binary, begin, after, emit);
         } else {
-            bare_.add(text, false, begin, next_, options_, emit);
+            bare_.add(text, false, begin, after, options_, emit);
         }
     }
 
-    bool take_wrapped(std::string_view text, Position begin, SinkRef sink) {
+    bool take_wrapped(std::string_view text, const Position& begin, const SinkRef& sink) {
         // The last thing that `docker compose up` says for itself.
         if (detail::stream::Cursor{text}.take("Attaching to ")) expects_wrappers_ = true;
         const auto wrapped = detail::stream::unwrap(text, expects_wrappers_ || begin.line == 1);
@@ -198,12 +199,12 @@ private:
         return true;
     }
 
-    void give_up(std::uint64_t quiet_since, SinkRef sink) {
+    void give_up(std::uint64_t quiet_since, const SinkRef& sink) {
         if (next_.line - 1 <= quiet_since) bare_.flush(Emitter{*this, sink});
         sources_.flush(quiet_since, sink);
     }
 
-    void end_stream(SinkRef sink) {
+    void end_stream(const SinkRef& sink) {
         if (next_.bytes != chunk_at_) take_line(chunk_at_, sink);
         give_up(UINT64_MAX, sink);
         *this = Assembler{std::move(options_)};

@@ -63,8 +63,8 @@ inline void set_text(AssembledRecord& record, std::string_view text) noexcept {
 class Cutter {
 public:
     /// Takes the line between two positions. `text` has no wrapper and no line end.
-    void add(std::string_view text, bool stamped, Position begin, Position end, const AssemblerOptions& options,
-             auto&& emit) {
+    void add(std::string_view text, bool stamped, const Position& begin, const Position& end,
+             const AssemblerOptions& options, auto&& emit) {
         Step step;
         if (options.starts_record) {
             step.cut = options.starts_record(without_bom(text)) ? Cut::yes : Cut::no;
@@ -87,13 +87,13 @@ public:
     }
 
     /// Takes bytes that belong to the open record, whatever they hold.
-    void add_rest(Position begin, Position end, std::size_t max_bytes, auto&& emit) {
+    void add_rest(const Position& begin, const Position& end, std::size_t max_bytes, auto&& emit) {
         if (is_empty()) open_.begin = begin;
         extend(end, max_bytes, emit);
     }
 
     /// Takes a line that is a record of its own and is not to be checked.
-    void add_odd(Oddity oddity, Position begin, Position end, auto&& emit) {
+    void add_odd(Oddity oddity, const Position& begin, const Position& end, auto&& emit) {
         close(emit);
         open_ = {begin, end, oddity};
         give_up(emit);
@@ -121,7 +121,7 @@ public:
     [[nodiscard]] const Extent& open() const noexcept { return open_; }
 
 private:
-    void extend(Position end, std::size_t max_bytes, auto& emit) {
+    void extend(const Position& end, std::size_t max_bytes, auto& emit) {
         open_.end = end;
         if (size() <= max_bytes) return;
         if (!doubts_.empty()) {

@@ -14,10 +14,11 @@ struct Run {
     std::size_t lines = 0;
 };
 
-/// Whole blocks in which every line end is followed by a tab or two spaces. The run may end inside a line.
-inline Run indented_blocks(std::string_view text) noexcept {
-    constexpr std::size_t block = 64;
-    Run run;
+/// Extends a run by whole blocks in which every line end is followed by the indent, which is a tab or two spaces. The
+/// run may end inside a line.
+template <std::size_t block, char indent>
+Run indented_blocks(std::string_view text, Run run) noexcept {
+    static_assert(block < 256, "the counts are bytes");
     for (; run.bytes + block + 2 <= text.size(); run.bytes += block) {
         // A fixed length, byte arithmetic and no branch: compilers turn this into vector code at -O2.
         const char* const bytes = text.data() + run.bytes;
@@ -26,8 +27,8 @@ inline Run indented_blocks(std::string_view text) noexcept {
         unsigned char indents = 0;
         for (std::size_t i = 0; i < block; ++i) {
             ends = static_cast<unsigned char>(ends + is(i, '\n'));
-            indents = static_cast<unsigned char>(indents +
-                                                 (is(i, '\n') & (is(i + 1, '\t') | (is(i + 1, ' ') & is(i + 2, ' ')))));
+            indents = static_cast<unsigned char>(
+                indents + (is(i, '\n') & is(i + 1, indent) & (indent == '\t' ? 1 : is(i + 2, indent))));
         }
         if (ends != indents) break;
         run.lines += ends;
@@ -35,12 +36,20 @@ inline Run indented_blocks(std::string_view text) noexcept {
     return run;
 }
 
+/// Most of the indented lines at the start of `text`, whose first line is one.
+template <char indent>
+Run indented_lines(std::string_view text) noexcept {
+    const Run run = indented_blocks<48, indent>(text, indented_blocks<192, indent>(text, {}));
+    return {first(text, run.bytes).rfind('\n') + 1, run.lines};
+}
+
 /// The whole lines at the start of `text` that are each the next frame to a `boundary` that is among frames.
 inline Run frame_run(std::string_view text, const Boundary& boundary) noexcept {
     Run run;
-    if (boundary.is_next_frame("  ") && (text.starts_with('\t') || (at(text, 0) == ' ' && at(text, 1) == ' '))) {
-        run = indented_blocks(text);
-        run.bytes = first(text, run.bytes).rfind('\n') + 1;
+    if (at(text, 0) == '\t') {
+        run = indented_lines<'\t'>(text);
+    } else if (at(text, 0) == ' ' && boundary.is_next_frame(first(text, 2))) {
+        run = indented_lines<' '>(text);
     }
     for (std::size_t end = text.find('\n', run.bytes); end != npos; end = text.find('\n', run.bytes)) {
         if (!boundary.is_next_frame(without_line_end({text.data() + run.bytes, end - run.bytes}))) break;

@@ -31,7 +31,7 @@ enum class LineKind : std::uint8_t {
 constexpr bool is_frame(std::string_view line, bool indented) noexcept {
     switch (at(line, 0)) {
         case 'a':
-            if (line.starts_with("at ")) return indented || line.ends_with(')');
+            if (at(line, 1) == 't' && at(line, 2) == ' ') return indented || line.ends_with(')');
             break;
         case 'F':
             if (line.starts_with("File \"")) return true;
@@ -113,7 +113,7 @@ constexpr bool is_link(std::string_view line) noexcept {
     constexpr auto starts =
         std::to_array<std::string_view>({"Caused by", "Suppressed: ", "Wrapped by: ", "During handling of the above",
                                          "The above exception was", "--- End of ", "---> ", "Emitted 'error' event"});
-    return starts_with_any(line, starts) || (line.starts_with("Next ") && is_exception(from(line, 5)));
+    return starts_with_any(line, starts) || (Cursor{line}.take("Next ") && is_exception(from(line, 5)));
 }
 
 inline constexpr auto closing_starts = std::to_array<std::string_view>(
@@ -183,10 +183,10 @@ constexpr Line classify(std::string_view text) noexcept {
     if (is_box_drawing(text)) return {text, LineKind::frame};
     if (text[0] == '{' && at(text, 1) == '"') return {text, header_kind(text)};
     if (text[0] == 'g' && has_form(text, "goroutine % ") && text.ends_with("]:")) return {text, LineKind::caption};
+    if (is_link(text)) return {text, LineKind::link};
     if (is_exception(text)) return {text, LineKind::exception};
     if (const auto crash = read_crash(text)) return {text, LineKind::crash, *crash};
     if (text.starts_with("Traceback (most recent call last)")) return {text, LineKind::traceback};
-    if (is_link(text)) return {text, LineKind::link};
     if (is_ruby_error(text)) return {text, LineKind::exception};
     if (starts_with_any(text, closing_starts)) return {text, LineKind::closing};
     if (is_remark(text)) return {text, LineKind::remark};

@@ -41,16 +41,31 @@ constexpr bool take_rfc3339(Cursor& cursor) noexcept {
            (is_one_of(at(cursor.rest, 0), "+-") && (cursor.take_form("?99:99") || cursor.take_form("?9999")));
 }
 
-/// `{"log":"text\n","stream":"stderr","time":"..."}`
+/// Takes a JSON string and the byte after it, and returns the string's content as written.
+constexpr std::optional<std::string_view> take_json_string(Cursor& cursor) noexcept {
+    cursor.take<is_space>();
+    const std::size_t end = cursor.take("\"") ? json_string_end(cursor.rest, 0) : npos;
+    if (end == npos) return std::nullopt;
+    const std::string_view content = first(cursor.rest, end);
+    cursor.rest = from(cursor.rest, end + 2);
+    return content;
+}
+
+/// `{"log":"text\n","stream":"stderr","time":"..."}`, with the fields in any order, as a shipper may leave them.
 constexpr std::optional<Wrapped> unwrap_docker(std::string_view line) noexcept {
-    Cursor cursor{line};
-    if (!cursor.take(R"({"log":")")) return std::nullopt;
-    const std::size_t end = json_string_end(cursor.rest, 0);
-    Wrapped wrapped{.payload = first(cursor.rest, end), .escaped = true};
-    cursor.rest = from(cursor.rest, end);
-    if (!cursor.take(R"(","stream":")")) return std::nullopt;
-    wrapped.source = first(cursor.rest, skip<is_letter>(first(cursor.rest, 16)));
-    return wrapped;
+    Cursor cursor{from(line, 1)};
+    std::optional<std::string_view> log;
+    std::optional<std::string_view> stream;
+    while (!log || !stream) {
+        const auto key = take_json_string(cursor);
+        if (key != "log" && key != "stream" && key != "time") return std::nullopt;
+        const auto value = take_json_string(cursor);
+        if (!value) return std::nullopt;
+        if (key == "log") log = value;
+        if (key == "stream") stream = value;
+    }
+    if (stream != "stdout" && stream != "stderr") return std::nullopt;
+    return Wrapped{.payload = *log, .source = *stream, .escaped = true};
 }
 
 /// The kernel's `[  12.345678] `, with or without the caller's `[ T123]`, and `dmesg -T`'s `[Fri Dec 25 17:24:01 2026]
