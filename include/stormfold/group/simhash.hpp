@@ -2,6 +2,7 @@
 
 #include <stormfold/detail/mix.hpp>
 #include <stormfold/group/embedder.hpp>
+#include <stormfold/group/trace/names.hpp>
 #include <stormfold/group/trace/text.hpp>
 
 #include <array>
@@ -45,16 +46,17 @@ public:
         return std::cos(3.141592653589793 * differing / Bits);
     }
 
-    /// Calls `visit(feature, weight)` for each frame's function and its scope, so that a renamed method still counts
-    /// for half. Weight falls with the distance from the throw, and is halved for a library's frame, which many
-    /// faults share.
+    /// Calls `visit(feature, weight)` for each frame's `Class.method` and its `Class`, so that a renamed method still
+    /// counts for half and a moved package in full. Weight falls with the distance from the throw, and is halved for a
+    /// library's frame, which many faults share.
     static void for_each_feature(const Signature& signature, const auto& visit) {
         int weight = 16;
         for (const Frame& frame : signature.frames) {
-            const std::string_view name = frame.function;
+            std::string_view name = trace::short_name(frame.function);
             const int share = frame.application ? weight : weight / 2;
             visit(trace::hash(0, name), share);
-            visit(trace::hash(1, trace::before_last(name, trace::has(name, "::") ? "::" : ".")), share);
+            const std::string_view method = trace::take_last_segment(name);
+            visit(trace::hash(1, name.empty() ? method : name), share);
             if (--weight < 2) break;
         }
     }

@@ -39,7 +39,7 @@ inline Text arrange_python(Layout& layout) noexcept {
         const Text following = i + 1 < layout.sections.size() ? layout.sections[i + 1].head : Text{};
         section.head = following;
         if (i + 1 < layout.sections.size() && layout.sections[i + 1].syntax != Syntax::none) {
-            section.head = before(section.head, "During handling of|The above exception|+-|Traceback (most");
+            section.head = before(section.head, "During handling of|The above exception|+-|Traceback (most|\n\"\"\"");
         } else if (!has(following, "+-+")) {
             section.head = before(section.head, "+---");
         }
@@ -72,8 +72,8 @@ inline void drop_repeated_causes(Layout& layout) noexcept {
     sections.erase(sections.begin(), sections.begin() + static_cast<std::ptrdiff_t>(field));
 }
 
-/// Marks the further stacks of a crash report that say nothing about which fault it is.
-inline void mark_asides(Layout& layout, Syntax syntax) noexcept {
+/// Links the further stacks of a crash report, which mostly say nothing about which fault it is.
+inline void link_further_stacks(Layout& layout, Syntax syntax) noexcept {
     const bool goroutines = syntax == Syntax::go && has(layout.sections[0].head, "goroutine ");
     const bool deadlock = goroutines && has(layout.sections[0].head, "deadlock!|SIGQUIT");
     for (std::size_t i = 1; i < layout.sections.size(); ++i) {
@@ -82,9 +82,8 @@ inline void mark_asides(Layout& layout, Syntax syntax) noexcept {
         const bool stack = section.syntax != Syntax::none;
         if (syntax == Syntax::go) {
             // Other goroutines, and the places where an error was wrapped or logged.
-            if (stack && !has(section.head, "Previous ")) section.link = Link::wrapper;
-            // In a deadlock no goroutine is the culprit, so all count.
-            if (stack && starts(section.head, "goroutine ")) section.link = deadlock ? Link::unknown : Link::aside;
+            // In a deadlock or a race no one goroutine is the culprit, so all count.
+            if (stack && !deadlock && !has(section.head, "Previous ")) section.link = Link::wrapper;
             if (!stack && at(section.head, 0) != field_mark && !goroutines) section.link = Link::wrapper;
         } else if (syntax == Syntax::kernel || (syntax == Syntax::rust && starts(section.head, "note: "))) {
             section.link = Link::aside;

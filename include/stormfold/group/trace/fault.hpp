@@ -59,7 +59,7 @@ public:
         : layout_(layout), syntax_(syntax), prefixes_(prefixes), masks_(masks) {
         const Text python_header = syntax == Syntax::python ? arrange_python(layout) : Text{};
         drop_repeated_causes(layout);
-        mark_asides(layout, syntax);
+        link_further_stacks(layout, syntax);
         find_root();
         thrown = read_thrown(syntax, layout.sections[root_].head);
         header_ = thrown.header;
@@ -115,7 +115,7 @@ private:
             "instruction|signal 11|signal: 11";
         const bool exact =
             syntax_ == Syntax::native && (has(what.type.empty() ? what.message : what.signal, faults) || what.report);
-        return {what.type, header_, what.place, exact, is_overflow(what)};
+        return {take(what.type, 256), take(header_, 1024), take(what.place, 256), exact, is_overflow(what)};
     }
 
     static bool is_overflow(const Thrown& what) noexcept {

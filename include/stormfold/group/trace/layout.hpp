@@ -18,7 +18,7 @@ enum class Link : std::uint8_t {
     unknown,  ///< Nothing says, so it may be a fault of its own.
     cause,
     wrapper,
-    aside,  ///< Tells nothing about which fault this is: a suppressed exception, another goroutine.
+    aside,  ///< Tells nothing about which fault this is: a suppressed exception, where memory was allocated.
 };
 
 /// Some lines of text, and the frames that follow them.

@@ -56,6 +56,7 @@ class Site {
 public:
     static constexpr std::size_t max_frames = 16;
     static constexpr std::size_t max_callers = 6;
+    static constexpr std::size_t longest_name = 256;
 
     std::vector<Frame> frames;  ///< The top ones, the site's function and its callers.
     std::size_t index = 0;      ///< Of that function in `frames`, or of the top frame if there is none.
@@ -88,9 +89,9 @@ public:
 
     /// The frame at the program counter, which a signal handler prints ahead of its own frames.
     void add_program_counter(Syntax syntax, const Call& call) {
-        if (origin_of(syntax, call, prefixes_) < Origin::presumed) return;
-        add(syntax, call, false);
-        pinned_ = true;
+        const Origin origin = origin_of(syntax, call, prefixes_);
+        if (origin >= Origin::library) add(syntax, call, false);
+        pinned_ = origin >= Origin::presumed;
     }
 
     /// `built_in` says that the frame has its caller's place, as Ruby's own methods do.
@@ -190,7 +191,7 @@ private:
 
     /// The site's package may be a library that we do not know, unless the logger is named after it.
     void doubt_owner(Syntax syntax, const Call& call) {
-        const Text owner = owner_of(syntax, call);
+        const Text owner = take(owner_of(syntax, call), longest_name);
         if (owner.empty() ||
             (syntax != Syntax::managed && ((clues_.exact && !is_in_shared_object(call)) || !is_lower(owner[0]))))
             return;
@@ -232,7 +233,7 @@ private:
     void keep(Text name, bool application) {
         if (frames.size() == max_frames) return;
         Frame& frame = frames.emplace_back();
-        append(frame.function, name);
+        append(frame.function, take(name, longest_name));
         frame.application = application;
     }
 

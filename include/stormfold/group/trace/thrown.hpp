@@ -107,12 +107,13 @@ inline void read_native_head(Text head, Thrown& thrown) noexcept {
             thrown.message = head;
         if (starts(thrown.message, "*** Aborted")) thrown.message = {};
     }
-    thrown.message = before(thrown.message, "\n***|\nPC: |\nStack trace|\nBacktrace|\n\nProgram received|\n\nThread ");
+    thrown.message =
+        before(thrown.message, "\n\x1e|\n***|\nPC:  |\nStack trace|\nBacktrace|\n\nProgram received|\n\nThread ");
 }
 
 inline void read_rust_head(Text head, Thrown& thrown) noexcept {
     if (read_phrase(head, "panicked at ", "panic", thrown)) {
-        thrown.message = before(thrown.message, "\nstack backtrace:|\nnote: run with");
+        thrown.message = before(thrown.message, "\n\x1e|\nstack backtrace:|\nnote: run with");
         if (starts(thrown.message, "'")) {
             thrown.place = before(after_last(thrown.message, "', "), "\n");
             thrown.message = before_last(drop(thrown.message, 1), "', ");
@@ -151,7 +152,9 @@ inline void read_go_head(Text head, Thrown& thrown) noexcept {
 }
 
 inline void read_ruby_head(Text head, Thrown& thrown) noexcept {
-    const Text rest = has(before(head, "\n"), ":in ") ? after(after(head, ":in "), "': ") : head;
+    Text rest = has(before(head, "\n"), ":in ") ? after(after(head, ":in "), "': ") : head;
+    // The standard logger's header.
+    if (starts(drop(rest, 1), ", [") && has(rest, " -- ")) rest = after(after(rest, " -- "), ": ");
     // `message (Type)`. The lines after it quote the source or suggest a spelling.
     for (Text lines = rest; !lines.empty();) {
         const Text line = split(lines, '\n');
@@ -217,6 +220,8 @@ inline Thrown read_thrown(Syntax syntax, Text head) noexcept {
         default:
             // .NET may print a whole chain on one line, with the root last.
             if (!read_typed(after_last(head, " ---> "), thrown)) read_typed(head, thrown);
+            // Some database clients name their errors so.
+            if (thrown.type.empty() && syntax == Syntax::javascript) read_phrase(head, "error: ", "error", thrown);
             if (is(thrown.message, "null")) thrown.message = {};
     }
     thrown.message = trim(thrown.message);

@@ -41,7 +41,7 @@ private:
         if (at(text, size) == ':' && at(text, size + 1) == '/' && at(text, size + 2) == '/') {
             while (size < text.size() && !is_space(text[size]) && !is_one_of(text[size], "\"')>,")) ++size;
         }
-        while (size > 1 && text[size - 1] == '.') --size;
+        if (size > 1 && text[size - 1] == '.') --size;
         return take(text, size);
     }
 

@@ -1,0 +1,1 @@
+stormfold_add_test(traces formats.cpp hard_checks.cpp labelled.cpp simhash.cpp clusters.cpp)

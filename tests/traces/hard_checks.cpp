@@ -1,0 +1,224 @@
+#include <initializer_list>
+#include <string>
+
+#include "reading.hpp"
+
+namespace {
+
+/// A text with `@@` where its two forms differ.
+struct Pair {
+    std::string text;
+    const char* first;
+    const char* second;
+
+    [[nodiscard]] reading::Trace read(const char* filling, const reading::TraceReader& reader = {}) const {
+        std::string filled = text;
+        return reading::read(filled.replace(filled.find("@@"), 2, filling), reader);
+    }
+};
+
+void check_same(std::initializer_list<Pair> pairs) {
+    for (const Pair& pair : pairs) {
+        INFO(pair.text << "\n" << pair.first);
+        CHECK(pair.read(pair.first).identity == pair.read(pair.second).identity);
+    }
+}
+
+void check_apart(std::initializer_list<Pair> pairs) {
+    for (const Pair& pair : pairs) {
+        INFO(pair.text << "\n" << pair.first);
+        CHECK(!reading::can_join(pair.read(pair.first), pair.read(pair.second)));
+    }
+}
+
+std::string thrown(const std::string& message) {
+    return "java.lang.IllegalStateException: " + message + "\n\tat com.shop.Cart.add(Cart.java:7)";
+}
+
+std::string java(std::initializer_list<const char*> frames) {
+    std::string text = "java.io.IOException: Broken pipe";
+    for (const char* frame : frames) text += std::string("\n\tat ") + frame + "(Source.java:7)";
+    return text;
+}
+
+std::string glog(const std::string& head, std::initializer_list<const char*> frames) {
+    std::string text = head;
+    for (const char* frame : frames) text += std::string("\n    @     0x55800397404a ") + frame;
+    return text;
+}
+
+std::string python(const std::string& file, const std::string& function, const std::string& source = "pass") {
+    return "  File \"" + file + "\", line 7, in " + function + "\n    " + source + "\n";
+}
+
+const std::string traceback = "Traceback (most recent call last):\n";
+const std::string during = "\nDuring handling of the above exception, another exception occurred:\n\n" + traceback;
+const std::string segv = "*** SIGSEGV (@0x20) received by PID 7; stack trace: ***";
+
+}  // namespace
+
+TEST_CASE("root messages may differ in values") {
+    check_same({
+        {thrown("no such item '@@'"), "kettle", "toaster"},
+        {thrown("For input string: \"@@\""), "next week", "many"},
+        {thrown("cannot open @@: Permission denied"), "/srv/a/b.csv", "./c.csv"},
+        {thrown("no answer from https://@@?q=1"), "a.example/x", "b.example/y"},
+        {thrown("Connect to @@:5432 failed"), "east", "db-west"},
+        {thrown("bounced: @@"), "alice@shop.example", "bob@mail.example"},
+        {thrown("no cart, shopper=@@"), "alice", "bob"},
+        {thrown("Key (email)=(@@) already exists"), "alice", "bob"},
+        {thrown("no cart for user @@"), "alice", "bob"},
+        {thrown("user @@ is over quota"), "alice", "bob"},
+        {thrown("customer not found: @@"), "alice", "bob"},
+        {thrown("order @@ is gone"), "ord-17-x", "inv-4-yz"},
+    });
+}
+
+TEST_CASE("root messages may not differ in the reason") {
+    check_apart({
+        {thrown("@@"), "disk full", "permission denied"},
+        {thrown("write failed: @@"), "timeout", "interrupted"},
+        {thrown("write failed: '@@'"), "disk full", "bad sector"},
+        {thrown("gateway said '@@'"), "declined", "expired"},
+        {thrown("gateway said '@@'"), "ECONNRESET", "EPIPE"},
+        {thrown("order is '@@'"), "paid", "new"},
+        {thrown("call failed, errorCode=@@"), "Throttling", "Signature"},
+        {thrown(R"(400: "{"error":"@@"}")"), "grant", "client"},
+        {thrown("column \"@@\" does not exist"), "total", "tax"},
+        {thrown("violates constraint \"@@\""), "orders_pkey", "orders_ref"},
+        {thrown("Duplicate entry 'a' for key '@@'"), "email", "phone"},
+        {thrown("user @@ is missing"), "email", "phone"},
+        {thrown("user @@"), "suspended", "deleted"},
+        {thrown("too many @@: 12"), "retries", "redirects"},
+        {thrown("订单7@@，编号8"), "不存在", "已取消"},
+        {thrown("写入/srv/a@@"), "磁盘已满", "没有权限"},
+        {thrown("HTTP @@"), "404", "503"},
+        {thrown("Connect to db:@@ refused"), "5432", "6379"},
+        {traceback + python("/srv/a.py", "add") + "AttributeError: 'Cart' object has no attribute '@@'", "tax", "sum"},
+        {"TypeError: Cannot read properties of null (reading '@@')\n    at add (/srv/a.js:7:3)", "tax", "sum"},
+    });
+}
+
+TEST_CASE("the log header and the wrappers do not count, but their codes do") {
+    const std::string cause = "\n\tat com.shop.Web.post(Web.java:9)\nCaused by: " + thrown("empty");
+    check_same({
+        {"12:00 ERROR request of @@ failed\n" + thrown("empty"), "alice", "bob"},
+        {"com.shop.WebException: gave up on @@" + cause, "alice", "bob"},
+        {"@@" + thrown("empty"), "", "com.shop.WebException: gave up\n\tat com.shop.Web.post(Web.java:9)\nCaused by: "},
+        {"12:00 ERROR @@\n" + thrown("empty"), "job failed", "responded with status 500"},
+    });
+    check_apart({
+        {"com.shop.WebException: status code @@" + cause, "404", "503"},
+        {"12:00 ERROR upstream gave HTTP @@\n" + thrown("empty"), "404", "503"},
+        {"Error: query failed\n    at add (/srv/a.js:7:3) {\n  code: '@@'\n}", "ER_DUP_ENTRY", "ER_LOCK_DEADLOCK"},
+        {"12:00 WARN @@\njava.lang.Exception\n\tat com.shop.Cart.add(Cart.java:7)", "slow query", "leak"},
+    });
+}
+
+TEST_CASE("callers, recursion and generated frames do not count") {
+    check_same({
+        {java({"java.io.File.write", "com.shop.Cart.add", "com.shop.@@"}), "Web.post", "Batch.run"},
+        {java({"com.shop.Cart.add", "@@.run"}), "org.quartz.Job", "io.netty.Loop"},
+        {java({"java.io.File.write", "@@.invoke", "com.shop.Cart.add"}), "jdk.proxy2.$Proxy7",
+         "java.lang.reflect.Method"},
+        {glog(segv, {"shop::Cart::Add()", "@@"}), "HandlePost()", "shop::Batch::Run()"},
+        {glog(segv, {"@@"}), "shop::Cart::Add()", "_ZN4shop4Cart3AddEv"},
+        {"java.lang.StackOverflowError@@\n\tat a.b.C.even(C.java:1)\n\tat a.b.C.odd(C.java:2)"
+         "\n\tat a.b.C.even(C.java:1)\n\tat a.b.C.odd(C.java:2)",
+         "", "\n\tat java.util.HashMap.get(HashMap.java:5)\n\tat a.b.C.odd(C.java:3)"},
+    });
+}
+
+TEST_CASE("another type or application function is another fault, even on the same line") {
+    check_apart({
+        {"java.io.@@: lost\n\tat com.shop.Cart.add(Cart.java:7)", "EOFException", "IOException"},
+        {glog("*** @@ received by PID 7; stack trace: ***", {"shop::Cart::Add()"}), "SIGSEGV", "SIGBUS"},
+        {java({"java.io.File.write", "com.shop.Cart.@@", "com.shop.Web.post"}), "add", "remove"},
+        {java({"com.shop.Cart.@@"}), "step1", "step2"},
+        {java({"java.net.Socket.write", "@@", "com.shop.Cart.add"}), "redis.clients.Jedis.get", "org.h2.Db.get"},
+        {java({"com.shop.Cart$@@$$inlined$map$1.invoke", "com.shop.Web.post"}), "add", "remove"},
+        {"fatal error: stack overflow\n\nruntime stack:\nruntime.newstack()\n\t/go/src/runtime/stack.go:5\n\n"
+         "goroutine 1 [running]:\nmain.@@()\n\t/srv/main.go:7",
+         "add", "remove"},
+        {glog(segv, {"@@()", "main"}), "schedule", "backward"},
+        {glog(segv, {"core::@@()", "core::Run()", "main"}), "Load", "Save"},
+    });
+}
+
+TEST_CASE("a function that unrelated faults may share does not settle the site") {
+    const std::string terminate = "terminate called after throwing an instance of 'ini::error'\n  what():  bad";
+    check_apart({
+        {java({"com.shop.Checks.requireNonNull", "com.shop.Cart.@@"}), "add", "remove"},
+        {java({"java.net.Socket.write", "com.shop.HttpUtils.get", "com.shop.@@.find"}), "Tax", "Stock"},
+        {java({"net.unheard.Client.send", "org.jooq.Dsl.run", "com.shop.Cart.@@"}), "add", "remove"},
+        {java({"java.io.File.write", "org.apache.shop.Cart.@@", "java.lang.Thread.run"}), "add", "remove"},
+        {glog(terminate, {"__cxa_throw", "ini::parse()", "@@()"}), "LoadTaxes", "LoadStock"},
+        {glog(segv, {"shop::OnCrash()", "shop::@@()"}), "Add", "Remove"},
+        {segv + "\n    @ 0x7f50b7a33337 sqlite3_step\n    @ 0x55800397404a shop::@@()", "Add", "Remove"},
+        {"crashed\n#0 log (dart:core:1)\n#1 @@ (package:shop:2)", "add", "remove"},
+        {traceback + python("/var/task/a.py", "@@") + python("/var/task/urllib3/c.py", "connect") + "OSError: down",
+         "add", "remove"},
+    });
+}
+
+TEST_CASE("a stripped binary's crash site counts, and its callers do not") {
+    const std::string handler =
+        "Segmentation fault\n./shop(+0x24c6)[0x55b110c444c6]\n/lib/libc.so.6(+0x3c050)[0x7f17e005a050]\n";
+    check_same({
+        {handler + "./shop(+0x3193)[0x55b110c45193]\n./shop(+0x@@)[0x55b110c44954]", "2954", "2961"},
+        {segv + "\n    @ 0x7f17e005a050 (unknown)\n    @ 0x@@193 (unknown)", "55b110c45", "5644f4fda"},
+    });
+    check_apart({
+        {handler + "./shop(+0x@@)[0x55b110c45193]\n./shop(+0x2954)[0x55b110c44954]", "3193", "31a4"},
+        {segv + "\n    @ 0x4011aa (unknown)\n    @ 0x4022bb (unknown)\n    @ 0x403@@ (unknown)", "193", "1a4"},
+    });
+}
+
+TEST_CASE("with no application frame, the peer or the log statement must agree") {
+    const std::string stack = "\n    at TCP.onStreamRead (node:internal/stream_base_commons:217:20)";
+    check_same({{"@@ Error: connect ECONNREFUSED 10.0.0.1:6379" + stack, "job failed", "request failed"}});
+    check_apart({
+        {"Error: connect ECONNREFUSED @@:443" + stack, "10.0.0.1", "10.0.0.2"},
+        {"@@ failed Error: read ECONNRESET" + stack, "cache", "mail"},
+    });
+}
+
+TEST_CASE("Python's implicit chains") {
+    const std::string lookup = traceback + python("/srv/web.py", "cached") + "KeyError: 7\n" + during;
+    const std::string fault = python("/srv/web.py", "cached") + python("/srv/cart.py", "add") + "ValueError: empty\n";
+    const std::string handler = traceback + fault + during + python("/srv/web.py", "cached", "@@");
+    check_same({
+        {"@@" + fault, traceback.c_str(), lookup.c_str()},
+        {handler + "Failed", "raise Failed", "raise Failed() # again"},
+    });
+    check_apart({
+        {handler + "Failed", "raise Failed", "report(cart)"},
+        {lookup + python("/srv/cart.py", "@@") + "ValueError: empty", "add", "remove"},
+    });
+}
+
+TEST_CASE("a function inlined, renumbered or moved by another build is left to the embedder") {
+    const std::string asan = "==1==ERROR: AddressSanitizer: SEGV on unknown address\n    #0 0x5580039a in @@";
+    for (const Pair& pair : {
+             Pair{java({"com.shop.Cart.lambda$add$@@", "com.shop.Web.post"}), "0", "3"},
+             Pair{java({"com.shop.@@.Cart.add"}), "old", "moved"},
+             Pair{asan, "Cart::At() src/cart.cc:7\n    #1 0x5580039b in Cart::Add() src/cart.cc:20",
+                  "Cart::Add() src/cart.cc:7"},
+         }) {
+        INFO(pair.first);
+        CHECK(pair.read(pair.first).identity != pair.read(pair.second).identity);
+        CHECK(reading::can_join(pair.read(pair.first), pair.read(pair.second)));
+    }
+}
+
+TEST_CASE("the user's prefixes say whose a frame is, and the longest wins") {
+    const Pair pair{java({"com.shop.store.Disk.put", "com.shop.Cart.@@"}), "add", "remove"};
+    const reading::TraceReader reader{{"com.shop"}, {"com.shop.store"}};
+    CHECK(pair.read("add").identity == pair.read("remove").identity);
+    CHECK(!reading::can_join(pair.read("add", reader), pair.read("remove", reader)));
+
+    const Pair installed{java({"org.apache.shop.Cart.add", "org.apache.shop.@@.run"}), "Web", "Batch"};
+    const reading::TraceReader own{{"org.apache.shop"}, {}};
+    CHECK(installed.read("Web").identity != installed.read("Batch").identity);
+    CHECK(installed.read("Web", own).identity == installed.read("Batch", own).identity);
+}
