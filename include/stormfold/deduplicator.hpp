@@ -73,17 +73,15 @@ public:
     /// Reports the groups whose window or interval has run out. With none, it reads the clock and returns.
     void poll() noexcept {
         State* const state = state_.get();
-        if (state == nullptr || detail::HandlerScope::is_inside(this)) return;
-        const detail::Ticks now = detail::to_ticks(components_.clock.now());
+        if (state == nullptr || in_handler(*state) || !state->table.poll_due(now())) return;
         // The first pass may be the rest of one that a `check` began.
-        for (int passes = 0; passes < 2 && state->table.poll_due(now);) {
-            const Progress progress = sweep(*state, now, detail::brief_wait);
-            if (progress == Progress::busy) return;
-            if (progress == Progress::finished) ++passes;
+        const unsigned start = state->table.passes();
+        while (sweep(*state, detail::brief_wait) && state->table.passes() - start < 2 && state->table.poll_due(now())) {
         }
     }
 
-    /// Reports every count not yet reported. Groups stay open, so their repeats are still suppressed.
+    /// Reports every count not yet reported, and waits up to a second for handlers that other threads are running.
+    /// Groups stay open, so their repeats are still suppressed.
     void flush() noexcept { flush_within(std::chrono::nanoseconds::max()); }
 
     /// While disabled, every record passes. Counts from before are still reported.
@@ -139,10 +137,15 @@ private:
         return options_.always_pass && level >= *options_.always_pass;
     }
 
+    [[nodiscard]] detail::Ticks now() const noexcept { return detail::to_ticks(components_.clock.now()); }
+
+    [[nodiscard]] bool in_handler(const State& state) const noexcept {
+        return state.table.is_delivering() && reentry_.is_inside();
+    }
+
     [[nodiscard]] bool is_exempt(const Record& record) const noexcept {
         return record.bypass || record.level < options_.min_level.value_or(Level::trace) ||
-               always_passes(record.level) || !enabled_.load(std::memory_order_relaxed) ||
-               detail::HandlerScope::is_inside(this);
+               always_passes(record.level) || !enabled_.load(std::memory_order_relaxed);
     }
 
     Decision decide(const Record& record) noexcept {
@@ -150,31 +153,33 @@ private:
         if (state == nullptr) [[unlikely]] {
             return check_after_fork(record);
         }
-        const detail::Ticks now = detail::to_ticks(record.time ? *record.time : components_.clock.now());
-        if (is_exempt(record)) [[unlikely]] {
-            return bypass(*state, record, now);
+        if (is_exempt(record) || in_handler(*state)) [[unlikely]] {
+            return bypass(*state, record);
         }
-        if (state->table.sweep_due(now)) [[unlikely]] {
-            sweep(*state, now, {});
+        detail::Ticks clock = now();
+        if (state->table.sweep_due(clock)) [[unlikely]] {
+            sweep(*state, {});
+            clock = now();  // Handlers take time.
         }
+        const detail::Ticks time = record.time ? detail::to_ticks(*record.time) : clock;
 
         const std::uint64_t fingerprint = components_.normalizer.fingerprint(record.text, components_.hasher);
         const bool tagged = !record.tags.empty() || record.tag_set != nullptr;
         const std::uint64_t tags = tagged ? detail::tag_context(record.tag_set, record.tags) : 0;
         const std::uint64_t context = tags + static_cast<std::uint64_t>(record.level);
         const detail::Key key = detail::record_key(fingerprint, context);
-        if (const auto group = state->table.hit(key, now)) [[likely]] {
+        if (const auto group = state->table.hit(key, time)) [[likely]] {
             return {
                 .verdict = Verdict::repeat, .fingerprint = fingerprint, .group = *group, .dry_run = options_.dry_run};
         }
-        return settle(*state, {record, fingerprint, context, key, now});
+        return settle(*state, {record, fingerprint, context, key, time, clock});
     }
 
-    [[gnu::noinline]] Decision bypass(State& state, const Record& record, detail::Ticks now) noexcept {
+    [[gnu::noinline]] Decision bypass(State& state, const Record& record) noexcept {
         if (always_passes(record.level)) {
             flush_within(fatal_patience);
-        } else if (state.table.sweep_due(now) && !detail::HandlerScope::is_inside(this)) {
-            sweep(state, now, {});
+        } else if (state.table.sweep_due(now()) && !in_handler(state)) {
+            sweep(state, {});
         }
         state.passed.add();
         return {.verdict = Verdict::bypassed, .dry_run = options_.dry_run};
@@ -196,27 +201,30 @@ private:
         return renewed ? check(record) : Decision{.verdict = Verdict::untracked};
     }
 
-    [[gnu::cold, gnu::noinline]] Progress sweep(State& state, detail::Ticks now,
-                                                std::chrono::nanoseconds patience) noexcept {
-        detail::Reports reports;
-        const Progress progress = state.table.sweep(now, patience, reports);
+    /// One turn at the table's lock. False if that was not to be had.
+    [[gnu::cold, gnu::noinline]] bool sweep(State& state, std::chrono::nanoseconds patience) noexcept {
+        detail::Reports reports = state.table.reports();
+        const Progress progress = state.table.sweep(now(), patience, reports);
         deliver(state, reports);
-        return progress;
+        return progress != Progress::busy;
     }
 
     [[gnu::cold, gnu::noinline]] void flush_within(std::chrono::nanoseconds patience) noexcept {
         State* const state = state_.get();
-        if (state == nullptr || detail::HandlerScope::is_inside(this)) return;
+        if (state == nullptr || in_handler(*state)) return;
         const detail::WindowTable::FlushScope scope{state->table};
-        detail::Reports reports;
+        detail::Reports reports = state->table.reports();
         detail::Index cursor = 0;
         for (Progress progress = Progress::more; progress == Progress::more; deliver(*state, reports)) {
             progress = state->table.flush(cursor, patience, reports);
         }
+        // Bounded, because another thread's handler may be waiting for something that this caller holds.
+        detail::within_patience(std::min<std::chrono::nanoseconds>(patience, std::chrono::seconds(1)),
+                                [&] { return !state->table.is_delivering(); });
     }
 
     [[gnu::cold, gnu::noinline]] void deliver(State& state, detail::Reports& reports) noexcept {
-        const detail::HandlerScope scope{this};
+        const detail::Reentry::Scope scope{reentry_};
         reports.drain([&](detail::Report& report) {
             Summary& summary = report.summary;
             report.finish(components_.clock.now());
@@ -236,6 +244,7 @@ private:
     const Handler handler_;
     Components<Policy> components_;
     std::atomic<bool> enabled_{true};
+    detail::Reentry reentry_;
     detail::PerProcess<State> state_;
     // Through a pointer, so that both stages compile where a Deduplicator is constructed, not in every file that logs.
     Decision (Deduplicator::* const decide_)(const Record&) noexcept;

@@ -1,7 +1,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <map>
+#include <functional>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -154,6 +154,51 @@ TEST_CASE("A handler that blocks holds up no other thread") {
     released = true;
     blocked.join();
     CHECK(reported == 2);
+}
+
+TEST_CASE("flush waits for a summary that another thread has claimed") {
+    std::atomic<bool> claimed{false};
+    std::atomic<std::uint64_t> reported{0};
+    Deduplicator<Inline> dedup{{}, [&](const Summary& summary) {
+                                   claimed = true;
+                                   std::this_thread::sleep_for(20ms);
+                                   reported += summary.count;
+                               }};
+    dedup.check("timeout");
+    dedup.check("timeout");
+    std::thread other([&] { dedup.flush(); });
+    support::eventually([&] { return claimed.load(); });
+    dedup.flush();
+    CHECK(reported == 1);
+    other.join();
+}
+
+TEST_CASE("A poll ends, and closes no running storm, however slow the handler") {
+    constexpr std::uint64_t storms = 40;
+    const support::TestClock clock;
+    std::function<void()> while_handling;
+    Deduplicator<Inline> dedup{{.learn_slots = false}, [&](const Summary&) { while_handling(); }, {.clock = clock}};
+    std::size_t opened = 0;
+    const auto log_storms = [&] {
+        for (std::uint64_t record = 0; record < 4 * storms; ++record) {
+            opened += dedup.check(support::word(record % storms)).verdict == Verdict::first ? 1U : 0U;
+        }
+    };
+    const std::thread::id poller = std::this_thread::get_id();
+    std::size_t handled = 0;
+    while_handling = [&] {
+        if (std::this_thread::get_id() != poller || ++handled > 10 * storms) return;
+        clock.advance(500ms);
+        std::thread(log_storms).join();
+    };
+    for (int step = 0; step < 2; ++step, clock.advance(1s)) log_storms();
+    dedup.poll();
+
+    CHECK(handled > 0);
+    CHECK(handled <= 2 * storms);
+    CHECK(opened == storms);
+    while_handling = [] {};
+    dedup.flush();
 }
 
 TEST_CASE("A storm's last summary waits for a poll, a later check or a ticker") {

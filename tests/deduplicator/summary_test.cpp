@@ -83,6 +83,7 @@ TEST_CASE("A line's sample is its message, cut between characters") {
     const Rig<> rig;
     CHECK(rig.dedup.sample(R"({"time":17,"pid":3,"msg":"pool is empty"})") == R"("msg":"pool is empty"})");
     CHECK(rig.dedup.sample("ts=17 level=error msg=timeout\r\n") == "msg=timeout");
+    CHECK(rig.dedup.sample(R"(refund lost: {"message":"busy"})") == R"(refund lost: {"message":"busy"})");
     CHECK(rig.dedup.sample("17") == "<NUM>");
     CHECK(rig.dedup.sample("").empty());
 

@@ -80,6 +80,21 @@ TEST_CASE("Times out of order fold, and one wild time does not silence a record 
     for (const Summary& summary : rig.collector.summaries()) CHECK(summary.first <= summary.last);
 }
 
+TEST_CASE("Records from a backed-up queue fold, whatever else is logged or polled") {
+    Rig<> rig;
+    std::size_t passed = 0;
+    for (int step = 0; step < 1000; ++step, rig.clock.advance(10ms)) {
+        passed += rig.dedup.check({.text = "timeout", .time = rig.clock.now() - 3s}).should_log() ? 1U : 0U;
+        rig.dedup.check({.text = "audit", .bypass = true});
+        rig.dedup.poll();
+    }
+    CHECK(passed == 1);
+    rig.clock.advance(2s);
+    rig.dedup.poll();
+    CHECK(rig.collector.total() == 999);
+    CHECK(rig.collector.summaries().size() == 5);
+}
+
 TEST_CASE("Lines of numbers only, and empty ones, fold and add up") {
     Rig<> rig;
     std::uint64_t passed = 0;

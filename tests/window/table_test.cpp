@@ -51,7 +51,7 @@ struct Driver {
     }
 
     WindowTable table;
-    Reports reports;
+    Reports reports = table.reports();
     std::vector<Summary> summaries;
 };
 
@@ -226,17 +226,38 @@ TEST_CASE("An evicted bucket reports its count first") {
     CHECK(driver.summaries[0].count == 3);
 }
 
-TEST_CASE("An evicted variant reports its count by name, and its group goes on") {
+TEST_CASE("An evicted variant leaves its count to its group, and the last one reports") {
     Driver driver({.capacity = 2});
     driver.offer(1, 0, 1);
     driver.offer(2, 1, 1);
     driver.offer(1, 2, 1);
+    driver.offer(3, 3);
+    driver.offer(3, 3);
+    CHECK(driver.summaries.empty());
 
-    CHECK(driver.offer(3, 3) == Verdict::first);
+    driver.offer(4, 4);
     REQUIRE(driver.summaries.size() == 1);
     CHECK(driver.summaries[0].count == 2);
-    CHECK(driver.summaries[0].unattributed == 0);
-    CHECK(driver.offer(1, 4, 1) == Verdict::repeat);
+    CHECK(driver.summaries[0].unattributed == 1);
+}
+
+TEST_CASE("Records that come round in turn mostly fold, even in a table that is nearly full") {
+    Driver driver({.capacity = 1024});
+    std::size_t passed = 0;
+    for (std::uint64_t record = 0; record < 90'000; ++record) {
+        passed += driver.offer(record % 900, 0) == Verdict::first ? 1U : 0U;
+    }
+    CHECK(passed < 9000);
+}
+
+TEST_CASE("A frequent variant gets its name in a group that is full of one-offs") {
+    Driver driver({});
+    for (std::uint64_t one_off = 100; one_off < 200; ++one_off) driver.offer(one_off, 0, 1);
+    for (int repeat = 0; repeat < 5000; ++repeat) driver.offer(7, 1, 1);
+    driver.flush();
+    const Variant& largest = driver.summaries.at(0).variants.at(0);
+    CHECK(largest.fingerprint == 7);
+    CHECK(largest.count > 4980);
 }
 
 TEST_CASE("A flood of one-off records does not push out a running storm") {

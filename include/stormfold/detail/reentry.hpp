@@ -6,28 +6,37 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// Marks the calling thread as being inside `owner`'s handler while it lives. Scopes of different owners may nest.
-class HandlerScope {
+/// Knows whether the calling thread is inside its owner's handler. Handlers of different owners may nest.
+class Reentry {
 public:
-    explicit HandlerScope(const void* owner) noexcept : owner_(owner), outer_(std::exchange(innermost(), this)) {}
-    ~HandlerScope() { innermost() = outer_; }
-    HandlerScope(const HandlerScope&) = delete;
-    HandlerScope& operator=(const HandlerScope&) = delete;
+    class Scope {
+    public:
+        explicit Scope(const Reentry& owner) noexcept
+            : owner_(&owner), outer_(std::exchange(owner.innermost_(), this)) {}
+        ~Scope() { owner_->innermost_() = outer_; }
+        Scope(const Scope&) = delete;
+        Scope& operator=(const Scope&) = delete;
 
-    [[nodiscard]] static bool is_inside(const void* owner) noexcept {
-        const HandlerScope* scope = innermost();
-        while (scope != nullptr && scope->owner_ != owner) scope = scope->outer_;
+    private:
+        friend Reentry;
+        const Reentry* owner_;
+        const Scope* outer_;
+    };
+
+    [[nodiscard]] bool is_inside() const noexcept {
+        const Scope* scope = innermost_();
+        while (scope != nullptr && scope->owner_ != this) scope = scope->outer_;
         return scope != nullptr;
     }
 
 private:
-    static const HandlerScope*& innermost() noexcept {
-        thread_local const HandlerScope* scope = nullptr;
+    static const Scope*& innermost() noexcept {
+        thread_local const Scope* scope = nullptr;
         return scope;
     }
 
-    const void* owner_;
-    const HandlerScope* outer_;
+    // Each shared library with hidden symbols has its own thread_local. All must use the one that the owner began with.
+    const Scope*& (*innermost_)() noexcept = &innermost;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

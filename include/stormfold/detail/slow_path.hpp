@@ -26,6 +26,7 @@ struct Hashed {
     std::uint64_t context;
     Key key;
     Ticks now;
+    Ticks clock;  ///< Differs from `now` if the host gave the time.
 
     [[nodiscard]] Decision untracked() const noexcept { return {Verdict::untracked, fingerprint, fingerprint}; }
 };
@@ -58,10 +59,13 @@ public:
     /// throws, and then before the record is counted.
     template <class Deliver>
     Decision settle(const Hashed& hashed, const Deliver& deliver) {
-        Arrival arrival{.key = hashed.key, .fingerprint = hashed.fingerprint, .now = hashed.now};
+        Arrival arrival{.key = hashed.key,
+                        .fingerprint = hashed.fingerprint,
+                        .now = hashed.now,
+                        .lag = before(hashed.clock, hashed.now)};
         Decision decision = hashed.untracked();
         Link link = Link::none;
-        Reports reports;
+        Reports reports = table_.reports();
         const auto placed = [&] {
             const std::optional<Outcome> outcome = table_.place(arrival, reports);
             if (!reports.empty()) deliver(reports);

@@ -11,11 +11,23 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// Long enough to outlast any critical section of ours, and far shorter than a scheduler's time slice.
 inline constexpr std::chrono::nanoseconds brief_wait = std::chrono::microseconds(100);
 
+/// Tries `attempt` until it succeeds or `patience` runs out, and at least once. It spins for `brief_wait`, then naps.
+template <class Attempt>
+bool within_patience(std::chrono::nanoseconds patience, const Attempt& attempt) noexcept {
+    if (attempt()) return true;
+    const auto start = std::chrono::steady_clock::now();
+    for (std::chrono::nanoseconds waited{}; waited < patience; waited = std::chrono::steady_clock::now() - start) {
+        if (waited > brief_wait) std::this_thread::sleep_for(brief_wait);  // The other thread may need this core.
+        if (attempt()) return true;
+    }
+    return false;
+}
+
 /// Holds a mutex if it can be had within `patience`, so that a logging thread never waits on a descheduled one.
 class TryGuard {
 public:
     explicit TryGuard(std::mutex& mutex, std::chrono::nanoseconds patience = brief_wait) noexcept
-        : held_(mutex.try_lock() || retry(mutex, patience) ? &mutex : nullptr) {}
+        : held_(within_patience(patience, [&] { return mutex.try_lock(); }) ? &mutex : nullptr) {}
     ~TryGuard() {
         if (held_ != nullptr) held_->unlock();
     }
@@ -25,15 +37,6 @@ public:
     explicit operator bool() const noexcept { return held_ != nullptr; }
 
 private:
-    static bool retry(std::mutex& mutex, std::chrono::nanoseconds patience) noexcept {
-        const auto start = std::chrono::steady_clock::now();
-        for (std::chrono::nanoseconds waited{}; waited < patience; waited = std::chrono::steady_clock::now() - start) {
-            if (waited > brief_wait) std::this_thread::sleep_for(brief_wait);  // The holder may need this core.
-            if (mutex.try_lock()) return true;
-        }
-        return false;
-    }
-
     std::mutex* held_;
 };
 

@@ -24,19 +24,31 @@ inline bool has_own_text(std::string_view word) noexcept {
     return false;
 }
 
-/// The part of a masked line worth quoting: from its message field if it has one, or else from its first real word.
-inline std::string line_headline(std::string_view masked) {
-    constexpr std::size_t limit = 200;
-    std::size_t start = std::string_view::npos;
-    for (const std::string_view field : {R"("msg":)", R"("message":)", " msg="}) {
-        if (const std::size_t at = masked.find(field); at != std::string_view::npos) start = std::min(start, at);
-    }
-    for (std::size_t at = 0; start == std::string_view::npos && at < masked.size();) {
+/// `masked` from its first word that says anything, or whole if none does.
+inline std::string_view skip_prefix(std::string_view masked) noexcept {
+    for (std::size_t at = 0; at < masked.size();) {
         const std::size_t end = std::min(masked.find(' ', at), masked.size());
-        if (has_own_text(masked.substr(at, end - at))) start = at;
+        if (has_own_text(masked.substr(at, end - at))) return masked.substr(at);
         at = end + 1;
     }
-    if (start != std::string_view::npos) masked.remove_prefix(masked[start] == ' ' ? start + 1 : start);
+    return masked;
+}
+
+/// A JSON or logfmt line from its message field. Any other line whole, even if it quotes such a field.
+inline std::string_view skip_to_message(std::string_view masked) noexcept {
+    std::size_t start = std::string_view::npos;
+    if (masked.starts_with('{')) {
+        start = std::min(masked.find(R"("msg":)"), masked.find(R"("message":)"));
+    } else if (const std::size_t field = masked.find(" msg="); masked.find('=') < masked.find(' ') && field != start) {
+        start = field + 1;
+    }
+    return start == std::string_view::npos ? masked : masked.substr(start);
+}
+
+/// The part of a masked line worth quoting.
+inline std::string line_headline(std::string_view masked) {
+    constexpr std::size_t limit = 200;
+    masked = skip_to_message(skip_prefix(masked));
     masked = masked.substr(0, masked.find_last_not_of(" \r\n") + 1);
 
     std::string headline(clip(masked, limit));

@@ -123,21 +123,22 @@ public:
     }
 
     /// Segmented LRU: a bucket that has repeated within the window goes only when none in reach is on probation, and
-    /// its place is then on probation itself. So one-off records take turns in the same few buckets.
-    [[nodiscard]] Vacancy vacancy(Key key, Ticks now) const noexcept {
+    /// its place is then on probation itself. So one-off records take turns in the same few buckets. Which of those
+    /// goes is random, or records that come round in turn would each evict the next just before it repeated.
+    [[nodiscard]] Vacancy vacancy(Key key, Ticks now) noexcept {
         enum Worth { empty, on_probation, running };
         Index choice = nowhere;
         Worth least_worth = running;
         Ticks oldest = never;
         Index spare = 0;
         const Index first = home(key);
+        const auto draw = static_cast<Index>(mix(key, ++draws_));
         for (Index index = first; index < first + reach_; ++index) {
-            Worth worth = empty;
-            Ticks last = at_once;
-            if (!is_empty(index)) {
-                const bool repeated = notices_[index].repeated.load(relaxed);
-                last = repeated ? last_seen(index) : cell(0, index).last.load(relaxed);
-                worth = repeated && within(now, last, window_) ? running : on_probation;
+            Worth worth = is_empty(index) ? empty : on_probation;
+            Ticks last = worth == empty ? at_once : (index + draw) % max_reach;
+            if (worth != empty && notices_[index].repeated.load(relaxed) && !is_idle(index, now)) {
+                worth = running;
+                last = last_seen(index);
             }
             spare += worth == running ? 0 : 1;
             if (choice == nowhere || worth < least_worth || (worth == least_worth && last < oldest)) {
@@ -188,7 +189,7 @@ public:
         return tally;
     }
 
-    /// Records counted and not yet taken.
+    /// Records counted and not yet taken. Any thread may call this.
     [[nodiscard]] std::uint64_t unharvested() const noexcept {
         std::uint64_t count = 0;
         for (Index index = 0; index < size(); ++index) {
@@ -236,6 +237,7 @@ private:
     std::vector<std::atomic<Key>> keys_;
     std::vector<Notice> notices_;
     std::vector<Cell> cells_;
+    alignas(cache_line) std::uint64_t draws_ = 0;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -21,6 +21,7 @@ struct Arrival {
     Key key = 0;
     std::uint64_t fingerprint = 0;
     Ticks now = 0;
+    Ticks lag = 0;     ///< How far the clock is ahead of `now`, if the host gave the time.
     Key alias = 0;     ///< Shared with the other variants of its fault.
     Key relative = 0;  ///< A bucket whose group it may join, if its alias has none.
     std::string difference{};
@@ -58,7 +59,8 @@ public:
     [[nodiscard]] Index extent() const noexcept { return static_cast<Index>(groups_.size()); }
     /// No later than the moment when the group next needs `tend`; `never` for a free index.
     [[nodiscard]] Ticks wake(Index group) const noexcept { return wakes_[group]; }
-    [[nodiscard]] std::uint64_t suppressed() const noexcept { return harvested_ + buckets_.unharvested(); }
+    /// Records suppressed, but for those still in the buckets' cells.
+    [[nodiscard]] std::uint64_t harvested() const noexcept { return harvested_; }
     [[nodiscard]] std::uint64_t evictions() const noexcept { return evictions_; }
 
     /// Adds a record to a group's batch, and says whether that may fill it. Any thread may call this, with no lock.
@@ -72,6 +74,7 @@ public:
             const Index bucket = key == 0 ? nowhere : buckets_.find(key);
             if (bucket == nowhere) continue;
             const Index group = group_of(bucket);
+            groups_[group].lag = arrival.lag;
             const bool needs_tending =
                 buckets_.is_idle(bucket, arrival.now) || arrival.now >= groups_[group].pace.next_report();
             if (needs_tending && !tend(group, arrival.now, reports)) continue;
@@ -80,6 +83,11 @@ public:
         if (!arrival.label) return std::nullopt;
         open(arrival, reports);
         return Outcome{Verdict::first, arrival.fingerprint};
+    }
+
+    /// A group lives on its records' own times, so that one fed from a backed-up queue does not look idle.
+    void tend_by_clock(Index index, Ticks clock, Reports& reports) noexcept {
+        tend(index, before(clock, groups_[index].lag), reports);
     }
 
     /// Closes the group if its window has run out, or else ends its interval if that has. Says whether it is open.
@@ -100,7 +108,7 @@ public:
             group.pace.start_interval(timing_, now);
             announce(index);
         }
-        wakes_[index] = std::min(group.pace.next_report(), after(last, timing_.window));
+        schedule(index, last);
         return true;
     }
 
@@ -162,10 +170,12 @@ private:
         std::uint64_t fingerprint = 0;
         Label label;
         Pace pace;
+        Ticks lag = 0;
         Tally pending;  // All that it has to report. What its members do not account for is the remainder.
         std::uint64_t passed = 0;
         Index first = nowhere;  // Its first member or, while it is free, the next free group.
         Index size = 0;
+        Index refused = 0;   // Variants that found it full.
         Index variants = 0;  // Members that are not aliases.
     };
 
@@ -197,7 +207,8 @@ private:
         std::swap(group.label, *arrival.label);  // The caller frees the old one, after the lock.
         group.pace = Pace(timing_, arrival.now);
         group.passed = 1;
-        wakes_[index] = std::min(group.pace.next_report(), after(arrival.now, timing_.window));
+        group.lag = arrival.lag;
+        schedule(index, arrival.now);
 
         add(bucket, arrival.key, index, arrival);
         members_[bucket].variant.passed = 1;
@@ -235,10 +246,28 @@ private:
     /// The arrival's own bucket, made if the group and the table have room. It never displaces a running storm.
     Index variant_of(Index index, Arrival& arrival, Reports& reports) noexcept {
         if (const Index bucket = buckets_.find(arrival.key); bucket != nowhere) return bucket;
-        if (groups_[index].variants >= max_variants) return nowhere;
+        if (groups_[index].variants >= max_variants && !drop_one_off(groups_[index])) return nowhere;
         const Buckets::Vacancy vacancy = buckets_.vacancy(arrival.key, arrival.now);
         if (!vacancy.roomy) return nowhere;
         return add(vacate(vacancy.index, index, reports), arrival.key, index, arrival);
+    }
+
+    /// Now and then makes room in a full group, so that a variant that comes often is not kept out by one-offs.
+    bool drop_one_off(Group& group) noexcept {
+        if (++group.refused % 16 != 0) return false;
+        harvest(group);
+        Index oldest = nowhere;
+        Ticks oldest_seen = never;
+        for_members(group, [&](Index bucket) {
+            const Variant& variant = members_[bucket].variant;
+            if (buckets_.holds_aliases(bucket) || variant.count > 1 || variant.passed != 0) return;
+            if (const Ticks seen = buckets_.last_seen(bucket); seen <= oldest_seen) {
+                oldest = bucket;
+                oldest_seen = seen;
+            }
+        });
+        if (oldest != nowhere) remove(oldest);
+        return oldest != nowhere;
     }
 
     /// The arrival's alias bucket, made if the group has room.
@@ -249,7 +278,8 @@ private:
         return add(bucket, arrival.alias, index, arrival);
     }
 
-    /// Evicts whatever is in `bucket`. Its group goes with its last member, unless it is `growing`.
+    /// Evicts whatever is in `bucket`. Its group goes with its last member, unless it is `growing`. One variant among
+    /// several leaves its count to the group's remainder: a summary for each would be a storm of its own.
     Index vacate(Index bucket, Index growing, Reports& reports) noexcept {
         if (buckets_.is_empty(bucket)) return bucket;
         ++evictions_;
@@ -259,7 +289,7 @@ private:
             return bucket;
         }
         credit(groups_[index], bucket, buckets_.retire(bucket));
-        if (members_[bucket].variant.count != 0) report(index, reports);
+        if (groups_[index].variants == 1 && !buckets_.holds_aliases(bucket)) report(index, reports);
         unlink(bucket);
         return bucket;
     }
@@ -313,6 +343,11 @@ private:
         group.first = std::exchange(free_, index);
         wakes_[index] = never;
         if (!batches_.empty()) batches_[index].store(0, std::memory_order_relaxed);
+    }
+
+    void schedule(Index index, Ticks last_seen) noexcept {
+        const Group& group = groups_[index];
+        wakes_[index] = after(std::min(group.pace.next_report(), after(last_seen, timing_.window)), group.lag);
     }
 
     /// Tells counters when the group next needs the keeper.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -64,12 +65,19 @@ struct Report {
 /// The reports of one turn at the lock. It lives on the stack, so that running out of memory cannot lose a count.
 class Reports {
 public:
+    /// `undelivered` counts the holders of a report, from under the lock that made it until its handler has returned.
+    explicit Reports(std::atomic<unsigned>& undelivered) noexcept : undelivered_(undelivered) {}
+
     /// One record can close three groups, evict two buckets, end an interval and fill a batch.
     static constexpr std::size_t capacity = 8;
 
     [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
     [[nodiscard]] bool full() const noexcept { return size_ == capacity; }
-    [[nodiscard]] Report& add() noexcept { return reports_[size_++].emplace(Report{}); }
+
+    [[nodiscard]] Report& add() noexcept {
+        if (empty()) undelivered_.fetch_add(1, std::memory_order_relaxed);
+        return reports_[size_++].emplace(Report{});
+    }
 
     /// Hands over each report, oldest first, and forgets it.
     template <class Deliver>
@@ -78,10 +86,12 @@ public:
             deliver(*reports_[index]);
             reports_[index].reset();
         }
+        if (!empty()) undelivered_.fetch_sub(1, std::memory_order_release);
         size_ = 0;
     }
 
 private:
+    std::atomic<unsigned>& undelivered_;
     std::array<std::optional<Report>, capacity> reports_;
     std::size_t size_ = 0;
 };

@@ -30,6 +30,11 @@ public:
     explicit WindowTable(const Options& options)
         : timing_(options), buckets_(options.capacity, timing_.window), groups_(buckets_, timing_) {}
 
+    [[nodiscard]] Reports reports() noexcept { return Reports(undelivered_); }
+
+    /// Whether any thread holds a report whose handler has not returned.
+    [[nodiscard]] bool is_delivering() const noexcept { return undelivered_.load(std::memory_order_acquire) != 0; }
+
     /// Counts a repeat for which nothing is due, and gives its group's fingerprint.
     [[nodiscard]] std::optional<std::uint64_t> hit(Key key, Ticks now) noexcept {
         const Index bucket = buckets_.find(key);
@@ -76,7 +81,7 @@ public:
         for (Index effort = 0; cursor_ < groups_.extent(); ++cursor_, ++effort) {
             if (reports.full() || effort >= effort_per_turn) return Progress::more;
             if (is_due(groups_.wake(cursor_), now)) {
-                groups_.tend(cursor_, now, reports);
+                groups_.tend_by_clock(cursor_, now, reports);
                 effort += effort_per_group;
             }
             earliest_in_pass_ = std::min(earliest_in_pass_, groups_.wake(cursor_));
@@ -86,8 +91,12 @@ public:
         next_sweep_.store(std::max(earliest_in_pass_, after(now, rest)), relaxed);
         earliest_in_pass_ = never;
         cursor_ = 0;
+        passes_.fetch_add(1, relaxed);
         return Progress::finished;
     }
+
+    /// How many passes `sweep` has finished, for whichever callers.
+    [[nodiscard]] unsigned passes() const noexcept { return passes_.load(relaxed); }
 
     /// Reports a few groups from `cursor` on, due or not, and moves it past them.
     Progress flush(Index& cursor, std::chrono::nanoseconds patience, Reports& reports) noexcept {
@@ -122,8 +131,17 @@ public:
 
     /// Fills in `suppressed` and `evictions`. It waits for the lock, so it is not for logging threads.
     void describe(Stats& stats) const noexcept {
-        const std::lock_guard guard{mutex_};
-        stats.suppressed = groups_.suppressed();
+        // The scan is too long to hold the lock for. It misses what is harvested meanwhile, and counts nothing twice.
+        std::unique_lock lock{mutex_};
+        for (int attempt = 0; attempt < 4; ++attempt) {
+            const std::uint64_t harvested = groups_.harvested();
+            lock.unlock();
+            const std::uint64_t unharvested = buckets_.unharvested();
+            lock.lock();
+            suppressed_ = std::max({suppressed_, harvested + unharvested, groups_.harvested()});
+            if (groups_.harvested() == harvested) break;
+        }
+        stats.suppressed = suppressed_;
         stats.evictions = groups_.evictions();
     }
 
@@ -143,7 +161,8 @@ private:
     [[nodiscard]] std::optional<Outcome> place_locked(Arrival& arrival, Reports& reports) noexcept {
         const std::optional<Outcome> outcome = groups_.place(arrival, reports);
         if (outcome && outcome->verdict == Verdict::first) {
-            const Ticks wake = after(arrival.now, std::min(timing_.window, timing_.report_interval));
+            const Ticks wake =
+                after(after(arrival.now, arrival.lag), std::min(timing_.window, timing_.report_interval));
             earliest_in_pass_ = std::min(earliest_in_pass_, wake);
             if (wake < earliest_wake_.load(relaxed)) earliest_wake_.store(wake, relaxed);
             if (wake < next_sweep_.load(relaxed)) next_sweep_.store(wake, relaxed);
@@ -161,11 +180,14 @@ private:
     Buckets buckets_;
     std::atomic<Ticks> earliest_wake_{never};
     std::atomic<Ticks> next_sweep_{never};
+    std::atomic<unsigned> undelivered_{0};
 
     // Written by misses.
     alignas(cache_line) mutable std::mutex mutex_;
     Groups groups_;
     std::atomic<unsigned> flushes_{0};
+    std::atomic<unsigned> passes_{0};
+    mutable std::uint64_t suppressed_ = 0;  // As last described, so that it never goes down.
     Index cursor_ = 0;
     Ticks earliest_in_pass_ = never;
 };

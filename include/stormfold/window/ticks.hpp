@@ -23,8 +23,14 @@ constexpr Time to_time(Ticks ticks) noexcept {
     return Time(std::chrono::duration_cast<Time::duration>(std::chrono::nanoseconds(ticks)));
 }
 
-/// `delay`, which is not negative, after `start`.
-constexpr Ticks after(Ticks start, Ticks delay) noexcept { return start > never - delay ? never : start + delay; }
+/// `start + delay`, or the end of the range that it would pass.
+constexpr Ticks after(Ticks start, Ticks delay) noexcept {
+    if (delay >= 0) return start > never - delay ? never : start + delay;
+    return start < at_once - delay ? at_once : start + delay;
+}
+
+/// `start - delay`, likewise.
+constexpr Ticks before(Ticks start, Ticks delay) noexcept { return after(start, delay == at_once ? never : -delay); }
 
 /// Whether two moments are less than `span` apart, in either order: a clock that jumps back is a pause like any other.
 constexpr bool within(Ticks one, Ticks other, Ticks span) noexcept {
