@@ -6,6 +6,10 @@ endif()
 
 find_package(spdlog CONFIG QUIET)
 find_package(Boost CONFIG QUIET COMPONENTS log)
+if(TARGET Boost::log AND Boost_VERSION VERSION_LESS 1.86)
+    # Clang 16 to 19 reject the enum arithmetic of these releases' Boost.MPL unless told not to.
+    target_compile_options(Boost::log INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-enum-constexpr-conversion>)
+endif()
 find_package(glog CONFIG QUIET)
 if(NOT TARGET glog::glog)
     # Debian's package for CMake asks for a libunwind-dev that cannot be installed beside libc++'s.

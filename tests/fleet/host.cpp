@@ -16,7 +16,8 @@ namespace {
 
 std::string trace(const std::string& error, const std::string& function, int route, int record) {
     return "java.lang." + error + ": request " + std::to_string(record) + " failed\n\tat com.shop." + function +
-           "(Service.java:41)\n\tat com.shop.Router.dispatch(Router.java:17)\n\tat com.shop.routes." + support::word(static_cast<std::uint64_t>(route)) +
+           "(Service.java:41)\n\tat com.shop.Router.dispatch(Router.java:17)\n\tat com.shop.routes." +
+           support::word(static_cast<std::uint64_t>(route)) +
            ".handle(Route.java:9)\n\tat java.base/java.lang.Thread.run(Thread.java:833)";
 }
 

@@ -81,8 +81,7 @@ TEST_CASE("Boost.Log: a severity of the host's own passes until a reader says wh
     const auto sink = add_boost_sink<int>(file, patient());
     for (int round = 0; round < 3; ++round) boost_log(40, "orders", "refused");
     sink->set_level_reader([](const logging::record_view& record) {
-        return logging::extract<int>("Severity", record) == 40 ? stormfold::Level::error
-                                                                        : stormfold::Level::info;
+        return logging::extract<int>("Severity", record) == 40 ? stormfold::Level::error : stormfold::Level::info;
     });
     for (int round = 0; round < 10; ++round) boost_log(40, "orders", "refused");
     logging::core::get()->remove_sink(sink);

@@ -77,10 +77,10 @@ TEST_CASE("glog: the console is folded too, and gets what its flags say") {
         void (*set_flags)();
         std::uint64_t in_file, on_stdout, on_stderr;
     };
-    const Case tried = GENERATE(
-        Case{[] { FLAGS_stderrthreshold = google::GLOG_ERROR; }, 10, 0, 10},
-        Case{[] { FLAGS_alsologtostderr = true; }, 10, 0, 10}, Case{[] { FLAGS_logtostderr = true; }, 0, 0, 10},
-        Case{[] { FLAGS_logtostdout = true; }, 0, 10, 0}, Case{[] {}, 10, 0, 0});
+    const Case tried = GENERATE(Case{[] { FLAGS_stderrthreshold = google::GLOG_ERROR; }, 10, 0, 10},
+                                Case{[] { FLAGS_alsologtostderr = true; }, 10, 0, 10},
+                                Case{[] { FLAGS_logtostderr = true; }, 0, 0, 10},
+                                Case{[] { FLAGS_logtostdout = true; }, 0, 10, 0}, Case{[] {}, 10, 0, 0});
     const LogFile file;
     const int status = in_child([&] {
         if (std::freopen(file.path("stdout").c_str(), "w", stdout) == nullptr) return;

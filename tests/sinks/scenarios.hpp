@@ -34,8 +34,8 @@ public:
     }
 };
 
-using StartService =
-    std::function<std::unique_ptr<Service>(const LogFile&, const stormfold::Options&, const stormfold::AdapterOptions&)>;
+using StartService = std::function<std::unique_ptr<Service>(const LogFile&, const stormfold::Options&,
+                                                            const stormfold::AdapterOptions&)>;
 
 template <class Kind>
 std::unique_ptr<Service> start(const LogFile& file, const stormfold::Options& options,

@@ -49,8 +49,8 @@ public:
         const Level level = read_level_ ? read_level_(record) : trivial_level(record);
         const std::string_view original = message ? std::string_view(*message) : "";
         const bool foldable = message && prepare_summaries(level, record);
-        gate_.submit({.text = original, .level = level, .bypass = !foldable},
-                     channel ? std::string_view(*channel) : "", [&](std::string_view text) {
+        gate_.submit({.text = original, .level = level, .bypass = !foldable}, channel ? std::string_view(*channel) : "",
+                     [&](std::string_view text) {
                          Base::consume(text.data() == original.data() ? record : with_message(record, text));
                      });
         if (level == Level::fatal) gate_.poll();  // The process may be about to end.

@@ -74,7 +74,8 @@ public:
 
     /// Calls `write(text)` if the record is to be logged. `text` is the record's own unless it was stamped.
     ///
-    /// A `logger` that is not empty joins the key as the tag `logger:NAME`; the record's own tags must not use that key.
+    /// A `logger` that is not empty joins the key as the tag `logger:NAME`; the record's own tags must not use that
+    /// key.
     template <class Write>
     void submit(const Record& record, std::string_view logger, Write&& write) {
         if (ticker_) ticker_->resume();
