@@ -56,7 +56,8 @@ int main(int argc, char** argv) {
     if (const int* status = std::get_if<int>(&parsed)) return *status;
     const auto& trial = std::get<gateway::Trial>(parsed);
     try {
-        return (trial.write > 0 ? gateway::write_records(trial) : gateway::run(trial)) ? 0 : 1;
+        const bool succeeded = trial.write > 0 ? gateway::write_records(trial) : gateway::run(trial);
+        return succeeded ? 0 : 1;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "bench-gateway: %s\n", error.what());
         return 1;

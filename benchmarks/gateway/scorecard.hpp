@@ -58,6 +58,7 @@ inline bool print_results(const Trial& trial, const Measurement& measurement) {
     const bool timed = !trial.counts_only;
     // In a shorter storm the first record of each fault alone is more than these limits allow.
     const bool long_enough = timed && end.records >= 400'000;
+    // With new users every record takes the slow path, for which no limit on CPU is set.
     const double cpu_limit = 6.5 * std::max(1.0, static_cast<double>(trial.rate) / nominal_rate);
 
     std::printf("%s, %s%s: %.1f s at %.1f MB/s\n\n", trial.through_tool ? "Through the tool" : "In process",
@@ -75,9 +76,9 @@ inline bool print_results(const Trial& trial, const Measurement& measurement) {
     card.at_most("summaries a second", rate(end.seen.summaries), 2, timed);
     card.at_most("output, KB/s", rate(seen.bytes) / 1000, 30, long_enough);
     if (trial.through_tool) {
-        card.at_most("CPU, % of two cores", 50 * end.cpu_seconds / end.seconds, cpu_limit, timed);
+        card.at_most("CPU, % of two cores", 50 * end.cpu_seconds / end.seconds, cpu_limit, timed && !trial.new_users);
     } else {
-        card.at_most("CPU, % of one core", 100 * end.cpu_seconds / end.seconds, cpu_limit, timed);
+        card.at_most("CPU, % of one core", 100 * end.cpu_seconds / end.seconds, cpu_limit, timed && !trial.new_users);
     }
     card.at_most("memory growth once warm, MiB", memory_growth_mib(measurement.samples), 1, timed);
 

@@ -26,6 +26,9 @@ public:
         std::uint64_t fingerprint = 0;
     };
 
+    /// Reserves for the shortest lines, since growing would leave its old copies resident.
+    Batch() { entries.reserve(Input::read_size / 2); }
+
     /// Empties the batch, and returns the buffer to read into.
     std::span<char> reset() {
         entries.clear();

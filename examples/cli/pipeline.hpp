@@ -149,8 +149,9 @@ private:
 
     void warn_if_full() const {
         if (settings_.mode == Mode::filter || folder_->stats().evictions == 0) return;
-        complain("the input has more distinct records than the table of " + std::to_string(settings_.options.capacity) +
-                 " holds, so some groups were forgotten and may show twice; raise --capacity");
+        complain("the input has too many distinct records for a table of " +
+                 std::to_string(settings_.options.capacity) +
+                 ", so some groups were forgotten and may show twice; raise --capacity");
     }
 
     const Settings& settings_;

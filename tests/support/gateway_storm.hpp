@@ -51,7 +51,7 @@ private:
         out.append(digits.data(), size);
     }
 
-    void time(std::string& out) {
+    void time(std::string& out) const {
         const std::uint64_t milliseconds = microseconds_ / 1000;
         out += "2026-03-14 ";
         decimal(milliseconds / 3'600'000 % 24, out, 2);
@@ -60,8 +60,7 @@ private:
         decimal(milliseconds % 1000, out += '.', 3);
     }
 
-    void user(std::string& out) {
-        if (!new_users_) return decimal(random() % 10'000'000, out);
+    void user_name(std::string& out) {
         std::uint64_t bits = random();
         for (int syllable = 0; syllable < 6; ++syllable, bits /= 80) {
             out += "bdghjklmnprstvwz"[bits % 16];
@@ -73,23 +72,30 @@ private:
     void field(char kind, std::string& out) {
         switch (kind) {
             case 'T':
-                return time(out);
+                time(out);
+                break;
             case 'U':
-                return user(out);
+                new_users_ ? user_name(out) : decimal(random() % 10'000'000, out);
+                break;
             case 'R':  // A request's UUID.
                 hex(8, out);
                 for (const std::size_t size : {4U, 4U, 4U, 12U}) hex(size, out += '-');
-                return;
+                break;
             case 'X':  // A trace id.
-                return hex(16, out);
+                hex(16, out);
+                break;
             case 'A':  // An address, after its first two digits.
-                return hex(10, out);
+                hex(10, out);
+                break;
             case 'B':  // A byte of an IP address, or a thread's number.
-                return decimal(1 + random() % 254, out);
+                decimal(1 + random() % 254, out);
+                break;
             case 'P':
-                return decimal(1024 + random() % 64'000, out);
+                decimal(1024 + random() % 64'000, out);
+                break;
             default:  // A number of any width.
-                return decimal(random() % 1'000'000 >> random() % 16, out);
+                const std::uint64_t bits = random();
+                decimal((bits % 1'000'000) >> (bits >> 60U), out);
         }
     }
 
