@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -34,7 +35,9 @@ public:
     }
 
     void finish() override {
-        std::stable_sort(rows_.begin(), rows_.end(), [](const Row& a, const Row& b) { return a.count > b.count; });
+        std::sort(rows_.begin(), rows_.end(), [](const Row& a, const Row& b) {
+            return std::tie(b.count, a.path, a.line) < std::tie(a.count, b.path, b.line);
+        });
         if (ungrouped_.count > 0) rows_.push_back(ungrouped_);
         if (settings_.format == Format::json) {
             for (const Row& row : rows_) output_.write_line(as_json(row));
@@ -47,7 +50,7 @@ private:
     struct Row {
         std::uint64_t count = 0;
         std::uint64_t group = 0;
-        const std::string* path = nullptr;
+        const std::string* path = nullptr;  ///< Into `Settings::files`, and so in their order.
         std::uint64_t line = 0;
         std::optional<stormfold::Level> level{};
         std::string source{};
