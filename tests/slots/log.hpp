@@ -21,7 +21,7 @@ using Values = std::vector<std::string_view>;
 
 /// `form` with each `{}` replaced by a call of `value`.
 template <class Value>
-std::string fill(std::string_view form, Value value) {
+std::string fill(std::string_view form, const Value& value) {
     std::string line{form};
     for (std::size_t at = 0; (at = line.find("{}", at)) != std::string::npos;) {
         const std::string text{value()};

@@ -111,8 +111,8 @@ TEST_CASE("a word and a shaped value may vary together") {
     Log log;
     std::size_t shown = 0;
     for (const std::string_view name : names) {
-        const std::string place = random_name(random);
-        shown += log.shown("Failed password for {} from " + place + ".example.org to /home/" + place, {name});
+        const std::string places = fill("{}.example.org to /home/{}", [&] { return random_name(random); });
+        shown += log.shown("Failed password for {} from " + places, {name});
     }
     CHECK(shown == 4);
 }
