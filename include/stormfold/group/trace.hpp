@@ -65,7 +65,7 @@ private:
         write_headline(fault, masks, result->headline);
         write_path(fault, result->path);
         trace::append(result->signature.type, clip(fault.thrown.type, longest_name));
-        trace::append(result->signature.message, clip(fault.reason, longest_message));
+        trace::append_readable(result->signature.message, clip(fault.reason, longest_message));
         result->signature.frames = std::move(fault.frames);
         result->signature.site = fault.site_index;
         return result;
@@ -110,7 +110,7 @@ private:
 
     static void write_path(const trace::Fault& fault, std::string& out) {
         out.reserve(longest_name);
-        trace::append(out, fault.values);
+        trace::append_readable(out, fault.values);
         std::size_t callers = 0;
         for (std::size_t i = fault.site_index + 1; i < fault.frames.size() && callers < 4; ++i) {
             if (!fault.frames[i].application) continue;

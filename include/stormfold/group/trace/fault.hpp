@@ -57,6 +57,8 @@ public:
 
     Fault(Layout& layout, Syntax syntax, const Prefixes& prefixes, const Masks& masks)
         : layout_(layout), syntax_(syntax), prefixes_(prefixes), masks_(masks) {
+        normalized_.reserve(256);
+        call_.function.reserve(128);
         const Text python_header = syntax == Syntax::python ? arrange_python(layout) : Text{};
         drop_repeated_causes(layout);
         link_further_stacks(layout, syntax);
@@ -162,6 +164,7 @@ private:
             "TypeError|AttributeError|NameError|ReferenceError|NullPointerException|MethodError|ImportError|"
             "ModuleNotFoundError|UnboundLocalError|ClassCastException|ClassNotFoundException|NoSuchFieldError";
         const Text normalized = normalize(is_overflow(what) ? Text{} : what.message);
+        out.reserve(normalized.size());
         ValueMasker::mask(normalized, ends_any(what.type, code_errors), out, values);
         add_codes_in(normalized, false);
         return hash(hash(hash(0, what.type), what.signal), out);
@@ -229,13 +232,12 @@ private:
         if (!text.empty() && !thrown.report) add_codes_in(normalize(text), around_trace);
     }
 
-    /// Around a trace, status 500 is only the host's answer to it.
+    /// Code 0 is no code. Around a trace, status 500 is only the host's answer to it.
     void add_codes_in(Text normalized, bool around_trace) noexcept {
-        for (std::size_t i = 0; i < normalized.size(); ++i) {
-            if (!is_digit(normalized[i])) continue;
-            const Text code = leading_word(drop(normalized, i));
-            if (!around_trace || !is(code, "500")) facts_.add(hash(1, code));
-            i += code.size();
+        while (!(normalized = from_digit(normalized)).empty()) {
+            const Text code = leading_word(normalized);
+            if (!is(code, "0") && !(around_trace && is(code, "500"))) facts_.add(hash(1, code));
+            normalized.remove_prefix(code.size());
         }
     }
 

@@ -46,12 +46,12 @@ public:
 
 private:
     void add(Text whole) {
-        // Python draws a margin beside the members of an exception group.
-        if (Text inner = whole; is_space(at(whole, 0)) && syntax_ != Syntax::managed) {
-            inner = drop(whole, static_cast<std::size_t>(trim(whole).data() - whole.data()));
-            if (at(inner, 0) == '|') whole = drop(inner, 2);
-        }
         Text line = trim(whole);
+        // Python draws a margin beside the members of an exception group.
+        if (at(line, 0) == '|' && whole[0] != '|' && syntax_ != Syntax::managed) {
+            whole = drop(line, 2);
+            line = trim(whole);
+        }
         if (line.empty()) return;
         const auto indent = static_cast<std::size_t>(line.data() - whole.data());
         if (after_frame_ && is_detail(line, indent)) return;

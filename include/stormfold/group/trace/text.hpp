@@ -67,13 +67,30 @@ inline bool stands_at(const char* text, Text needle) noexcept {
     return true;
 }
 
+inline std::uint64_t load(const char* bytes) noexcept {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
 /// Where `needle`, which is not empty, first occurs; the size of `text` if nowhere.
 [[gnu::noinline, gnu::pure]] inline std::size_t find(Text text, Text needle) noexcept {
     if (needle.size() > text.size()) return text.size();
-    const std::size_t key = needle.size() > 1 && needle[0] == ' ' ? 1 : 0;  // Spaces are too common to search for.
-    const Text keys{text.data() + key, text.size() - needle.size() + 1};
-    for (std::size_t at = keys.find(needle[key]); at != Text::npos; at = keys.find(needle[key], at + 1)) {
-        if (stands_at(text.data() + at, needle)) return at;
+    if (needle.size() == 1) return take(text, text.find(needle[0])).size();
+    // Eight places at a time are tried by the needle's first and last bytes.
+    constexpr std::uint64_t ones = 0x0101010101010101U;
+    const std::uint64_t front = ones * static_cast<unsigned char>(needle.front());
+    const std::uint64_t back = ones * static_cast<unsigned char>(needle.back());
+    const std::size_t places = text.size() - needle.size() + 1;
+    for (std::size_t place = 0; place < places; place += 8) {
+        if (places >= 8) {
+            const char* block = text.data() + (place + 8 <= places ? place : places - 8);
+            const std::uint64_t misses = (load(block) ^ front) | (load(block + needle.size() - 1) ^ back);
+            if (((misses - ones) & ~misses & (ones << 7U)) == 0) continue;
+        }
+        for (std::size_t i = place; i < place + 8 && i < places; ++i) {
+            if (stands_at(text.data() + i, needle)) return i;
+        }
     }
     return text.size();
 }
@@ -174,6 +191,12 @@ inline bool contains(Text text, Text needle) noexcept { return !needle.empty() &
     return take(text, size);
 }
 
+/// From the first digit on.
+[[gnu::noinline, gnu::pure]] inline Text from_digit(Text text) noexcept {
+    while (!text.empty() && !is_digit(text[0])) text.remove_prefix(1);
+    return text;
+}
+
 [[gnu::noinline, gnu::pure]] inline Text leading_word(Text text) noexcept {
     std::size_t size = 0;
     while (is_word(at(text, size))) ++size;
@@ -191,9 +214,7 @@ inline bool contains(Text text, Text needle) noexcept { return !needle.empty() &
 [[gnu::noinline, gnu::pure]] inline std::uint64_t hash(std::uint64_t seed, Text text) noexcept {
     seed += text.size();
     for (; text.size() >= 8; text.remove_prefix(8)) {
-        std::uint64_t word = 0;
-        std::memcpy(&word, text.data(), 8);
-        seed = (seed ^ word) * 0x9e3779b97f4a7c15U;
+        seed = (seed ^ load(text.data())) * 0x9e3779b97f4a7c15U;
         seed ^= seed >> 29U;
     }
     std::uint64_t tail = 0;

@@ -10,16 +10,40 @@
 #include <string>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
+
+[[gnu::always_inline]] inline bool is_token_character(char c) noexcept {
+    return is_word(c) || c == value_mark || c == '-' || c == '.' || c == '/' || c == '\\' || c == '@';
+}
+
+/// A word, a path, a host or a URL, without a full stop after it.
+[[gnu::noinline]] inline Text leading_token(Text text) noexcept {
+    std::size_t size = 0;
+    while (is_token_character(at(text, size))) ++size;
+    if (at(text, size) == ':' && at(text, size + 1) == '/' && at(text, size + 2) == '/') {
+        while (size < text.size() && !is_space(text[size]) && !is_one_of(text[size], "\"')>,")) ++size;
+    }
+    if (size > 1 && text[size - 1] == '.') --size;
+    return take(text, size);
+}
+
+/// Appends masked text for people to read.
+[[gnu::noinline]] inline void append_readable(std::string& out, Text masked) {
+    const bool ends_in_value = last(masked) == value_mark;
+    while (!masked.empty()) {
+        const Text piece = split(masked, value_mark);
+        append(out, piece, !masked.empty() || ends_in_value ? "<*>" : "");
+    }
+}
+
 STORMFOLD_TRACE_BEGIN_RULES
 
 /// Masks the values in an exception's message that the normalizer leaves: quoted data, paths, hosts, ids, the right
 /// side of `key=value` and the name after a word like "user". A word stays unless something marks it as a value.
 class ValueMasker {
 public:
-    static constexpr Text placeholder = "<*>";
-
-    /// `text` is normalized. The result is appended to `reason`, and the first few values to `values`.
-    /// `quotes_are_names` is for errors in the program text, where whatever is quoted is an identifier.
+    /// `text` is normalized. The result, with `value_mark` for each value, is appended to `reason`, and the first few
+    /// values to `values`. `quotes_are_names` is for errors in the program text, where whatever is quoted is an
+    /// identifier.
     static void mask(Text text, bool quotes_are_names, std::string& reason, std::string& values) {
         ValueMasker masker{text, quotes_are_names, reason, values};
         while (!masker.rest_.empty()) masker.step();
@@ -30,20 +54,6 @@ private:
 
     ValueMasker(Text text, bool quotes_are_names, std::string& reason, std::string& values)
         : rest_(text), quotes_are_names_(quotes_are_names), reason_(reason), values_(values) {}
-
-    static bool is_token_character(char c) noexcept {
-        return is_word(c) || c == value_mark || c == '-' || c == '.' || c == '/' || c == '\\' || c == '@';
-    }
-
-    static Text leading_token(Text text) noexcept {
-        std::size_t size = 0;
-        while (is_token_character(at(text, size))) ++size;
-        if (at(text, size) == ':' && at(text, size + 1) == '/' && at(text, size + 2) == '/') {
-            while (size < text.size() && !is_space(text[size]) && !is_one_of(text[size], "\"')>,")) ++size;
-        }
-        if (size > 1 && text[size - 1] == '.') --size;
-        return take(text, size);
-    }
 
     void step() {
         const char c = rest_[0];
@@ -128,6 +138,7 @@ private:
 
     /// A path, a URL, an address, a host or a generated id.
     [[nodiscard]] bool is_locator(Text token, Text next) const noexcept {
+        if (token.size() < 2 || (at(next, 0) != ':' && leading_word(token).size() == token.size())) return false;
         std::size_t slashes = 0;
         std::size_t marks = 0;
         bool dotted = false;
@@ -138,7 +149,6 @@ private:
             dotted |= c == '.';
             joined |= c == '-';
         }
-        if (token.size() < 2) return false;
         // `db:5432` and `attempts: 3` look alike once normalized.
         const bool port = at(next, 0) == ':' && at(next, 1) == value_mark && is_lower(token[0]);
         if (port && (dotted || joined || (cue_ & (Word::lead_in | Word::entity)) != 0)) return !is_reason(token);
@@ -174,20 +184,13 @@ private:
     }
 
     void add_literal(std::size_t size) {
-        for (Text text = take(rest_, size); !text.empty();) {
-            const Text piece = split(text, value_mark);
-            const bool marked = piece.data() + piece.size() != rest_.data() + size;
-            append(reason_, piece, marked ? placeholder : Text{});
-        }
+        append(reason_, take(rest_, size));
         rest_ = drop(rest_, size);
     }
 
     void add_value(Text value, std::size_t size) {
-        append(reason_, placeholder);
-        if (values_.size() + value.size() < 80 && value.size() > 1) {
-            if (!values_.empty()) append(values_, ", ");
-            for (const char c : value) values_ += c == value_mark ? '*' : c;
-        }
+        append(reason_, {&value_mark, 1});
+        if (values_.size() + value.size() < 80 && value.size() > 1) append(values_, values_.empty() ? "" : ", ", value);
         rest_ = drop(rest_, size);
     }
 
