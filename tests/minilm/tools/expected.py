@@ -22,28 +22,29 @@ FRAMES = [
     "    at async {B}.{c} (node:{a}:{n}:7)",
     "{B}{C}Exception: HTTP{n} {A}_FAILED",
 ]
-NAMES = "order user cache ledger socket payment inventory parser kafka tls oauth2 xml gateway retry".split()
+NAMES = "order user cache ledger socket payment inventory parser kafka tls oauth2 xml gateway retry"
 WORDS = (
     "Café ÉCOLE naïve Ångström İstanbul Straße ẞ Łódź Đà Nẵng e\u0301 ǅ ﬁle ΟΔΟΣ Ошибка йод Ⅷ ½ x² ≠ № K "
     "数据库 连接失败 空指针 﨑 𠀀 エラー が ｶﾞ 오류 값 خطأ שָׁלוֹם त्रुटि கொ ผิดพลาด "
-    "😀 ❤️ 👨‍👩‍👧 🇩🇪 ✓ “x” ¿ — … 。 € $ ^ ` [SEP] [UNK] ## don't"
-).split()
-SEPARATORS = [" ", " ", "", "", "\t", "\r\n", "\0", "\x1b", "\x85", "\xa0", "\xad", "\u200b", "\u2028", "\u3000", "\ufffd"]
+    "😀 ❤️ 👨\u200d👩\u200d👧 🇩🇪 ✓ “x” ¿ — … 。 € $ ^ ` [SEP] [UNK] ## don't"
+)
+SEPARATORS = ["", "", "\r\n", *"  \t\0\x1b\x85\xa0\xad\u200b\u2028\u3000\ufffd"]
 
 
 def tokenizer_cases() -> Iterator[str]:
     rng = random.Random(1)
-    yield from ["", " ", "word " * 300, "a " * 253 + "unaffable", *WORDS]
+    names, words = NAMES.split(), WORDS.split()
+    yield from ["", " ", "word " * 300, "a " * 253 + "unaffable", *words]
     for length in (99, 100, 101):
         yield from (unit * length for unit in ("a", "É", "e\u0301", "я", "7"))
     yield from ("한" * length for length in (33, 34))
     for _ in range(500):
-        a, b, c = rng.sample(NAMES, 3)
+        a, b, c = rng.sample(names, 3)
         yield rng.choice(FRAMES).format(a=a, A=a.upper(), B=b.title(), c=c, C=c.title(), n=rng.randrange(5000))
     for _ in range(30):
-        yield "".join(rng.choice(NAMES).title() for _ in range(rng.randint(14, 22)))
+        yield "".join(rng.choice(names).title() for _ in range(rng.randint(14, 22)))
     for _ in range(900):
-        yield "".join(rng.choice(WORDS) + rng.choice(SEPARATORS) for _ in range(rng.randint(2, 3)))
+        yield "".join(rng.choice(words) + rng.choice(SEPARATORS) for _ in range(rng.randint(2, 3)))
     for _ in range(600):
         start = rng.randrange(rng.choice([0x250, 0x3100, 0xD700]))
         yield "".join(chr(start + rng.randrange(32)) for _ in range(rng.randint(1, 4)))
