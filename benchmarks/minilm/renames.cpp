@@ -23,7 +23,7 @@ using stormfold::Signature;
 using Pairs = std::vector<std::pair<Signature, Signature>>;
 using Faults = std::map<std::string, std::vector<Signature>>;
 
-auto& site_of(auto& signature) { return std::ranges::find(signature.frames, true, &Frame::application)->function; }
+auto& site_of(auto& signature) { return signature.frames[signature.site].function; }
 
 Faults read_faults(const char* file) {
     Faults faults;

@@ -82,10 +82,10 @@ TEST_CASE("a result depends on neither earlier calls nor other threads") {
 }
 
 TEST_CASE("the model reads the function at fault, as words") {
-    const auto text = [](std::vector<Frame> frames) {
-        return std::string{minilm::SignatureText{{"IOError", "disk full", std::move(frames)}}.view()};
+    const auto text = [](std::vector<Frame> frames, std::size_t site = 0) {
+        return std::string{minilm::SignatureText{{"IOError", "disk full", std::move(frames), site}}.view()};
     };
-    CHECK(text({{"java.Net.connect", false}, {"shop.UserDao.findById", true}, {"shop.Web.get", true}}) ==
+    CHECK(text({{"shop.Check.fail", true}, {"shop.UserDao.findById", true}, {"shop.Web.get", true}}, 1) ==
           "find By Id in shop User Dao find By Id");
     CHECK(text({{"net::parseHTTP2Frame_v1", true}}) == "parse HTTP 2 Frame v 1 in net parse HTTP 2 Frame v 1");
     CHECK(text({{"größe", true}}) == "größe in größe");

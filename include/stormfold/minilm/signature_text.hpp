@@ -2,7 +2,6 @@
 
 #include <stormfold/group/embedder.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <string_view>
@@ -18,9 +17,8 @@ namespace stormfold::inline STORMFOLD_ABI::detail::minilm {
 class SignatureText {
 public:
     explicit SignatureText(const Signature& signature) noexcept {
-        const auto site = std::ranges::find(signature.frames, true, &Frame::application);
-        if (site != signature.frames.end()) {
-            const std::string_view function = site->function;
+        if (signature.site < signature.frames.size() && signature.frames[signature.site].application) {
+            const std::string_view function = signature.frames[signature.site].function;
             append_words(function.substr(function.find_last_of(".:#/\\") + 1));
             append_words("in");
             append_words(function);
