@@ -7,6 +7,8 @@
 
 #include <atomic>
 #include <cstdio>
+#include <cstdlib>
+#include <ctime>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -20,6 +22,9 @@ namespace {
 class Glog {
 public:
     explicit Glog(const LogFile& file) {
+        // With TZ unset, glog's mktime reloads the zone each time, under a lock that the thread sanitizer cannot see.
+        setenv("TZ", "UTC", 1);
+        tzset();
         FLAGS_timestamp_in_logfile_name = false;
         FLAGS_stderrthreshold = google::NUM_SEVERITIES;
         google::InitGoogleLogging("test");

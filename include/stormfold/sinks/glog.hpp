@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI {
@@ -65,13 +66,15 @@ private:
         });
         if (fatal) {
             outputs_.give_back();  // Failure handlers write to glog's outputs without passing a sink.
-            dying_.store(true);
+            locked_wait_comes_.store(detail::GlogTime<>::uses_chrono);
+            dying_thread_.store(std::this_thread::get_id());
         }
     }
 
-    /// glog calls this with its lock released, the last time just before it aborts.
+    /// The last chance for `on_summary` before a fatal record aborts. glog 0.7 first calls it with its lock still held.
     void WaitTillSent() override {
-        if (dying_.load()) gate_.poll();
+        if (dying_thread_.load() != std::this_thread::get_id()) return;
+        if (!locked_wait_comes_.exchange(false)) gate_.poll();
     }
 
     void write_summary(const SummaryLine& summary) {
@@ -89,7 +92,8 @@ private:
     }
 
     std::string location_;  // Under glog's lock.
-    std::atomic<bool> dying_{false};
+    std::atomic<std::thread::id> dying_thread_{};
+    std::atomic<bool> locked_wait_comes_{false};
     detail::GlogOutputs outputs_;
     Gate<Policy> gate_;
 };
