@@ -85,8 +85,8 @@ private:
     }
 
     std::uint64_t low_ = 0;
+    std::uint64_t size_ = 0;  // Between the halves, or clang moves their arithmetic into a vector register.
     std::uint64_t high_ = 0;
-    std::uint64_t size_ = 0;
 };
 
 /// MurmurHash64A with seed 0x9747b28c, over text that comes in pieces and whose whole size is known beforehand.

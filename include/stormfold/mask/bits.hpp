@@ -18,7 +18,8 @@ inline constexpr std::size_t block_size = 64;
 /// The bits below `count`, which is less than 64.
 constexpr Word below(std::size_t count) noexcept { return (Word{1} << count) - 1; }
 constexpr std::size_t lowest(Word bits) noexcept { return static_cast<unsigned>(std::countr_zero(bits)); }
-constexpr std::size_t highest(Word bits) noexcept { return 63U ^ static_cast<unsigned>(std::countl_zero(bits)); }
+constexpr std::size_t leading_zeros(Word bits) noexcept { return static_cast<unsigned>(std::countl_zero(bits)); }
+constexpr std::size_t highest(Word bits) noexcept { return 63 ^ leading_zeros(bits); }
 
 using FourWords [[gnu::vector_size(32)]] = Word;
 using EightWords [[gnu::vector_size(64)]] = Word;

@@ -74,7 +74,7 @@ public:
                 position = step(text, position, rules, out);
                 continue;
             }
-            const unsigned suspect_lanes = batch.find_values(Word{position.at != 0}, rules);
+            const unsigned suspect_lanes = batch.find_values(text, position.at, rules);
             position.at = batch.look_at_suspects(suspect_lanes, text, rules);
             position.behind = batch.write(position.behind, out);
         }
@@ -110,10 +110,11 @@ private:
             const std::size_t rest = text.size() - at;
             const Block block = rest >= block_size ? Block{text.data() + at} : Block{text.data() + at, rest};
             const Word digit = block.between('0', '9');
-            const Word letter = block.between_any_case('a', 'z');
+            const Word upper = block.between('A', 'Z');
+            const Word letter = upper | block.between('a', 'z');
             const Word glue = block.in(glue_set);
             const Word alnum = digit | letter;
-            Word lasts = (alnum & ~alnum >> 1) | (~(alnum | glue) & below(63));  // The bytes that a block may end with.
+            Word lasts = ~glue & below(63) & ~(alnum & alnum >> 1);  // The bytes that a block may end with.
             if (rest < block_size) lasts = Word{1} << (rest - 1);
             Word returns = 0;
             if (const Word rare = block.in(rare_set); rare != 0) [[unlikely]] {
@@ -124,7 +125,8 @@ private:
             }
             if (lasts == 0) [[unlikely]]
                 break;
-            const std::size_t last = highest(lasts);
+            const std::size_t spare = leading_zeros(lasts);
+            const std::size_t last = block_size - 1 - spare;
             blocks_[lane] = block;
             begins_[lane] = at;
             masks_[last_place][lane] = last;
@@ -133,13 +135,13 @@ private:
             masks_[glues][lane] = glue;
             masks_[carriage_returns][lane] = returns;
             masks_[hex_letters][lane] = block.between_any_case('a', 'f');
-            masks_[capitals][lane] = block.between('A', 'Z');
+            masks_[capitals][lane] = upper;
             masks_[spaces][lane] = block.equal(' ');
             masks_[dots_and_brackets][lane] = block.in(dot_or_bracket_set);
             masks_[may_end_cue][lane] = block.endings(rules.endings());
             masks_[may_end_name][lane] = block.endings(name_endings);
             hashing.advance();
-            at += last + 1;
+            at = at + block_size - spare;
             ++lane;
             if (at == text.size() || last < min_inner_size) break;
         }
@@ -149,7 +151,9 @@ private:
 
     /// Applies rule 1, and finds the lanes with tokens that need a closer look. A suspect is marked at the bit after
     /// it. Nothing is known of what precedes the batch, so if anything does (`unknown` is 1), it may be anything.
-    [[gnu::always_inline]] unsigned find_values(Word unknown, const Rules& rules) noexcept {
+    [[gnu::always_inline]] unsigned find_values(Text text, std::size_t at, const Rules& rules) noexcept {
+        const Word unknown = Word{at != 0};
+        const Word after_bracket = Word{text[at - 1] == '['};
         const Bits last = load(masks_[last_place]);
         const Bits digit = load(masks_[digits]);
         const Bits letter = load(masks_[letters]);
@@ -172,32 +176,34 @@ private:
         const Bits three_digits = digit & digit >> 1 & digit >> 2;
         const Bits short_tokens = starts & ~(alnum >> 3);
         const Bits after_upper = upper << 1 | upper.handed_on(last, unknown);
-        Bits odd_numbers =
-            alnum.after(three_digits & ((short_tokens & ~(joiner << 1)) | after_upper | (after_upper & joiner) << 1));
+        Bits odd_numbers = alnum.after(three_digits & ((short_tokens & ~(joiner << 1) & ~(dot >> 3 & digit >> 4)) |
+                                                       after_upper | (after_upper & joiner) << 1));
 
         // Hex numbers after a plus, long ones with no symbol after them, "5xx", and numbers with a word attached.
         if (const Bits not_hex = numbers & ~hex; Block::occupied(not_hex) != 0) {
             const Bits prefixed = first_digits & not_hex >> 1;
-            const Bits four_hex = hex & hex >> 1 & hex >> 2 & hex >> 3;
+            const Bits four_long = alnum & alnum >> 1 & alnum >> 2 & alnum >> 3;
             const Bits before_symbol = space & letter >> 1 & alnum >> 2 & alnum >> 3;
             const Bits four_letters = numbers & letter & letter >> 1 & letter >> 2 & letter >> 3;
             odd_numbers = odd_numbers |
                           alnum.after(prefixed & ((joiner << 1 & ~(space << 2)) | (short_tokens & not_hex >> 2))) |
-                          (alnum.after(prefixed & four_hex >> 2) & ~before_symbol) |
+                          (alnum.after(prefixed & hex >> 2 & four_long >> 1 & four_long >> 4) & ~before_symbol) |
                           (alnum.after(four_letters) & alnum.after(not_hex & ~(first_digits << 1)));
         }
 
         // Units, and capitalised names before a number or another such name.
         const Bits after_number = ((digit << 1 | digit.handed_on(last, unknown)) & space) << 1;
-        const Bits not_dated = ~(digit | upper);
-        const Bits before_date = ~(dot | (not_dated >> 1 & ~(space >> 1 & ~(not_dated >> 2))));
+        const Bits digit_or_upper = digit | upper;
+        const Bits before_date = ~(dot | (~digit_or_upper >> 1 & ~(space >> 1 & ~(~digit_or_upper >> 2))));
         Bits odd_words = name_end & (alnum.after(after_number & first_letters) |
                                      (alnum.after(starts & upper) & before_date & (glue | starts << 3)));
 
         // The first word in brackets.
         const Bits bracket = load(masks_[dots_and_brackets]) & ~glue & ~(alnum << 1) & ~(space << 2 & ~(space << 1));
-        const Bits bracketed = (space + (bracket << 1 | bracket.handed_on(last, unknown))) & first_letters;
-        odd_words = odd_words | (alnum.after(bracketed) & (joiner | digit << 1 | (name_end & bracketed << 4)));
+        if (Block::occupied(bracket) != 0 || after_bracket != 0) {
+            const Bits bracketed = (space + (bracket << 1 | bracket.handed_on(last, after_bracket))) & first_letters;
+            odd_words = odd_words | (alnum.after(bracketed) & (joiner | digit << 1 | (name_end & bracketed << 4)));
+        }
 
         // Hex ids that begin with a letter, and shorter runs of hex letters that may be part of one.
         const Bits hex_starts = first_letters & hex;
@@ -217,8 +223,9 @@ private:
         const Bits cues = (load(masks_[may_end_cue]) & letter) << 1 & ends & ~(dot << 3 & joiner);
         const Bits gap = ~alnum;
         const Bits reached = gap.after(cues) | gap.beginning_with(cues);
-        Bits cued = alnum.after((gap + (cues | (reached >> 1).handed_on(last, unknown))) & starts);
-        if (rules.unfiltered()) cued = ends;
+        Bits cued = rules.unfiltered() ? starts : (gap + (cues | (reached >> 1).handed_on(last, unknown))) & starts;
+        if (!rules.has_fields() && !rules.has_kept_words()) cued = cued & (digit | (upper & digit_or_upper >> 1));
+        cued = alnum.after(cued);
         if (!rules.has_fields()) cued = cued & alnum.after(digit);
 
         store(starts_, starts);
@@ -271,8 +278,11 @@ private:
         const Bits glue = load(masks_[glues]) & ~values;
         const Bits value_behind = values.handed_on(last, Word{behind == Side::value});
         const Bits word_behind = words.handed_on(last, Word{behind == Side::word});
-        const Bits touching =
-            glue.beginning_with((values << 1 | value_behind) & glue) | glue.ending_with(values >> 1 & glue);
+        Bits before_value = values >> 1 & glue;
+        before_value = before_value | (before_value >> 1 & glue);
+        if (Block::occupied(before_value >> 1 & glue & ~before_value) != 0)
+            before_value = glue.ending_with(before_value);
+        const Bits touching = glue.beginning_with((values << 1 | value_behind) & glue) | before_value;
         const Bits masked = values | (touching & ~(words << 1 | word_behind | words >> 1));
         const Bits firsts = masked & ~(masked << 1 | value_behind);
         Words marks;

@@ -130,12 +130,12 @@ inline bool is_code_after_error(Text text, Cue cue, Token token, CodeShape shape
 }
 
 /// Whether the word before a token makes it a code.
-inline bool is_cued_code(Text text, Token token, const Rules& rules) noexcept {
+[[gnu::noinline]] inline bool is_cued_code(Text text, Token token, const Rules& rules) noexcept {
     const std::size_t cue_end = skip_link_back(text, token.begin);
     if (rules.has_kept_words() && rules.kept_word_ends_at(text, cue_end)) {
         return text.skip(token.begin, is_letter) < token.end;
     }
-    if (token.size() > max_code_size) return false;
+    if (token.size() > max_code_size || !is_letter(text[cue_end - 1])) return false;
     if (text[cue_end - 3] == '.' && text[cue_end] != ' ' && is_glue(text[cue_end])) return false;  // `main.rc:8`
     Cue cue = cue_ending_at(text, cue_end);
     if ((cue.roles & role::cue) == 0) return false;
@@ -177,7 +177,7 @@ inline bool follows_request(Text text, std::size_t end) noexcept {
 }
 
 /// Whether a number of three digits is an HTTP status by its place: before its reason, or in an access log.
-inline bool is_placed_status(Text text, Token token) noexcept {
+[[gnu::noinline]] inline bool is_placed_status(Text text, Token token) noexcept {
     static constexpr ByteSet joins_left{"+,-.:"};
     static constexpr ByteSet leads_to_reason{" )]:,-\"'("};
     if (joins_left(text[token.begin - 1]) || http_status(text, token) == 0 || is_continued(text, token)) return false;
@@ -197,7 +197,7 @@ inline bool is_placed_status(Text text, Token token) noexcept {
 
 /// Whether a token is, or ends, a product's message number: `ORA-00942`, `SQL0204N`, `HHH000104:`. Order and ticket
 /// numbers look the same, so a prefix that is not known must head a message.
-inline bool is_vendor_code(Text text, Token token) noexcept {
+[[gnu::noinline]] inline bool is_vendor_code(Text text, Token token) noexcept {
     const std::size_t digits = text.skip(token.begin, is_upper, 9);
     const std::size_t digits_end = text.skip(digits, is_digit, 7);
     if (digits_end - digits < 3 || digits_end - digits > 6 || text.skip(digits_end, is_upper, 1) != token.end)

@@ -12,8 +12,9 @@ inline constexpr std::size_t min_address_size = 8;
 inline constexpr std::size_t max_frame_padding = 24;
 
 /// Whether the hex number after the `+` at `plus` is an offset into a module, where no symbol was found.
-inline bool is_module_offset(Text text, std::size_t plus, char closer) noexcept {
+[[gnu::noinline]] inline bool is_module_offset(Text text, std::size_t plus, char closer) noexcept {
     if (text[plus - 1] == '(') return true;  // `./svc(+0x11b9)`, from backtrace_symbols
+
     const std::size_t module = text.skip_back(plus, [](char c) { return c > ' ' && c != '(' && c != '['; }, 256);
     if (module == plus) return false;
     if (text[module - 1] == '[' && closer == ']') return true;  // `C  [libfoo.so+0x11b9]`, from the JVM
@@ -44,14 +45,15 @@ inline bool is_in_address_list(Text text, std::size_t begin) noexcept {
 }
 
 /// Whether a long hex number is the address of a frame with no symbol.
-inline bool is_bare_address(Text text, Token token) noexcept {
+[[gnu::noinline]] inline bool is_bare_address(Text text, Token token) noexcept {
     static constexpr ByteSet ends_line{"\r\n"};
-    const std::size_t left = text.skip_back(token.begin, is_space, max_frame_padding);
+    if (text[token.end] == ',') return is_in_address_list(text, token.begin);
     const std::size_t right = text.skip(token.end, is_space, 4);
+    // Abseil, gdb and Rust say that the symbol is missing.
+    if (text.has(right, "(unknown)") || text.has(right, "in ??") || text.has(right, "- <unknown>")) return true;
+    const std::size_t left = text.skip_back(token.begin, is_space, max_frame_padding);
     const char before = text[left - 1];
     const char after = text[right];
-    // glog, gdb and Rust say that the symbol is missing.
-    if (text.has(right, "(unknown)") || text.has(right, "in ??") || text.has(right, "- <unknown>")) return true;
     if (before == '@') return ends_line(after);
     if (before == '[' && after == ']') {  // `./svc() [0x401136]`, `./svc[0x401136]` or `[0x401136]`
         if (!ends_line(text[right + 1])) return false;
@@ -65,7 +67,7 @@ inline bool is_bare_address(Text text, Token token) noexcept {
         return ends_line(after) || (before == '#' && text.has(right, "in ")) || text.has(right, "??");
     }
     if (text.has(right, "0x0 + ")) return true;  // macOS
-    return (ends_line(after) || after == '0' || after == ',') && is_in_address_list(text, token.begin);
+    return (ends_line(after) || after == '0') && is_in_address_list(text, token.begin);
 }
 
 /// The fate of a token that begins with "0x", as part of a frame.
@@ -74,10 +76,11 @@ inline Fate frame_fate(Text text, Token token) noexcept {
     if (text[token.begin - 1] == '+') {
         return is_module_offset(text, token.begin - 1, text[token.end]) ? Fate::kept : Fate::usual;
     }
-    return token.size() >= min_address_size && text.skip(token.begin + 2, is_hex, 4) == token.begin + 6 &&
-                   is_bare_address(text, token)
-               ? Fate::address
-               : Fate::usual;
+    static constexpr ByteSet may_follow{"\r\n ],"};
+    if (token.size() < min_address_size || !may_follow(text[token.end]) || text.has(token.end, " _"))
+        return Fate::usual;
+    return text.has(token.end, " (unknown)") /* glog, the commonest */ || is_bare_address(text, token) ? Fate::address
+                                                                                                       : Fate::usual;
 }
 
 /// Whether a token is a program counter written without "0x": `#00 pc 0004a1b4` on Android, and `ip 000055d0c0a011b9

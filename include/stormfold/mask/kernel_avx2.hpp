@@ -12,7 +12,7 @@
 #include <cstdint>
 #include <cstring>
 
-#define STORMFOLD_DETAIL_AVX2 gnu::target("avx2,bmi,bmi2,popcnt")
+#define STORMFOLD_DETAIL_AVX2 gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
@@ -55,8 +55,9 @@ public:
 
     [[STORMFOLD_DETAIL_AVX2]] void squeeze(Word keep, Word marks, char* out) const noexcept {
         const auto low_keep = static_cast<std::uint32_t>(keep);
-        squeeze_half(mark(low_, marks), low_keep, out);
-        squeeze_half(mark(high_, marks >> 32), static_cast<std::uint32_t>(keep >> 32), out + std::popcount(low_keep));
+        squeeze_half(low_, low_keep, static_cast<std::uint32_t>(marks), out);
+        squeeze_half(high_, static_cast<std::uint32_t>(keep >> 32), static_cast<std::uint32_t>(marks >> 32),
+                     out + std::popcount(low_keep));
     }
 
 private:
@@ -91,14 +92,20 @@ private:
                                 look_up(filter.table(3), _mm256_alignr_epi8(last, earlier, 13));
         return _mm256_cmpeq_epi8(buckets, _mm256_setzero_si256());
     }
-    /// Puts `value_mark` where the low half of `marks` has a bit.
-    [[STORMFOLD_DETAIL_AVX2]] static __m256i mark(__m256i bytes, Word marks) noexcept {
+    /// Puts `value_mark` where `marks` has a bit.
+    [[STORMFOLD_DETAIL_AVX2]] static __m256i mark(__m256i bytes, std::uint32_t marks) noexcept {
         const __m256i byte_of = _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
         const __m256i bit_of = _mm256_set1_epi64x(static_cast<long long>(0x8040201008040201));
         const __m256i spread = _mm256_shuffle_epi8(_mm256_set1_epi32(static_cast<int>(marks)), byte_of);
         return _mm256_blendv_epi8(bytes, splat(value_mark), _mm256_cmpeq_epi8(spread & bit_of, bit_of));
     }
-    [[STORMFOLD_DETAIL_AVX2]] static void squeeze_half(__m256i bytes, std::uint32_t keep, char* out) noexcept {
+    [[STORMFOLD_DETAIL_AVX2]] static void squeeze_half(__m256i bytes, std::uint32_t keep, std::uint32_t marks,
+                                                       char* out) noexcept {
+        if (((keep & (keep + 1)) | marks) == 0) {  // No value here, as in half of a stack trace.
+            _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), bytes);
+            return;
+        }
+        bytes = mark(bytes, marks);
         const __m128i low = _mm256_castsi256_si128(bytes);
         const __m128i high = _mm256_extracti128_si256(bytes, 1);
         squeeze_eight(low, keep & 0xff, out);

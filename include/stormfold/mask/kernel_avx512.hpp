@@ -10,7 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#define STORMFOLD_DETAIL_AVX512 gnu::target("avx512f,avx512bw,avx512vbmi,avx512vbmi2,bmi,bmi2,popcnt")
+#define STORMFOLD_DETAIL_AVX512 gnu::target("avx512f,avx512bw,avx512vbmi,avx512vbmi2,bmi,bmi2,lzcnt,popcnt")
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 

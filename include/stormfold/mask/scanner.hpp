@@ -35,13 +35,16 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
     if ((roles & role::thread) != 0 || is_digit(text[token.end - 1])) {
         if (const std::size_t end = thread_name_end(text, token); end != 0) return {Fate::thread, end};
     }
-    return {token.size() < min_letter_id && is_hex_group(text, token) ? Fate::value : Fate::usual, token.end};
+    const bool may_be_hex = token.size() < min_letter_id && is_hex(text[token.begin]) && is_hex(text[token.end - 1]);
+    return {may_be_hex && is_hex_group(text, token) ? Fate::value : Fate::usual, token.end};
 }
 
 [[gnu::noinline]] inline Fate look_at_number(Text text, Token token) noexcept {
     if (text[token.begin] == '0' && text[token.begin + 1] == 'x') return frame_fate(text, token);
-    if (is_placed_status(text, token) || is_vendor_code(text, token)) return Fate::kept;
-    return suffix_fate(text, token);
+    if (token.size() == 3 && is_placed_status(text, token)) return Fate::kept;
+    const bool is_number = is_digit(text[token.begin]);
+    if ((!is_number || text[token.begin - 1] == '-') && is_vendor_code(text, token)) return Fate::kept;
+    return is_number ? suffix_fate(text, token) : Fate::usual;
 }
 
 /// Which closer looks a token needs. A kernel narrows these to save time, and must never leave out a look that would

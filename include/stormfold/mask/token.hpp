@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
@@ -53,12 +54,13 @@ public:
     }
 
     /// Whether `literal` starts at `at`.
-    [[nodiscard]] constexpr bool has(std::size_t at, std::string_view literal) const noexcept {
-        return at <= size() && size() - at >= literal.size() && slice(at, at + literal.size()) == literal;
+    [[nodiscard, gnu::always_inline]] bool has(std::size_t at, std::string_view literal) const noexcept {
+        return at < size() && size() - at >= literal.size() &&
+               std::memcmp(data() + at, literal.data(), literal.size()) == 0;
     }
 
     /// Whether `literal` ends at `end`.
-    [[nodiscard]] constexpr bool has_before(std::size_t end, std::string_view literal) const noexcept {
+    [[nodiscard, gnu::always_inline]] bool has_before(std::size_t end, std::string_view literal) const noexcept {
         return has(end - literal.size(), literal);
     }
 

@@ -32,7 +32,7 @@ inline bool is_calendar_name(Text text, Token token, Roles roles) noexcept {
 }
 
 /// Whether a few hex letters are a group of a UUID, a MAC or an IPv6 address, or else a Java hash code.
-inline bool is_hex_group(Text text, Token token) noexcept {
+[[gnu::noinline]] inline bool is_hex_group(Text text, Token token) noexcept {
     static constexpr ByteSet joins{":-"};
     if (text.skip(token.begin, is_hex) != token.end) return false;
     if (text.skip(token.begin, is_letter) != token.end) return false;
@@ -67,17 +67,15 @@ inline bool is_hex_group(Text text, Token token) noexcept {
 }
 
 /// The fate of a token that begins with a digit and goes on with more than a short unit or hex digits.
-inline Fate suffix_fate(Text text, Token token) noexcept {
-    if (!is_digit(text[token.begin])) return Fate::usual;
+[[gnu::noinline]] inline Fate suffix_fate(Text text, Token token) noexcept {
+    static constexpr ByteSet is_capital_or_digit{"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"};
     if (token.size() == 3 && text.has(token.begin + 1, "xx")) return Fate::kept;  // a class of HTTP statuses
     if (token.size() < 5 || text.skip(token.begin + 2, is_hex) >= token.end) return Fate::usual;
-
-    static constexpr ByteSet is_capital_or_digit{"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"};
     if (token.size() >= 16 && text.skip(token.begin, is_capital_or_digit) == token.end) return Fate::usual;  // a ULID
     for (std::size_t at = token.begin; at < token.end;) {
-        const Token letters{at, text.skip(at, is_letter)};
-        if (letters.size() >= 4 && !plays(text, letters, role::unit)) return Fate::identifier;
-        at = letters.end + 1;
+        const std::size_t letters_end = text.skip(at, is_letter, 4);
+        if (letters_end == at + 4) return plays(text, {at, token.end}, role::unit) ? Fate::usual : Fate::identifier;
+        at = letters_end + 1;
     }
     return Fate::usual;
 }
