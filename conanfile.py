@@ -1,7 +1,11 @@
 """The Conan 2 recipe: `conan create . -s compiler.cppstd=20`."""
 
+# Conan is untyped, and replaces class attributes at run time.
+# mypy: ignore-missing-imports, allow-subclassing-any
+
 import re
 from pathlib import Path
+from typing import Any, ClassVar
 
 from conan import ConanFile
 from conan.tools.build import check_min_cppstd
@@ -14,9 +18,9 @@ class Stormfold(ConanFile):
     license = "MIT"
     topics = ("logging", "deduplication", "header-only")
     package_type = "header-library"
-    settings = "os", "arch", "compiler", "build_type"
-    options = {"with_minilm": [True, False]}
-    default_options = {"with_minilm": False}
+    settings: Any = "os", "arch", "compiler", "build_type"
+    options: ClassVar[Any] = {"with_minilm": [True, False]}
+    default_options: ClassVar[Any] = {"with_minilm": False}
     exports_sources = "include/*", "LICENSE"
     no_copy_source = True
     test_package_folder = "tests/packaging/consumer"

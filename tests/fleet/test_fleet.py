@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from chdb.session import Session  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
@@ -19,10 +19,10 @@ SQL = dict(re.findall(r"```sql\n-- ([^\n]+)\n(.*?)```", PAGE.read_text(), re.DOT
 class Fleet(unittest.TestCase):
     program: str
     session: Any
-    summaries: list[dict[str, Any]] = []
+    summaries: ClassVar[list[dict[str, Any]]] = []
     # What each host decided, record by record: fingerprint -> host -> records.
-    suppressed: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    passed: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    suppressed: ClassVar[defaultdict[str, Counter[str]]] = defaultdict(Counter)
+    passed: ClassVar[defaultdict[str, Counter[str]]] = defaultdict(Counter)
 
     @classmethod
     def setUpClass(cls) -> None:

@@ -1,5 +1,8 @@
 """Conan's test package: builds and runs the consumer in this folder."""
 
+# Conan is untyped, and replaces class attributes at run time.
+# mypy: ignore-missing-imports, allow-subclassing-any
+
 from pathlib import Path
 
 from conan import ConanFile

@@ -1,5 +1,8 @@
 """Stands in for a header-only package with the system's copy, so that nothing is downloaded."""
 
+# Conan is untyped, and replaces class attributes at run time.
+# mypy: ignore-missing-imports, allow-subclassing-any
+
 import subprocess
 
 from conan import ConanFile
@@ -9,7 +12,7 @@ class SystemHeaders(ConanFile):
     package_type = "header-library"
 
     def package_info(self) -> None:
-        module = {"eigen": "eigen3"}.get(self.name, self.name)
+        module = "eigen3" if self.name == "eigen" else str(self.name)
         flags = subprocess.check_output(["pkg-config", "--cflags-only-I", module], text=True)
         self.cpp_info.includedirs = [flag.removeprefix("-I") for flag in flags.split()]
         self.cpp_info.bindirs = []
