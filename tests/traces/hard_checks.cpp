@@ -151,6 +151,7 @@ TEST_CASE("a function that unrelated faults may share does not settle the site")
         {java({"com.shop.Checks.requireNonNull", "com.shop.Cart.@@"}), "add", "remove"},
         {java({"java.net.Socket.write", "com.shop.HttpUtils.get", "com.shop.@@.find"}), "Tax", "Stock"},
         {java({"net.unheard.Client.send", "org.jooq.Dsl.run", "com.shop.Cart.@@"}), "add", "remove"},
+        {"failed: net.unheard.BadException\n" + java({"net.unheard.Client.send", "com.shop.Cart.@@"}), "add", "remove"},
         {java({"java.io.File.write", "org.apache.shop.Cart.@@", "java.lang.Thread.run"}), "add", "remove"},
         {glog(terminate, {"__cxa_throw", "ini::parse()", "@@()"}), "LoadTaxes", "LoadStock"},
         {glog(segv, {"shop::OnCrash()", "shop::@@()"}), "Add", "Remove"},

@@ -90,8 +90,7 @@ private:
         std::string_view text = thrown.message;
         if (!thrown.type.empty()) return text;
         if (trace::has(text, R"("error":")")) return trace::before(trace::after(text, R"("error":")"), "\"");
-        for (std::string_view rest = text;
-             trace::split(rest, ' ').find_first_of("0123456789") != text.npos && !rest.empty();)
+        for (std::string_view rest = text; !trace::from_digit(trace::split(rest, ' ')).empty() && !rest.empty();)
             text = rest;
         return text;
     }

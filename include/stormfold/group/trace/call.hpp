@@ -30,21 +30,29 @@ struct Call {
         stripped = foreign = false;
         switch (syntax) {
             case Syntax::managed:
-                return read_managed(drop(text, 3));
+                read_managed(drop(text, 3));
+                break;
             case Syntax::javascript:
-                return read_javascript(drop(text, 3));
+                read_javascript(drop(text, 3));
+                break;
             case Syntax::python:
-                return read_python(after(text, "\""));
+                read_python(after(text, "\""));
+                break;
             case Syntax::ruby:
-                return read_ruby(text);
+                read_ruby(text);
+                break;
             case Syntax::php:
-                return read_php(text, above);
+                read_php(text, above);
+                break;
             case Syntax::go:
-                return read_go(text);
+                read_go(text);
+                break;
             case Syntax::kernel:
-                return read_kernel(text);
+                read_kernel(text);
+                break;
             default:
-                return read_native(syntax, text);
+                read_native(syntax, text);
+                break;
         }
     }
 
@@ -147,7 +155,10 @@ private:
     void read_backtrace_symbol(Text text) {
         module = after_last(split(text, '('), " ");
         text = before_last(text, ")");
-        if (!starts(text, "+") && !text.empty()) return append_symbol(function, trim(before_last(text, "+")));
+        if (!starts(text, "+") && !text.empty()) {
+            append_symbol(function, trim(before_last(text, "+")));
+            return;
+        }
         name_by_offset(after(text, "0x"));
     }
 
@@ -157,7 +168,10 @@ private:
         if (last(text) == ']' && starts(after_last(text, "["), "0x")) {
             address = before(drop(after_last(text, "["), 2), "]");
             text = trim(before_last(text, "["));
-            if (has(text, "+0x") || !has(take(text, 6), "#")) return read_backtrace_symbol(text);
+            if (has(text, "+0x") || !has(take(text, 6), "#")) {
+                read_backtrace_symbol(text);
+                return;
+            }
         }
         const Text first = split(text, ' ');
         text = trim(text);
@@ -166,14 +180,20 @@ private:
         // Abseil's frame size.
         if (text = trim(text); starts(text, "(unknown)  ") || is_digit(at(text, 0))) split(text, ' ');
         text = trim(before(text, " (BuildId"));
-        if (starts(text, "<signal handler")) return append(function, "__restore_rt");
+        if (starts(text, "<signal handler")) {
+            append(function, "__restore_rt");
+            return;
+        }
         if (!eat(text, "- ") && starts(text, "in ") && !has(take(drop(text, 3), 2), "/")) text.remove_prefix(3);
         const Text whole = text;
         const Text offset = take_place(text);
         const bool placed = text.size() < whole.size() || !address.empty() || syntax == Syntax::rust;
         if (!offset.empty()) take_place(text);  // ThreadSanitizer prints both.
         text = trim(before(text, " + "));
-        if (text.empty() || starts_any(text, "(unknown)|??|<unknown>|<null>")) return name_by_offset(offset);
+        if (text.empty() || starts_any(text, "(unknown)|??|<unknown>|<null>")) {
+            name_by_offset(offset);
+            return;
+        }
         append_symbol(function, text);
         foreign = !placed || function.empty() || function.find_first_of("/\"") != Text::npos;
         if (foreign) function = whole;

@@ -19,7 +19,7 @@ inline std::uint64_t python_function(Text frame) noexcept {
 /// Python chains an exception to the one being handled, whether or not the two are related.
 inline Link link_python_context(const Layout& layout, const Section& earlier, const Section& later) noexcept {
     const Text innermost = layout.frames[later.end - 1];
-    const Text source{innermost.data(), static_cast<std::size_t>(later.head.data() - innermost.data())};
+    const Text source = join(innermost, take(later.head, 0));
     const bool in_handler = python_function(innermost) == python_function(layout.frames[earlier.first]);
     if (in_handler && has(source, "raise ")) return Link::wrapper;
     // A failed look-up is how Python asks a question, so a fault in the fallback stands alone.

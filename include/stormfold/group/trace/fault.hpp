@@ -45,8 +45,8 @@ private:
 /// Applies the hard checks to the sections of one record.
 class Fault {
 public:
-    Thrown thrown;       ///< The root cause.
-    Text wrapper;        ///< The text of the outermost exception, if that is another.
+    Thrown thrown;  ///< The root cause.
+
     std::string reason;  ///< The root cause's message without its values.
     std::string values;  ///< Some of those.
     std::vector<Frame> frames;
@@ -64,9 +64,7 @@ public:
         link_further_stacks(layout, syntax);
         find_root();
         thrown = read_thrown(syntax, layout.sections[root_].head);
-        header_ = thrown.header;
-        if (root_ != 0) wrapper = layout.sections[0].head;
-        if (root_ != 0) header_ = read_thrown(syntax, wrapper).header;
+        header_ = root_ == 0 ? thrown.header : read_thrown(syntax, layout.sections[0].head).header;
         if (syntax == Syntax::python) header_ = python_header;
 
         Site site{prefixes, clues_of(thrown)};
@@ -74,20 +72,7 @@ public:
         family = describe(thrown, reason);
         add_other_sections(mix(family, site.identity()));
         add_codes(header_, true);
-
-        // Something must say who failed. Where the stack does not, the peer's address does, or else the log statement.
-        const bool located = site.has_application() || !thrown.place.empty();
-        const bool detached = syntax == Syntax::javascript && !own_site;
-        const bool peer = add_peers(thrown.message, detached || !located);
-        if (!located && !peer) {
-            add_text(header_);
-            facts_.add(hash(0, values));
-        }
-        // An exception made only to print its stack says nothing, and Python prints one with no stack above the rest.
-        const bool mute = thrown.message.empty() && ends_any(thrown.type, ".Exception|.Throwable|.RuntimeException");
-        if (thrown.type.empty() || mute || (thrown.message.empty() && is(thrown.type, "Error")) ||
-            has(python_header, "The above exception|During handling"))
-            add_text(header_);
+        add_witnesses(site.has_application() || !thrown.place.empty(), own_site);
 
         family = mix(mix(family, facts_.value()), site.family());
         if (!site.has_application()) family = hash(family, thrown.place);
@@ -98,6 +83,20 @@ public:
     }
 
 private:
+    /// Something must say who failed, and how. Where the trace does not, the peer's address does, or else the log
+    /// statement.
+    void add_witnesses(bool located, bool own_site) {
+        const bool detached = syntax_ == Syntax::javascript && !own_site;
+        const bool peer = add_peers(thrown.message, detached || !located);
+        const bool anonymous = !located && !peer;
+        if (anonymous) facts_.add(hash(0, values));
+        // An exception may be made only to print its stack, and Python prints a cause with no stack in the header.
+        const bool generic =
+            is(thrown.type, "Error") || ends_any(thrown.type, ".Exception|.Throwable|.RuntimeException");
+        const bool mute = thrown.type.empty() || (generic && thrown.message.empty());
+        if (anonymous || mute || has(header_, "The above exception|During handling")) add_text(header_);
+    }
+
     /// The root is the last cause. One that follows a wrapper or a stranger starts a chain of its own.
     void find_root() noexcept {
         bool open = true;
@@ -113,11 +112,12 @@ private:
 
     [[nodiscard]] Clues clues_of(const Thrown& what) const noexcept {
         const Choices faults =
-            "SIGSEGV|SIGBUS|SIGFPE|SIGILL|Segmentation fault|Floating point exception|Bus error|Illegal "
-            "instruction|signal 11|signal: 11";
+            "SIGSEGV|SIGBUS|SIGFPE|SIGILL|Segmentation fault|Floating point exception|Bus error|"
+            "Illegal instruction|signal 11|signal: 11";
         const bool exact =
             syntax_ == Syntax::native && (has(what.type.empty() ? what.message : what.signal, faults) || what.report);
-        return {take(what.type, 256), take(header_, 1024), take(what.place, 256), exact, is_overflow(what)};
+        return {take(what.type, 256), take(header_, 1024), take(what.place, 256), exact,
+                is_overflow(what),    what.report};
     }
 
     static bool is_overflow(const Thrown& what) noexcept {
@@ -148,9 +148,8 @@ private:
         const Syntax syntax = section.syntax;
         for (std::size_t i = section.first; i < section.end && !site.done(); ++i) {
             const Text text = layout_.frames[syntax == Syntax::python ? section.first + section.end - 1 - i : i];
-            if (i > section.first && site.only_seeks_package() && syntax == Syntax::managed &&
-                has_prefix(text, first_segments(layout_.frames[i - 1], 3)))
-                continue;
+            const bool skimming = i > section.first && syntax == Syntax::managed && site.only_seeks_package();
+            if (skimming && has_prefix(text, first_segments(layout_.frames[i - 1], 3))) continue;
             call_.read(syntax, text, i == section.first ? section.head : layout_.frames[i - 1]);
             const bool built_in = syntax == Syntax::ruby && i + 1 < section.end && !has(call_.function, "block ") &&
                                   ruby_place(text) == ruby_place(layout_.frames[i + 1]);
@@ -194,7 +193,10 @@ private:
     /// Text after a stack: an error's properties, the remaining fields of a structured log, or something unknown.
     void add_trailer(Text text, bool after_root) {
         if (thrown.report) return;
-        if (thrown.type.empty()) return add_text(text);
+        if (thrown.type.empty()) {
+            add_text(text);
+            return;
+        }
         add_codes(text, true);
         for (Choices keys = R"(code: '|code":"|reason: '|reason":")"; after_root && keys != nullptr;) {
             const Text key = take_choice(keys);

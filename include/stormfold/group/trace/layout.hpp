@@ -59,7 +59,10 @@ private:
         const Syntax syntax = recognise(line, indent);
         // Ruby prints the innermost frame and the message on one line.
         if (syntax == Syntax::ruby && has(line, "': ")) add_text(line, Link::cause);
-        if (syntax == Syntax::none) return add_text(line, link_of(line, indent));
+        if (syntax == Syntax::none) {
+            add_text(line, link_of(line, indent));
+            return;
+        }
 
         Section& section = sections.back();
         if (section.syntax == Syntax::none) section.syntax = syntax;
@@ -173,11 +176,6 @@ private:
     void open(Text head, Link link) {
         const Section section{head, link, Syntax::none, frames.size(), frames.size()};
         sections.push_back(section);
-    }
-
-    /// From the start of `first` to the end of `second`, a later part of the same record.
-    static Text join(Text first, Text second) noexcept {
-        return {first.data(), static_cast<std::size_t>(second.data() - first.data()) + second.size()};
     }
 
     Text rest_;

@@ -22,6 +22,7 @@ struct Clues {
     Text place;              ///< `file:line` of the failing statement, if the message gives it.
     bool exact = false;      ///< A faulting instruction, as opposed to a call that reports a fault.
     bool recursion = false;  ///< A stack overflow, whose top frames are a matter of chance.
+    bool report = false;     ///< A sanitizer's stack, which has no handler's frames on top.
 };
 
 /// What another build may call the function at a site. Two functions can share a source line, so an equal line is
@@ -101,7 +102,10 @@ public:
 
         const Origin origin = built_in ? Origin::runtime : origin_of(syntax, call, prefixes_);
         if (origin == Origin::noise || ended_) return;
-        if (origin == Origin::boundary) return pinned_ ? void() : restart();
+        if (origin == Origin::boundary) {
+            if (!pinned_) restart();
+            return;
+        }
 
         const bool application = origin >= Origin::presumed;
         if (clues_.recursion && application) note_cycle(name);
@@ -115,11 +119,15 @@ public:
             return;
         }
         state_.names = hash(state_.names, name);
-        if (application) return add_application(syntax, call, origin);
+        if (application) {
+            add_application(syntax, call, origin);
+            return;
+        }
         if (frames.size() < max_frames - max_callers - 1) keep(name, false);
         state_.entry = hash(0, name);
         // An application installed among its libraries looks like one of them, so each one's top frame counts.
-        const std::uint64_t owner = hash(0, owner_of(syntax, call));
+        const Text package = owner_of(syntax, call);
+        const std::uint64_t owner = hash(0, package.empty() ? call.file : package);
         if (origin == Origin::library && owner != state_.library) {
             state_.library = owner;
             state_.landmarks = hash(state_.landmarks, name);
@@ -172,7 +180,7 @@ private:
         if (syntax == Syntax::javascript && has(call.file, "bundle|/chunks/|.min.")) return 5;
         if (!call.stripped) return 1;
         // Without a frame of the C library above it, this may be the handler of a static binary.
-        if (!saw_runtime_ && !pinned_) return 5;
+        if (!saw_runtime_ && !pinned_ && !clues_.report) return 5;
         if (clues_.exact) return 1;
         // A template library that throws its own exception may do so from deep inside the binary.
         return has(clues_.type, "::") && !starts(clues_.type, "std::") ? 6 : 3;
@@ -192,10 +200,14 @@ private:
     /// The site's package may be a library that we do not know, unless the logger is named after it.
     void doubt_owner(Syntax syntax, const Call& call) {
         const Text owner = take(owner_of(syntax, call), longest_name);
-        if (owner.empty() ||
-            (syntax != Syntax::managed && ((clues_.exact && !is_in_shared_object(call)) || !is_lower(owner[0]))))
-            return;
-        if (syntax != Syntax::managed || !contains(clues_.header, owner)) append(owner_, owner);
+        if (owner.empty()) return;
+        if (syntax == Syntax::managed) {
+            const Text logger = leading_name(drop(clues_.header, find(clues_.header, owner)));
+            if (!logger.empty() && !ends_any(logger, "Exception|Error")) return;
+        } else if (!is_lower(owner[0]) || (clues_.exact && !is_in_shared_object(call))) {
+            return;  // A class, or a crash in the program's own binary.
+        }
+        append(owner_, owner);
     }
 
     [[nodiscard]] bool is_owner(Text name) const noexcept {

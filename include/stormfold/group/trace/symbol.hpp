@@ -82,7 +82,10 @@ inline void append_demangled(std::string& out, Text mangled) {
 
 /// Appends a symbol without its return type, template arguments, parameters and compiler-made suffixes.
 inline void append_symbol(std::string& out, Text symbol) {
-    if (eat(symbol, "_Z") || eat(symbol, "__Z")) return append_demangled(out, before(symbol, "."));
+    if (eat(symbol, "_Z") || eat(symbol, "__Z")) {
+        append_demangled(out, before(symbol, "."));
+        return;
+    }
     // Rust's `<Type as Trait>::method` belongs to the type, unless that is a built-in one.
     if (starts(symbol, "<") && has(symbol, ">::")) {
         const Text self = before(before_last(drop(symbol, 1), ">::"), " as ");

@@ -47,6 +47,12 @@ constexpr Text drop(Text text, std::size_t size) noexcept {
     return text;
 }
 
+/// From the start of `first` to the end of `second`, a later part of the same record.
+inline Text join(Text first, Text second) noexcept {
+    const char* const start = first.data();
+    return {start, static_cast<std::size_t>(second.data() - start) + second.size()};
+}
+
 /// A literal to look for, or several separated by `|`. None is empty.
 using Choices = const char*;
 
@@ -105,7 +111,7 @@ inline std::uint64_t load(const char* bytes) noexcept {
 [[gnu::noinline, gnu::pure]] inline bool starts_any(Text text, Choices choices) noexcept {
     while (choices != nullptr) {
         const Text choice = take_choice(choices);
-        if (choice.size() <= text.size() && stands_at(text.data(), choice)) return true;
+        if (choice.size() <= text.size() && stands_at(&text.front(), choice)) return true;
     }
     return false;
 }
@@ -214,7 +220,7 @@ inline bool contains(Text text, Text needle) noexcept { return !needle.empty() &
 [[gnu::noinline, gnu::pure]] inline std::uint64_t hash(std::uint64_t seed, Text text) noexcept {
     seed += text.size();
     for (; text.size() >= 8; text.remove_prefix(8)) {
-        seed = (seed ^ load(text.data())) * 0x9e3779b97f4a7c15U;
+        seed = (seed ^ load(&text.front())) * 0x9e3779b97f4a7c15U;
         seed ^= seed >> 29U;
     }
     std::uint64_t tail = 0;

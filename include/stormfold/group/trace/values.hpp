@@ -57,20 +57,32 @@ private:
 
     void step() {
         const char c = rest_[0];
-        if (is_token_character(c)) return add_token(leading_token(rest_));
+        if (is_token_character(c)) {
+            add_token(leading_token(rest_));
+            return;
+        }
         const bool opens = c == '\'' || c == '"' || (c == '(' && assigned_);
         if (opens && !is_word(last(reason_)) && add_quoted(c == '(' ? ')' : c)) return;
         // A Ruby symbol.
         if (c == ':' && last(reason_) == ' ' && is_lower(at(rest_, 1)) && !quotes_are_names_) {
             const Text symbol = leading_token(drop(rest_, 1));
-            if (!is_reason(symbol)) return add_value(symbol, symbol.size() + 1);
+            if (!is_reason(symbol)) {
+                add_value(symbol, symbol.size() + 1);
+                return;
+            }
         }
         // A nested error's message is indented by its depth.
-        if (is_space(c) && is_space(at(rest_, 1))) return rest_.remove_prefix(1);
+        if (is_space(c) && is_space(at(rest_, 1))) {
+            rest_.remove_prefix(1);
+            return;
+        }
         if (c != ' ') assigned_ = c == '=' && !is_one_of(previous_, "=!<>") && at(rest_, 1) != '=';
         colon_ |= c == ':';
         previous_ = c;
-        if (!is_space(c)) return add_literal(1);
+        if (!is_space(c)) {
+            add_literal(1);
+            return;
+        }
         reason_ += ' ';
         rest_.remove_prefix(1);
     }
@@ -130,10 +142,9 @@ private:
 
     /// Several words, or a script that puts no spaces between them.
     static bool is_phrase(Text text) noexcept {
-        for (const char c : text) {
-            if (c == ' ' || static_cast<unsigned char>(c) >= 0xe0) return true;
-        }
-        return false;
+        bool phrase = false;
+        for (const char c : text) phrase |= c == ' ' || static_cast<unsigned char>(c) >= 0xe0;
+        return phrase;
     }
 
     /// A path, a URL, an address, a host or a generated id.
