@@ -39,9 +39,9 @@ class SlotLearner {
 public:
     /// Distinct values at a place, within the window, that make it a slot. The line with the last of them folds.
     static constexpr unsigned words_needed = 5;
-
+    /// Paths and hosts.
     static constexpr unsigned paths_needed = 3;
-    /// Hosts, random ids, and paths with one root.
+    /// Random ids, the syslog host, and numbered paths with one root.
     static constexpr unsigned addresses_needed = 2;
     static constexpr std::size_t max_value_bytes = 120;
 

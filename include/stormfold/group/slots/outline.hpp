@@ -70,7 +70,7 @@ public:
     /// Of the named values; 0 for none.
     [[nodiscard]] std::uint64_t names() const noexcept { return names_; }
 
-    /// Of the roots of the paths; 0 for none.
+    /// Of the paths, or only the roots of those with a number in them; 0 for none.
     [[nodiscard]] std::uint64_t roots() const noexcept { return roots_; }
     /// Words that are not blanked. Two wide letters count as one.
     [[nodiscard]] std::size_t literal_words() const noexcept { return literal_words_; }
@@ -85,7 +85,7 @@ private:
 
     static std::uint64_t term(std::uint64_t hash, std::uint64_t position) noexcept { return scramble(hash ^ position); }
 
-    /// The top directory of a path, the host of a URL, or the extension of a bare file name.
+    /// The top directory of a path, the host of a URL, or the last part of a bare file or host name.
     static std::string_view root_of(std::string_view path) noexcept {
         constexpr std::string_view slashes = "/\\";
         if (path.find_first_of(slashes) == std::string_view::npos) return path.substr(path.rfind('.') + 1);
@@ -130,7 +130,8 @@ private:
         if (place == Place::named) {
             names_ = mix(names_ + position, token.hash);
         } else if (place == Place::path) {
-            roots_ = mix(roots_, reader.hash_of(root_of(token.text)));
+            // `/tmp/job-7/out` is one of many, but `/etc/tls.key` may be all that tells this fault from the next.
+            roots_ = mix(roots_, token.has(bytes::mark) ? reader.hash_of(root_of(token.text)) : token.hash);
         }
         if (value_count_ < values_.size())
             values_[value_count_++] = {token.text.data(), token.text.size(), token.hash, 0};

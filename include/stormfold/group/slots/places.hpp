@@ -18,8 +18,8 @@ enum class Place : std::uint8_t {
     literal,  ///< says what happened
     number,   ///< masked already
 
-    address,  ///< a host name or random id, where an IP address or a UUID might as well stand
-    path,     ///< a path, URL or file name
+    address,  ///< a random id or the syslog host, where an IP address or a UUID might as well stand
+    path,     ///< a path, URL, host or file name
     named,    ///< a value by its label: `user=alice`, `table "Old Orders"`, `node-7`
 
     word,  ///< may be a name or may be part of the statement; only other lines can tell
@@ -216,8 +216,7 @@ private:
         if (is_syslog_host()) return Place::address;
         if (is_path(parts)) return Place::path;
         if (next().tie == Tie::field && is_key()) return Place::literal;
-        if (is_host(parts)) return Place::address;
-        if (parts.dots > 0 && (parts.last & role::data_file) != 0) return Place::path;
+        if (is_host(parts) || (parts.dots > 0 && (parts.last & role::data_file) != 0)) return Place::path;
         if (!random && (parts.last & role::fault) != 0) return Place::literal;
         if (in_quoted_name || is_labelled()) return judge_labelled();
         if (previous().is(role::reason) && token().tie != Tie::none && !previous().is(role::fault))
