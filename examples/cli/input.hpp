@@ -72,8 +72,10 @@ public:
 
 private:
     struct File {
+        // A plain `dup` could take the number of a closed standard output, and hide that it is closed.
         explicit File(const std::string& path)
-            : descriptor(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY)) {}
+            : descriptor(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD, STDERR_FILENO + 1) : open(path.c_str(), O_RDONLY)) {
+        }
         File(const File&) = delete;
         File& operator=(const File&) = delete;
         ~File() {

@@ -155,6 +155,11 @@ def test_a_full_disk_is_an_error(mode: str) -> None:
     assert done.stderr == b"stormfold: cannot write standard output: No space left on device\n"
 
 
+def test_a_missing_standard_output_is_an_error() -> None:
+    done = subprocess.run(["sh", "-c", '"$0" >&-', TOOL], input=line(1), capture_output=True, check=False)
+    assert (done.returncode, done.stderr) == (1, b"stormfold: cannot write standard output: Bad file descriptor\n")
+
+
 def test_a_summary_never_lands_in_an_unfinished_line() -> None:
     last = line(9, "link is down")
     with Live("--report-interval", "100ms", "--window", "1h") as tool:
