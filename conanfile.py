@@ -1,7 +1,7 @@
 """The Conan 2 recipe: `conan create . -s compiler.cppstd=20`."""
 
 # Conan is untyped, and replaces class attributes at run time.
-# mypy: ignore-missing-imports, allow-subclassing-any
+# mypy: disable-error-code="import-not-found, import-untyped", allow-subclassing-any
 
 import re
 from pathlib import Path

@@ -1,7 +1,7 @@
 """Conan's test package: builds and runs the consumer in this folder."""
 
 # Conan is untyped, and replaces class attributes at run time.
-# mypy: ignore-missing-imports, allow-subclassing-any
+# mypy: disable-error-code="import-not-found, import-untyped", allow-subclassing-any
 
 from pathlib import Path
 

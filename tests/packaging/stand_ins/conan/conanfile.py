@@ -1,7 +1,7 @@
 """Stands in for a header-only package with the system's copy, so that nothing is downloaded."""
 
 # Conan is untyped, and replaces class attributes at run time.
-# mypy: ignore-missing-imports, allow-subclassing-any
+# mypy: disable-error-code="import-not-found, import-untyped", allow-subclassing-any
 
 import subprocess
 
