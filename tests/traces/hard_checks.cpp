@@ -115,6 +115,13 @@ TEST_CASE("the log header and the wrappers do not count, but their codes do") {
     });
 }
 
+TEST_CASE("a cause that a structured log prints twice counts once") {
+    const std::string cause = R"(java.io.EOFException\n\tat com.shop.Cart.add(Cart.java:7))";
+    const std::string chain = R"(com.shop.WebException: no\n\tat com.shop.Web.post(Web.java:9)\nCaused by: )" + cause;
+    CHECK(reading::read(R"({"cause":{"stack":")" + cause + R"("},"stack":")" + chain + "\"}").identity ==
+          reading::read(R"({"stack":")" + cause + "\"}").identity);
+}
+
 TEST_CASE("callers, recursion and generated frames do not count") {
     check_same({
         {java({"java.io.File.write", "com.shop.Cart.add", "com.shop.@@"}), "Web.post", "Batch.run"},

@@ -59,16 +59,22 @@ inline Text arrange_python(Layout& layout) noexcept {
     return header;
 }
 
-/// A structured log may give a cause's stack in one field, and the whole chain in a later one.
+/// A structured log may give a cause's stack in a field of its own, and then the whole chain in the last one.
 inline void drop_repeated_causes(Layout& layout) noexcept {
     std::vector<Section>& sections = layout.sections;
     std::size_t field = 0;
-    Text root;
+    bool repeated = false;
     for (std::size_t i = 1; i < sections.size(); ++i) {
-        if (at(sections[i].head, 0) == field_mark && sections[i].syntax != Syntax::none) field = i;
-        if (field != 0 && sections[i].link == Link::cause) root = after(sections[i].head, ": ");
+        const Section& section = sections[i];
+        if (section.syntax != Syntax::managed || sections[0].syntax != Syntax::managed) continue;
+        if (at(section.head, 0) == field_mark) {
+            field = i;
+            repeated = false;
+        } else if (field != 0) {
+            repeated |= layout.frames[section.first] == layout.frames[0];
+        }
     }
-    if (root.empty() || !sections[0].head.ends_with(root)) return;
+    if (!repeated) return;
     sections.erase(sections.begin(), sections.begin() + static_cast<std::ptrdiff_t>(field));
 }
 

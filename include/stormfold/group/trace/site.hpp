@@ -129,9 +129,11 @@ public:
         const Text package = owner_of(syntax, call);
         const std::uint64_t owner = hash(0, package.empty() ? call.file : package);
         if (origin == Origin::library && owner != state_.library) {
-            state_.library = owner;
             state_.landmarks = hash(state_.landmarks, name);
-            if (++state_.libraries <= 3) state_.first_landmarks = state_.landmarks;
+            if (state_.libraries < 3) state_.first_landmarks = state_.landmarks;
+            if (is_helper(name)) return;
+            ++state_.libraries;
+            if (!call.stripped) state_.library = owner;
         }
     }
 
@@ -162,7 +164,7 @@ private:
         if (scripted || has(name, "{|operator()")) state_.names = hash(hash(state_.names, call.file), call.line);
 
         std::uint64_t& landmarks = state_.landmarks;
-        if (first && state_.settled && state_.libraries == 0 && !clues_.place.empty()) {
+        if (first && state_.settled && state_.landmarks == 0 && !clues_.place.empty()) {
             landmarks = hash(landmarks, clues_.place);
         } else if (state_.settled && !call.line.empty()) {
             landmarks = hash(hash(mix(landmarks, state_.entry), after_last(call.file, "/")), call.line);
