@@ -29,7 +29,7 @@ Records storm(bool first_lines) {
 }
 
 template <class Work>
-void add(const std::string& name, Records records, Work work) {
+void add(const std::string& name, Records records, const Work& work) {
     benchmark::RegisterBenchmark(name.c_str(), [records = std::move(records), work](benchmark::State& state) {
         std::int64_t bytes = 0;
         while (state.KeepRunningBatch(static_cast<std::int64_t>(records.size()))) {

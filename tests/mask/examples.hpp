@@ -52,6 +52,10 @@ inline const std::vector<MaskExample> masked_examples{
     {"response 200 ms, with 12, got 200", "response ~ with ~ got ~"},
     {"zip code 90210, postalCode=1234, hashCode=77", "zip code ~ postalCode=~ hashCode=~"},
     {"status 1774098611 up, status 95%", "status ~ up, status ~%"},
+    {"E0301 17:23:32.1 x", "~ x"},
+    {"customer C1234 at db.system:5432", "customer ~ at db.system:~"},
+    {"close 7, ec:12:ab:cd:00:01", "close ~"},
+    {"sent 550 5.1.1.7", "sent ~"},
     {"signal 3 times", "signal ~ times"},
     {"http://10.0.0.1:503/x to port 443", "http://~/x to port ~"},
     {"order ORD-12345: not found, state 5", "order ORD-~ not found, state ~"},
@@ -148,11 +152,21 @@ inline const std::vector<std::string_view> code_examples{
     "curl: (7) Failed to connect",
     "cURL error 28: timed out",
     "SSL alert number 40",
+    "payment rejected: E1001",
+    "E11000 duplicate key",
+    "error[E0308]: mismatched types",
+    "warning: C4996",
+    "connect() failed (111: Connection refused)",
+    "SQLSTATE[HY000] [2002] refused",
+    "asio.misc:2 generic:13",
+    "websocket: close 1006 (abnormal closure)",
+    "ec=104",
 };
 
 /// Codes beside values.
 inline const std::vector<MaskExample> mixed_examples{
     {R"("GET /a HTTP/1.1" 503 1234)", R"("GET /a HTTP/~" 503 ~)"},
+    {"550 5.1.1 no such user", "550 ~ no such user"},
     {"HTTP/2 429", "HTTP/~ 429"},
     {"ERROR 1045 (28000): Access denied", "ERROR 1045 (~): Access denied"},
     {"Msg 208, Level 16, State 1", "Msg 208, Level ~ State ~"},

@@ -198,10 +198,12 @@ private:
         Bits odd_words = name_end & (alnum.after(after_number & first_letters) |
                                      (alnum.after(starts & upper) & before_date & (glue | starts << 3)));
 
-        // The first word in brackets.
+        // The first word or number in brackets.
         const Bits bracket = load(masks_[dots_and_brackets]) & ~glue & ~(alnum << 1) & ~(space << 2 & ~(space << 1));
         if (Block::occupied(bracket) != 0 || after_bracket != 0) {
-            const Bits bracketed = (space + (bracket << 1 | bracket.handed_on(last, after_bracket))) & first_letters;
+            const Bits inside = bracket << 1 | bracket.handed_on(last, after_bracket);
+            const Bits bracketed = (space + inside) & first_letters;
+            odd_numbers = odd_numbers | alnum.after(inside & three_digits);
             odd_words = odd_words | (alnum.after(bracketed) & (joiner | digit << 1 | (name_end & bracketed << 4)));
         }
 

@@ -129,6 +129,16 @@ inline bool is_code_after_error(Text text, Cue cue, Token token, CodeShape shape
     return to_lower(text[cue.word.end - 1]) == 'r';  // `SQL Error: 1062, ...`, but not `NoSuchElementException: 7`
 }
 
+/// Words that are too common to announce a code anywhere but in their own layout.
+inline bool is_idiom(Text text, Token word, Token token) noexcept {
+    if (word.size() == 2) return text[text.skip(word.end, is_space, 1)] == '=';  // `ec=104`, but not a MAC's `ec:10`
+    if (to_lower(text[word.begin]) == 'c')
+        return token.size() == 4 && text.has(word.end, " 10");  // a WebSocket's `close 1006`
+    // Boost's categories, `system:111` and `asio.misc:2`, but not a host and its port.
+    const bool is_host = text[word.begin - 1] == '.' && !text.has_before(word.begin, "asio.");
+    return text[word.end] == ':' && word.end + 1 == token.begin && !is_host;
+}
+
 /// Whether the word before a token makes it a code.
 [[gnu::noinline]] inline bool is_cued_code(Text text, Token token, const Rules& rules) noexcept {
     const std::size_t cue_end = skip_link_back(text, token.begin);
@@ -143,7 +153,7 @@ inline bool is_code_after_error(Text text, Cue cue, Token token, CodeShape shape
     if (shape == CodeShape::none || is_continued(text, token) || is_quantity(text, token)) return false;
 
     Roles roles = cue.roles;
-    if ((roles & role::category) != 0) return text[cue.word.begin - 1] == '[' && text[cue_end] == ':';
+    if ((roles & role::idiom) != 0) return shape == CodeShape::decimal && is_idiom(text, cue.word, token);
     if ((roles & role::filler) != 0) {
         if (text.has(cue.word.begin, "Msg ")) return text.has(token.end, ", Level");  // SQL Server
         const Cue earlier = qualifier_of(text, cue);
@@ -164,7 +174,9 @@ inline bool is_code_after_error(Text text, Cue cue, Token token, CodeShape shape
         if (next.size() == 0 || http_status(text, token) != 0 || plays(text, next, role::code)) return true;
     }
     if ((roles & role::http) != 0 && http_status(text, token) != 0) return true;
-    return (roles & (role::result | role::outcome)) != 0 && looks_like_failure(text, token, shape);
+    if ((roles & (role::result | role::outcome)) == 0) return false;
+    const bool heads_reason = text[token.begin - 1] == '(' && text.has(token.end, ": ");  // nginx: `failed (111: ...)`
+    return heads_reason || looks_like_failure(text, token, shape);
 }
 
 /// Whether what ends at `end` is a request: `HTTP/1.1`, or a method and its target.
@@ -176,11 +188,22 @@ inline bool follows_request(Text text, std::size_t end) noexcept {
     return (cue_before(text, target).roles & role::method) != 0;
 }
 
-/// Whether a number of three digits is an HTTP status by its place: before its reason, or in an access log.
+/// Whether a number of three digits is a mail server's refusal, which repeats its class: `550 5.1.1`.
+inline bool is_smtp_reply(Text text, Token token) noexcept {
+    const char severity = text[token.begin];
+    if ((severity != '4' && severity != '5') || text[token.end + 1] != severity || text[token.end] != ' ') return false;
+    const std::size_t last = text.skip(token.end + 5, is_digit, 3);
+    return text[token.end + 2] == '.' && is_digit(text[token.end + 3]) && text[token.end + 4] == '.' &&
+           text[last] != '.' && text.skip(token.begin, is_digit) == token.end;
+}
+
+/// Whether a number of three digits is a status by its place: before its reason, or in an access log.
 [[gnu::noinline]] inline bool is_placed_status(Text text, Token token) noexcept {
     static constexpr ByteSet joins_left{"+,-.:"};
     static constexpr ByteSet leads_to_reason{" )]:,-\"'("};
-    if (joins_left(text[token.begin - 1]) || http_status(text, token) == 0 || is_continued(text, token)) return false;
+    if (joins_left(text[token.begin - 1])) return false;
+    if (is_smtp_reply(text, token)) return true;
+    if (http_status(text, token) == 0 || is_continued(text, token)) return false;
     const std::size_t next = text.skip(token.end, leads_to_reason, 4);
     const Token word{next, text.skip(next, is_letter, Vocabulary::max_word + 1)};
     const Roles roles = vocabulary[text.slice(word.begin, word.end)];
@@ -195,6 +218,25 @@ inline bool follows_request(Text text, std::size_t end) noexcept {
     return follows_request(text, skip_link_back(text, token.begin));
 }
 
+/// Whether a capital and its digits are a diagnostic such as `E11000` or `C4996`, and not part of a hex id, a
+/// customer's number or the date that begins a glog line.
+inline bool is_diagnostic(Text text, Token token) noexcept {
+    static constexpr ByteSet opens{" \t\n([\"'"};
+    const bool goes_on = is_glue(text[token.end]) &&
+                         (text[token.end] == ' ' ? is_digit(text[token.end + 1])
+                                                 : is_alnum(text[token.end + 1]) || text[token.end + 1] == ':');
+    if (token.size() > 6 || !opens(text[token.begin - 1]) || goes_on) return false;
+    const char letter = text[token.begin];
+    return letter == 'E' || letter == 'W' ||
+           ((letter == 'C' || letter == 'P') && token.size() == 5 && !is_lower(text[token.begin - 2]));
+}
+
+/// Whether a number is the driver's code in PDO's `SQLSTATE[HY000] [2002]`.
+inline bool follows_sqlstate(Text text, Token token) noexcept {
+    return text.has_before(token.begin, "] [") && text.has_before(token.begin - 8, "SQLSTATE[") &&
+           text[token.end] == ']' && token.size() >= 3 && text.skip(token.begin, is_digit) == token.end;
+}
+
 /// Whether a token is, or ends, a product's message number: `ORA-00942`, `SQL0204N`, `HHH000104:`. Order and ticket
 /// numbers look the same, so a prefix that is not known must head a message.
 [[gnu::noinline]] inline bool is_vendor_code(Text text, Token token) noexcept {
@@ -207,7 +249,8 @@ inline bool follows_request(Text text, std::size_t end) noexcept {
         if (text[digits - 1] != '-') return false;
         prefix = {text.skip_back(digits - 1, is_upper, 9), digits - 1};
     }
-    if (prefix.size() < 2 || is_continued(text, token)) return false;
+    if (prefix.size() == 0 || is_continued(text, token)) return false;
+    if (prefix.size() == 1) return prefix.begin == token.begin && digits_end == token.end && is_diagnostic(text, token);
     if (plays(text, prefix, role::vendor)) return true;
     if (text.skip(prefix.begin, is_hex) >= token.end || is_alnum(text[prefix.begin - 1])) return false;
     const Cue cue = cue_before(text, prefix.begin);

@@ -54,9 +54,9 @@ inline std::size_t shown_value_end(Text text, std::size_t end, const Rules& rule
 
 [[gnu::cold]] inline void display(Text text, const Rules& rules, std::string& out) {
     std::size_t copied = 0;
-    const auto replace = [&](std::size_t begin, std::size_t end, std::string_view shown) {
-        out.append(text.slice(copied, begin)).append(shown);
-        copied = end;
+    const auto replace = [&](std::size_t from, std::size_t to, std::string_view shown) {
+        out.append(text.slice(copied, from)).append(shown);
+        copied = to;
     };
     for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
         const Token token = token_at(text, at);

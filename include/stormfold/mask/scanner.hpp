@@ -44,6 +44,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
     if (token.size() == 3 && is_placed_status(text, token)) return Fate::kept;
     const bool is_number = is_digit(text[token.begin]);
     if ((!is_number || text[token.begin - 1] == '-') && is_vendor_code(text, token)) return Fate::kept;
+    if (follows_sqlstate(text, token)) return Fate::kept;
     return is_number ? suffix_fate(text, token) : Fate::usual;
 }
 

@@ -29,10 +29,10 @@ inline constexpr Roles unit = 1U << 10;      ///< Belongs to the number before i
 inline constexpr Roles calendar = 1U << 11;  ///< A month or a weekday.
 inline constexpr Roles thread = 1U << 12;    ///< Part of a thread's name that says nothing of its work.
 inline constexpr Roles counter = 1U << 13;   ///< Names the program counter.
-inline constexpr Roles category = 1U << 14;  ///< A category of `std::error_code`, as in `[system:111]`.
+inline constexpr Roles idiom = 1U << 14;     ///< Announces a code in one fixed layout.
 
 /// The words that can make the next number worth keeping.
-inline constexpr Roles cue = code | error | result | http | outcome | filler | counter | category;
+inline constexpr Roles cue = code | error | result | http | outcome | filler | counter | idiom;
 }  // namespace role
 
 struct WordList {
@@ -58,7 +58,7 @@ inline constexpr std::array<WordList, 15> word_lists{{
      "proxy request conflict gone length precondition payload content uri unsupported range expectation misdirected "
      "unprocessable locked failed too upgrade unavailable internal service gateway insufficient client server unknown"},
     {role::counter, "ip pc"},
-    {role::category, "system generic"},
+    {role::idiom, "system generic misc netdb addrinfo ec close"},
     {role::method, "get head post put patch delete options connect"},
     {role::vendor, "ora pls tns rman ogg dpi dpy njs sql sqlstate http err aadsts"},
     {role::unit,
@@ -115,9 +115,10 @@ private:
         constexpr std::uint64_t any_case = 0xdfdfdfdfdfdfdfdf;
         constexpr std::uint64_t spread = 0x9e3779b97f4a7c15;
         const std::size_t size = word.size();
-        if (size <= 8) return (load_partial(word.data(), size) & any_case) * spread;
-        const std::uint64_t head = (load_little_endian<std::uint64_t>(word.data()) & any_case) * spread;
-        return (std::rotl(head + size, 29) ^ (load_little_endian<std::uint64_t>(word.data() + size - 8) & any_case)) *
+        const char* const letters = word.data();
+        if (size <= 8) return (load_partial(letters, size) & any_case) * spread;
+        const std::uint64_t head = (load_little_endian<std::uint64_t>(letters) & any_case) * spread;
+        return (std::rotl(head + size, 29) ^ (load_little_endian<std::uint64_t>(letters + size - 8) & any_case)) *
                spread;
     }
 
