@@ -3,7 +3,7 @@
 // An embedder decides only between traces that pass the hard checks yet name different functions. Real logs hold few
 // such pairs, so they are made here from labelled traces: the test fixtures, or FILE's lines of {"fault", "text"}.
 // A fault is paired with itself after an edit of its function's name, and with each other fault of its program, as if
-// the two had one type, message and line.
+// the two had one type, message and line. The scores are the embedder's alone: no hard check is applied.
 
 #include <stormfold/group/simhash.hpp>
 #include <stormfold/group/trace.hpp>
@@ -44,8 +44,6 @@ Faults read_faults(const char* file) {
     return faults;
 }
 
-std::size_t own_name_at(const std::string& function) { return function.find_last_of(".:#") + 1; }
-
 std::string with_synonym(std::string function) {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 18> synonyms{{{"get", "fetch"},
                                                                                       {"find", "lookup"},
@@ -65,11 +63,17 @@ std::string with_synonym(std::string function) {
                                                                                       {"open", "connect"},
                                                                                       {"decode", "parse"},
                                                                                       {"lookup", "find"}}};
-    const std::size_t at = own_name_at(function);
+    const std::size_t at = function.find_last_of(".:#") + 1;
     for (const auto& [word, synonym] : synonyms) {
         if (function.compare(at, word.size(), word) == 0) return function.replace(at, word.size(), synonym);
     }
     return function;
+}
+
+void inline_into_caller(Signature& signature) {
+    auto& frames = signature.frames;
+    if (signature.site + 1 == frames.size() || !frames[signature.site + 1].application) return;
+    frames.erase(frames.begin() + static_cast<std::ptrdiff_t>(signature.site));
 }
 
 /// Each fault's first trace with an edit of itself and, if it has one, of a trace that came by another path.
@@ -82,7 +86,7 @@ Pairs renamed(const Faults& faults, const auto& edit) {
         std::vector<Signature> edited{traces[0]};
         if (other_path != traces.end()) edited.push_back(*other_path);
         for (Signature& trace : edited) {
-            site_of(trace) = edit(site_of(trace));
+            edit(trace);
             if (site_of(trace) != site_of(traces[0])) pairs.emplace_back(traces[0], trace);
         }
     }
@@ -120,7 +124,7 @@ void print_curve(const char* name, const std::vector<Pairs>& kinds, const auto& 
         scores.emplace_back();
         for (const auto& [first, second] : pairs) scores.back().push_back(similarity(first, second));
     }
-    for (const double threshold : {0.70, 0.75, 0.80, 0.85, 0.88, 0.95}) {
+    for (const double threshold : {0.70, 0.80, 0.88, 0.95}) {
         std::printf("%-26s %.2f", name, threshold);
         for (const std::vector<double>& kind : scores) {
             const auto merged = std::ranges::count_if(kind, [&](double score) { return score > threshold; });
@@ -138,12 +142,12 @@ int main(int argc, char** argv) try {
     const Faults faults = read_faults(argc > 2 ? argv[2] : nullptr);
     const std::vector<Pairs> kinds{
         different(faults),
-        renamed(faults, [](const std::string& name) { return name + "Impl"; }),
-        renamed(faults, [](const std::string& name) { return "internal." + name; }),
-        renamed(faults, with_synonym),
-        renamed(faults, [](const std::string& name) { return name.substr(0, own_name_at(name)) + "zq"; }),
+        renamed(faults, [](Signature& s) { site_of(s).insert(0, "internal."); }),
+        renamed(faults, inline_into_caller),
+        renamed(faults, [](Signature& s) { site_of(s) += "Impl"; }),
+        renamed(faults, [](Signature& s) { site_of(s) = with_synonym(site_of(s)); }),
     };
-    std::printf("%31s  different     suffix      moved    synonym obfuscated\n%-31s", "", "pairs");
+    std::printf("%31s  different      moved    inlined     suffix    synonym\n%-31s", "", "pairs");
     for (const Pairs& pairs : kinds) std::printf("%11zu", pairs.size());
     std::printf("\n");
 

@@ -53,11 +53,12 @@ void fault_to_cluster(benchmark::State& state) {
     for (auto _ : state) {
         const std::size_t fault = seconds.size();
         const std::string name{static_cast<char>('G' + fault / 20), static_cast<char>('g' + fault % 20)};
-        const std::string trace = "java.lang.IllegalStateException: pool is closed\n\tat com.acme.billing.data." +
-                                  name + "InvoiceRepository.findOverdueByCustomer(" + name +
-                                  "InvoiceRepository.java:41)\n"
-                                  "\tat com.acme.billing.web.InvoiceController.list(InvoiceController.java:17)\n"
-                                  "\tat java.base/java.lang.Thread.run(Thread.java:840)";
+        std::string trace = "java.lang.IllegalStateException: pool is closed\n\tat com.acme.billing.data.";
+        trace.append(name).append("InvoiceRepository.findOverdueByCustomer(").append(name);
+        trace +=
+            "InvoiceRepository.java:41)\n"
+            "\tat com.acme.billing.web.InvoiceController.list(InvoiceController.java:17)\n"
+            "\tat java.base/java.lang.Thread.run(Thread.java:840)";
         std::this_thread::sleep_for(5ms);
 
         const auto start = std::chrono::steady_clock::now();
