@@ -47,6 +47,15 @@ def test_a_saved_form_groups_as_the_clean_one_and_passes_unchanged(form: str, lo
     assert counts(output) == [1, 1]
 
 
+@pytest.mark.parametrize("keys", [("log", "stream", "time"), ("time", "stream", "log")])
+def test_a_docker_log_that_was_written_out_again_groups_as_the_plain_one(keys: tuple[str, ...]) -> None:
+    texts = b"".join(RECORDS).decode().splitlines(keepends=True)
+    entries = ({"log": text, "stream": "stderr", "time": "2026-03-14T09:00:00.000000001Z"} for text in texts)
+    data = "".join(json.dumps({key: entry[key] for key in keys}) + "\n" for entry in entries)
+    groups = [row["group"] for row in explain(data.encode())]
+    assert [groups.index(group) for group in groups] == FIRST_OF_GROUP
+
+
 def test_blank_lines_do_not_split_a_group() -> None:
     output = fold(b"\n\n" + line(1) + b"\n" + line(2) + b"\n\n\n" + line(3))
     assert passed(output).strip() == line(1).strip()
