@@ -16,6 +16,7 @@
 #include <string_view>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "signals.hpp"
 
@@ -41,7 +42,7 @@ public:
         if (S_ISREG(status.st_mode)) size_ = static_cast<std::uint64_t>(status.st_size);
         if (size_ > 0U && is_standard_output(status)) throw InputError(name_ + ": input file is also the output");
 #ifdef F_SETPIPE_SZ
-        has_deep_pipe_ = S_ISFIFO(status.st_mode) && fcntl(file_.descriptor, F_SETPIPE_SZ, 1 << 20) > 0;
+        has_deep_pipe_ = S_ISFIFO(status.st_mode) && fcntl(file_.descriptor, F_SETPIPE_SZ, deep_pipe_size) > 0;
 #endif
     }
 
@@ -85,6 +86,7 @@ private:
         int descriptor;
     };
 
+    static constexpr int deep_pipe_size = 1 << 20;
     static constexpr ssize_t timed_out = -2;
 
     static bool is_standard_output(const struct stat& status) {
@@ -103,10 +105,19 @@ private:
         return now > *grace_end_;
     }
 
+    /// Waking for each of a storm's writes costs more than folding them. So this sleeps while a fifth of the deep pipe
+    /// fills at the recent rate, for 4 ms at most.
+    void nap() {
+        using Seconds = std::chrono::duration<double>;
+        const Clock::time_point now = Clock::now();
+        const auto bytes = static_cast<double>(bytes_read_ - std::exchange(read_by_last_nap_, bytes_read_));
+        const Seconds per_byte = Seconds(now - std::exchange(last_nap_, now)) / bytes;
+        std::this_thread::sleep_for(std::min(per_byte * (deep_pipe_size / 5), Seconds(0.004)));
+    }
+
     /// Whether there is something to read by `deadline`.
     bool wait(Clock::time_point deadline) {
-        // Waking for each of a storm's writes costs more than folding them. The deep pipe holds them meanwhile.
-        if (has_deep_pipe_ && caught_up_) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        if (has_deep_pipe_ && caught_up_) nap();
         pollfd input{.fd = file_.descriptor, .events = POLLIN, .revents = 0};
         int ready = 0;
         do {
@@ -129,6 +140,8 @@ private:
     std::uint64_t bytes_read_ = 0;
     bool has_deep_pipe_ = false;
     bool caught_up_ = false;
+    Clock::time_point last_nap_{};
+    std::uint64_t read_by_last_nap_ = 0;
     std::optional<Clock::time_point> grace_end_;
 };
 
