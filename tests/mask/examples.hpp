@@ -37,7 +37,7 @@ inline const std::vector<MaskExample> masked_examples{
     {"A$$Lambda$12/0x0000000800c0b440.run $Proxy87", "A$$Lambda$~/~.run $Proxy~"},
     {"[pool-1-thread-42] [main] [   main] [qtp1543-15] [io-8080-exec-10]", "[~] [~] [~] [~] [~]"},
     {"[ForkJoinPool.commonPool-worker-3] x", "[~] x"},
-    {"[payment-worker-1] [http2] [task]", "[payment-worker-~] [http~] [task]"},
+    {"[payment-worker-1] [http2] [task] [http_2]", "[payment-worker-~] [http~] [task] [http_~]"},
     {"\x1b[1;31mERROR\x1b[0m lost \x1b[33m12\x1b[m rows\r\n", "ERROR lost ~ rows\n"},
     {"耗时123毫秒", "耗时~毫秒"},
     // Numbers near the words that announce codes.

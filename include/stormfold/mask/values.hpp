@@ -87,8 +87,8 @@ inline bool is_calendar_name(Text text, Token token, Roles roles) noexcept {
     const std::size_t bracket = text.skip_back(token.begin, is_space, 32) - 1;
     if (text[bracket] != '[' || is_alnum(text[bracket - 1])) return 0;
     if (text[bracket - 2] == ' ' && text[bracket - 1] != ' ') return 0;  // ` ~[task-2.1.jar]` ends a Java frame
-    if (!is_digit(text[token.end - 1]) && text[token.end] != '-' && text[token.end] != '.' && token.size() != 4)
-        return 0;
+    const bool is_main = token.size() == 4 && text.has(token.begin, "main");
+    if (!is_digit(text[token.end - 1]) && text[token.end] != '-' && text[token.end] != '.' && !is_main) return 0;
     std::size_t at = token.begin;
     for (int words = 0; words < 6; ++words) {
         const Token word{at, text.skip(at, is_letter, Vocabulary::max_word + 1)};
@@ -96,7 +96,7 @@ inline bool is_calendar_name(Text text, Token token, Roles roles) noexcept {
         at = text.skip(word.end, is_filling, 24);
         if (text[text.skip(at, is_space, 32)] != ']') continue;
         const bool numbered = is_digit(text[at - 1]) && !is_letter(text[text.skip_back(at, is_digit, 24) - 1]);
-        return numbered || (at == word.end && words == 0 && to_lower(text[word.begin]) == 'm') ? at : 0;
+        return numbered || (is_main && at == token.end) ? at : 0;
     }
     return 0;
 }
