@@ -9,6 +9,9 @@ if(TARGET stormfold::minilm)
     list(APPEND environment STORMFOLD_TOOL_MODEL=${PROJECT_SOURCE_DIR}/build/model)
 endif()
 set_tests_properties(cli PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300)
+if(NOT DEFINED ENV{CI})
+    set_tests_properties(cli PROPERTIES SKIP_REGULAR_EXPRESSION "No module named pytest")
+endif()
 
 # It fails unless its counts add up.
 add_test(NAME demo COMMAND stormfold-demo)
