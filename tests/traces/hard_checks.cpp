@@ -184,8 +184,15 @@ TEST_CASE("a stripped binary's crash site counts, and its callers do not") {
 
 TEST_CASE("with no application frame, the peer or the log statement must agree") {
     const std::string stack = "\n    at TCP.onStreamRead (node:internal/stream_base_commons:217:20)";
-    check_same({{"@@ Error: connect ECONNREFUSED 10.0.0.1:6379" + stack, "job failed", "request failed"}});
+    const std::string refused = "Error: connect ECONNREFUSED 10.0.0.1:6379" + stack;
+    check_same({
+        {"@@ " + refused, "job failed", "request failed"},
+        {"@@" + refused, "", "Error: gave up\n    at retry (/srv/a.js:7:3) {\n  [cause]: "},
+    });
     check_apart({
+        {"TypeError: fetch failed\n    at node:internal/deps/undici:1:2\n    at @@ (/srv/a.js:7:3) {\n  [cause]: " +
+             refused,
+         "tax", "stock"},
         {"Error: connect ECONNREFUSED @@:443" + stack, "10.0.0.1", "10.0.0.2"},
         {"@@ failed Error: read ECONNRESET" + stack, "cache", "mail"},
     });

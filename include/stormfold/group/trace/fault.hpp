@@ -135,13 +135,23 @@ private:
         walk(layout_.sections[root_], site);
         const bool own_site = site.has_application();
         const auto wanted = [&] { return !site.done() && (!site.has_application() || syntax_ == Syntax::managed); };
+        // Node reports a failed connection with no caller at all. Its peer then says more than the place that caught
+        // it.
+        const bool known_by_peer = syntax_ == Syntax::javascript && !own_site && add_peers(thrown.message, true);
         for (std::size_t i = root_; i-- > 0 && wanted();) {
+            if (known_by_peer && is_thrown_by_application(layout_.sections[i])) break;
             if (i == 0 || layout_.sections[i].link == Link::cause) walk(layout_.sections[i], site);
         }
         for (std::size_t i = root_ + 1; i < layout_.sections.size() && wanted(); ++i) {
             if (layout_.sections[i].link == Link::wrapper) walk(layout_.sections[i], site);
         }
         return own_site;
+    }
+
+    bool is_thrown_by_application(const Section& section) {
+        if (section.first == section.end) return false;
+        call_.read(section.syntax, layout_.frames[section.first], section.head);
+        return origin_of(section.syntax, call_, prefixes_) == Origin::application;
     }
 
     void walk(const Section& section, Site& site) {
