@@ -7,8 +7,9 @@ endif()
 find_package(spdlog CONFIG QUIET)
 find_package(Boost CONFIG QUIET COMPONENTS log)
 if(TARGET Boost::log AND Boost_VERSION VERSION_LESS 1.86)
-    # Clang 16 to 19 reject the enum arithmetic of these releases' Boost.MPL unless told not to.
-    target_compile_options(Boost::log INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-enum-constexpr-conversion>)
+    # Clang 16 to 19 reject the enum arithmetic of these releases' Boost.MPL unless told not to. GCC ignores the flag,
+    # but clang-tidy reads its commands.
+    target_compile_options(Boost::log INTERFACE $<$<CXX_COMPILER_ID:Clang,GNU>:-Wno-enum-constexpr-conversion>)
 endif()
 find_package(glog CONFIG QUIET)
 if(NOT TARGET glog::glog)
