@@ -45,7 +45,7 @@ private:
     std::vector<std::size_t> blanks_;
 };
 
-/// 2 KB. The first blank is the function that failed, and the second its caller.
+/// 2 KB. The first two blanks are the function that failed and its file, and the third is its caller.
 Template java_trace() {
     std::string text =
         "2031-03-04 10:15:02.117 [pool-1-thread-3] ERROR com.acme.web.Filter - POST /orders/88213 failed after 12 ms\n"
@@ -53,7 +53,7 @@ Template java_trace() {
         "\tat java.base/sun.nio.ch.Net.pollConnect(Native Method)\n"
         "\tat java.base/sun.nio.ch.NioSocketImpl.connect(NioSocketImpl.java:602)\n"
         "\tat java.base/java.net.Socket.connect(Socket.java:633)\n"
-        "\tat com.acme.data.Orders.@@@@@@@(Orders.java:41)\n"
+        "\tat com.acme.data.Orders.@@@@@@@(@@@@@@@.java:41)\n"
         "\tat com.acme.web.Routes.@@@@@@@(Routes.java:17)\n";
     for (std::uint64_t frame = 0; text.size() < 2000; ++frame) {
         text += "\tat org.eclipse.jetty.server.handler.ScopedHandler." + support::word(frame) +
@@ -93,26 +93,30 @@ void describe(benchmark::State& state, const stormfold::Stats& before, const sto
     state.counters["clusters"] = static_cast<double>(after.clusters);
 }
 
-/// Every record is a new fault (blank 0) or a new call path (blank 1), among a thousand running storms.
-void trace_miss(benchmark::State& state, std::size_t blank) {
+/// Every record is a new fault, or a new call path of a known one, among a thousand running storms.
+void trace_miss(benchmark::State& state, bool new_fault) {
     constexpr std::uint64_t storms = 1000;
     Deduplicator<> dedup{{.window = 1h, .report_interval = 1h, .refresh_interval = 1h}, ignore};
     Template trace = java_trace();
+    const auto set_site = [&](std::uint64_t site) {
+        trace.set(0, site);
+        trace.set(1, site);
+    };
     for (std::uint64_t record = 0; record < 2 * storms; ++record) {
-        trace.set(0, record / 2);
+        set_site(record / 2);
         dedup.check(trace.text());
     }
     const stormfold::Stats before = dedup.stats();
     std::uint64_t fresh = storms;
     for (auto _ : state) {
-        trace.set(0, fresh % storms);
-        trace.set(blank, ++fresh);
+        set_site(new_fault ? fresh : fresh % storms);
+        trace.set(2, ++fresh);
         benchmark::DoNotOptimize(dedup.check(trace.text()));
     }
     describe(state, before, dedup.stats());
 }
-BENCHMARK_CAPTURE(trace_miss, new_fault, 0);
-BENCHMARK_CAPTURE(trace_miss, new_call_path, 1);
+BENCHMARK_CAPTURE(trace_miss, new_fault, true);
+BENCHMARK_CAPTURE(trace_miss, new_call_path, false);
 
 /// Every blank has a new word in every record.
 void line_miss(benchmark::State& state, Template line) {
