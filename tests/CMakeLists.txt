@@ -15,11 +15,15 @@ endif()
 
 set(STORMFOLD_TEST_FILTER "" CACHE STRING "A Catch2 test specification for every test program")
 
+# What the tests in this folder run: of the examples, only the tool.
+add_custom_target(tests)
+
 # The Catch2 program `test-<name>`. Its sources compile as one unit, which halves the build.
 function(stormfold_add_test name)
     stormfold_add_program(test-${name} ${ARGN})
     set_target_properties(test-${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     target_link_libraries(test-${name} PRIVATE stormfold-test-support)
+    add_dependencies(tests test-${name})
     add_test(NAME ${name} COMMAND test-${name} ${STORMFOLD_TEST_FILTER})
 endfunction()
 

@@ -2,5 +2,5 @@ stormfold_add_program(custom-embedder main.cpp)
 
 if(STORMFOLD_BUILD_TESTS)
     add_test(NAME custom-embedder COMMAND custom-embedder)
-    set_tests_properties(custom-embedder PROPERTIES PASS_REGULAR_EXPRESSION "DUPLICATE_SUPPRESSED.* count=2 ")
+    set_tests_properties(custom-embedder PROPERTIES LABELS example PASS_REGULAR_EXPRESSION "DUPLICATE_SUPPRESSED.* count=2 ")
 endif()

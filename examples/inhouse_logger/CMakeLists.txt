@@ -12,4 +12,5 @@ target_compile_options(inhouse-logger PRIVATE -O1)
 
 if(STORMFOLD_BUILD_TESTS)
     add_test(NAME inhouse-logger COMMAND inhouse-logger)
+    set_tests_properties(inhouse-logger PROPERTIES LABELS example)
 endif()

@@ -1,14 +1,16 @@
 # One libFuzzer program for each parser. The test is a short run with a fixed seed; for a long one, see docs/architecture.md.
-if(NOT STORMFOLD_BUILD_FUZZERS)
-    return()
-endif()
-
 function(stormfold_add_fuzzer name)
     stormfold_add_program(fuzz-${name} ${name}.cpp)
     target_include_directories(fuzz-${name} PRIVATE ..)
     target_compile_definitions(fuzz-${name} PRIVATE STORMFOLD_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+    target_link_libraries(fuzz-${name} PRIVATE ${ARGN})
+    if(NOT STORMFOLD_BUILD_FUZZERS)
+        set_target_properties(fuzz-${name} PROPERTIES EXCLUDE_FROM_ALL ON)  # For editors and clang-tidy.
+        return()
+    endif()
     target_compile_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
-    target_link_libraries(fuzz-${name} PRIVATE -fsanitize=fuzzer ${ARGN})
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(tests fuzz-${name})
 
     set(corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
     file(MAKE_DIRECTORY ${corpus})

@@ -8,3 +8,10 @@ if(TARGET stormfold-cli AND STORMFOLD_INSTALL)
     set_tests_properties(install PROPERTIES FIXTURES_REQUIRED empty_prefix FIXTURES_SETUP installed)
     set_tests_properties(installed-tool PROPERTIES FIXTURES_REQUIRED installed)
 endif()
+
+# For editors and clang-tidy.
+stormfold_add_program(packaging-consumer EXCLUDE_FROM_ALL consumer/main.cpp)
+if(TARGET stormfold::minilm)
+    target_sources(packaging-consumer PRIVATE consumer/uses_minilm.cpp)
+    target_link_libraries(packaging-consumer PRIVATE stormfold::minilm)
+endif()
