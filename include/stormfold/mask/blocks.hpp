@@ -72,11 +72,13 @@ public:
             batch.classify(text, position.at, rules, out);
             if (batch.count_ == 0) [[unlikely]] {
                 position = step(text, position, rules, out);
+                batch.cue_behind_ = true;
                 continue;
             }
             const unsigned suspect_lanes = batch.find_values(text, position.at, rules);
             position.at = batch.look_at_suspects(suspect_lanes, text, rules);
             position.behind = batch.write(position.behind, out);
+            batch.hand_on_cue(position.at);
         }
     }
 
@@ -150,10 +152,10 @@ private:
     }
 
     /// Applies rule 1, and finds the lanes with tokens that need a closer look. A suspect is marked at the bit after
-    /// it. Nothing is known of what precedes the batch, so if anything does (`unknown` is 1), it may be anything.
+    /// it.
     [[gnu::always_inline]] unsigned find_values(Text text, std::size_t at, const Rules& rules) noexcept {
-        const Word unknown = Word{at != 0};
-        const Word after_bracket = Word{text[at - 1] == '['};
+        const char before = text[at - 1];
+        const Word after_bracket = Word{before == '['};
         const Bits last = load(masks_[last_place]);
         const Bits digit = load(masks_[digits]);
         const Bits letter = load(masks_[letters]);
@@ -175,7 +177,7 @@ private:
         // Three digits alone, or after capitals.
         const Bits three_digits = digit & digit >> 1 & digit >> 2;
         const Bits short_tokens = starts & ~(alnum >> 3);
-        const Bits after_upper = upper << 1 | upper.handed_on(last, unknown);
+        const Bits after_upper = upper << 1 | upper.handed_on(last, Word{is_upper(before)});
         Bits odd_numbers = alnum.after(three_digits & ((short_tokens & ~(joiner << 1) & ~(dot >> 3 & digit >> 4)) |
                                                        after_upper | (after_upper & joiner) << 1));
 
@@ -183,7 +185,8 @@ private:
         if (const Bits not_hex = numbers & ~hex; Block::occupied(not_hex) != 0) {
             const Bits prefixed = first_digits & not_hex >> 1;
             const Bits four_long = alnum & alnum >> 1 & alnum >> 2 & alnum >> 3;
-            const Bits before_symbol = space & letter >> 1 & alnum >> 2 & alnum >> 3;
+            const Bits symbol = letter & alnum >> 1 & alnum >> 2;
+            const Bits before_symbol = space & (symbol | (space & symbol >> 1)) >> 1;
             const Bits four_letters = numbers & letter & letter >> 1 & letter >> 2 & letter >> 3;
             odd_numbers = odd_numbers |
                           alnum.after(prefixed & ((joiner << 1 & ~(space << 2)) | (short_tokens & not_hex >> 2))) |
@@ -192,7 +195,7 @@ private:
         }
 
         // Units, and capitalised names before a number or another such name.
-        const Bits after_number = ((digit << 1 | digit.handed_on(last, unknown)) & space) << 1;
+        const Bits after_number = ((digit << 1 | digit.handed_on(last, Word{is_digit(before)})) & space) << 1;
         const Bits digit_or_upper = digit | upper;
         const Bits before_date = ~(dot | (~digit_or_upper >> 1 & ~(space >> 1 & ~(~digit_or_upper >> 2))));
         Bits odd_words = name_end & (alnum.after(after_number & first_letters) |
@@ -225,10 +228,20 @@ private:
         const Bits cues = (load(masks_[may_end_cue]) & letter) << 1 & ends & ~(dot << 3 & joiner);
         const Bits gap = ~alnum;
         const Bits reached = gap.after(cues) | gap.beginning_with(cues);
-        Bits cued = rules.unfiltered() ? starts : (gap + (cues | (reached >> 1).handed_on(last, unknown))) & starts;
+        const Bits cue_behind = (reached >> 1).handed_on(last, Word{cue_behind_});
+        store(cue_reached_, reached >> 1);
+        Bits cued = rules.unfiltered() ? starts : (gap + (cues | cue_behind)) & starts;
         if (!rules.has_fields() && !rules.has_kept_words()) cued = cued & (digit | (upper & digit_or_upper >> 1));
         cued = alnum.after(cued);
         if (!rules.has_fields()) cued = cued & alnum.after(digit);
+        if (!rules.has_fields() && !rules.has_kept_words()) {
+            // A long token is no code. It may be a program counter, which stands one space after its cue.
+            static_assert(max_code_size == 12);
+            const Bits two = alnum & alnum << 1;
+            const Bits four = two & two << 2;
+            const Bits after_long = (four & four << 4 & four << 8 & alnum << 12) << 1;
+            cued = cued & (~after_long | (space & alnum.after((cues | cue_behind) << 1 & starts)));
+        }
 
         store(starts_, starts);
         store(values_, values);
@@ -305,6 +318,13 @@ private:
         return ((masks_[digits][lane] | masks_[letters][lane]) & last_bit) != 0 ? Side::word : Side::other;
     }
 
+    /// Notes whether a cue may precede the next batch, which begins at `at`.
+    [[gnu::always_inline]] void hand_on_cue(std::size_t at) noexcept {
+        const std::size_t lane = count_ - 1;
+        const Word last = masks_[last_place][lane];
+        cue_behind_ = (cue_reached_[lane] >> last & 1) != 0 || last < min_inner_size || at != begins_[lane] + last + 1;
+    }
+
     enum Mask : std::uint8_t {
         last_place,  ///< Not a mask: the place of each block's last byte, which is below 63.
         digits,
@@ -326,11 +346,13 @@ private:
     Words values_;
     Words suspects_;
     Words cued_;
+    Words cue_reached_;
     Words odd_numbers_;
     Words odd_words_;
     std::array<std::size_t, Bits::count> begins_;
     std::size_t count_ = 0;
     std::size_t end_ = 0;
+    bool cue_behind_ = false;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::mask
