@@ -7,6 +7,7 @@ function(stormfold_add_mode name)
 endfunction()
 
 stormfold_add_mode(plain)
+set_target_properties(mode-plain PROPERTIES EXPORT_COMPILE_COMMANDS ON)  # For clang-tidy.
 stormfold_add_mode(no_exceptions -fno-exceptions -fno-rtti)
 
 # The flags are this CPU's own, so that the program can run whichever copies the linker keeps.
