@@ -43,7 +43,8 @@ struct NibbleSet {
 };
 
 inline constexpr NibbleSet glue_set{glue_bytes};
-inline constexpr NibbleSet dot_or_bracket_set{".["};
+inline constexpr NibbleSet dot_or_underscore_set{"._"};
+inline constexpr NibbleSet space_or_stop_set{" \n]/"};
 inline constexpr NibbleSet rare_set{"\r\x1b\xc2\xce"};
 
 /// For each set of bytes to keep out of eight, their positions: the shuffle that squeezes the others out.
@@ -112,8 +113,7 @@ private:
             const std::size_t rest = text.size() - at;
             const Block block = rest >= block_size ? Block{text.data() + at} : Block{text.data() + at, rest};
             const Word digit = block.between('0', '9');
-            const Word upper = block.between('A', 'Z');
-            const Word letter = upper | block.between('a', 'z');
+            const Word letter = block.between_any_case('a', 'z');
             const Word glue = block.in(glue_set);
             const Word alnum = digit | letter;
             Word lasts = ~glue & below(63) & ~(alnum & alnum >> 1);  // The bytes that a block may end with.
@@ -137,9 +137,9 @@ private:
             masks_[glues][lane] = glue;
             masks_[carriage_returns][lane] = returns;
             masks_[hex_letters][lane] = block.between_any_case('a', 'f');
-            masks_[capitals][lane] = upper;
-            masks_[spaces][lane] = block.equal(' ');
-            masks_[dots_and_brackets][lane] = block.in(dot_or_bracket_set);
+            masks_[capitals_and_brackets][lane] = block.between('A', '[');
+            masks_[spaces_and_stops][lane] = block.in(space_or_stop_set);
+            masks_[dots_and_underscores][lane] = block.in(dot_or_underscore_set);
             masks_[may_end_cue][lane] = block.endings(rules.endings());
             masks_[may_end_name][lane] = block.endings(name_endings);
             hashing.advance();
@@ -159,10 +159,11 @@ private:
         const Bits last = load(masks_[last_place]);
         const Bits digit = load(masks_[digits]);
         const Bits letter = load(masks_[letters]);
-        const Bits upper = load(masks_[capitals]);
-        const Bits space = load(masks_[spaces]);
         const Bits glue = load(masks_[glues]);
-        const Bits dot = load(masks_[dots_and_brackets]) & glue;
+        const Bits upper = load(masks_[capitals_and_brackets]) & letter;
+        const Bits space = load(masks_[spaces_and_stops]) & glue;
+        const Bits stop = load(masks_[spaces_and_stops]) & ~glue;
+        const Bits dot = load(masks_[dots_and_underscores]) & glue;
         const Bits name_end = load(masks_[may_end_name]) << 1;
         const Bits hex = digit | load(masks_[hex_letters]);
         const Bits alnum = digit | letter;
@@ -185,12 +186,14 @@ private:
         if (const Bits not_hex = numbers & ~hex; Block::occupied(not_hex) != 0) {
             const Bits prefixed = first_digits & not_hex >> 1;
             const Bits four_long = alnum & alnum >> 1 & alnum >> 2 & alnum >> 3;
-            const Bits symbol = letter & alnum >> 1 & alnum >> 2;
+            const Bits symbol = (letter & alnum >> 1 & alnum >> 2) | (load(masks_[dots_and_underscores]) & ~glue);
             const Bits before_symbol = space & (symbol | (space & symbol >> 1)) >> 1;
+            const Bits past_block{(~Bits{} << 1).words << last.words};
+            const Bits may_end_address = (glue & ~before_symbol) | stop | load(masks_[carriage_returns]) | past_block;
             const Bits four_letters = numbers & letter & letter >> 1 & letter >> 2 & letter >> 3;
             odd_numbers = odd_numbers |
                           alnum.after(prefixed & ((joiner << 1 & ~(space << 2)) | (short_tokens & not_hex >> 2))) |
-                          (alnum.after(prefixed & hex >> 2 & four_long >> 1 & four_long >> 4) & ~before_symbol) |
+                          (alnum.after(prefixed & hex >> 2 & four_long >> 1 & four_long >> 4) & may_end_address) |
                           (alnum.after(four_letters) & alnum.after(not_hex & ~(first_digits << 1)));
         }
 
@@ -202,11 +205,12 @@ private:
                                      (alnum.after(starts & upper) & before_date & (glue | starts << 3)));
 
         // The first word or number in brackets.
-        const Bits bracket = load(masks_[dots_and_brackets]) & ~glue & ~(alnum << 1) & ~(space << 2 & ~(space << 1));
+        const Bits bracket =
+            load(masks_[capitals_and_brackets]) & ~letter & ~(alnum << 1) & ~(space << 2 & ~(space << 1));
         if (Block::occupied(bracket) != 0 || after_bracket != 0) {
             const Bits inside = bracket << 1 | bracket.handed_on(last, after_bracket);
             const Bits bracketed = (space + inside) & first_letters;
-            odd_numbers = odd_numbers | alnum.after(inside & three_digits);
+            odd_numbers = odd_numbers | (alnum.after(inside & three_digits) & stop);
             odd_words = odd_words | (alnum.after(bracketed) & (joiner | digit << 1 | (name_end & bracketed << 4)));
         }
 
@@ -226,7 +230,7 @@ private:
 
         // A cue carries over the gap after it, to the next token. The "rs" of `main.rs:8` is not one.
         const Bits cues = (load(masks_[may_end_cue]) & letter) << 1 & ends & ~(dot << 3 & joiner);
-        const Bits gap = ~alnum;
+        const Bits gap = rules.has_fields() ? ~alnum : ~(alnum | stop);
         const Bits reached = gap.after(cues) | gap.beginning_with(cues);
         const Bits cue_behind = (reached >> 1).handed_on(last, Word{cue_behind_});
         store(cue_reached_, reached >> 1);
@@ -306,6 +310,7 @@ private:
         store(keep, (~(masked | load(masks_[carriage_returns])) | firsts) & ~Bits{(~Bits{} << 1).words << last.words});
 
         char* cursor = out.cursor();
+#pragma GCC unroll 8
         for (std::size_t lane = 0; lane < count_; ++lane) {
             blocks_[lane].squeeze(keep[lane], marks[lane], cursor);
             cursor += std::popcount(keep[lane]);
@@ -330,10 +335,11 @@ private:
         digits,
         letters,
         hex_letters,
-        capitals,
         glues,
-        spaces,
-        dots_and_brackets,
+        // Each of these holds two classes, which `letters` or `glues` tells apart.
+        capitals_and_brackets,
+        spaces_and_stops,  ///< A stop can end an address, and never links a cue to its number.
+        dots_and_underscores,
         carriage_returns,
         may_end_cue,
         may_end_name,  ///< Of a unit, a month, a weekday or "main".
