@@ -168,9 +168,11 @@ private:
         const std::uint64_t tags = tagged ? detail::tag_context(record.tag_set, record.tags) : 0;
         const std::uint64_t context = tags + static_cast<std::uint64_t>(record.level);
         const detail::Key key = detail::record_key(fingerprint, context);
-        if (const auto group = state->table.hit(key, time)) [[likely]] {
-            return {
-                .verdict = Verdict::repeat, .fingerprint = fingerprint, .group = *group, .dry_run = options_.dry_run};
+        if (const auto hit = state->table.hit(key, time); hit.counted) [[likely]] {
+            return {.verdict = Verdict::repeat,
+                    .fingerprint = fingerprint,
+                    .group = hit.group,
+                    .dry_run = options_.dry_run};
         }
         return settle(*state, {record, fingerprint, context, key, time, clock});
     }

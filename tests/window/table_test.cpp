@@ -21,7 +21,7 @@ struct Driver {
     explicit Driver(const Options& options) : table(options) {}
 
     Verdict offer(std::uint64_t fingerprint, Ticks now, std::uint64_t fault = 0) {
-        if (table.hit(record_key(fingerprint, 0), now)) return Verdict::repeat;
+        if (table.hit(record_key(fingerprint, 0), now).counted) return Verdict::repeat;
         Arrival arrival{.key = record_key(fingerprint, 0),
                         .fingerprint = fingerprint,
                         .now = now,
@@ -308,7 +308,7 @@ TEST_CASE("A merge waits for a flush to end") {
         CHECK_FALSE(driver.table.try_merge(alias_key(2, 0), alias_key(1, 0)));
     }
     CHECK(driver.table.try_merge(alias_key(2, 0), alias_key(1, 0)));
-    CHECK(driver.table.hit(record_key(2, 0), 0) == 1);
+    CHECK(driver.table.hit(record_key(2, 0), 0).group == 1);
 }
 
 }  // namespace table_test

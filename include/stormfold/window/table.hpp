@@ -27,6 +27,12 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// - A sweep or a flush takes the mutex many times, for a few groups each, so that its hold stays short.
 class WindowTable {
 public:
+    /// Not a `std::optional`, which GCC copies through memory in a way that stalls the hit.
+    struct Hit {
+        std::uint64_t group = 0;  ///< Its fingerprint.
+        bool counted = false;
+    };
+
     explicit WindowTable(const Options& options)
         : timing_(options), buckets_(options.capacity, timing_.window), groups_(buckets_, timing_) {}
 
@@ -35,13 +41,13 @@ public:
     /// Whether any thread holds a report whose handler has not returned.
     [[nodiscard]] bool is_delivering() const noexcept { return undelivered_.load(std::memory_order_acquire) != 0; }
 
-    /// Counts a repeat for which nothing is due, and gives its group's fingerprint.
-    [[nodiscard]] std::optional<std::uint64_t> hit(Key key, Ticks now) noexcept {
+    /// Counts a repeat for which nothing is due.
+    [[nodiscard, gnu::always_inline]] Hit hit(Key key, Ticks now) noexcept {
         const Index bucket = buckets_.find(key);
-        if (bucket == nowhere) return std::nullopt;
+        if (bucket == nowhere) return {};
         const Buckets::Notice& notice = buckets_.notice(bucket);
-        if (now >= notice.due.load(relaxed)) return std::nullopt;
-        if (timing_.batch_limit != 0 && groups_.fills_batch(notice.group.load(relaxed))) return std::nullopt;
+        if (now >= notice.due.load(relaxed)) return {};
+        if (timing_.batch_limit != 0 && groups_.fills_batch(notice.group.load(relaxed))) return {};
         return count(bucket, key, now);
     }
 
@@ -53,14 +59,15 @@ public:
         if (const TryGuard guard{mutex_, {}}) return place_locked(arrival, reports);
         // The lock would only have given this variant a name.
         if (arrival.alias != 0) {
-            if (const auto group = hit(arrival.alias, arrival.now)) return Outcome{Verdict::variant, *group, true};
+            if (const Hit found = hit(arrival.alias, arrival.now); found.counted)
+                return Outcome{Verdict::variant, found.group, true};
         }
         if (const TryGuard guard{mutex_}) return place_locked(arrival, reports);
 
         for (const Key key : {arrival.key, arrival.alias}) {
             const Index bucket = key == 0 ? nowhere : buckets_.find(key);
-            if (const auto group = bucket == nowhere ? std::nullopt : count(bucket, key, arrival.now)) {
-                return Outcome{is_alias(key) ? Verdict::variant : Verdict::repeat, *group, is_alias(key)};
+            if (const Hit found = bucket == nowhere ? Hit{} : count(bucket, key, arrival.now); found.counted) {
+                return Outcome{is_alias(key) ? Verdict::variant : Verdict::repeat, found.group, is_alias(key)};
             }
         }
         return Outcome{Verdict::untracked, arrival.fingerprint};
@@ -151,11 +158,10 @@ private:
     static constexpr Index effort_per_turn = 4096;
     static constexpr Index effort_per_group = 64;
 
-    [[nodiscard]] std::optional<std::uint64_t> count(Index bucket, Key key, Ticks now) noexcept {
+    [[nodiscard]] Hit count(Index bucket, Key key, Ticks now) noexcept {
         // Read first: a count that succeeds proves that the bucket was still this key's.
         const std::uint64_t group = buckets_.notice(bucket).group_fingerprint.load(relaxed);
-        if (!buckets_.try_count(bucket, key, now)) return std::nullopt;
-        return group;
+        return {group, buckets_.try_count(bucket, key, now)};
     }
 
     [[nodiscard]] std::optional<Outcome> place_locked(Arrival& arrival, Reports& reports) noexcept {
