@@ -24,7 +24,11 @@ public:
 
     void add(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) override {
         if (!record.continued && place_ == Place::between_pieces) place_ = Place::between_records;
-        if (!decision.should_log()) return;
+        if (!decision.should_log()) {
+            // A low limit makes summaries too fast to hold them until the next tick.
+            if (settings_.options.batch_limit != 0) write_summaries();
+            return;
+        }
         const bool ends_line = record.bytes.back() == settings_.terminator;
         const bool in_pieces = record.oddity == stormfold::Oddity::oversized;
         if (!record.continued) {

@@ -1,6 +1,7 @@
 // The `stormfold` command: a filter that folds log storms. docs/tool.md is its manual.
 
 #include <exception>
+#include <new>
 #include <variant>
 
 #include "messages.hpp"
@@ -16,6 +17,9 @@ cli::ExitStatus run(const cli::Settings& settings) {
         return cli::Pipeline(settings).run();
     } catch (const cli::ReaderGone&) {
         return cli::ExitStatus::success;
+    } catch (const std::bad_alloc&) {
+        cli::complain("out of memory; lower --capacity or --max-record-size");
+        return cli::ExitStatus::failure;
     } catch (const std::exception& error) {
         cli::complain(error.what());
         return cli::ExitStatus::failure;

@@ -39,7 +39,8 @@ public:
 private:
     void emit(std::string_view bytes, const auto& sink) {
         const bool complete = bytes.back() == '\0';
-        stormfold::AssembledRecord record{.bytes = bytes, .line = number_, .continued = continued_};
+        stormfold::AssembledRecord record{
+            .bytes = bytes, .line = number_, .continued = continued_, .record_line = number_};
         if (continued_ || bytes.size() > max_record_bytes_) {
             record.oddity = stormfold::Oddity::oversized;
         } else {

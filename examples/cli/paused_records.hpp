@@ -3,6 +3,7 @@
 #include <stormfold/stream/assembler.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -21,13 +22,22 @@ public:
         if (bytes_held_ > most_bytes || starts_.size() > most_sources) *this = {};
         Start& start = starts_[std::string(record.source)];
         bytes_held_ = bytes_held_ - start.bytes.size() + record.bytes.size();
-        start = {std::string(record.bytes), std::string(record.text), record.level};
+        start = {std::string(record.bytes), std::string(record.text), record.level, record.line};
     }
 
     /// Calls `judge` with `record`, joined to its start if that is held.
     void complete(const stormfold::AssembledRecord& record, const auto& judge) {
         const auto found = starts_.find(record.source);
         if (found == starts_.end()) return judge(record);
+        // Processes of one program share a source, so this may be the rest of another record.
+        if (record.continued && record.record_line != found->second.line) return judge(record);
+        // A late blank line folds with the record above, and is no reason to count that again.
+        if (record.continued && record.text.empty() && record.oddity == stormfold::Oddity::none &&
+            bytes_held_ <= most_bytes) {
+            found->second.bytes += record.bytes;
+            bytes_held_ += record.bytes.size();
+            return;
+        }
         Start start = std::move(starts_.extract(found).mapped());
         bytes_held_ -= start.bytes.size();
         if (!record.continued) return judge(record);
@@ -35,6 +45,7 @@ public:
         whole.bytes = start.bytes.append(record.bytes);
         whole.text = start.text.append("\n").append(record.text);
         whole.level = start.level;
+        whole.line = start.line;
         whole.continued = false;
         judge(whole);
     }
@@ -44,6 +55,7 @@ private:
         std::string bytes;
         std::string text;
         std::optional<stormfold::Level> level;
+        std::uint64_t line = 0;
     };
 
     static constexpr std::size_t most_bytes = 2 << 20;

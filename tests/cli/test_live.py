@@ -203,6 +203,32 @@ def test_a_new_cause_after_a_pause_shows_its_whole_trace() -> None:
     assert passed(tool.output) == begun + other
 
 
+def test_the_rest_of_a_trace_is_not_joined_to_the_record_of_another_process() -> None:
+    first, second = (f"Mar  1 10:00:00 host shop[{process}]: ".encode() for process in (7, 8))
+    begun = first + b"java.io.IOException: closed\n" + first + b"\tat a.B.c(B.java:1)\n"
+    rest = first + b"\tat a.B.d(B.java:2)\n"
+    with start(*TIMELESS) as tool:
+        tool.send(begun + (second + b"tick\n") * 2)
+        tool.expect(begun)
+        tool.listen(PAUSE)
+        tool.send(rest)
+        tool.input.close()
+        assert tool.end() == (0, b"")
+    assert rest in tool.output
+    assert (passed(tool.output).count(b"tick"), counts(tool.output)) == (1, [1])
+
+
+def test_a_late_blank_line_does_not_count_its_record_again() -> None:
+    with start(*TIMELESS) as tool:
+        tool.send(trace(1) + trace(2))
+        tool.expect(trace(1))
+        tool.listen(PAUSE)
+        tool.send(b"\n")
+        tool.input.close()
+        assert tool.end() == (0, b"")
+    assert counts(tool.output) == [1]
+
+
 def test_top_shows_progress_on_a_terminal_and_erases_it() -> None:
     screen, terminal = pty.openpty()
     with Live("--top", stderr=terminal) as tool:

@@ -70,6 +70,49 @@ TEST_CASE("a saved or coloured copy of a stream is cut as the clean one is") {
     }
 }
 
+TEST_CASE("another writer's line after the last frame is a record of its own") {
+    const std::string trace = "10:00:00 ERROR failed\njava.io.IOException: closed\n\tat a.B.c(B.java:1)\n";
+    for (const char* stray :
+         {"write failed: No space left on device", "sh: 1: convert: not found", "Error: disk quota exceeded",
+          "java.lang.OutOfMemoryError: Metaspace", "Segmentation fault (core dumped)", "exit(3)", "\xE7\xA3\x81"}) {
+        INFO(stray);
+        std::string log = trace;
+        log.append(stray).append("\n").append(trace);
+        CHECK(assemble(log).each(&Copy::line) == Lines{1, 4, 5});
+    }
+}
+
+TEST_CASE("a message after the frames of any runtime is a record of its own") {
+    for (const char* frames : {"main.load()\n\t/src/a.go:12 +0x1d\n", "#0 /srv/a.php(13): load()\n#1 {main}\n",
+                               "a.rb:4:in `load': gone (IOError)\n\tfrom a.rb:11:in `<main>'\n",
+                               "    @     0x7f8196845305  main\n    @     0x5565479b7561  _start\n"}) {
+        for (const char* stray : {"write failed: No space left on device\n", "Error: disk quota exceeded\n"}) {
+            const std::string log = std::string{"10:00:00 ERROR failed\n"}.append(frames).append(stray);
+            INFO(log);
+            CHECK(assemble(log).each(&Copy::line) == Lines{1, 4});
+        }
+    }
+}
+
+TEST_CASE("a trace is one record though its logger repeats a prefix on every line") {
+    const std::vector<Strings> traces{
+        {"java.lang.IllegalStateException: boom", "\tat a.B.c(B.java:1)", "Caused by: a.b.Gone: x", "\t... 3 more"},
+        {"a.b.Gone: x", "\tat a.B.c(B.java:1) ~[a.jar:1]", "\tat a.B.d(B.java:2) ~[a.jar:1]", "\t... 3 more"},
+        {"TypeError: boom", "    at load (/app/a.js:3:9)", "    at /app/b.js:8:1", "    at /app/b.js:9:1"},
+        {"TypeError: boom", "    at /app/a.js:3:9", "    at run (/app/b.js:8:1)", "    at main (/app/b.js:9:1)"},
+        {"Traceback (most recent call last):", R"(  File "a.py", line 3, in run)", "    load()", "KeyError: 'user'"}};
+    for (const char* prefix : {"03-01 10:00:00.123  1234  1234 E AndroidRuntime: ", "E/AndroidRuntime( 1234): ",
+                               "2026-03-01 10:00:00.123 12 ERROR nova.api ", "0|api  | ", "10:00:00 web.1  | "}) {
+        for (const Strings& trace : traces) {
+            std::string log;
+            for (const std::string& line : trace) log.append(prefix).append(line).append("\n");
+            log += std::string{log}.append(prefix).append("served (3)\n");
+            INFO(log);
+            CHECK(assemble(log).each(&Copy::line) == Lines{1, 5, 9});
+        }
+    }
+}
+
 TEST_CASE("a user's rule replaces the built-in ones, inside wrappers too") {
     const stormfold::AssemblerOptions options{.starts_record = [](std::string_view line) { return line == "  BEGIN"; }};
     CHECK(assemble("stray\n  BEGIN\r\n10:00:00 INFO a\n\tat a.B.c(B.java:1)\n  BEGIN\npanic: x\n", options)

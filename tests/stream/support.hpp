@@ -26,6 +26,7 @@ struct Copy {
     std::optional<stormfold::Level> level;
     stormfold::Oddity oddity = stormfold::Oddity::none;
     bool continued = false;
+    std::uint64_t record_line = 0;
 
     bool operator==(const Copy&) const = default;
 };
@@ -34,8 +35,8 @@ struct Collected {
     std::vector<Copy> records;
 
     void operator()(const stormfold::AssembledRecord& r) {
-        records.push_back(
-            {std::string{r.bytes}, std::string{r.text}, std::string{r.source}, r.line, r.level, r.oddity, r.continued});
+        records.push_back({std::string{r.bytes}, std::string{r.text}, std::string{r.source}, r.line, r.level, r.oddity,
+                           r.continued, r.record_line});
     }
 
     template <class Field>

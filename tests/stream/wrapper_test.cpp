@@ -102,10 +102,9 @@ TEST_CASE("Docker's fields may come in any order") {
 }
 
 TEST_CASE("syslog lines are a record each unless they form a trace") {
-    for (const std::string prefix :
-         {"Mar  1 10:00:00 host shop[7]: ", "Mar 01 10:00:00.123456 host shop: ",
-          "2026-03-01T10:00:00+0000 host shop[7]: ", "<11>Mar  1 10:00:00 host shop[7]: ",
-          "<11>1 2026-03-01T10:00:00Z host shop 7 - - ", R"(<11>1 2026-03-01T10:00:00Z host shop 7 id [a b="c"] )"}) {
+    for (const std::string prefix : {"Mar  1 10:00:00 host shop[7]: ", "Mar 01 10:00:00.123456 host shop: ",
+                                     "2026-03-01T10:00:00+0000 host shop[7]: ", "<11>Mar  1 10:00:00 host shop[7]: ",
+                                     "<11>1 2026-03-01T10:00:00Z host shop 7 - - "}) {
         INFO(prefix);
         std::string log;
         for (const char* line :
@@ -117,6 +116,38 @@ TEST_CASE("syslog lines are a record each unless they form a trace") {
         for (const Copy& record : out.records)
             CHECK((record.level == stormfold::Level::error) == prefix.starts_with('<'));
     }
+}
+
+TEST_CASE("a wrapper's other fields stay with a message, and out of a trace") {
+    const std::string prefix = R"(<11>1 2026-03-01T10:00:00Z host shop 7 DISK [e@1 cause="full"] )";
+    CHECK(assemble(prefix + "up\n" + prefix + "java.io.IOException: closed\n" + prefix + "\tat a.B.c(B.java:1)\n")
+              .each(&Copy::text) ==
+          Strings{R"(up DISK [e@1 cause="full"])", "java.io.IOException: closed\n\tat a.B.c(B.java:1)"});
+    CHECK(assemble(R"({"log":"down\n","stream":"stderr","error":"full"})").each(&Copy::text) ==
+          Strings{R"(down "error":"full"})"});
+}
+
+TEST_CASE("a name in brackets is not dropped as a process number is") {
+    CHECK(assemble("2026-03-01T10:00:00+00:00 app[web.1]: down\n").each(&Copy::source) == Strings{"app[web.1]"});
+    const std::string logged = "2026-03-01T10:00:00Z worker[refunds]: down";
+    CHECK(assemble(logged).each(&Copy::text) == Strings{logged});
+}
+
+TEST_CASE("rsyslog's escaped tabs indent frames") {
+    CHECK(assemble("Mar  1 10:00:00 host shop[7]: java.io.IOException: closed\n"
+                   "Mar  1 10:00:00 host shop[7]: #011at a.B.c(B.java:1)\n")
+              .each(&Copy::text) == Strings{"java.io.IOException: closed\n\tat a.B.c(B.java:1)"});
+}
+
+TEST_CASE("the rest of a record names the line of its start") {
+    Collected out;
+    stormfold::Assembler assembler;
+    for (const char* line :
+         {"[7]: Error: a", "[8]: Error: b", "[7]:     at f (a.js:1:1)", "[7]:     at g (a.js:2:1)"}) {
+        assembler.feed_line(std::string{"Mar  1 10:00:00 host shop"} + line, out);
+        assembler.flush(out);
+    }
+    CHECK(out.each(&Copy::record_line) == Lines{1, 2, 1, 1});
 }
 
 TEST_CASE("processes of one program are assembled apart and share a source") {

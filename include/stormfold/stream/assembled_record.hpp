@@ -33,6 +33,8 @@ struct AssembledRecord {
     /// The start of this record has been given out already, because it is oversized or because the input paused in the
     /// middle of it.
     bool continued = false;
+    /// The `line` of the record's first piece, which tells what a `continued` piece belongs to.
+    std::uint64_t record_line = 0;
 };
 
 struct AssemblerOptions {

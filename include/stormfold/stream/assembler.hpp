@@ -122,7 +122,8 @@ private:
             AssembledRecord record{.bytes = assembler.view(extent.begin.bytes, extent.end.bytes),
                                    .line = extent.begin.line,
                                    .oddity = extent.oddity,
-                                   .continued = extent.continued};
+                                   .continued = extent.continued,
+                                   .record_line = extent.record_line()};
             detail::stream::set_text(record, record.bytes);
             sink(record);
         }

@@ -3,6 +3,7 @@
 #include <stormfold/stream/head.hpp>
 #include <stormfold/stream/layout.hpp>
 #include <stormfold/stream/line_kind.hpp>
+#include <stormfold/stream/margin.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -51,6 +52,7 @@ public:
         reconsider(line);
         const Cut cut = head_.kind() == LineKind::blank ? open_first(line) : decide(line);
         ends_open_ = is_one_of(line.text.back(), ":,({[\\");
+        after_box_ = is_box_drawing(line.text);
         after_blank_ = paused_ = false;
         return {cut, doubts_};
     }
@@ -66,7 +68,7 @@ public:
         const char lead = at(line, 0);
         if (lead == '\t') return true;
         if (lead == ' ' && at(line, 1) == ' ') return !indents_headers_;
-        return !python_ && is_plainly_frame(line);
+        return !python_ && !ends_with_frames_ && is_plainly_frame(line);
     }
 
     /// The source has gone quiet and its doubts have been confirmed. Only more of a trace can now continue the record.
@@ -113,7 +115,8 @@ private:
         } else if (line.kind == LineKind::weak_header) {
             if (is_quoted_header(line.text)) line.kind = LineKind::text;
         } else if (line.kind == LineKind::remark || line.kind == LineKind::closing) {
-            if (phase_ < Phase::frames && stage_ == Stage::none) line.kind = LineKind::text;
+            const bool is_foreign = is_past_trace() && line.text[0] != '.' && !line.text.starts_with("Node.js v");
+            if ((phase_ < Phase::frames || is_foreign) && stage_ == Stage::none) line.kind = LineKind::text;
         } else if (line.kind == LineKind::text && !sanitizer_ && layouts_.is_header(shape_of(line.text))) {
             line.kind = LineKind::weak_header;
         }
@@ -144,7 +147,14 @@ private:
         return !layouts_.has_seen(shape_of(text)) && is_troubled();
     }
 
+    /// The JVM, Node and .NET print nothing after their frames, so even what would be part of another runtime's trace
+    /// is some other writer's. It would be hidden if it were folded with a known trace.
+    [[nodiscard]] bool is_past_trace() const noexcept { return phase_ == Phase::frames && ends_with_frames_; }
+
     Cut decide(const Line& line) noexcept {
+        if (margin_.is_on(head_.text(), line.text)) return margin_.continues(line.text) ? keep() : open(line);
+        if (phase_ < Phase::frames && doubted_ == 0 && margin_.opens(head_.text(), line.text, ends_open_))
+            return keep();
         switch (line.kind) {
             case LineKind::header:
             case LineKind::structured:
@@ -167,6 +177,7 @@ private:
                 // Python prints a traceback from the program's top level only if nothing caught it.
                 if (doubted_ != 0 && last_doubted_.kind() == LineKind::traceback && line.text.ends_with("<module>"))
                     confirm_doubts();
+                if (phase_ != Phase::frames) ends_with_frames_ |= has_at_prefix(line.text);
                 linked_ = false;
                 return join(Phase::frames);
             case LineKind::closing:
@@ -246,10 +257,14 @@ private:
         if (phase_ != Phase::message) {
             const bool owned =
                 head_.is_logged() && owns_free_text() && !paused_ && (!is_mixed() || phase_ != Phase::frames);
-            return owned ? join(Phase::announced) : open(line);
+            if (!owned) return open(line);
+            return phase_ == Phase::frames && !after_box_ ? announce_in_doubt(line) : join(Phase::announced);
         }
         if (!expects_trace() || (!ends_open_ && !head_.is_troubled() && is_ruby_error(line.text))) return open(line);
-        if (head_.is_logged()) return join(Phase::announced);
+        return head_.is_logged() ? join(Phase::announced) : announce_in_doubt(line);
+    }
+
+    Cut announce_in_doubt(const Line& line) noexcept {
         phase_ = Phase::announced;
         return doubt(line);
     }
@@ -263,7 +278,7 @@ private:
         const std::string_view text = line.text;
         if (python_ && phase_ == Phase::frames) return end_traceback();
         if (is_one_of(text[0], "})]") && (lines_ > 1 || ends_open_)) return join(phase_);
-        if (is_symbol(text) && (phase_ != Phase::message || head_.is_logged())) {
+        if (is_symbol(text) && !is_past_trace() && (phase_ != Phase::message || head_.is_logged())) {
             has_symbols_ = true;
             return owns_free_text() && doubted_ == 0 ? keep() : doubt(line);
         }
@@ -274,7 +289,7 @@ private:
         if (sanitizer_ || (text[0] == '#' && head_.text() == "#"))
             return keep();  // the JVM and V8 die in a block of # lines
         if (text == "#") return open(line);
-        if (phase_ == Phase::frames && doubted_ == 0 && std::none_of(text.begin(), text.end(), is_word)) return keep();
+        if (phase_ == Phase::frames && doubted_ == 0 && is_rule(text)) return keep();
         if (paused_ || doubted_ == most_doubts) return open(line);
         if (ends_open_ && doubted_ == 0 && (phase_ == Phase::message ? owns_free_text() : phase_ != Phase::frames))
             return keep();
@@ -298,11 +313,11 @@ private:
                 return owned && !stray ? Cut::no : Cut::maybe;
             case Phase::frames:
                 if (!owned) return Cut::yes;
-                // What a runtime prints ends with its frames. An unknown crash handler may have more to say, and so may
-                // Go's errors.
-                if (!stray && (head_.kind() == LineKind::text || has_symbols_ || tells_of_trouble(text)))
-                    return Cut::no;
-                return is_sentence(text) ? Cut::maybe : Cut::no;
+                // An unknown crash handler may have more to say after its frames. A runtime has not, unless more
+                // follow.
+                if (is_past_trace()) return Cut::maybe;
+                if (!stray && head_.kind() == LineKind::text) return Cut::no;
+                return is_one_of(text[0], "\"'[({") ? Cut::no : Cut::maybe;
             case Phase::epilogue:
                 break;
         }
@@ -372,7 +387,8 @@ private:
         sanitizer_ = line.crash.sanitizer;
         boxed_ = stage_ == Stage::rule && line.text.size() < 65;
         python_ = line.kind == LineKind::traceback && !is_space(line.text[0]);
-        linked_ = named_ = has_symbols_ = false;
+        linked_ = named_ = has_symbols_ = ends_with_frames_ = false;
+        margin_ = {};
         lines_ = 1;
         doubted_ = free_lines_ = 0;
         return Cut::yes;
@@ -392,23 +408,26 @@ private:
     // The open record.
     Head head_;
     Head last_doubted_;
+    Margin margin_;
     Phase phase_ = Phase::message;
     Stage stage_ = Stage::none;
     unsigned lines_ = 0;       // 1, or 2 for any more
     unsigned doubted_ = 0;     // cuts in doubt
     unsigned free_lines_ = 0;  // lines of free text in a row
     bool sanitizer_ = false;
-    bool boxed_ = false;        // opened by a rule, and will be closed by one
-    bool python_ = false;       // the first unindented line after the frames names the exception
-    bool linked_ = false;       // a link has promised another trace
-    bool named_ = false;        // a crash has named its exception
-    bool has_symbols_ = false;  // frames like Go's, whose first line is not indented
+    bool boxed_ = false;             // opened by a rule, and will be closed by one
+    bool python_ = false;            // the first unindented line after the frames names the exception
+    bool linked_ = false;            // a link has promised another trace
+    bool named_ = false;             // a crash has named its exception
+    bool has_symbols_ = false;       // frames like Go's, whose first line is not indented
+    bool ends_with_frames_ = false;  // see `is_past_trace`
 
     // The last line.
     Doubts doubts_ = Doubts::remain;
     bool stamped_ = false;
     bool ends_open_ = false;
     bool after_blank_ = false;
+    bool after_box_ = false;  // Rich prints the exception below its frames
     bool paused_ = false;
 };
 

@@ -39,6 +39,10 @@ struct Extent {
     Position end{};
     Oddity oddity = Oddity::none;
     bool continued = false;
+    /// Of the first piece, if this is a later one.
+    std::uint64_t first_line = 0;
+
+    [[nodiscard]] std::uint64_t record_line() const noexcept { return continued ? first_line : begin.line; }
 };
 
 /// Fills in `text` and `level` from a record's unwrapped lines.
@@ -141,7 +145,7 @@ private:
     }
 
     void cut(Position position, auto& emit) {
-        const Extent done{open_.begin, position, open_.oddity, open_.continued};
+        const Extent done{open_.begin, position, open_.oddity, open_.continued, open_.first_line};
         open_ = {position, open_.end};
         if (done.begin.bytes != position.bytes) emit(done);
     }
@@ -150,6 +154,7 @@ private:
         const Extent piece = open_;
         open_.begin = open_.end;
         open_.continued = true;
+        open_.first_line = piece.record_line();
         emit(piece);
     }
 

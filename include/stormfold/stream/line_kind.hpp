@@ -4,6 +4,7 @@
 #include <stormfold/stream/header.hpp>
 #include <stormfold/stream/scan.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 
@@ -54,6 +55,17 @@ constexpr bool is_frame(std::string_view line, bool indented) noexcept {
     if (line.ends_with(']')) return contains(end, "[0x") || (indented && contains(line, "+0x"));
     if (indented) return contains(end, "+0x") || contains(end, ".go:");
     return line.ends_with('\'') && contains(first(line, skip<is_visible>(line) + 1), ":in ");
+}
+
+/// Whether a frame is written as the JVM, Node and .NET write theirs.
+constexpr bool has_at_prefix(std::string_view frame) noexcept {
+    return from(frame, skip<is_space>(frame)).starts_with("at ");
+}
+
+/// A row of punctuation. Bytes beyond ASCII are some other script's letters.
+constexpr bool is_rule(std::string_view line) noexcept {
+    return std::none_of(line.begin(), line.end(),
+                        [](char c) { return is_word(c) || static_cast<unsigned char>(c) > 127; });
 }
 
 /// The unindented frames that can be known at a glance: Boost.Stacktrace's, gdb's and PHP's, `backtrace_symbols`'s,

@@ -2,6 +2,7 @@
 
 #include <stormfold/stream/assembled_record.hpp>
 #include <stormfold/stream/cutter.hpp>
+#include <stormfold/stream/line_kind.hpp>
 #include <stormfold/stream/wrapper.hpp>
 
 #include <algorithm>
@@ -101,7 +102,8 @@ private:
             Finished finished{.record = {.line = extent.begin.line,
                                          .level = source.level,
                                          .oddity = extent.oddity,
-                                         .continued = extent.continued},
+                                         .continued = extent.continued,
+                                         .record_line = extent.record_line()},
                               .content = {},
                               .bytes_size = static_cast<std::size_t>(extent.end.bytes - extent.begin.bytes),
                               .text_size = static_cast<std::size_t>(extent.end.text - extent.begin.text)};
@@ -157,14 +159,29 @@ private:
         if (wrapped.escaped) {
             append_unescaped(wrapped.payload, source.text);
         } else {
-            source.text += wrapped.payload;
+            Cursor cursor{wrapped.payload};
+            while (wrapped.stamped && cursor.take("#011")) source.text += '\t';  // as rsyslog escapes it
+            source.text += cursor.rest;
             if (!wrapped.partial) source.text += '\n';
         }
         const bool complete = from(source.text, text_before).ends_with('\n');
+        if (complete && !wrapped.fields.empty()) add_fields(source, wrapped.fields);
         if (complete || source.end(line).bytes - source.partial->bytes > options.max_record_bytes) {
             end_line(source, wrapped.stamped, complete, options);
         }
         if (!source.level && !source.bytes.empty()) source.level = wrapped.level;
+    }
+
+    /// Puts the wrapper's fields at the end of a message. The lines of a trace are left as their runtime wrote them.
+    static void add_fields(Source& source, std::string_view fields) {
+        const auto begin = static_cast<std::size_t>(source.partial->text - source.base.text);
+        const std::string_view text = without_line_end(from(source.text, begin));
+        const LineKind kind = classify(text).kind;
+        const bool is_message =
+            kind == LineKind::header || kind == LineKind::weak_header || (kind == LineKind::text && !is_symbol(text));
+        if (!is_message) return;
+        source.text.resize(begin + text.size());
+        source.text.append(" ").append(fields).append("\n");
     }
 
     void end_line(Source& source, bool stamped, bool complete, const AssemblerOptions& options) {

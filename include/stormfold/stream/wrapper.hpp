@@ -17,6 +17,8 @@ struct Wrapped {
     std::string_view source{};
     /// Tells apart the processes of one source. It is left out of the tag, or a restarting service would never fold.
     std::string_view process{};
+    /// What else the wrapper says of this line, which may be all that tells two faults apart.
+    std::string_view fields{};
     std::optional<Level> level{};
     /// The line goes on in the source's next wrapper.
     bool partial = false;
@@ -65,11 +67,14 @@ constexpr std::optional<Wrapped> unwrap_docker(std::string_view line) noexcept {
         if (key == "stream") stream = value;
     }
     if (stream != "stdout" && stream != "stderr") return std::nullopt;
-    return Wrapped{.payload = *log, .source = *stream, .escaped = true};
+    cursor.take<is_space>();
+    const bool only_time = cursor.rest.starts_with(R"("time")") && !contains(cursor.rest, ",");
+    return Wrapped{
+        .payload = *log, .source = *stream, .fields = only_time ? std::string_view{} : cursor.rest, .escaped = true};
 }
 
-/// The kernel's `[  12.345678] `, with or without the caller's `[ T123]`, and `dmesg -T`'s `[Fri Dec 25 17:24:01 2026]
-/// `.
+/// The kernel's `[  12.345678] `, with or without the caller's `[ T123]`, and `dmesg -T`'s
+/// `[Fri Dec 25 17:24:01 2026] `.
 constexpr bool take_kernel_time(Cursor& cursor) noexcept {
     Cursor trial = cursor;
     if (trial.take_form("[aaa aaa _9 99:99:99 9999]")) {
@@ -93,8 +98,13 @@ constexpr std::optional<Wrapped> unwrap_origin(Cursor cursor, bool needs_process
     Wrapped wrapped{.source = taken(origin, cursor), .stamped = true};
     if (level_named(from(wrapped.source, wrapped.source.find(' ') + 1))) return std::nullopt;
     const std::string_view process = cursor.rest;
-    if (cursor.take("[") ? !cursor.take<is_name>() || !cursor.take("]") : needs_process) return std::nullopt;
-    wrapped.process = taken(process, cursor);
+    if (cursor.take_form("[%]")) {
+        wrapped.process = taken(process, cursor);
+    } else {
+        // A name in the brackets, as in Heroku's `app[web.1]`, is no passing process.
+        if (needs_process || (cursor.take("[") && (!cursor.take<is_name>() || !cursor.take("]")))) return std::nullopt;
+        wrapped.source = taken(origin, cursor);
+    }
     if (!cursor.take(":") || !take_gap(cursor) || origin.size() - cursor.rest.size() > 256) return std::nullopt;
     if (wrapped.source.ends_with("kernel")) take_kernel_time(cursor);
     wrapped.payload = cursor.rest;
@@ -135,12 +145,14 @@ constexpr std::optional<Wrapped> unwrap_rfc5424(Cursor cursor) noexcept {
     const std::string_view process = cursor.rest;
     if (!cursor.take(" ") || !take_field()) return std::nullopt;
     wrapped.process = taken(process, cursor);
+    const std::string_view fields = cursor.rest;
     if (taken(origin, cursor).size() > 256 || !take_field()) return std::nullopt;
     if (!cursor.take("-")) {
         const std::size_t end = cursor.rest.find("] ");
         if (!cursor.rest.starts_with('[') || end == npos) return std::nullopt;
         cursor.rest.remove_prefix(end + 1);
     }
+    if (taken(fields, cursor) != "- -") wrapped.fields = taken(fields, cursor);
     if (!take_gap(cursor)) return std::nullopt;
     wrapped.payload = cursor.rest;
     return wrapped;
