@@ -30,8 +30,10 @@ void log(const std::string& text) {{
 
 
 CASES = {
-    "include and call check": calling_check(""),
+    "construct and call check": calling_check(""),
     "  the same with NoEmbedder": calling_check("using Embedder = NoEmbedder;"),
+    "  call check on a reference": STORMFOLD
+    + "bool f(Deduplicator<>& dedup, std::string_view text) { return dedup.check(text).should_log(); }",
     "  include only": STORMFOLD,
     "  include and mask": STORMFOLD + "auto f(std::string_view text) { return Masker().fingerprint(text, Murmur3()); }",
 }

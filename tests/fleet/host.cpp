@@ -1,5 +1,5 @@
-// One host of a fleet. Usage: host NUMBER SUMMARIES DECISIONS
-// Folds three minutes of faults, and writes its JSON summaries, and the fingerprint and fate of every record.
+// One host of a fleet. Usage: host NUMBER LOG DECISIONS
+// Folds three minutes of faults, and writes its log with JSON summaries, and the fingerprint and fate of every record.
 
 #include <stormfold/sinks/gate.hpp>
 
@@ -26,14 +26,15 @@ std::string trace(const std::string& error, const std::string& function, int rou
 int main(int count, char** arguments) {
     if (count != 4) return 2;
     const int host = std::stoi(arguments[1]);
-    std::ofstream summaries(arguments[2]);
+    std::ofstream output(arguments[2]);
     std::ofstream decisions(arguments[3]);
-    stormfold::Gate<> gate([&](const stormfold::SummaryLine& line) { summaries << line.text << '\n'; },
+    stormfold::Gate<> gate([&](const stormfold::SummaryLine& line) { output << "[error] " << line.text << '\n'; },
                            {.report_interval = 20s}, {.json = true, .poll_period = {}});
 
     stormfold::Time time = stormfold::CoarseClock::now() - 180s;
     const auto log = [&](const std::string& text) {
         const stormfold::Decision decision = gate.deduplicator().check({.text = text, .time = time});
+        if (decision.should_log()) output << "[error] " << text << "\n{\"count\":7}\n";
         decisions << stormfold::to_hex(decision.fingerprint) << (decision.should_log() ? " passed\n" : " suppressed\n");
     };
     for (int record = 0; record < 1800; ++record, time += 100ms) {

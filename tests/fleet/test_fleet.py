@@ -31,10 +31,10 @@ class Fleet(unittest.TestCase):
         cls.session.query(SQL["Table"])
         cls.session.query(SQL["Shares"])
         for number in range(3):
-            host, summaries, decisions = f"host-{number}", folder / f"{number}.jsonl", folder / f"{number}.txt"
-            subprocess.run([cls.program, str(number), summaries, decisions], check=True)
-            cls.session.query(SQL["Load"], params={"host": host, "path": str(summaries)})
-            cls.summaries += map(json.loads, summaries.read_text().splitlines())
+            host, log, decisions = f"host-{number}", folder / f"{number}.log", folder / f"{number}.txt"
+            subprocess.run([cls.program, str(number), log, decisions], check=True)
+            cls.session.query(SQL["Load"], params={"host": host, "path": str(log)})
+            cls.summaries += map(json.loads, re.findall(r'\{"event".*', log.read_text(errors="replace")))
             for fingerprint, fate in map(str.split, decisions.read_text().splitlines()):
                 (cls.passed if fate == "passed" else cls.suppressed)[fingerprint][host] += 1
 
@@ -63,7 +63,11 @@ class Fleet(unittest.TestCase):
 
     def test_what_a_summary_cannot_list_is_unattributed(self) -> None:
         reported = Counter({row["fingerprint"]: int(row["suppressed"]) for row in self.rows("Top faults")})
-        unattributed = reported.pop("unattributed")
+        remainders = {name for name in reported if name.startswith("unattributed:")}
+        heads = {summary["fingerprint"] for summary in self.summaries if summary["unattributed"] > 0}
+        self.assertEqual(remainders, {f"unattributed:{head}" for head in heads})
+        self.assertLessEqual(remainders, {row["fingerprint"] for row in self.rows("Hosts affected")})
+        unattributed = sum(reported.pop(name) for name in remainders)
         true = Counter({fingerprint: hosts.total() for fingerprint, hosts in self.suppressed.items()})
         self.assertLessEqual(reported, true)
         self.assertGreater(unattributed, 0)

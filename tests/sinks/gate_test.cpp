@@ -1,8 +1,11 @@
 #include <stormfold/sinks/gate.hpp>
 
+#include <atomic>
+#include <chrono>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "scenarios.hpp"
@@ -74,6 +77,47 @@ TEST_CASE("on_summary waits for a poll, and what it throws is counted") {
     host.gate.poll();
     CHECK(calls == 1);
     CHECK(host.gate.stats().handler_failures == 1);
+}
+
+TEST_CASE("flush waits for an on_summary that the ticker is running, and calls never overlap") {
+    using namespace std::chrono_literals;
+    std::atomic<int> started{0};
+    std::atomic<int> finished{0};
+    std::atomic<bool> overlapped{false};
+    const auto listener = [&](const stormfold::Summary&) {
+        if (started++ != finished) overlapped = true;
+        std::this_thread::sleep_for(30ms);
+        ++finished;
+    };
+    InHouse host({.poll_period = 1ms, .on_summary = listener});
+    for (int round = 0; round < 2; ++round) host.log({.text = "refused"});
+    host.gate.deduplicator().flush();
+    REQUIRE(eventually([&] { return started == 1; }));
+    host.log({.text = "refused"});
+    host.gate.flush();
+    CHECK(finished == 2);
+    CHECK_FALSE(overlapped);
+}
+
+TEST_CASE("a gate may end while on_summary logs and flushes on the ticker's thread") {
+    using namespace std::chrono_literals;
+    std::atomic<InHouse*> running{nullptr};
+    std::atomic<int> logged{0};
+    const auto listener = [&](const stormfold::Summary&) {
+        for (; logged < 20; ++logged) {
+            running.load()->log({.text = "heard", .level = stormfold::Level::info});
+            running.load()->gate.flush();
+            std::this_thread::sleep_for(1ms);
+        }
+    };
+    {
+        InHouse host({.poll_period = 1ms, .on_summary = listener});
+        running = &host;
+        for (int round = 0; round < 2; ++round) host.log({.text = "refused"});
+        host.gate.deduplicator().flush();
+        REQUIRE(eventually([&] { return logged > 0; }));
+    }
+    CHECK(logged == 20);
 }
 
 TEST_CASE("a gate refuses bad settings") {

@@ -5,6 +5,8 @@
 #undef CHECK
 #pragma pop_macro("CHECK")
 
+#include <glog/raw_logging.h>
+
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -154,6 +156,23 @@ TEST_CASE("glog: on_summary hears of pending counts before a fatal record aborts
         service.die();
     });
     CHECK(file.tally("heard of 9").total() == 1);
+}
+
+TEST_CASE("glog: FATAL and a failed RAW_CHECK abort, and reach the console once") {
+    const bool raw = GENERATE(false, true);
+    const LogFile file;
+    const int status = in_child([&] {
+        if (std::freopen(file.path("stderr").c_str(), "w", stderr) == nullptr) return;
+        std::setvbuf(stderr, nullptr, _IONBF, 0);
+        const Glog glog(file);
+        FLAGS_logtostderr = true;
+        const stormfold::GlogSink<> sink(patient());
+        RAW_CHECK(!raw, "giving up");
+        LOG(FATAL) << "giving up";
+    });
+    CHECK((WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT));
+    CHECK(file.tally("giving up", "stderr").total() == 1);
+    CHECK(file.tally("RAW: ", "stderr").total() == (raw ? 1 : 0));
 }
 
 TEST_CASE("glog: the adapter refuses to start too early or twice, and leaves glog as it was") {

@@ -4,6 +4,12 @@
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/spdlog.h>
 
+#if __has_include(<spdlog/mdc.h>) && SPDLOG_VERSION >= 11400
+#include <spdlog/mdc.h>
+#define HAS_MDC
+#endif
+
+#include <chrono>
 #include <cstdlib>
 #include <memory>
 #include <string>
@@ -89,6 +95,9 @@ TEST_CASE("spdlog: a registered logger reports its counts at shutdown, or else a
     const bool shuts_down = GENERATE(false, true);
     const int status = in_child([&] {
         stormfold::fold(*spdlog::basic_logger_mt("orders", file.path()), patient());
+#ifdef HAS_MDC
+        spdlog::mdc::put("request", std::string(100, 'r'));  // The formatter reads it from a thread_local.
+#endif
         for (int round = 0; round < 10; ++round) spdlog::get("orders")->error("refused");
         if (!shuts_down) return;
         spdlog::shutdown();
@@ -96,4 +105,20 @@ TEST_CASE("spdlog: a registered logger reports its counts at shutdown, or else a
     });
     CHECK(status == 0);
     CHECK(file.tally("refused").suppressed == 9);
+}
+
+TEST_CASE("spdlog: a handler that uses the registry is done once the gate is flushed") {
+    const LogFile file;
+    const int status = in_child([&] {
+        const auto handler = [](const stormfold::Summary&) { spdlog::get("orders")->info("handler ran"); };
+        const std::weak_ptr sink =
+            stormfold::fold(*spdlog::basic_logger_mt("orders", file.path()), {.batch_limit = 10},
+                            {.poll_period = std::chrono::milliseconds(1), .on_summary = handler});
+        for (int round = 0; round < 1005; ++round) spdlog::get("orders")->error("refused");
+        sink.lock()->gate().flush();
+        spdlog::shutdown();
+    });
+    CHECK(status == 0);
+    CHECK(file.tally("refused").total() == 1005);
+    CHECK(file.tally("handler ran").total() == file.tally("refused").summaries.size());
 }

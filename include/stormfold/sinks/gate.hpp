@@ -2,11 +2,13 @@
 
 #include <stormfold/deduplicator.hpp>
 #include <stormfold/detail/failure.hpp>
+#include <stormfold/detail/thread.hpp>
 #include <stormfold/sinks/mailbox.hpp>
 #include <stormfold/summary_json.hpp>
 #include <stormfold/window/ticker.hpp>
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -27,7 +29,8 @@ struct AdapterOptions {
     bool stamp = false;
     /// How often a thread of the adapter's own polls. With 0 there is no thread, and the host must call `poll`.
     std::chrono::nanoseconds poll_period = std::chrono::milliseconds(100);
-    /// Is also given each summary, by the next `poll` or `flush`. It never runs under a logger's lock, so it may log.
+    /// Is also given each summary, one at a time, by the next `poll` or `flush` and never inside a log call, so it may
+    /// log. A logger may destroy its adapter under a lock, so if this logs, call `flush` before the logger shuts down.
     std::function<void(const Summary&)> on_summary{};
 };
 
@@ -62,12 +65,18 @@ public:
               std::move(components)) {
         if (!output_) detail::reject("output must not be empty");
         if (adapter.poll_period.count() < 0) detail::reject("poll_period must not be negative");
-        if (adapter.poll_period.count() > 0) ticker_.emplace(*this, adapter.poll_period);
+        if (adapter.poll_period.count() > 0) running_ticker_.store(&ticker_.emplace(*this, adapter.poll_period));
     }
     ~Gate() {
+        const bool may_use_thread = running_ticker_.exchange(nullptr) != nullptr;
         ticker_.reset();
-        // A listener that logs can leave new counts behind, and those a new summary for it.
-        for (int round = 0; round < 2; ++round) flush();
+        const auto drain = [this] {
+            flush();
+            flush();  // A listener that logs can leave new counts behind.
+        };
+        // At exit this thread's thread_locals are already destroyed, and a logger's formatter may read them.
+        const auto drain_on_new_thread = [&] { const detail::Thread thread([&](detail::Thread&) { drain(); }); };
+        if (!may_use_thread || !detail::completes(drain_on_new_thread)) drain();
     }
     Gate(const Gate&) = delete;
     Gate& operator=(const Gate&) = delete;
@@ -78,7 +87,7 @@ public:
     /// key.
     template <class Write>
     void submit(const Record& record, std::string_view logger, Write&& write) {
-        if (ticker_) ticker_->resume();
+        if (Ticker* const ticker = running_ticker_.load(std::memory_order_acquire)) ticker->resume();
         const Decision decision = logger.empty() ? deduplicator_.check(record) : check(record, logger);
         if (!decision.should_log()) return;
         if (stamp_ && decision.verdict != Verdict::bypassed && decision.verdict != Verdict::untracked) {
@@ -95,7 +104,7 @@ public:
         mailbox_.deliver();
     }
 
-    /// Writes every pending summary, and calls `on_summary`.
+    /// Writes every pending summary, and calls `on_summary`. Waits up to a second for another thread that is doing so.
     void flush() noexcept {
         deduplicator_.flush();
         mailbox_.deliver();
@@ -152,6 +161,7 @@ private:
     bool stamp_;
     detail::Mailbox mailbox_;
     Deduplicator<Policy> deduplicator_;
+    std::atomic<Ticker*> running_ticker_{nullptr};  // What the ticker's own thread may read while it is stopped.
     std::optional<Ticker> ticker_;
 };
 

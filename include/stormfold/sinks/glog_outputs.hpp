@@ -48,8 +48,8 @@ struct GlogTime {
 /// Takes over glog's files and console, since glog lets nothing veto a record.
 ///
 /// Under one global lock, glog hands a formatted line to the `Logger` of its severity and of each lower one, then to
-/// the console, then to every `LogSink`. While diverted, the console is off and our `Logger`s only note the line. The
-/// sink, which alone is told the severity and where the prefix ends, then decides once and calls `write`.
+/// the console, then to every `LogSink`. While diverted, the console takes only FATAL and our `Logger`s only note the
+/// line. The sink, which alone is told the severity and where the prefix ends, then decides once and calls `write`.
 class GlogOutputs {
 public:
     /// `before_closing` runs if glog shuts down first, while its files can still be written.
@@ -98,6 +98,7 @@ public:
             files_[index]->Write(flush || severity_at(index) > FLAGS_logbuflevel, GlogTime<>::parameter(time),
                                  line.data(), line.size());
         }
+        if (severity == google::GLOG_FATAL) return;  // glog has put it on the console itself.
         const bool severe = severity >= flags_.stderr_threshold;
         if (to_files && !severe && !flags_.also_stderr) return;
         std::FILE* console = flags_.only_stdout && !severe ? stdout : stderr;
@@ -110,7 +111,7 @@ private:
         bool only_stdout = false;
         bool only_stderr = false;
         bool also_stderr = false;
-        int stderr_threshold = google::NUM_SEVERITIES;
+        int stderr_threshold = google::GLOG_FATAL;  // Any higher, and a failed RAW_CHECK would not abort.
     };
 
     /// Owned by glog, which deletes it when it is replaced and at shutdown.

@@ -2,9 +2,12 @@
 
 #include <stormfold/detail/failure.hpp>
 #include <stormfold/detail/fork.hpp>
+#include <stormfold/detail/reentry.hpp>
+#include <stormfold/detail/try_lock.hpp>
 #include <stormfold/summary.hpp>
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <mutex>
@@ -28,9 +31,13 @@ public:
         queue.summaries.push_back(summary);
     }
 
+    /// On return the listener has had all that was posted, unless it is the caller or is stuck on another thread.
     void deliver() noexcept {
         Queue* queue = queue_.get();
-        if (!listener_ || queue == nullptr) return;
+        if (!listener_ || queue == nullptr || reentry_.is_inside()) return;
+        const TryGuard turn(queue->delivery, std::chrono::seconds(1));
+        if (!turn) return;
+        const Reentry::Scope scope(reentry_);
         std::vector<Summary> summaries;
         {
             const std::lock_guard lock(queue->mutex);
@@ -45,11 +52,13 @@ public:
 
 private:
     struct Queue {
+        std::mutex delivery;  // Only `deliver` takes it, so a slow listener never holds up `post`.
         std::mutex mutex;
         std::vector<Summary> summaries;
     };
 
     std::function<void(const Summary&)> listener_;
+    Reentry reentry_;
     PerProcess<Queue> queue_;
     std::atomic<std::uint64_t> failures_{0};
 };
