@@ -104,7 +104,9 @@ TEST_CASE("spdlog: a registered logger reports its counts at shutdown, or else a
         std::_Exit(0);
     });
     CHECK(status == 0);
-    CHECK(file.tally("refused").suppressed == 9);
+    const Tally tally = file.tally("refused");
+    REQUIRE(tally.suppressed == 9);
+    CHECK(contains(tally.summaries[0], "[error] [DUPLICATE_SUPPRESSED]"));  // With no MDC, freed or not, between them.
 }
 
 TEST_CASE("spdlog: a handler that uses the registry is done once the gate is flushed") {
