@@ -23,7 +23,8 @@ TEST_CASE("A hit allocates nothing") {
     std::string long_trace;
     while (long_trace.size() < 100'000) long_trace += java_trace("load", "get") + "\n";
 
-    for (const std::string& text : {std::string("timeout after 17 ms, waiting for the pool"), java_trace("load", "get"), long_trace}) {
+    for (const std::string& text :
+         {std::string("timeout after 17 ms, waiting for the pool"), java_trace("load", "get"), long_trace}) {
         for (const std::size_t count : {0U, 3U, 512U}) {
             const Record record{.text = text, .tags = std::span(tags).first(count)};
             Verdict verdict{};
