@@ -136,14 +136,17 @@ TEST_CASE("the name of an error is no name") {
 }
 
 TEST_CASE("a place that says what happened is never a slot") {
-    const std::string_view form =
-        GENERATE("the storage array is {}", "the daemon failed to {} the volume", "the daemon can't {} the volume",
-                 "memory controller saw a {} error", "cannot mount the volume: {}", "upload rejected by peer reason={}",
-                 "upload rejected by peer errorName={}", R"({"level":"error","service":"cart","msg":"{}"})",
-                 R"({"service":"cart","at":"checkout","{}":1})", "pool statistics for today {}=5",
-                 "pool statistics for today, {}: 5", "packet has an invalid {} field", "unexpected null in call {}()",
-                 "request to the peer failed: \"{} quota\"", "ERROR {}.go:41: connection was reset",
-                 "ERROR /app/{}.py:41: connection was reset", "hello {}", "{}");
+    const std::string_view form = GENERATE(
+        "the storage array is {}", "the daemon failed to {} the volume", "the daemon can't {} the volume",
+        "memory controller saw a {} error", "cannot mount the volume: {}", "upload rejected by peer reason={}",
+        "upload rejected by peer errorName={}", R"({"level":"error","service":"cart","msg":"{}"})",
+        R"({"service":"cart","at":"checkout","{}":1})", "pool statistics for today {}=5",
+        "pool statistics for today, {}: 5", "packet has an invalid {} field", "unexpected null in call {}()",
+        "request to the peer failed: \"{} quota\"", "ERROR {}.go:41: connection was reset",
+        "ERROR /app/{}.py:41: connection was reset", "hello {}", "{}", "payment to gateway failed '{}'",
+        "payment to gateway failed ({})", "payment to gateway failed with {}", "payment to gateway failed due to {}",
+        "the payment gateway said '{}' today", R"({"msg":"payment to gateway failed","errors":["{}"]})",
+        "Zahlung am Gateway fehlgeschlagen grund={}", "payment to gateway failed 原因={}");
     CAPTURE(form);
     CHECK(Log{}.shown(form, names) == names.size());
 }

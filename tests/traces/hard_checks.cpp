@@ -99,6 +99,101 @@ TEST_CASE("root messages may not differ in the reason") {
     });
 }
 
+TEST_CASE("a reason may look like a value") {
+    const auto apart = [](const char* message, const char* first = "fraud", const char* second = "stolen") {
+        check_apart({{thrown(message), first, second}});
+    };
+    for (const char* message :
+         {"write failed: '@@'", "gateway said '@@'", "failed with '@@'", "expected '@@'", "stopped, why=@@",
+          "stopped, errorClass=@@", "cannot create user: @@", "required field '@@'", "'@@' must be positive",
+          "problem https://example.com/@@", "stopped: card.@@.invalid", R"({"errors": ["@@"]})",
+          R"({"count": 1, "@@": "x"})", "an `Err` value: \"@@\"", "Abbruch grund=@@", "Ошибка: '@@'", "原因=@@"}) {
+        apart(message);
+    }
+    apart("cannot create user: '@@'", "name is taken", "password too weak");
+    apart("[@@] stopped", "AUTH-17", "STOCK-4");
+    apart("worker got '@@'", "SIGKILL", "SIGTERM");
+    check_same({
+        {thrown("unknown user: @@"), "alice", "bob"},
+        {thrown("Unrecognized field \"@@\""), "colour", "size"},
+        {thrown("open failed: @@"), "/srv/a.csv", "/srv/b.csv"},
+    });
+}
+
+TEST_CASE("a reason may stand outside the exception's message") {
+    const std::string frame = "\n\tat com.shop.Cart.add(Cart.java:7)";
+    const std::string node = "Error: bad\n    at add (/srv/a.js:7:3) {\n  ";
+    const std::string escaped = R"x("stack":"Error: bad\n    at add (/srv/a.js:7:3)")x";
+    const std::string go = R"("stacktrace":"main.add\n\t/srv/a.go:7"})";
+    for (const std::string& text : {
+             "ERROR @@\njava.io.IOException" + frame,
+             "ERROR @@\njava.lang.Exception: Stack trace" + frame,
+             "com.shop.Rejected: @@ Error: stop" + frame,
+             thrown("@@") + "\nCaused by: java.lang.Throwable" + frame,
+             node + "type: '@@'\n}",
+             node + "details: '@@'\n}",
+             R"({"err":{"code":"@@",)" + escaped + "}}",
+             R"({"err":{)" + escaped + R"(, "code": "@@"}})",
+             std::string(R"x({"stack":"java.io.IOException\n\tat a.B.c(B.java:7)","message":"@@"})x"),
+             R"({"msg":"@@","query":"select\nall",)" + go,
+             R"({"error":"panic: said \"@@\"",)" + go,
+         }) {
+        check_apart({{text, "bad sector", "bad checksum"}});
+    }
+    check_apart({{R"({"stack":"error: bad\\na.com/shop/cart.@@\\n\\t/srv/a.go:7\nmain.log\n\t/srv/m.go:7"})", "Add",
+                  "Remove"}});
+    check_same({{R"({"name":"@@","err":{)" + escaped + "}}", "web", "batch"}});
+}
+
+TEST_CASE("escaped letters are read as letters") {
+    const Pair pair{R"x({"stack":"java.io.IOException: @@\n\tat a.B.c(B.java:7)"})x", R"(\u78c1\u76D8)",
+                    R"(\u6ca1\u6709)"};
+    check_apart({pair});
+    CHECK(pair.read(pair.first).signature.message == "磁盘");
+    CHECK(pair.read(R"(\u00e9t\u00e9)").signature.message == "été");
+}
+
+TEST_CASE("a .NET stack on one line") {
+    const std::string root =
+        "System.IO.IOException: Disk full    at Shop.Cart.Add(Int32 n) in /src/Cart.cs:line 6    at Shop.Web.Post()";
+    check_same({{"<3>Host[0] Stopped @@" + root + "    --- End of inner exception stack trace ---    at Shop.Job.Run()",
+                 "System.AggregateException: Several.  ---> ", "Shop.JobException: Gave up.  ---> "}});
+    check_apart({
+        {"<3>Host[0] System.IO.IOException: Disk full    at Shop.Cart.@@()    at Shop.Web.Post()", "Add", "Remove"},
+        {"System.IO.IOException: Stop    at Shop.Cart.Add() Caused by: Shop.BadException: @@    at Shop.Db.Run()",
+         "disk full", "no access"},
+    });
+    CHECK(reading::read(root).headline == "IOException at Cart.Add: Disk full");
+}
+
+TEST_CASE("backward-cpp prints the innermost frame last") {
+    const auto crash = [](std::initializer_list<const char*> functions, const std::string& signal) {
+        std::string text =
+            "Stack trace (most recent call last):\n#9    Object \"/lib/libc.so.6\", at 0x7f0443a45249, in \n";
+        for (const char* function : functions)
+            text += std::string("#0    Object \"/opt/shop\", at 0x55d1332c1585, in ") + function + "\n";
+        return text + signal;
+    };
+    check_same({{crash({"main", "@@()", "Cart::Add(int)"}, "Segmentation fault"), "Post", "Batch"}});
+    check_apart({
+        {crash({"main", "Post()", "Cart::@@(int)"}, "Segmentation fault"), "Add", "Remove"},
+        {crash({"main", "Cart::Add(int)"}, "@@"), "Segmentation fault", "Bus error"},
+    });
+}
+
+TEST_CASE("an application may look like a library, and two of its packages like one another") {
+    check_apart({
+        {java({"com.google.shop.Db.run", "com.google.shop.Cart.@@"}), "add", "remove"},
+        {java({"System.Shop.Db.run", "System.Shop.Cart.@@"}), "add", "remove"},
+        {java({"org.h2.Db.run", "android.shop.Cart.@@", "com.corp.Filter.run"}), "add", "remove"},
+        {java({"com.shop.@@.Repo.save", "com.shop.Web.post"}), "orders", "users"},
+        {traceback + python("/srv/@@/views.py", "post") + "ValueError: empty", "orders", "users"},
+        {traceback + python("/v/site-packages/shop/a.py", "@@") + python("/v/site-packages/shop/db.py", "run") +
+             "OSError: down",
+         "add", "remove"},
+    });
+}
+
 TEST_CASE("the log header and the wrappers do not count, but their codes do") {
     const std::string cause = "\n\tat com.shop.Web.post(Web.java:9)\nCaused by: " + thrown("empty");
     check_same({
@@ -216,7 +311,7 @@ TEST_CASE("a function inlined, renumbered or moved by another build is left to t
     const std::string asan = "==1==ERROR: AddressSanitizer: SEGV on unknown address\n    #0 0x5580039a in @@";
     for (const Pair& pair : {
              Pair{java({"com.shop.Cart.lambda$add$@@", "com.shop.Web.post"}), "0", "3"},
-             Pair{java({"com.shop.@@.Cart.add"}), "old", "moved"},
+             Pair{java({"@@.Cart.add"}), "com.shop", "shaded.com.shop"},
              Pair{asan, "Cart::At() src/cart.cc:7\n    #1 0x5580039b in Cart::Add() src/cart.cc:20",
                   "Cart::Add() src/cart.cc:7"},
          }) {

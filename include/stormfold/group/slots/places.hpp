@@ -311,12 +311,23 @@ private:
                (previous().is(role::identity) && (!previous().after_space() || before_previous().is(role::link)));
     }
 
+    /// `failed 'x'`, `failed (x)`, `failed with x`, `due to x`, and the value of a key that we cannot read.
+    [[nodiscard]] bool explains_outcome() const noexcept {
+        if (previous().has(bytes::wide | bytes::accented)) return token().tie == Tie::field;
+        if (previous().is(role::outcome)) return ends_phrase();
+        if (previous().is(role::reason)) return token().gap.ends_with("[\"");
+        if (!previous().is(role::link) || !token().after_space()) return false;
+        if (previous().text == "with") return before_previous().is(role::outcome);
+        return before_previous().text == "due" || before_previous().text == "because";
+    }
+
     /// For a token that looks like a name: is it where a name would stand?
     [[nodiscard]] Place judge_name() const noexcept {
         if (is_key() || (next().after_space() && next().is(role::fault))) return Place::literal;
         const Tie tie = token().tie;
 
         if (previous().is(role::reason) && tie != Tie::none) return Place::literal;
+        if (explains_outcome()) return Place::literal;
         if (tie == Tie::quoted) return Place::word;
         if (previous().is(role::outcome | role::predicate) && (tie != Tie::none || previous().text == "t"))
             return Place::literal;

@@ -91,7 +91,8 @@ public:
         add(reason,
             "error err errno exception cause reason status state result outcome code signal level severity msg "
             "message event type kind action op operation method verb phase stage step detail details description desc "
-            "logger caller func function class because verdict decision condition");
+            "logger caller func function class because verdict decision condition errors errmsg errcode why "
+            "problem category said says replied fehler grund ursache erreur raison motif motivo causa erro errore");
         add(predicate,
             "is are was were be been being not no cannot cant t could can will would should must did does do has have "
             "had now already still too unable able trying attempt attempting going about need needs please became "

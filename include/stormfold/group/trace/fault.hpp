@@ -10,6 +10,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <utility>
 #include <vector>
@@ -70,8 +71,11 @@ public:
         Site site{prefixes, clues_of(thrown)};
         const bool own_site = walk_chain(site);
         family = describe(thrown, reason);
+        mute_ = is_mute(thrown);
         add_other_sections(mix(family, site.identity()));
         add_codes(header_, true);
+        // The fields that precede the stack in an error's own JSON object.
+        if (const Text fields = after_last(header_, "{"); has(drop(header_, 1), "{")) add_properties(fields, true);
         add_witnesses(site.has_application() || !thrown.place.empty(), own_site);
 
         family = mix(mix(family, facts_.value()), site.family());
@@ -90,11 +94,22 @@ private:
         const bool peer = add_peers(thrown.message, detached || !located);
         const bool anonymous = !located && !peer;
         if (anonymous) facts_.add(hash(0, values));
-        // An exception may be made only to print its stack, and Python prints a cause with no stack in the header.
+        // Python prints a cause with no stack in the header. A managed type with no package is a word of the message.
+        const bool misread = syntax_ == Syntax::managed && !has(thrown.type, ".");
+        if (anonymous || mute_ || misread || has(header_, "The above exception|During handling")) add_text(header_);
+        // A stack that was escaped twice is not read, so all of it counts.
+        for (const Text text : {header_, thrown.message}) {
+            if (has(text, "\\") && has(text, "\\n\\t")) facts_.add(hash(0, normalize(text)));
+        }
+        if (mute_ && root_ > 0) add_text(layout_.sections[root_ - 1].head);
+    }
+
+    /// An exception may be made only to print its stack. The reason is then in the text around it.
+    static bool is_mute(const Thrown& what) noexcept {
         const bool generic =
-            is(thrown.type, "Error") || ends_any(thrown.type, ".Exception|.Throwable|.RuntimeException");
-        const bool mute = thrown.type.empty() || (generic && thrown.message.empty());
-        if (anonymous || mute || has(header_, "The above exception|During handling")) add_text(header_);
+            is(what.type, "Error") || ends_any(what.type, ".Exception|.Throwable|.RuntimeException|.IOException");
+        const bool label = what.message.size() <= 16 && ends_any(what.message, "trace|Trace|here");
+        return what.type.empty() || (generic && (what.message.empty() || label));
     }
 
     /// The root is the last cause. One that follows a wrapper or a stranger starts a chain of its own.
@@ -203,15 +218,33 @@ private:
     /// Text after a stack: an error's properties, the remaining fields of a structured log, or something unknown.
     void add_trailer(Text text, bool after_root) {
         if (thrown.report) return;
-        if (thrown.type.empty()) {
+        if (mute_) {
             add_text(text);
             return;
         }
         add_codes(text, true);
-        for (Choices keys = R"(code: '|code":"|reason: '|reason":")"; after_root && keys != nullptr;) {
-            const Text key = take_choice(keys);
-            const Text value = take(leading_word(drop(text, find(text, key) + key.size())), 64);
-            if (!value.empty() && !contains(take(thrown.message, 256), value)) facts_.add(hash(0, normalize(value)));
+        if (!after_root) return;
+        const Text own = before(text, "{|}");
+        add_properties(own, at(text, 0) != field_mark);
+        add_properties(drop(text, own.size()), false);
+    }
+
+    /// Reads `code: 'x'` and `"code":"x"`. Among fields that may be the log's and not the error's `own`, only a code
+    /// or a reason counts.
+    void add_properties(Text text, bool own) {
+        while (!text.empty()) {
+            Text name = after_last(after_last(trim(split(text, ':')), ","), " ");
+            const Text rest = drop(text, at(text, 0) == ' ' ? 1 : 0);
+            if (!is_one_of(at(rest, 0), "'\"")) continue;
+            Text key;
+            for (Text word; !(word = take_word(name)).empty();) key = word;
+            if (own ? !means(key, Word::property) : !ends_any(key, "code|Code|reason")) continue;
+            Text ahead = take(drop(rest, 1), 64);
+            const Text value = split(ahead, rest[0]);
+            // What the root or the outermost wrapper says already is judged there.
+            const bool known = contains(take(thrown.message, 256), value) || contains(take(thrown.type, 256), value) ||
+                               has_prefix(drop(layout_.sections[0].head, header_.size()), value);
+            if (!known) add_text(value);
         }
     }
 
@@ -265,6 +298,7 @@ private:
     const Prefixes& prefixes_;
     const Masks& masks_;
     std::size_t root_ = 0;
+    bool mute_ = false;
     Text header_;    // What the logger wrote before the first exception.
     SetHash facts_;  // Kept codes, and whatever else must be equal besides the root's type, reason and site.
     Call call_;

@@ -41,6 +41,8 @@ struct Word {
         verb = 1U << 23U,        ///< Follows an entity that has been named.
         common = 1U << 24U,      ///< Not anybody's name.
         suffix = 1U << 25U,      ///< Ends a host or file name.
+        naming = 1U << 26U,      ///< Precedes an entity whose name, and not a reason, follows a colon.
+        property = 1U << 27U,    ///< A property of an error that tells it from others of its type.
     };
 };
 
@@ -157,12 +159,16 @@ private:
         add(Word::names_code,
             "attribute method function property reading setting column columns constraint table relation index class "
             "module package symbol variable constant member type object invoke because named bean argument parameter "
-            "option operator procedure trigger schema permission scope role env assertion command");
+            "option operator procedure trigger schema permission scope role env assertion command field placeholder");
         add(Word::reason_key,
             "error err errno exception reason cause code status state kind type category op operation syscall action "
             "msg message description detail details title result outcome signal event failure problem phase stage step "
-            "rule check limit is was");
-        add(Word::input, "string text input literal data user username name customer key float int query title");
+            "rule check limit is was errors errmsg errcode why fault failed said says replied responded returned "
+            "expected fehler fehlgeschlagen grund ursache erreur raison motif fallo motivo causa razon erro falha "
+            "errore fout reden");
+        add(Word::property, "code reason type name kind constraint details");
+        add(Word::naming, "for unknown unrecognized such invalid unsupported find");
+        add(Word::input, "string text input literal data user username name customer key float int title");
         add(Word::entity,
             "user username login customer tenant account member owner bucket topic queue channel host replica shard "
             "region currency locale country sku product project namespace warehouse merchant vendor");

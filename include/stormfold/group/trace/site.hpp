@@ -29,9 +29,13 @@ struct Clues {
 /// not enough: one must have been renumbered, moved to another package, or inlined into the other.
 struct Aliases {
     std::array<std::uint64_t, 4> stems{};  ///< Of the function and its nearest callers; 0 past the last.
+    std::uint64_t package = 0;
+    std::size_t depth = 0;  ///< Of that package.
 
     [[nodiscard]] bool overlap(const Aliases& other) const noexcept {
         if (stems[0] == 0 || other.stems[0] == 0) return stems[0] == other.stems[0];
+        // Sibling packages, such as `orders` and `users`, often hold files that agree in name, function and line.
+        if (stems[0] == other.stems[0] && depth == other.depth) return package == other.package;
         for (std::size_t i = 0; i < stems.size(); ++i) {
             if (stems[i] == other.stems[0] || stems[0] == other.stems[i]) return true;
         }
@@ -85,6 +89,11 @@ public:
         for (std::size_t i = 0; has_application() && i < aliases.stems.size() && index + i < frames.size(); ++i) {
             aliases.stems[i] = stem_of(frames[index + i].function);
         }
+        if (aliases.stems[0] == 0) return aliases;
+        const Text name = frames[index].function;
+        Text package = take(name, name.size() - short_name(name).size());
+        aliases.package = hash(0, package);
+        for (; !package.empty(); ++aliases.depth) take_last_segment(package);
         return aliases;
     }
 
@@ -124,17 +133,7 @@ public:
             return;
         }
         if (frames.size() < max_frames - max_callers - 1) keep(name, false);
-        state_.entry = hash(0, name);
-        // An application installed among its libraries looks like one of them, so each one's top frame counts.
-        const Text package = owner_of(syntax, call);
-        const std::uint64_t owner = hash(0, package.empty() ? call.file : package);
-        if (origin == Origin::library && owner != state_.library) {
-            state_.landmarks = hash(state_.landmarks, name);
-            if (state_.libraries < 3) state_.first_landmarks = state_.landmarks;
-            if (is_helper(name)) return;
-            ++state_.libraries;
-            if (!call.stripped) state_.library = owner;
-        }
+        add_library(syntax, call, origin);
     }
 
 private:
@@ -145,10 +144,33 @@ private:
         std::uint64_t entry = 0;    // The latest library function: at the site, the one that the application called.
         std::uint64_t library = 0;  // The latest library.
         std::size_t libraries = 0;
+        std::size_t run = 0;     // Frames of the latest library so far.
         std::size_t opaque = 0;  // Application frames so far that might be anything.
         bool has_application = false;
         bool settled = false;
     };
+
+    /// An application installed among its libraries, or named like one, looks like one of them. So the top frames of
+    /// each count, and those of a runtime that calls into a library.
+    void add_library(Syntax syntax, const Call& call, Origin origin) {
+        constexpr std::size_t top_frames = 4;
+        const Text name = call.function;
+        state_.entry = hash(0, name);
+        const bool reserved = starts_any(name, "java.|sun.|jdk.");
+        if (depth_ <= top_frames && !reserved) state_.first_landmarks = hash(state_.first_landmarks, name);
+        if (origin != Origin::library && (reserved || state_.libraries == 0)) return;
+
+        const Text package = owner_of(syntax, call);
+        if (const std::uint64_t owner = hash(0, package.empty() ? call.file : package); owner != state_.library) {
+            state_.library = owner;
+            state_.libraries += origin == Origin::library ? 1U : 0U;
+            state_.run = 0;
+        }
+        if (state_.run == top_frames) return;
+        state_.landmarks = hash(state_.landmarks, name);
+        if (state_.libraries <= 3) state_.first_landmarks = hash(state_.first_landmarks, name);
+        if (!call.stripped && !is_helper(name)) ++state_.run;
+    }
 
     void add_application(Syntax syntax, const Call& call, Origin origin) {
         const Text name = call.function;
@@ -171,6 +193,7 @@ private:
         } else {
             landmarks = hash(mix(landmarks, state_.entry), name);
         }
+        if (scripted) landmarks = hash(landmarks, call.file);
         if (state_.settled && origin == Origin::presumed) doubt_owner(syntax, call);
     }
 
@@ -196,7 +219,7 @@ private:
             state_.opaque = callers_ = 0;
             owner_.clear();
         }
-        saw_runtime_ |= origin == Origin::runtime;
+        saw_runtime_ |= origin == Origin::runtime || is(call.function, "main");
     }
 
     /// The site's package may be a library that we do not know, unless the logger is named after it.

@@ -66,7 +66,7 @@ inline bool read_phrase(Text head, Text phrase, Text type, Thrown& thrown) noexc
     thrown.header = take(head, start);
     thrown.message = drop(head, start + phrase.size());
     // In a field of a structured log, the message ends with the field.
-    if (ends_any(thrown.header, ":\"|=\"|: \"")) thrown.message = before(thrown.message, "\"");
+    if (ends_any(thrown.header, ":\"|=\"|: \"")) thrown.message = before(thrown.message, "\",|\"}|\" |\"\n");
     return true;
 }
 
@@ -141,7 +141,8 @@ inline void read_go_head(Text head, Thrown& thrown) noexcept {
     } else if (read_phrase(head, "panic serving ", "panic", thrown)) {
         thrown.message = after(thrown.message, ": ");
     } else if (const Text field = trim(drop(head, find(head, {&field_mark, 1}) + 1));
-               !field.empty() && !has(field, "goroutine ")) {
+               !field.empty() && !has(field, "goroutine ") &&
+               has(after_last(after_last(trim(before(head, "\x1e")), ","), " "), "err|Err|tack|xception|ause")) {
         // An error that prints its own stack starts with its root cause.
         thrown.type = "error";
         thrown.message = field;

@@ -78,6 +78,8 @@ private:
         }
         if (c != ' ') assigned_ = c == '=' && !is_one_of(previous_, "=!<>") && at(rest_, 1) != '=';
         colon_ |= c == ':';
+        // A word that we cannot read may announce a reason.
+        if (static_cast<unsigned char>(c) >= 0x80) cue_ = Word::reason_key | Word::verb;
         previous_ = c;
         if (!is_space(c)) {
             add_literal(1);
@@ -91,6 +93,7 @@ private:
         const Text next = drop(rest_, token.size());
         const std::uint32_t meanings = Lexicon::look_up(token);
         const bool assigned = assigned_ && previous_ == '=' && (cue_ & (Word::reason_key | Word::names_code)) == 0;
+        const bool after_word = is_word(at(reason_, reason_.size() - 2)) && previous_ == ' ';
         if (is_locator(token, next) || ((assigned || is_name(token, meanings, next)) && !is_reason(token))) {
             add_value(token, token.size());
         } else {
@@ -98,6 +101,12 @@ private:
         }
         earlier_cue_ = cue_;
         cue_ = meanings | (meanings == 0 && (at(next, 0) == '=' || at(next, 0) == ':') ? key_meanings(token) : 0);
+        if (is(token, "with")) cue_ |= earlier_cue_ & Word::reason_key;
+        // `unknown user: alice`, but `cannot create user: taken`.
+        const bool acted_on = at(next, 0) == ':' && after_word && (earlier_cue_ & (Word::naming | Word::input)) == 0;
+        if (acted_on && (cue_ & (Word::entity | Word::common)) != 0) cue_ &= ~(Word::entity | Word::input);
+        // An unknown field is the client's, and a missing one the program's.
+        if ((earlier_cue_ & Word::naming) != 0 && is(token, "field")) cue_ &= ~Word::names_code;
         // `not found: alice`
         if (is(token, "found") || is(token, "exists") || is(token, "exist"))
             cue_ |= at(next, 0) == ':' ? Word::entity : 0U;
@@ -111,18 +120,13 @@ private:
         const Text inside = split(ahead, closing);
         const Text next = drop(rest_, inside.size() + 2);
         if (at(rest_, inside.size() + 1) != closing || is_word(at(next, 0)) || at(inside, 0) == '{') return false;
-        const bool key = at(next, 0) == ':' && (previous_ == '{' || previous_ == ',');
-        const Text following = leading_word(drop(next, 1));
-        const bool name = (quotes_are_names_ && !has(inside, "/")) ||
-                          (cue_ & (Word::names_code | Word::reason_key)) != 0 || is(following, "object") ||
-                          (ends(reason_, "for key ") && has(take(reason_, 80), "Duplicate entry")) ||
-                          starts_any(next, " is null| is not defined| is undefined");
-        const bool phrase = is_phrase(inside) && (cue_ & Word::input) == 0;
-        if (!key && (phrase || (name && !is_locator(inside, next)))) {
-            // Its words may still hold values, but its closing quote must not open anything.
-            if (phrase) return false;
-            add_literal(inside.size() + 2);
-        } else if (!key && (cue_ & Word::input) == 0 && is_reason(inside)) {
+        // The comma after a number is masked with it.
+        const char earlier = last(trim(reason_));
+        const bool key = at(next, 0) == ':' && (is_one_of(earlier, "{,") || (earlier == value_mark && closing == '"'));
+        const bool data = announces_data();
+        // A phrase's words may still hold values.
+        if (!key && !data && is_phrase(inside)) return false;
+        if (key || (is_quoted_name(inside, next) && !is_locator(inside, next)) || (!data && is_reason(inside))) {
             add_literal(inside.size() + 2);
         } else {
             add_value(inside, inside.size() + 2);
@@ -133,11 +137,26 @@ private:
         return true;
     }
 
-    /// `errorCode` and `error_code` are codes.
+    /// `input string: "…"` and `user "…"`, but not `error text "…"`.
+    [[nodiscard]] bool announces_data() const noexcept {
+        return (cue_ & Word::input) != 0 && (earlier_cue_ & (Word::reason_key | Word::verb)) != Word::reason_key;
+    }
+
+    /// Whether the words around a quotation make it a name in the program, or a reason.
+    [[nodiscard]] bool is_quoted_name(Text inside, Text next) const noexcept {
+        if ((quotes_are_names_ && !has(inside, "/")) || (cue_ & (Word::names_code | Word::reason_key)) != 0)
+            return true;
+        if (is(leading_word(drop(next, 1)), "object") || ends(reason_, "`Err` value: ")) return true;
+        if (ends(reason_, "for key ") && has(take(reason_, 80), "Duplicate entry")) return true;
+        if (starts_any(next, " is null| is not defined| is undefined")) return true;
+        return (cue_ & Word::entity) == 0 && starts_any(next, " is required| is not allowed| must | Must ");
+    }
+
+    /// `errorCode`, `error_class` and `reasonText` hold reasons.
     static std::uint32_t key_meanings(Text key) noexcept {
-        Text word;
-        while (!key.empty()) word = take_word(key);
-        return Lexicon::look_up(word) & Word::reason_key;
+        std::uint32_t meanings = 0;
+        while (!key.empty()) meanings |= Lexicon::look_up(take_word(key));
+        return meanings & Word::reason_key;
     }
 
     /// Several words, or a script that puts no spaces between them.
@@ -150,21 +169,28 @@ private:
     /// A path, a URL, an address, a host or a generated id.
     [[nodiscard]] bool is_locator(Text token, Text next) const noexcept {
         if (token.size() < 2 || (at(next, 0) != ':' && leading_word(token).size() == token.size())) return false;
+        // `error auth/invalid.token`, `type=https://example.com/out-of-credit`
+        if (!colon_ && (cue_ & (Word::reason_key | Word::verb | Word::lead_in)) == Word::reason_key) return false;
         std::size_t slashes = 0;
         std::size_t marks = 0;
         bool dotted = false;
         bool joined = false;
+        bool capitals = true;
         for (const char c : token) {
             slashes += c == '/' ? 1U : 0U;
             marks += c == value_mark ? 1U : 0U;
             dotted |= c == '.';
             joined |= c == '-';
+            capitals &= !is_lower(c);
         }
         // `db:5432` and `attempts: 3` look alike once normalized.
         const bool port = at(next, 0) == ':' && at(next, 1) == value_mark && is_lower(token[0]);
         if (port && (dotted || joined || (cue_ & (Word::lead_in | Word::entity)) != 0)) return !is_reason(token);
         if (slashes > 0) return !quotes_are_names_ && (slashes > 1 || token[0] == '/' || dotted || marks > 0);
-        if (dotted && !quotes_are_names_ && means(after_last(token, "."), Word::suffix)) return true;
+        if (dotted && !quotes_are_names_ && means(after_last(token, "."), Word::suffix)) {
+            return !colon_ || !ends(token, ".invalid");  // The key of a message: `email.invalid`.
+        }
+        if (capitals && marks == 1 && last(token) == value_mark) return false;  // `AUTH-17`
         return !dotted && (marks > 1 || (marks == 1 && joined)) && !is_reason(token);
     }
 
@@ -186,7 +212,7 @@ private:
             if (is_digit(c) || c == '(') return true;
             capitals &= !is_lower(c);
         }
-        if (capitals && (value[0] == 'E' || has(value, "_"))) return true;
+        if (capitals && (starts_any(value, "E|SIG") || has(value, "_"))) return true;
         if (value.size() > 5 && ends_any(value, "ed|ED")) return true;
         while (!value.empty()) {
             if (means(take_word(value), Word::outcome)) return true;
@@ -201,7 +227,10 @@ private:
 
     void add_value(Text value, std::size_t size) {
         append(reason_, {&value_mark, 1});
-        if (values_.size() + value.size() < 80 && value.size() > 1) append(values_, values_.empty() ? "" : ", ", value);
+        // A date is masked already, and would say nothing.
+        const bool date = value.size() == 5 && value[0] == value_mark && value[2] == value_mark && value[1] == '/';
+        if (values_.size() + value.size() < 80 && value.size() > 1 && !date)
+            append(values_, values_.empty() ? "" : ", ", value);
         rest_ = drop(rest_, size);
     }
 
