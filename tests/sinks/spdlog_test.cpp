@@ -4,11 +4,6 @@
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/spdlog.h>
 
-#if __has_include(<spdlog/mdc.h>) && SPDLOG_VERSION >= 11400
-#include <spdlog/mdc.h>
-#define HAS_MDC
-#endif
-
 #include <chrono>
 #include <cstdlib>
 #include <memory>
@@ -23,6 +18,25 @@ namespace {
 spdlog::sink_ptr file_sink(const std::string& path) {
     return std::make_shared<spdlog::sinks::basic_file_sink_st>(path);
 }
+
+/// Reads a thread_local, as spdlog's formatter reads its MDC from 1.14 on, and aborts if that is already destroyed.
+class ThreadContextFormatter final : public spdlog::formatter {
+public:
+    void format(const spdlog::details::log_msg& message, spdlog::memory_buf_t& out) override {
+        thread_local bool destroyed = false;
+        struct Context {
+            ~Context() { destroyed = true; }
+        };
+        thread_local const Context context;
+        if (destroyed) std::abort();
+        out.append(message.payload.begin(), message.payload.end());
+        out.push_back('\n');
+    }
+
+    [[nodiscard]] std::unique_ptr<spdlog::formatter> clone() const override {
+        return std::make_unique<ThreadContextFormatter>();
+    }
+};
 
 template <bool asynchronous>
 class SpdlogService final : public Service {
@@ -95,18 +109,14 @@ TEST_CASE("spdlog: a registered logger reports its counts at shutdown, or else a
     const bool shuts_down = GENERATE(false, true);
     const int status = in_child([&] {
         stormfold::fold(*spdlog::basic_logger_mt("orders", file.path()), patient());
-#ifdef HAS_MDC
-        spdlog::mdc::put("request", std::string(100, 'r'));  // The formatter reads it from a thread_local.
-#endif
+        spdlog::get("orders")->set_formatter(std::make_unique<ThreadContextFormatter>());
         for (int round = 0; round < 10; ++round) spdlog::get("orders")->error("refused");
         if (!shuts_down) return;
         spdlog::shutdown();
         std::_Exit(0);
     });
     CHECK(status == 0);
-    const Tally tally = file.tally("refused");
-    REQUIRE(tally.suppressed == 9);
-    CHECK(contains(tally.summaries[0], "[error] [DUPLICATE_SUPPRESSED]"));  // With no MDC, freed or not, between them.
+    CHECK(file.tally("refused").suppressed == 9);
 }
 
 TEST_CASE("spdlog: a handler that uses the registry is done once the gate is flushed") {
