@@ -165,6 +165,12 @@ inline const std::vector<std::string_view> code_examples{
 
 /// Codes beside values.
 inline const std::vector<MaskExample> mixed_examples{
+    {R"(\u5931\u8d25)", R"(\u5931\u8d25)"},
+    {R"(\u91CD\u8bd512\u6b21 u5931)", R"(\u91CD\u8bd5~\u6b21 u~)"},
+    {R"(404 \"Not Found\" for 12)", R"(404 \"Not Found\" for ~)"},
+    {"gave ERR_1001 for TASK_1001: late", "gave ERR_1001 for TASK_~ late"},
+    {R"(error PAY-001, "error":"PAY-002")", R"(error PAY-001, "error":"PAY-002")"},
+    {R"(ERROR ORD-1234 is late, error="ORD-1234 is late")", R"(ERROR ORD-~ is late, error="ORD-~ is late")"},
     {R"("GET /a HTTP/1.1" 503 1234)", R"("GET /a HTTP/~" 503 ~)"},
     {"550 5.1.1 no such user", "550 ~ no such user"},
     {"HTTP/2 429", "HTTP/~ 429"},

@@ -70,10 +70,10 @@ private:
                                    ".",  ", ", "/", "_",  "[",    " [", "]",       "(",  ")",       "(+", "\"", "\":\"",
                                    "\\", "@",  "#", "\n", "\r\n", "\t", "\x1b[0m", "µ",  "错误码:", "名="};
     std::vector<std::string> tokens_{
-        "0",   "7",    "12",     "404",  "503",    "00942", "2147483649", "0x1f",  "0x80070005", "0x55d0c0a011b9",
-        "a",   "ab",   "fad",    "beef", "facade", "e2",    "5xx",        "E1001", "5.1.1",      "HY000",
-        "ORA", "E",    "v2",     "Z",    "shard",  "lsn",   "exit_state", "user",  "x-trace",    "key",
-        "id",  "main", "pool-1", "Order"};
+        "0",   "7",    "12",     "404",   "503",     "00942", "2147483649", "0x1f",     "0x80070005", "0x55d0c0a011b9",
+        "a",   "ab",   "fad",    "beef",  "facade",  "e2",    "5xx",        "E1001",    "5.1.1",      "HY000",
+        "ORA", "E",    "v2",     "Z",     "shard",   "lsn",   "exit_state", "user",     "x-trace",    "key",
+        "id",  "main", "pool-1", "Order", "\\u5931", "u00E9", "\\u8bd53x7", "ERR_1001", "PAY-001"};
 };
 
 /// A page between two that may not be touched.

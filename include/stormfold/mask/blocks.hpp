@@ -164,6 +164,7 @@ private:
         const Bits space = load(masks_[spaces_and_stops]) & glue;
         const Bits stop = load(masks_[spaces_and_stops]) & ~glue;
         const Bits dot = load(masks_[dots_and_underscores]) & glue;
+        const Bits underscore = load(masks_[dots_and_underscores]) & ~glue;
         const Bits name_end = load(masks_[may_end_name]) << 1;
         const Bits hex = digit | load(masks_[hex_letters]);
         const Bits alnum = digit | letter;
@@ -179,14 +180,21 @@ private:
         const Bits three_digits = digit & digit >> 1 & digit >> 2;
         const Bits short_tokens = starts & ~(alnum >> 3);
         const Bits after_upper = upper << 1 | upper.handed_on(last, Word{is_upper(before)});
-        Bits odd_numbers = alnum.after(three_digits & ((short_tokens & ~(joiner << 1) & ~(dot >> 3 & digit >> 4)) |
-                                                       after_upper | (after_upper & joiner) << 1));
+        const Bits after_prefix =
+            (after_upper & (joiner | underscore)) << 1 | underscore.handed_on(last, Word{before == '_'});
+        Bits odd_numbers = alnum.after(
+            three_digits & ((short_tokens & ~(joiner << 1) & ~(dot >> 3 & digit >> 4)) | after_upper | after_prefix));
+
+        // A letter and four hex digits, as in an escape.
+        const Bits two_hex = hex & hex >> 1;
+        odd_numbers = odd_numbers |
+                      alnum.after(first_letters & ~(hex | upper | (glue | stop) << 1) & (two_hex & two_hex >> 2) >> 1);
 
         // Hex numbers after a plus, long ones with no symbol after them, "5xx", and numbers with a word attached.
         if (const Bits not_hex = numbers & ~hex; Block::occupied(not_hex) != 0) {
             const Bits prefixed = first_digits & not_hex >> 1;
             const Bits four_long = alnum & alnum >> 1 & alnum >> 2 & alnum >> 3;
-            const Bits symbol = (letter & alnum >> 1 & alnum >> 2) | (load(masks_[dots_and_underscores]) & ~glue);
+            const Bits symbol = (letter & alnum >> 1 & alnum >> 2) | underscore;
             const Bits before_symbol = space & (symbol | (space & symbol >> 1)) >> 1;
             const Bits past_block{(~Bits{} << 1).words << last.words};
             const Bits may_end_address = (glue & ~before_symbol) | stop | load(masks_[carriage_returns]) | past_block;
@@ -281,6 +289,7 @@ private:
                 Word masked = place;
                 if (ruling.fate == Fate::kept) masked = 0;
                 if (ruling.fate == Fate::identifier) masked &= masks_[digits][lane];
+                if (ruling.fate == Fate::escaped) masked &= masks_[digits][lane] & place << escape_size;
                 if (ruling.fate == Fate::address) masked &= masked >> page_digits;
                 values_[lane] = (values_[lane] & ~place) | masked;
                 ends = (ends & ~(place << 1)) | Word{1} << end;  // Skips the other tokens that it covers.

@@ -200,7 +200,7 @@ inline bool is_smtp_reply(Text text, Token token) noexcept {
 /// Whether a number of three digits is a status by its place: before its reason, or in an access log.
 [[gnu::noinline]] inline bool is_placed_status(Text text, Token token) noexcept {
     static constexpr ByteSet joins_left{"+,-.:"};
-    static constexpr ByteSet leads_to_reason{" )]:,-\"'("};
+    static constexpr ByteSet leads_to_reason{" )]:,-\"'(\\"};
     if (joins_left(text[token.begin - 1])) return false;
     if (is_smtp_reply(text, token)) return true;
     if (http_status(text, token) == 0 || is_continued(text, token)) return false;
@@ -237,6 +237,8 @@ inline bool follows_sqlstate(Text text, Token token) noexcept {
            text[token.end] == ']' && token.size() >= 3 && text.skip(token.begin, is_digit) == token.end;
 }
 
+inline constexpr ByteSet joins_prefix{"-_"};
+
 /// Whether a token is, or ends, a product's message number: `ORA-00942`, `SQL0204N`, `HHH000104:`. Order and ticket
 /// numbers look the same, so a prefix that is not known must head a message.
 [[gnu::noinline]] inline bool is_vendor_code(Text text, Token token) noexcept {
@@ -246,7 +248,7 @@ inline bool follows_sqlstate(Text text, Token token) noexcept {
         return false;
     Token prefix{token.begin, digits};
     if (prefix.size() == 0) {
-        if (text[digits - 1] != '-') return false;
+        if (!joins_prefix(text[digits - 1])) return false;
         prefix = {text.skip_back(digits - 1, is_upper, 9), digits - 1};
     }
     if (prefix.size() == 0 || is_continued(text, token)) return false;
@@ -255,7 +257,12 @@ inline bool follows_sqlstate(Text text, Token token) noexcept {
     if (text.skip(prefix.begin, is_hex) >= token.end || is_alnum(text[prefix.begin - 1])) return false;
     const Cue cue = cue_before(text, prefix.begin);
     if ((cue.roles & role::code) != 0) return (qualifier_of(text, cue).roles & role::not_fault) == 0;
-    if (!text.has(token.end, ": ")) return false;
+    // `error PAY-001` and `"error":"PAY-001"`, but not the level or the type before `ORD-1234 is late`.
+    const bool is_error_field = (cue.roles & role::error) != 0 && is_lower(text[cue.word.begin]);
+    const bool opens_sentence =
+        text.has(cue.word.end, ": ") || (text[prefix.begin - 1] == '"' && text[token.end] == ' ');
+    if (is_error_field && !opens_sentence) return true;
+    if (!text.has(token.end, ": ") || text[prefix.end] == '_') return false;
     const bool in_sentence = text[prefix.begin - 1] == ' ' && is_lower(text[prefix.begin - 2]);
     return !in_sentence || (cue.roles & role::error) != 0;
 }

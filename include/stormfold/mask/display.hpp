@@ -79,9 +79,9 @@ inline std::size_t shown_value_end(Text text, std::size_t end, const Rules& rule
             replace(at, end - page_digits, "<ADDR>");
         } else if (ruling.fate == Fate::thread || ruling.fate == Fate::field) {
             replace(at, end, ruling.fate == Fate::thread ? "THREAD" : "<VALUE>");
-        } else if (ruling.fate == Fate::identifier) {
+        } else if (ruling.fate != Fate::kept) {
             for (; at < end; ++at) {
-                if (is_digit(text[at]) && at >= copied) replace(at, text.skip(at, is_digit), "<NUM>");
+                if (is_masked(text, token, ruling, at) && at >= copied) replace(at, text.skip(at, is_digit), "<NUM>");
             }
         }
     }

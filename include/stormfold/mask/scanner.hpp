@@ -41,9 +41,10 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 [[gnu::noinline]] inline Fate look_at_number(Text text, Token token) noexcept {
     if (text[token.begin] == '0' && text[token.begin + 1] == 'x') return frame_fate(text, token);
+    if (has_unicode_escape(text, token.begin)) return Fate::escaped;
     if (token.size() == 3 && is_placed_status(text, token)) return Fate::kept;
     const bool is_number = is_digit(text[token.begin]);
-    if ((!is_number || text[token.begin - 1] == '-') && is_vendor_code(text, token)) return Fate::kept;
+    if ((!is_number || joins_prefix(text[token.begin - 1])) && is_vendor_code(text, token)) return Fate::kept;
     if (follows_sqlstate(text, token)) return Fate::kept;
     return is_number ? suffix_fate(text, token) : Fate::usual;
 }
@@ -85,7 +86,8 @@ inline Token token_at(Text text, std::size_t begin) noexcept {
 }
 
 /// Whether a ruling masks the byte at `at`.
-constexpr bool is_masked(Text text, Ruling ruling, std::size_t at) noexcept {
+constexpr bool is_masked(Text text, Token token, Ruling ruling, std::size_t at) noexcept {
+    if (ruling.fate == Fate::escaped) return at >= token.begin + escape_size && is_digit(text[at]);
     if (ruling.fate == Fate::identifier) return is_digit(text[at]);
     if (ruling.fate == Fate::address) return at + page_digits < ruling.end;
     return ruling.fate != Fate::kept;
@@ -113,7 +115,7 @@ struct Position {
     const Token token = token_at(text, at);
     const Ruling ruling = token.size() > 0 ? rule_on(text, token, rules) : Ruling{Fate::kept, at};
     Side ahead = Side::other;
-    if (token.size() > 0) ahead = is_masked(text, ruling, at) ? Side::value : Side::word;
+    if (token.size() > 0) ahead = is_masked(text, token, ruling, at) ? Side::value : Side::word;
 
     bool in_value = from.behind == Side::value;
     const auto write = [&](char c, bool masked) {
@@ -132,7 +134,7 @@ struct Position {
         if (text[at] != '\r') out.put(text[at]);
         return {at + 1, Side::other};
     }
-    for (; at < ruling.end; ++at) write(text[at], is_masked(text, ruling, at));
+    for (; at < ruling.end; ++at) write(text[at], is_masked(text, token, ruling, at));
     return {at, in_value ? Side::value : Side::word};
 }
 
