@@ -10,6 +10,7 @@ namespace stormfold::test {
 namespace {
 
 std::string crash_report(const std::string& arguments) {
+    // NOLINTNEXTLINE(bugprone-command-processor): the command is ours.
     FILE* const pipe = popen(("'" STORMFOLD_CRASHER "' " + arguments).c_str(), "r");
     REQUIRE(pipe != nullptr);
     std::string report;

@@ -44,6 +44,7 @@ TEST_CASE("A worker runs jobs in order, and refuses them when its queue is full"
     REQUIRE(support::eventually([&] { return started.load(); }));
     std::vector<int> accepted{0};
     for (int job = 1; job < 1000; ++job) {
+        // NOLINTNEXTLINE(readability-redundant-casting): it makes the rvalue that try_push takes.
         if (worker.try_push(int{job})) accepted.push_back(job);
     }
     released = true;
