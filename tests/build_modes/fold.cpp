@@ -23,7 +23,7 @@ Folded FOLD_IN(MODE)() {
         const std::string number = std::to_string(round * round * round);
         const std::array<std::string, faults> texts{
             "connect to 10.0.0." + std::to_string(round) + ":5432 refused after " + number + " ms",
-            "order " + number + " was rejected: " + std::string(300, 'z') + " at 0x7f" + number,
+            ("order " + number + " was rejected: ").append(300, 'z').append(" at 0x7f").append(number),
             "java.lang.IllegalStateException: cart " + number +
                 " is closed\n\tat com.shop.Cart.add(Cart.java:41)\n\tat com.shop.Api.post(Api.java:7)"};
         for (const std::string& text : texts) {
