@@ -49,6 +49,10 @@ public:
           orders_(make_logger("orders")),
           billing_(make_logger("billing")) {}
 
+    // The pool ends first. Its thread would otherwise free a logger, after a count that the thread sanitizer cannot see
+    // inside spdlog's shared library.
+    ~SpdlogService() override { pool_.reset(); }
+
     void log(stormfold::Level level, const char* logger, const std::string& text) override {
         (orders_->name() == logger ? orders_ : billing_)->log(static_cast<spdlog::level::level_enum>(level), text);
     }
