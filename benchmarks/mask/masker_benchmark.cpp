@@ -52,7 +52,8 @@ void add_real_records() {
         const Records records = storm(kind == "lines");
         add(kind + "/raw_hash", records, stormfold::Murmur64A{});
         for (const auto& kernel : stormfold::detail::mask::kernels) {
-            if (kernel.supported()) add_masker(kind + "/" + std::string{kernel.name}, records, {{}, kernel});
+            if (!kernel.supported()) continue;
+            add_masker(kind + "/" + std::string{kernel.name}, records, stormfold::detail::mask::on_kernel({}, kernel));
         }
     }
 }

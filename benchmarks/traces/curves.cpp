@@ -18,13 +18,14 @@ namespace {
 
 using stormfold::Signature;
 using stormfold::SimHash;
+using stormfold::detail::for_each_feature;
 using Pairs = std::vector<std::pair<Signature, Signature>>;
 
 /// What SimHash estimates.
 double exact_cosine(const Signature& first, const Signature& second) {
     std::map<std::uint64_t, std::array<double, 2>> weights;
-    SimHash::for_each_feature(first, [&](std::uint64_t feature, int weight) { weights[feature][0] += weight; });
-    SimHash::for_each_feature(second, [&](std::uint64_t feature, int weight) { weights[feature][1] += weight; });
+    for_each_feature(first, [&](std::uint64_t feature, int weight) { weights[feature][0] += weight; });
+    for_each_feature(second, [&](std::uint64_t feature, int weight) { weights[feature][1] += weight; });
     double product = 0;
     std::array<double, 2> squares{};
     for (const auto& [feature, weight] : weights) {

@@ -9,8 +9,7 @@ namespace stormfold::inline STORMFOLD_ABI {
 
 /// Groups traces with `MiniLm`, on a worker thread so that no logging thread waits for the model:
 ///
-///     stormfold::Deduplicator<stormfold::MiniLmPolicy> dedup{options, handler, {.embedder =
-///     stormfold::MiniLm{folder}}};
+///     Deduplicator<MiniLmPolicy> dedup{options, handler, {.embedder = MiniLm{folder}}};
 struct MiniLmPolicy : DefaultPolicy {
     using Embedder = MiniLm;
     static constexpr bool embed_on_worker = true;

@@ -18,7 +18,7 @@ struct KernelMasker {
 inline std::vector<KernelMasker> on_every_kernel(const MaskRules& rules = {}) {
     std::vector<KernelMasker> maskers;
     for (const auto& kernel : detail::mask::kernels) {
-        if (kernel.supported()) maskers.push_back({kernel.name, Masker{rules, kernel}});
+        if (kernel.supported()) maskers.push_back({kernel.name, detail::mask::on_kernel(Masker{rules}, kernel)});
     }
     return maskers;
 }

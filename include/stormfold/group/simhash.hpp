@@ -17,6 +17,21 @@ namespace stormfold::inline STORMFOLD_ABI {
 
 namespace detail {
 
+/// Calls `visit(feature, weight)` for each frame's `Class.method` and its `Class`, so that a renamed method still
+/// counts for half and a moved package in full. Weight falls with the distance from the throw, and is halved for a
+/// library's frame, which many faults share.
+void for_each_feature(const Signature& signature, const auto& visit) {
+    int weight = 16;
+    for (const Frame& frame : signature.frames) {
+        std::string_view name = trace::short_name(frame.function);
+        const int share = frame.application ? weight : weight / 2;
+        visit(trace::hash(0, name), share);
+        const std::string_view method = trace::take_last_segment(name);
+        visit(trace::hash(1, name.empty() ? method : name), share);
+        if (--weight < 2) break;
+    }
+}
+
 /// `SimHash` at any width, so that widths can be compared.
 template <std::size_t Bits>
 class BasicSimHash {
@@ -46,26 +61,10 @@ public:
         return std::cos(3.141592653589793 * differing / Bits);
     }
 
-    /// Calls `visit(feature, weight)` for each frame's `Class.method` and its `Class`, so that a renamed method still
-    /// counts for half and a moved package in full. Weight falls with the distance from the throw, and is halved for a
-    /// library's frame, which many faults share.
-    static void for_each_feature(const Signature& signature, const auto& visit) {
-        int weight = 16;
-        for (const Frame& frame : signature.frames) {
-            std::string_view name = trace::short_name(frame.function);
-            const int share = frame.application ? weight : weight / 2;
-            visit(trace::hash(0, name), share);
-            const std::string_view method = trace::take_last_segment(name);
-            visit(trace::hash(1, name.empty() ? method : name), share);
-            if (--weight < 2) break;
-        }
-    }
-
 private:
     using Sums = std::array<std::int16_t, Bits>;  // At most 2 × 135 in weight, times 2 × 60 in noise.
 
-    /// Roughly normal numbers. With signs alone, as in the classic SimHash, the heaviest feature would decide every
-    /// bit.
+    /// Roughly normal numbers. With the classic SimHash's signs, the heaviest feature would decide every bit.
     struct Noise {
         static constexpr std::size_t offsets = 2048;
         std::array<std::int16_t, offsets + Bits> values{};

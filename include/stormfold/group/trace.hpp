@@ -49,7 +49,7 @@ public:
     }
 
 private:
-    STORMFOLD_TRACE_BEGIN_RULES
+    STORMFOLD_DETAIL_BEGIN_RULES
     [[nodiscard, gnu::noinline]] std::optional<Trace> read_lines(std::string_view text,
                                                                  const trace::Masks& masks) const {
         std::string storage;
@@ -118,7 +118,7 @@ private:
         }
     }
 
-    STORMFOLD_TRACE_END_RULES
+    STORMFOLD_DETAIL_END_RULES
 
     static constexpr std::size_t longest_name = 160;
     static constexpr std::size_t longest_message = 1024;

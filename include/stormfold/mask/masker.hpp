@@ -18,6 +18,13 @@
 
 namespace stormfold::inline STORMFOLD_ABI {
 
+class Masker;
+
+namespace detail::mask {
+/// For tests and benchmarks. The CPU must support the kernel.
+inline Masker on_kernel(Masker masker, const Kernel& kernel) noexcept;
+}  // namespace detail::mask
+
 /// The default Normalizer. It masks numbers, addresses, ids, times and thread names, and keeps the numbers that name a
 /// fault. docs/masking.md lists the rules.
 ///
@@ -30,10 +37,7 @@ public:
     Masker() noexcept = default;
 
     /// Rules that `validate` refuses throw `std::invalid_argument`, or abort where exceptions are off.
-    explicit Masker(MaskRules rules) : Masker(std::move(rules), detail::mask::active_kernel()) {}
-
-    /// For tests and benchmarks. The CPU must support the kernel.
-    Masker(MaskRules rules, const detail::mask::Kernel& kernel) : kernel_(&kernel) {
+    explicit Masker(MaskRules rules) {
         if (const std::string_view problem = validate(rules); !problem.empty()) detail::reject(problem);
         rules_ = detail::mask::Rules{std::move(rules)};
     }
@@ -79,6 +83,8 @@ public:
     }
 
 private:
+    friend Masker detail::mask::on_kernel(Masker masker, const detail::mask::Kernel& kernel) noexcept;
+
     void run(std::string_view text, detail::mask::Output& out) const {
         kernel_->normalize(detail::mask::Text{text}, rules_, out);
     }
@@ -97,5 +103,10 @@ private:
 };
 
 static_assert(Normalizer<Masker>);
+
+inline Masker detail::mask::on_kernel(Masker masker, const Kernel& kernel) noexcept {
+    masker.kernel_ = &kernel;
+    return masker;
+}
 
 }  // namespace stormfold::inline STORMFOLD_ABI

@@ -19,8 +19,8 @@ inline constexpr char value_mark = '\x1a';
 
 /// Takes out of a record what changes from one repeat to the next. It is called from many threads at once.
 ///
-/// - `fingerprint(text, hasher)` hashes the normalized text, with any Hasher. It must not throw and should not
-/// allocate.
+/// - `fingerprint(text, hasher)` hashes the normalized text, with any Hasher. It must not throw, and should not
+///   allocate, since it runs for every record.
 /// - `normalize(text, out)` appends the normalized text, with `value_mark` for each value.
 /// - `display(text, out)` appends a form for people to read.
 template <class N>

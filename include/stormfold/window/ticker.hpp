@@ -24,8 +24,7 @@ public:
     explicit Ticker(Polled& polled, std::chrono::nanoseconds period = std::chrono::milliseconds(100))
         : body_(polling([&polled] { polled.poll(); }, period)), thread_(body_) {}
 
-    /// Threads do not survive `fork`: call this in the child to start ticking there. Elsewhere it does nothing,
-    /// cheaply.
+    /// Threads do not survive `fork`: call this in the child to tick there. Elsewhere it is a cheap no-op.
     void resume() noexcept {
         if (thread_.get() == nullptr) detail::completes([&] { thread_.renew(body_); });
     }

@@ -7,7 +7,7 @@
 #include <string>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
-STORMFOLD_TRACE_BEGIN_RULES
+STORMFOLD_DETAIL_BEGIN_RULES
 
 /// The `file:line` of a Ruby frame.
 inline Text ruby_place(Text frame) noexcept { return after_last(before(frame, ":in "), " "); }
@@ -235,5 +235,5 @@ private:
     }
 };
 
-STORMFOLD_TRACE_END_RULES
+STORMFOLD_DETAIL_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

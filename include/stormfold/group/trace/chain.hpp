@@ -9,7 +9,7 @@
 
 // Works out how the sections of a record relate, where their first words do not say.
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
-STORMFOLD_TRACE_BEGIN_RULES
+STORMFOLD_DETAIL_BEGIN_RULES
 
 /// The function in a line of a Python traceback, with its file.
 inline std::uint64_t python_function(Text frame) noexcept {
@@ -104,5 +104,5 @@ inline void link_further_stacks(Layout& layout, Syntax syntax) noexcept {
     }
 }
 
-STORMFOLD_TRACE_END_RULES
+STORMFOLD_DETAIL_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

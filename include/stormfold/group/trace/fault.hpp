@@ -16,7 +16,7 @@
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
-STORMFOLD_TRACE_BEGIN_RULES
+STORMFOLD_DETAIL_BEGIN_RULES
 
 /// A normalizer without its type, so that the reader is compiled once.
 struct Masks {
@@ -305,5 +305,5 @@ private:
     std::string normalized_;
 };
 
-STORMFOLD_TRACE_END_RULES
+STORMFOLD_DETAIL_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

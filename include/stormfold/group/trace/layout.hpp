@@ -8,7 +8,7 @@
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
-STORMFOLD_TRACE_BEGIN_RULES
+STORMFOLD_DETAIL_BEGIN_RULES
 
 /// The way a frame is written.
 enum class Syntax : std::uint8_t { none, managed, javascript, python, ruby, php, go, rust, native, kernel };
@@ -188,5 +188,5 @@ private:
     bool in_call_trace_ = false;
 };
 
-STORMFOLD_TRACE_END_RULES
+STORMFOLD_DETAIL_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

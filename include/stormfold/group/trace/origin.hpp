@@ -12,7 +12,7 @@
 
 // Whose code a frame is.
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
-STORMFOLD_TRACE_BEGIN_RULES
+STORMFOLD_DETAIL_BEGIN_RULES
 
 enum class Origin : std::uint8_t {
     noise,     ///< Reflection, proxies, logging: it comes and goes between two traces of one fault.
@@ -178,5 +178,5 @@ inline bool is_shared_client(Text name) noexcept {
            means(take_word(function), Word::protocol);
 }
 
-STORMFOLD_TRACE_END_RULES
+STORMFOLD_DETAIL_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

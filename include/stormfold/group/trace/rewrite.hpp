@@ -8,7 +8,7 @@
 
 // Rewrites two unusual layouts as ordinary ones.
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
-STORMFOLD_TRACE_BEGIN_RULES
+STORMFOLD_DETAIL_BEGIN_RULES
 
 /// A .NET stack whose line ends became spaces, as the systemd and single-line console formatters print it.
 inline bool is_flattened(Text line) noexcept {
@@ -74,5 +74,5 @@ inline std::string turn_round(Text text) {
     return out;
 }
 
-STORMFOLD_TRACE_END_RULES
+STORMFOLD_DETAIL_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

@@ -13,7 +13,7 @@
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
-STORMFOLD_TRACE_BEGIN_RULES
+STORMFOLD_DETAIL_BEGIN_RULES
 
 /// What the message tells the search for the site.
 struct Clues {
@@ -286,5 +286,5 @@ private:
     bool ended_ = false;
 };
 
-STORMFOLD_TRACE_END_RULES
+STORMFOLD_DETAIL_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

@@ -7,7 +7,7 @@
 
 // C++ and Rust symbols, reduced to `scope::function`, so that one function has one name whoever printed it.
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
-STORMFOLD_TRACE_BEGIN_RULES
+STORMFOLD_DETAIL_BEGIN_RULES
 
 /// Takes a length-prefixed identifier off a mangled name.
 inline Text take_identifier(Text& mangled) noexcept {
@@ -127,5 +127,5 @@ inline void append_symbol(std::string& out, Text symbol) {
     }
 }
 
-STORMFOLD_TRACE_END_RULES
+STORMFOLD_DETAIL_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

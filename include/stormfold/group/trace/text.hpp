@@ -12,11 +12,11 @@
 // The reader is long, runs once for each new trace, and spends its time in the string operations below. GCC compiles
 // what stands between these two macros with few optimisations, which takes half as long.
 #if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && __GNUC__ >= 12
-#define STORMFOLD_TRACE_BEGIN_RULES _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og\")")
-#define STORMFOLD_TRACE_END_RULES _Pragma("GCC pop_options")
+#define STORMFOLD_DETAIL_BEGIN_RULES _Pragma("GCC push_options") _Pragma("GCC optimize(\"Og\")")
+#define STORMFOLD_DETAIL_END_RULES _Pragma("GCC pop_options")
 #else
-#define STORMFOLD_TRACE_BEGIN_RULES
-#define STORMFOLD_TRACE_END_RULES
+#define STORMFOLD_DETAIL_BEGIN_RULES
+#define STORMFOLD_DETAIL_END_RULES
 #endif
 
 // The string operations of the trace reader. None can fail, whatever its arguments. Those with a loop are kept out of

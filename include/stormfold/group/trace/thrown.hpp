@@ -9,7 +9,7 @@
 // Finds the exception in the text that goes with a stack. Text is left out only where a type or a known phrase shows
 // where the message starts; otherwise all of it is the message.
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
-STORMFOLD_TRACE_BEGIN_RULES
+STORMFOLD_DETAIL_BEGIN_RULES
 
 struct Thrown {
     Text type;  ///< Empty if none was recognised.
@@ -229,5 +229,5 @@ inline Thrown read_thrown(Syntax syntax, Text head) noexcept {
     return thrown;
 }
 
-STORMFOLD_TRACE_END_RULES
+STORMFOLD_DETAIL_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

@@ -35,7 +35,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::trace {
     }
 }
 
-STORMFOLD_TRACE_BEGIN_RULES
+STORMFOLD_DETAIL_BEGIN_RULES
 
 /// Masks the values in an exception's message that the normalizer leaves: quoted data, paths, hosts, ids, the right
 /// side of `key=value` and the name after a word like "user". A word stays unless something marks it as a value.
@@ -245,5 +245,5 @@ private:
     bool colon_ = false;             // A `:` since that word.
 };
 
-STORMFOLD_TRACE_END_RULES
+STORMFOLD_DETAIL_END_RULES
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace
