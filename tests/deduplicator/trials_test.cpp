@@ -107,6 +107,35 @@ TEST_CASE("Lines of numbers only, and empty ones, fold and add up") {
     CHECK(rig.collector.total() == 1998);
 }
 
+/// Takes every record for the same one, so that billions fit in a minute.
+struct Blind : Masker {
+    static std::uint64_t fingerprint(std::string_view /*text*/, const auto& /*hasher*/) noexcept { return 1; }
+};
+
+struct BlindPolicy : Inline {
+    using Normalizer = Blind;
+};
+
+// One thread, so that all of it lands on one counter. It runs only by name: test-deduplicator '[billions]'.
+TEST_CASE("A count passes 32 bits", "[.billions][long]") {
+    constexpr std::uint64_t repeats = (std::uint64_t{1} << 32U) + 7;
+    support::Collector collector;
+    Deduplicator<BlindPolicy> dedup{{}, collector.handler()};
+    for (std::uint64_t record = 0; record <= repeats; ++record) dedup.check("timeout");
+    dedup.flush();
+    CHECK(collector.total() == repeats);
+    CHECK(dedup.stats().suppressed == repeats);
+    CHECK(dedup.stats().records == repeats + 1);
+}
+
+TEST_CASE("A count past 32 bits is written whole") {
+    const Summary summary{.count = 9'000'000'001, .variants = {{.fingerprint = 1, .count = 4'300'000'000}}};
+    CHECK(to_string(summary).find(" count=9000000001 ") != std::string::npos);
+    CHECK(to_string(summary).ends_with(":4300000000 others=4700000001"));
+    CHECK(to_json(summary).find(":9000000001,") != std::string::npos);
+    CHECK(to_prometheus(Stats{.records = 9'000'000'001}).find(" 9000000001\n") != std::string::npos);
+}
+
 /// Runs `child` in a forked process that must end by itself, and gives what it returned.
 template <class Child>
 bool holds_in_child(const Child& child) {
