@@ -12,8 +12,7 @@
 // - `Block(bytes)` loads 64 bytes; `Block(bytes, size)` loads fewer, reads no more, and fills up with zeros.
 // - `equal`, `between`, `between_any_case` and `in` give a Word with the bytes that pass a test.
 // - `endings(filter)` gives the bytes at which an EndingFilter passes.
-// - `squeeze(keep, marks, out)` writes the bytes of `keep`, with `value_mark` for those of `marks`. It may write
-//   anything in the rest of 64 bytes.
+// - `store(bytes)` writes the block back, and `squeeze(bytes, keep, marks, out)` then does what `squeeze_by_runs` does.
 // - `Bits` is the Lanes that suit it, and `occupied(bits)` gives a bit for each lane that is not zero.
 
 #include <stormfold/mask/bits.hpp>
@@ -28,6 +27,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
@@ -47,13 +47,21 @@ inline constexpr NibbleSet dot_or_underscore_set{"._"};
 inline constexpr NibbleSet space_or_stop_set{" \n]/"};
 inline constexpr NibbleSet rare_set{"\r\x1b\xc2\xce"};
 
-/// For each set of bytes to keep out of eight, their positions: the shuffle that squeezes the others out.
-inline constexpr auto squeeze_shuffles = [] {
-    std::array<std::uint64_t, 256> shuffles{};
-    for (std::size_t keep = 1; keep < shuffles.size(); ++keep)
-        shuffles[keep] = shuffles[keep & (keep - 1)] << 8 | lowest(keep);
-    return shuffles;
-}();
+/// Writes the bytes of `keep`, with `value_mark` for those of `marks`. A block has few runs of them, so each is copied
+/// with all that follows it, for the next to overwrite. It reads and writes anything within two blocks' length.
+[[gnu::always_inline]] inline void squeeze_by_runs(const char* bytes, Word keep, Word marks, char* out) noexcept {
+    const Word plain = keep & ~marks;
+    for (Word starts = keep & ~(plain << 1); starts != 0; starts &= starts - 1) {
+        const std::size_t start = lowest(starts);
+        char* const run = out + std::popcount(keep & below(start));
+        for (const std::size_t half : {std::size_t{0}, sizeof(FourWords)}) {
+            FourWords words;  // GCC would make a plain copy in pieces of 16 bytes.
+            std::memcpy(&words, bytes + start + half, sizeof words);
+            std::memcpy(run + half, &words, sizeof words);
+        }
+        run[lowest(~plain >> start)] = value_mark;
+    }
+}
 
 /// Each byte four times over, for the x86 kernels to broadcast from memory. It is never written. Were it `const`, GCC
 /// 12 would rebuild every constant from a general register in every block, on the ports that the kernels are short of.
@@ -86,7 +94,8 @@ public:
 private:
     using Bits = typename Block::Bits;
     using Words = std::array<Word, Bits::count>;
-    static_assert(Bits::count * block_size <= Output::slack);
+    static constexpr std::size_t room = (Bits::count + 1) * block_size;  ///< One more, for `squeeze` to overrun.
+    static_assert(room <= Output::slack);
 
     /// A cue is handed on by one lane only, so a block too short to hold the gap after a cue ends its batch.
     static constexpr std::size_t min_inner_size = 16;
@@ -129,7 +138,7 @@ private:
                 break;
             const std::size_t spare = leading_zeros(lasts);
             const std::size_t last = block_size - 1 - spare;
-            blocks_[lane] = block;
+            block.store(&bytes_[lane * block_size]);
             begins_[lane] = at;
             masks_[last_place][lane] = last;
             masks_[digits][lane] = digit;
@@ -321,7 +330,7 @@ private:
         char* cursor = out.cursor();
 #pragma GCC unroll 8
         for (std::size_t lane = 0; lane < count_; ++lane) {
-            blocks_[lane].squeeze(keep[lane], marks[lane], cursor);
+            Block::squeeze(&bytes_[lane * block_size], keep[lane], marks[lane], cursor);
             cursor += std::popcount(keep[lane]);
         }
         out.advance_to(cursor);
@@ -355,7 +364,7 @@ private:
         mask_count,
     };
 
-    std::array<Block, Bits::count> blocks_;
+    alignas(block_size) std::array<char, room> bytes_;
     alignas(Bits) std::array<Words, mask_count> masks_;
     Words starts_;
     Words values_;

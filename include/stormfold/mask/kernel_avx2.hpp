@@ -7,7 +7,6 @@
 #include <immintrin.h>
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -21,7 +20,6 @@ class Avx2Block {
 public:
     using Bits = Lanes<FourWords>;
 
-    Avx2Block() = default;
     [[STORMFOLD_DETAIL_AVX2]] explicit Avx2Block(const char* bytes) noexcept { load(bytes); }
     [[STORMFOLD_DETAIL_AVX2]] Avx2Block(const char* bytes, std::size_t size) noexcept {
         std::array<char, block_size> padded{};
@@ -53,11 +51,12 @@ public:
         return static_cast<unsigned>(_mm256_movemask_pd(_mm256_castsi256_pd(empty))) ^ 15U;
     }
 
-    [[STORMFOLD_DETAIL_AVX2]] void squeeze(Word keep, Word marks, char* out) const noexcept {
-        const auto low_keep = static_cast<std::uint32_t>(keep);
-        squeeze_half(low_, low_keep, static_cast<std::uint32_t>(marks), out);
-        squeeze_half(high_, static_cast<std::uint32_t>(keep >> 32), static_cast<std::uint32_t>(marks >> 32),
-                     out + std::popcount(low_keep));
+    [[STORMFOLD_DETAIL_AVX2]] void store(char* bytes) const noexcept {
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(bytes), low_);
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(bytes + 32), high_);
+    }
+    [[STORMFOLD_DETAIL_AVX2]] static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
+        squeeze_by_runs(bytes, keep, marks, out);
     }
 
 private:
@@ -91,30 +90,6 @@ private:
                                 look_up(filter.table(2), _mm256_alignr_epi8(last, earlier, 14)) &
                                 look_up(filter.table(3), _mm256_alignr_epi8(last, earlier, 13));
         return _mm256_cmpeq_epi8(buckets, _mm256_setzero_si256());
-    }
-    /// Puts `value_mark` where `marks` has a bit.
-    [[STORMFOLD_DETAIL_AVX2]] static __m256i mark(__m256i bytes, std::uint32_t marks) noexcept {
-        const __m256i byte_of = _mm256_setr_epi64x(0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303);
-        const __m256i bit_of = _mm256_set1_epi64x(static_cast<long long>(0x8040201008040201));
-        const __m256i spread = _mm256_shuffle_epi8(_mm256_set1_epi32(static_cast<int>(marks)), byte_of);
-        return _mm256_blendv_epi8(bytes, splat(value_mark), _mm256_cmpeq_epi8(spread & bit_of, bit_of));
-    }
-    [[STORMFOLD_DETAIL_AVX2]] static void squeeze_half(__m256i bytes, std::uint32_t keep, std::uint32_t marks,
-                                                       char* out) noexcept {
-        if (((keep & (keep + 1)) | marks) == 0) {  // No value here, as in half of a stack trace.
-            _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), bytes);
-            return;
-        }
-        bytes = mark(bytes, marks);
-        const __m128i low = _mm256_castsi256_si128(bytes);
-        const __m128i high = _mm256_extracti128_si256(bytes, 1);
-        squeeze_eight(low, keep & 0xff, out);
-        squeeze_eight(_mm_unpackhi_epi64(low, low), keep >> 8 & 0xff, out + std::popcount(keep & 0xff));
-        squeeze_eight(high, keep >> 16 & 0xff, out + std::popcount(keep & 0xffff));
-        squeeze_eight(_mm_unpackhi_epi64(high, high), keep >> 24, out + std::popcount(keep & 0xffffff));
-    }
-    [[STORMFOLD_DETAIL_AVX2]] static void squeeze_eight(__m128i bytes, std::uint32_t keep, char* out) noexcept {
-        _mm_storeu_si64(out, _mm_shuffle_epi8(bytes, _mm_loadu_si64(&squeeze_shuffles[keep])));
     }
 
     __m256i low_;

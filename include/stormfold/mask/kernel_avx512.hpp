@@ -19,7 +19,6 @@ class Avx512Block {
 public:
     using Bits = Lanes<EightWords>;
 
-    Avx512Block() = default;
     [[STORMFOLD_DETAIL_AVX512]] explicit Avx512Block(const char* bytes) noexcept : bytes_(_mm512_loadu_si512(bytes)) {}
     [[STORMFOLD_DETAIL_AVX512]] Avx512Block(const char* bytes, std::size_t size) noexcept
         : bytes_(_mm512_maskz_loadu_epi8(below(size), bytes)) {}
@@ -49,8 +48,9 @@ public:
         return _mm512_test_epi64_mask(words, words);
     }
 
-    [[STORMFOLD_DETAIL_AVX512]] void squeeze(Word keep, Word marks, char* out) const noexcept {
-        const __m512i marked = _mm512_mask_mov_epi8(bytes_, marks, splat(value_mark));
+    [[STORMFOLD_DETAIL_AVX512]] void store(char* bytes) const noexcept { _mm512_storeu_si512(bytes, bytes_); }
+    [[STORMFOLD_DETAIL_AVX512]] static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
+        const __m512i marked = _mm512_mask_mov_epi8(_mm512_loadu_si512(bytes), marks, splat(value_mark));
         _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(keep, marked));
     }
 

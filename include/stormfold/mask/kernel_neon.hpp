@@ -18,7 +18,6 @@ class NeonBlock {
 public:
     using Bits = Lanes<FourWords>;
 
-    NeonBlock() = default;
     explicit NeonBlock(const char* bytes) noexcept { load(bytes); }
     NeonBlock(const char* bytes, std::size_t size) noexcept {
         std::array<char, block_size> padded{};
@@ -54,24 +53,9 @@ public:
         return lanes;
     }
 
-    void squeeze(Word keep, Word marks, char* out) const noexcept {
-        const uint8x8_t counts = vcnt_u8(vcreate_u8(keep));
-        Word offsets =
-            vget_lane_u64(vreinterpret_u64_u8(counts), 0) * 0x0101010101010100;  // running sums of the counts
-        const auto squeeze_eight = [&](uint8x8_t bytes) {
-            const uint8x8_t is_mark = vtst_u8(vdup_n_u8(static_cast<std::uint8_t>(marks)), vcreate_u8(bit_of_byte));
-            const uint8x8_t marked = vbsl_u8(is_mark, vdup_n_u8(value_mark), bytes);
-            vst1_u8(reinterpret_cast<std::uint8_t*>(out + (offsets & 0xff)),
-                    vtbl1_u8(marked, vcreate_u8(squeeze_shuffles[keep & 0xff])));
-            keep >>= 8;
-            marks >>= 8;
-            offsets >>= 8;
-        };
-#pragma GCC unroll 4
-        for (const uint8x16_t part : parts_) {
-            squeeze_eight(vget_low_u8(part));
-            squeeze_eight(vget_high_u8(part));
-        }
+    void store(char* bytes) const noexcept { std::memcpy(bytes, parts_.data(), block_size); }
+    static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
+        squeeze_by_runs(bytes, keep, marks, out);
     }
 
 private:
