@@ -95,6 +95,7 @@ TEST_CASE("root messages may not differ in the reason") {
         {thrown("HTTP @@"), "404", "503"},
         {thrown("Connect to db:@@ refused"), "5432", "6379"},
         {traceback + python("/srv/a.py", "add") + "AttributeError: 'Cart' object has no attribute '@@'", "tax", "sum"},
+        {"java.lang.NoClassDefFoundError: @@\n\tat com.shop.Cart.add(Cart.java:7)", "org/slf4j/Logger", "com/shop/Tax"},
         {"TypeError: Cannot read properties of null (reading '@@')\n    at add (/srv/a.js:7:3)", "tax", "sum"},
     });
 }

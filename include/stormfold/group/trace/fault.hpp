@@ -186,7 +186,8 @@ private:
     std::uint64_t describe(const Thrown& what, std::string& out) {
         const Choices code_errors =
             "TypeError|AttributeError|NameError|ReferenceError|NullPointerException|MethodError|ImportError|"
-            "ModuleNotFoundError|UnboundLocalError|ClassCastException|ClassNotFoundException|NoSuchFieldError";
+            "ModuleNotFoundError|UnboundLocalError|ClassCastException|ClassNotFoundException|NoSuchFieldError|"
+            "NoClassDefFoundError|LinkageError|VerifyError|ClassFormatError|ClassVersionError|ClassChangeError";
         const Text normalized = normalize(is_overflow(what) ? Text{} : what.message);
         out.reserve(normalized.size());
         ValueMasker::mask(normalized, ends_any(what.type, code_errors), out, values);
