@@ -11,7 +11,6 @@
 #include <stormfold/stats.hpp>
 #include <stormfold/summary.hpp>
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <concepts>
@@ -28,8 +27,8 @@ namespace stormfold::inline STORMFOLD_ABI {
 ///     stormfold::Deduplicator<> dedup{{.window = 2s}, [](const stormfold::Summary& s) { write(to_string(s)); }};
 ///     if (dedup.check(text).should_log()) write(text);
 ///
-/// Every member may be called from any thread at once, but not from a signal handler. Records offered always equal
-/// records passed plus the counts of all summaries, once `flush` has run. When in doubt, a record passes.
+/// Every member may be called from any thread at once, but only `set_enabled` from a signal handler. Records offered
+/// equal records passed plus the counts of all summaries, once `flush` has run. When in doubt, a record passes.
 ///
 /// It has no thread unless the policy embeds on a worker, so the last summary of a storm waits for `poll`, `flush` or
 /// a later `check`; see `Ticker`. After `fork`, the child starts with an empty table and the parent keeps its counts.
@@ -82,7 +81,7 @@ public:
 
     /// Reports every count not yet reported, and waits up to a second for handlers that other threads are running.
     /// Groups stay open, so their repeats are still suppressed.
-    void flush() noexcept { flush_within(std::chrono::nanoseconds::max()); }
+    void flush() noexcept { flush_within(std::chrono::nanoseconds::max(), std::chrono::seconds(1)); }
 
     /// While disabled, every record passes. Counts from before are still reported.
     void set_enabled(bool enabled) noexcept { enabled_.store(enabled, std::memory_order_relaxed); }
@@ -112,7 +111,8 @@ public:
 private:
     using Progress = detail::WindowTable::Progress;
 
-    /// A process that is about to die should report its counts, but must not hang on a lock whose holder has crashed.
+    /// A process that is about to die should report its counts, but must not hang on a thread that has crashed.
+    /// One that lives on must not pay this for every record, so a handler that outlasts it is not awaited again.
     static constexpr std::chrono::milliseconds fatal_patience{100};
 
     struct State {
@@ -125,6 +125,7 @@ private:
         std::atomic<std::uint64_t> summaries{0};
         std::atomic<std::uint64_t> untracked{0};
         std::atomic<std::uint64_t> handler_failures{0};
+        std::atomic<bool> handler_stuck{false};  ///< The last flush gave up on another thread's handler.
     };
 
     static Options validated(Options options, const Handler& handler) {
@@ -179,7 +180,8 @@ private:
 
     [[gnu::noinline]] Decision bypass(State& state, const Record& record) noexcept {
         if (always_passes(record.level)) {
-            flush_within(fatal_patience);
+            const bool stuck = state.handler_stuck.load(std::memory_order_relaxed);
+            flush_within(fatal_patience, stuck ? std::chrono::milliseconds(0) : fatal_patience);
         } else if (state.table.sweep_due(now()) && !in_handler(state)) {
             sweep(state, {});
         }
@@ -211,18 +213,19 @@ private:
         return progress != Progress::busy;
     }
 
-    [[gnu::cold, gnu::noinline]] void flush_within(std::chrono::nanoseconds patience) noexcept {
+    [[gnu::cold, gnu::noinline]] void flush_within(std::chrono::nanoseconds for_lock,
+                                                   std::chrono::nanoseconds for_handlers) noexcept {
         State* const state = state_.get();
         if (state == nullptr || in_handler(*state)) return;
         const detail::WindowTable::FlushScope scope{state->table};
         detail::Reports reports = state->table.reports();
         detail::Index cursor = 0;
         for (Progress progress = Progress::more; progress == Progress::more; deliver(*state, reports)) {
-            progress = state->table.flush(cursor, patience, reports);
+            progress = state->table.flush(cursor, for_lock, reports);
         }
         // Bounded, because another thread's handler may be waiting for something that this caller holds.
-        detail::within_patience(std::min<std::chrono::nanoseconds>(patience, std::chrono::seconds(1)),
-                                [&] { return !state->table.is_delivering(); });
+        const bool idle = detail::within_patience(for_handlers, [&] { return !state->table.is_delivering(); });
+        state->handler_stuck.store(!idle, std::memory_order_relaxed);
     }
 
     [[gnu::cold, gnu::noinline]] void deliver(State& state, detail::Reports& reports) noexcept {

@@ -149,6 +149,8 @@ TEST_CASE("A handler that blocks holds up no other thread") {
 
     CHECK(dedup.check("timeout").verdict == Verdict::repeat);
     CHECK(dedup.check("disk is full").verdict == Verdict::first);
+    // Were each of these to wait for the handler, it would have given up long before the last.
+    for (int record = 0; record < 1000; ++record) dedup.check({.text = "out of memory", .level = Level::fatal});
     dedup.flush();
     CHECK(reported == 1);
     released = true;
