@@ -55,12 +55,15 @@ inline void append_span(std::string& out, const Summary& summary) {
 }
 
 inline void append_variants(std::string& out, const Summary& summary) {
-    constexpr std::size_t most_named = 8;
+    constexpr std::size_t largest = 6;
+    constexpr std::size_t smallest = 2;  // If a different fault has been folded in, it is likely to be one of these.
+    std::size_t counted = 0;
+    while (counted < summary.variants.size() && summary.variants[counted].count != 0) ++counted;
     std::uint64_t others = summary.count;
-    for (std::size_t index = 0; index < summary.variants.size() && index < most_named; ++index) {
+    for (std::size_t index = 0; index < counted; ++index) {
         const Variant& variant = summary.variants[index];
         if (variant.count == summary.count && variant.fingerprint == summary.fingerprint) return;
-        if (variant.count == 0) break;
+        if (index >= largest && index + smallest < counted) continue;
         others -= variant.count;
         out += " Variant=";
         out += to_hex(variant.fingerprint);
@@ -77,7 +80,7 @@ inline void append_variants(std::string& out, const Summary& summary) {
 
 }  // namespace detail
 
-/// One line, with no line end, whatever the sample and tags hold. It names the eight largest variants.
+/// One line, with no line end, whatever the sample and tags hold. It names up to eight variants.
 ///
 ///     [DUPLICATE_SUPPRESSED] StackHash=0x9f3c51d2a4b190f8 count=2840 span=2.15s Sample="disk <NUM> is full"
 [[nodiscard]] inline std::string to_string(const Summary& summary) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,6 +28,19 @@ TEST_CASE("A summary as text") {
     CHECK(to_string(summary) ==
           plain +
               R"( Tag="zone:west" Variant=0x0000000000000001:2000:"via get" Variant=0x0000000000000002:800 others=40)");
+}
+
+TEST_CASE("A summary as text names the largest variants and the rarest") {
+    Summary summary{.count = 78};
+    for (std::uint64_t count = 12; count != 0; --count)
+        summary.variants.push_back({.fingerprint = count, .count = count});
+    summary.variants.push_back({.fingerprint = 99, .passed = 1});
+
+    std::string expected;
+    for (const unsigned count : {12U, 11U, 10U, 9U, 8U, 7U, 2U, 1U})
+        expected += " Variant=" + to_hex(count) + ':' + std::to_string(count);
+    const std::string line = to_string(summary);
+    CHECK(line.substr(line.find(" Variant=")) == expected + " others=18");
 }
 
 TEST_CASE("Log text stays text") {
