@@ -16,9 +16,11 @@
 
 namespace stormfold::inline STORMFOLD_ABI {
 
+namespace detail {
 /// Receives each record. It must not call the assembler that called it.
 template <class Sink>
 concept RecordSink = std::invocable<Sink&, const AssembledRecord&>;
+}  // namespace detail
 
 /// Cuts a log stream into records, so that a stack trace is checked as one thing rather than line by line.
 ///
@@ -41,13 +43,13 @@ public:
     explicit Assembler(AssemblerOptions options) : options_{std::move(options)} {}
 
     /// Takes the next bytes of the stream, and gives `sink` the records that they complete.
-    void feed(std::string_view bytes, RecordSink auto&& sink) {
+    void feed(std::string_view bytes, detail::RecordSink auto&& sink) {
         auto call = [&](const AssembledRecord& record) { sink(record); };
         read(bytes, SinkRef{&call});
     }
 
     /// Takes one whole line. If it has no final `\n`, it is given one.
-    void feed_line(std::string_view line, RecordSink auto&& sink) {
+    void feed_line(std::string_view line, detail::RecordSink auto&& sink) {
         feed(line, sink);
         if (!line.ends_with('\n')) feed("\n", sink);
     }
@@ -55,7 +57,7 @@ public:
     /// Gives up every whole line that is held. Call it when the input has gone quiet, since only the next line shows
     /// that a record is complete. An unfinished line stays: half a line cannot be judged, and whatever the host wrote
     /// next would land inside it.
-    void flush(RecordSink auto&& sink) {
+    void flush(detail::RecordSink auto&& sink) {
         auto call = [&](const AssembledRecord& record) { sink(record); };
         give_up(UINT64_MAX, SinkRef{&call});
     }
@@ -63,13 +65,13 @@ public:
     /// Like `flush`, for just the records that have not grown since the last call of this function. Call it at a steady
     /// pace where sources are interleaved, so that a busy one does not keep a quiet one's last record waiting.
     /// Finished records then go out even if an older one is still growing.
-    void flush_stale(RecordSink auto&& sink) {
+    void flush_stale(detail::RecordSink auto&& sink) {
         auto call = [&](const AssembledRecord& record) { sink(record); };
         give_up(std::exchange(last_stale_check_, next_.line - 1), SinkRef{&call});
     }
 
     /// Ends the stream: gives up everything, an unfinished line too, and is ready for a new stream.
-    void finish(RecordSink auto&& sink) {
+    void finish(detail::RecordSink auto&& sink) {
         auto call = [&](const AssembledRecord& record) { sink(record); };
         end_stream(SinkRef{&call});
     }
