@@ -86,14 +86,14 @@ private:
 
     static std::uint64_t term(std::uint64_t hash, std::uint64_t position) noexcept { return scramble(hash ^ position); }
 
-    /// The part of a path, URL or host that says what kind of thing it is, which is all of one with no number in it.
+    /// The part of a numbered path, URL or host that says what kind of thing it is.
     static std::string_view root_of(std::string_view path) noexcept {
         constexpr std::string_view slashes = "/\\";
         const std::size_t number = path.find(value_mark);
         const std::size_t slash = path.find_first_of(slashes);
         const std::string_view lead = path.substr(0, number);
-        if (number == std::string_view::npos || slash == std::string_view::npos) return lead;  // `pg-` of `pg-1.prod`
-        if (lead.ends_with("/v")) return path.substr(0, path.find(value_mark, number + 1));    // `/api/v1/carts/`
+        if (slash == std::string_view::npos) return lead;                                    // `pg-` of `pg-1.prod`
+        if (lead.ends_with("/v")) return path.substr(0, path.find(value_mark, number + 1));  // `/api/v1/carts/`
         const std::size_t scheme = path.find(':');
         const std::size_t top = path.find_first_not_of("./\\~", scheme < slash ? scheme + 1 : 0);
         return path.substr(0, path.find_first_of(slashes, top));  // `/tmp` of `/tmp/job-7/out`, or the host of a URL
@@ -136,7 +136,7 @@ private:
             names_ = mix(names_ + position, token.hash);
         } else if (place == Place::path) {
             // `/tmp/job-7/out` is one of many, but `/etc/tls.key` may be all that tells this fault from the next.
-            roots_ = mix(roots_, reader.hash_of(root_of(token.text)));
+            roots_ = mix(roots_, token.has(bytes::mark) ? reader.hash_of(root_of(token.text)) : token.hash);
         }
         if (value_count_ < values_.size())
             values_[value_count_++] = {token.text.data(), token.text.size(), token.hash, 0};
