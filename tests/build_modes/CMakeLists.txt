@@ -14,14 +14,14 @@ if(MSVC OR NOT (STORMFOLD_TEST_BUILD_MODES OR STORMFOLD_DOCS_FILTER))
     return()
 endif()
 
-# The manual and the examples of release 0.1, as `git archive` gave them.
-set(release_0_1 ${CMAKE_CURRENT_BINARY_DIR}/release-0.1)
-file(ARCHIVE_EXTRACT INPUT ${PROJECT_SOURCE_DIR}/tests/fixtures/release-0.1.tar.gz DESTINATION ${release_0_1})
+# The manual and the examples of release 0.2, as `git archive` gave them.
+set(release_0_2 ${CMAKE_CURRENT_BINARY_DIR}/release-0.2)
+file(ARCHIVE_EXTRACT INPUT ${PROJECT_SOURCE_DIR}/tests/fixtures/release-0.2.tar.gz DESTINATION ${release_0_2})
 
 include(libraries.cmake)
 include(docs.cmake)
 if(STORMFOLD_TEST_BUILD_MODES)
-    include(examples_0_1.cmake)
+    include(examples_0_2.cmake)
     include(headers.cmake)
     include(mixed_binary.cmake)
 endif()

@@ -1,6 +1,7 @@
-# Every ```cpp block of the README and the docs compiles as a file of its own. One that ends with the comment
-# `// Prints: TEXT` is also run, and must print TEXT. So is one followed by a ```text block with a summary in it, whose
-# hash and count it must print. The same goes for the manual of release 0.1, where every whole program is run.
+# Every ```cpp block of the README and the docs compiles as a file of its own, and every whole program is run. One that
+# ends with the comment `// Prints: TEXT` must print TEXT. One followed by a ```text block with a summary in it must
+# print that hash and count. The same goes for the manual of release 0.2, except that any summary will do there, since
+# a release may change fingerprints and which records pass.
 
 function(stormfold_add_block manual page line code)
     string(MD5 digest "${code}")
@@ -31,16 +32,18 @@ function(stormfold_add_block manual page line code)
     file(CONFIGURE OUTPUT ${source} CONTENT "@content@" @ONLY)
     stormfold_add_compile_check(${name} ${source} ${libraries})
     add_dependencies(check-docs ${name})
-    if(code MATCHES "// Prints: ([^\n]+)\n$")
-        string(REGEX REPLACE "[][.*+?^$()|\\]" "\\\\\\0" expected "${CMAKE_MATCH_1}")
-    elseif(manual STREQUAL "docs" OR NOT code MATCHES "int main\\(")
+    if(NOT code MATCHES "int main\\(")
         return()
     endif()
     add_executable(run-${name})
     target_link_libraries(run-${name} PRIVATE ${name} ${libraries})
     add_dependencies(check-docs run-${name})
     stormfold_add_run(${name} run-${name})
-    if(DEFINED expected)
+    if(code MATCHES "// Prints: ([^\n]+)\n$")
+        string(REGEX REPLACE "[][.*+?^$()|\\]" "\\\\\\0" expected "${CMAKE_MATCH_1}")
+        if(NOT manual STREQUAL "docs")
+            set(expected DUPLICATE_SUPPRESSED)
+        endif()
         set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
     endif()
 endfunction()
@@ -74,5 +77,5 @@ function(stormfold_add_manual manual root)
 endfunction()
 
 add_custom_target(check-docs)
-stormfold_add_manual(v0.1 ${release_0_1})  # First, since a block that both have is added once.
-stormfold_add_manual(docs ${PROJECT_SOURCE_DIR})
+stormfold_add_manual(docs ${PROJECT_SOURCE_DIR})  # First, since a block that both have is added once.
+stormfold_add_manual(v0.2 ${release_0_2})

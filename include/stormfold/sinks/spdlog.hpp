@@ -5,7 +5,6 @@
 #include <stormfold/sinks/gate.hpp>
 
 #include <spdlog/logger.h>
-#include <spdlog/sinks/dist_sink.h>  // Programs written for 0.1 may count on this header to bring it.
 #include <spdlog/spdlog.h>
 
 #include <cstddef>

@@ -4,7 +4,7 @@ project(consumer CXX)
 
 option(WITH_MINILM "Also compile against stormfold::minilm" OFF)
 option(QUICK "Only preprocess the files that would compile the engine or the model again" ON)
-set(WANTED 0.1 CACHE STRING "The version to ask for. A project written for the first release must get the current one")
+set(WANTED 0.2 CACHE STRING "The version to ask for. A project written for an earlier release must get the current one")
 set(FETCH_FROM "" CACHE STRING "A git URL for FetchContent. If empty, an installed package is used")
 
 if(FETCH_FROM)
