@@ -1,0 +1,1 @@
+stormfold_add_test(secrets finder_test.cpp)

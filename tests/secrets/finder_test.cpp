@@ -1,0 +1,141 @@
+#include <stormfold/detail/text/secrets.hpp>
+
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/catch.hpp"
+
+namespace stormfold::test {
+namespace {
+
+using detail::Secrets;
+using Names = std::vector<std::string>;
+
+/// Each example has its secrets between `«` and `»`.
+void check_marked(std::initializer_list<std::string_view> examples, const Secrets& secrets = Secrets{}) {
+    for (const std::string_view example : examples) {
+        std::string text(example);
+        for (const std::string_view mark : {"«", "»"}) {
+            for (std::size_t at = 0; (at = text.find(mark)) != std::string::npos;) text.erase(at, mark.size());
+        }
+        std::string found;
+        std::size_t copied = 0;
+        secrets.for_each(text, [&](std::size_t begin, std::size_t end) {
+            found += text.substr(copied, begin - copied) + "«" + text.substr(begin, end - begin) + "»";
+            copied = end;
+        });
+        CHECK(found + text.substr(copied) == example);
+    }
+}
+
+TEST_CASE("A secret's value is found in any syntax") {
+    check_marked({"user=app password=«!x1» host=db",
+                  "GET /a?token=«a%26b»&page=2",
+                  "next=%2Fa%3Ftoken%3D«abc»%26page%3D2",
+                  R"({"password":"«a \"b\" c\\»","op":"get"})",
+                  R"({\"password\":\"«a \\\"b»\",\"op\":\"get\"})",
+                  R"({\\\"password\\\": \\\"«a b»\\\"})",
+                  R"({\u0022password\u0022:\u0022«a b»\u0022})",
+                  "{&quot;password&quot;:&quot;«a b»&quot;}",
+                  R"({"secret":«["a]",{"b":"c d"}]»,"op":1})",
+                  "{\"secret\":\n  «{\n \"a\": 1\n}», \"op\": 1}",
+                  R"({"secret":«["a", "cut sho»)",
+                  R"({:password=>"«a b»", :op=>1})",
+                  "{'password': «b'a b'», 'op': 1}",
+                  R"(Login { password: «Some("a b")», op: 1 })",
+                  R"(Login { secret: «Key { bytes: [1, 2] }», op: 1 })",
+                  "{User:ann Password:«x»} map[token:«[a b]» op:1]",
+                  "[password] => «x»",
+                  "user[password]=«x»&op=1",
+                  "<a><password>«a b»</password><op>1</op></a>",
+                  R"(<w:Password «Type="text">a b»</w:Password> failed)",
+                  "<credentials>«<a>b</a><c/>»</credentials> failed",
+                  "<password>«<![CDATA[a b]]>»</password>",
+                  R"(\u003cpassword\u003e«a b»\u003c/password\u003e)",
+                  "<password>«cut» short",
+                  R"(<db password="«a b»" host="c"/>)",
+                  R"(<add key="password" value="«a b»"/>)",
+                  R"({"name":"DB_PASSWORD","value":"«a b»"})",
+                  "run --db-password «x» --verbose",
+                  R"(["run", "--password", "«x1y2»"])",
+                  "[(b'authorization', «b'Basic a'»)]",
+                  "Server=db;Pwd=«a;b»;Database=shop",
+                  "password=«a,b)c\"d» failed",
+                  "password= «x» failed",
+                  "\x1b[36mpassword\x1b[0m=«x» failed",
+                  "登录失败，密码：«冬天»，原因：超时",
+                  R"(\u5bc6\u7801\uff1a«x»\uff0c\u539f)",
+                  "密码＝«“a b”»。",
+                  "private_key=«-----BEGIN KEY-----\nabc\n»-----END KEY-----",
+                  "ALTER ROLE app PASSWORD '«hunter»'",
+                  "bad token «4f9c01ab» from ann"});
+}
+
+TEST_CASE("A key is known by its last words, in any case") {
+    check_marked({"dbPassword=«a» PGPASSWORD=«a» X-Api-Key: «a» api key: «a» csrftoken=«a» JSESSIONID=«a»",
+                  "password_confirmation=«a» aws_secret_access_key=«a» spring.mail.pass=«a» userPIN=«1» auth_key=«a»",
+                  "bypass=on spin=3 max_tokens=9 session_timeout=30 author=ann key=orders"});
+}
+
+TEST_CASE("Ordinary diagnostics hold no secret") {
+    check_marked({"Failed password for alice from 10.0.0.1", "token expired", "session lookup failed", "key not found",
+                  "password= host=db", "Bearer token is missing", "Unexpected token '<'", "[auth]: denied",
+                  "auth::Client::open(std::vector<Token> const&, std::map<Token, std::list<int>>)",
+                  "InvalidPasswordException: too short", "at a.Session.getToken(PasswordStore.java:41)",
+                  R"({"logger":"auth","message":"denied"})", "pam_unix(sshd:auth): authentication failure",
+                  "session opened for user root", "missing <password> in request"});
+}
+
+TEST_CASE("Headers and URLs lose their credentials") {
+    check_marked({"rejected Authorization: «Bearer abc» status=401",
+                  R"(Authorization: «Digest user="a b", response="c"» failed)", "Cookie: «a=b; c=d»\nHost: shop",
+                  R"({"msg":"sent Cookie: «a=b; c=d»","op":1})", "auth=«Basic abc» failed",
+                  "postgres://«app:p/s@s»@db.internal/shop", R"(https:\/\/«abc»@git\/a)", "redis://«:x»@cache:6379",
+                  "dsn app:«p!x»@tcp(db:3306)/shop", "http://shop:8080/@scope/a and http://shop/@b"});
+}
+
+TEST_CASE("Mail addresses and long numbers are found with no key") {
+    check_marked({"to <«ann.o'b+c@mail.example.com»>.", "to=«ann%40example.com»&a=1", "发给«ann@example.com»失败",
+                  "lodash@4.17.21 Rule@beef root@db",
+                  "card «4111111111111111», «4111 1111 1111 1111» or «3782-822463-10005»",
+                  "call «+44 20 7946 0958», «(415) 555-0132», «415.555.0132», «138 0013 8000» or «06 12 34 56 78»",
+                  "tel«13800138000» ref_«4155550132» 卡号«6222020200112233445»",
+                  "at 1772356500, 1772356500123, 1772356500.25, 20260301091500 and 2026-03-01 09:15:00.123 4711",
+                  "01-03-2026 09:15:00 +0000 192.168.100.200 \"GET /\" 503 1234 5678 0.30000000000000004",
+                  "4294967296 bytes in 9876543210ns, 123456789 rows",
+                  "550e8400-e29b-41d4-a716-446655440000 0x0000000000401234 ab4155550132cd"});
+    CHECK(Secrets{}.finds("4111111111111111"));
+    CHECK_FALSE(Secrets{}.finds("10.0.0.7:5432"));
+}
+
+TEST_CASE("Users add keys, and name the fields that they want") {
+    const Secrets secrets{Names{"ward", "病房"}, Names{"session", "order_id", "order", "url"}, Names{"user"}};
+    check_marked({"ward=«a» oldWard=«a» reward=a 病房：«a»", "session=a user_session=«a»",
+                  "orderId=4111111111111111 order 4111111111111111 ref=«4111111111111111»",
+                  "url=http://«a:b»@c/?token=«d»", "user=«ann»,timeout superuser=bob user ann12345"},
+                 secrets);
+    CHECK(secrets.redact("ward=x ref=4111111111111111.") == "ward=<SECRET> ref=<NUM>.");
+}
+
+TEST_CASE("Finding secrets takes linear time, whatever the text") {
+    const Secrets secrets{{}, Names{"url"}, Names{"user"}};
+    for (const std::string_view piece :
+         {"user=( ", "url=(", "<token>", "<token ", "a://", "a@", "1 ", "token ", "token (", "pin=a,", "\\", "\x1b[m",
+          "token-", "user='", "pin \"", "1a", "pin=,a", "a://b:c/"}) {
+        std::string text;
+        while (text.size() < 50'000) text += piece;
+        std::size_t last = 0;
+        bool ordered = true;
+        secrets.for_each(text, [&](std::size_t begin, std::size_t end) {
+            ordered = ordered && last <= begin && begin < end && end <= text.size();
+            last = end;
+        });
+        CHECK(ordered);
+    }
+}
+
+}  // namespace
+}  // namespace stormfold::test
