@@ -32,6 +32,14 @@ struct ToolPolicy : stormfold::DefaultPolicy {
     static constexpr bool embed_on_worker = on_worker;
 };
 
+/// With no clock there is no rate to tell a flood of info from ordinary info, so the reports fold every level.
+stormfold::Options options_of(const Settings& settings) {
+    stormfold::Options options = settings.options;
+    const bool has_clock = settings.mode == Mode::filter || (settings.mode == Mode::explain && settings.event_time);
+    if (!has_clock) options.min_level = options.min_level.value_or(stormfold::Level::trace);
+    return options;
+}
+
 template <class Embedder, bool on_worker = false>
 class FolderWith final : public Folder {
 public:
@@ -40,7 +48,7 @@ public:
           keeps_summaries_(settings.mode == Mode::filter || settings.mode == Mode::timeline),
           events_(settings.options.window),
           masker_(settings.mask_rules),
-          deduplicator_(settings.options, [this](const stormfold::Summary& summary) { hold(summary); },
+          deduplicator_(options_of(settings), [this](const stormfold::Summary& summary) { hold(summary); },
                         {.normalizer = masker_,
                          .embedder = std::move(embedder),
                          .clock = {.events = on_wall_clock_ ? nullptr : &events_}}) {}

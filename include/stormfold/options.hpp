@@ -26,7 +26,8 @@ struct Options {
     std::uint64_t pass_first = 1;
     /// A long storm lets one whole record through this often, so that a rotated file still has one. 0 is off.
     std::chrono::nanoseconds refresh_interval = std::chrono::seconds(60);
-    /// Lower levels pass untouched. Unset means trace, or warn in a logger adapter.
+    /// Lower levels pass untouched. While it is unset, a group below warn folds only while it has 100 records in two
+    /// seconds, and a logger adapter takes it for warn.
     std::optional<Level> min_level{};
     /// This level and those above it pass, after every pending summary.
     std::optional<Level> always_pass = Level::fatal;

@@ -61,10 +61,10 @@ def test_no_byte_in_a_value_breaks_the_form(form: Form) -> None:
 def test_each_summary_takes_after_its_own_group() -> None:
     log = b"".join(
         b'{"time":"2026-03-14T09:00:0%dZ","level":"%s","msg":"%s"}\n' % (second, level, message)
-        for second, (level, message) in enumerate([(b"error", b"disk is full"), (b"info", b"retrying")] * 3)
+        for second, (level, message) in enumerate([(b"error", b"disk is full"), (b"warn", b"retrying")] * 3)
     )
     found = {(row["level"], row["time"][-2], row["stormfold"]["count"]) for row in map(json.loads, summaries(log))}
-    assert found == {("error", "4", 2), ("info", "5", 2)}
+    assert found == {("error", "4", 2), ("warn", "5", 2)}
 
 
 def test_a_masked_field_is_not_copied() -> None:

@@ -22,7 +22,8 @@ MODEL = BUILT_IN_MODEL and os.environ.get("STORMFOLD_MODEL_DIR", BUILT_IN_MODEL)
     ("flags", "data", "without", "with_them"),
     [
         ("--pass-first 3", lines(9), 1, 3),
-        ("--min-level warn", lines(4, level="INFO") + lines(4, level="WARN"), 2, 5),
+        ("--min-level info", lines(4, level="INFO") + lines(4, level="WARN"), 5, 2),
+        ("--min-level error", lines(4, level="WARN") + lines(4), 2, 5),
         ("--always-pass FATAL", lines(4, level="FATAL") + lines(4), 2, 5),
         ("--keep [audit] --keep paid", lines(2, "[audit] in") + lines(2, "paid") + lines(2, "audit"), 3, 5),
         ("--keep-after shard", line(1, "lost shard 7") + line(2, "lost shard 8"), 1, 2),

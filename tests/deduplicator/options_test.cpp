@@ -107,6 +107,31 @@ TEST_CASE("Levels, the bypass and the switch let records through uncounted") {
     CHECK(rig.dedup.stats().passed == 8);
 }
 
+TEST_CASE("Without min_level, info folds only while it floods, whatever the intervals") {
+    const Options options = GENERATE(Options{}, Options{.report_interval = 1h}, Options{.backoff = 5min});
+    Rig<> rig{options};
+    const auto passed_of = [&](int records, std::chrono::nanoseconds gap) {
+        int passed = 0;
+        for (int record = 0; record < records; ++record, rig.clock.advance(gap))
+            passed += rig.dedup.check({.text = "payment captured", .level = Level::info}).should_log() ? 1 : 0;
+        return passed;
+    };
+    CHECK(passed_of(500, 1s) == 500);
+    CHECK(passed_of(500, 21ms) == 500);
+    CHECK(passed_of(3, 1s) == 3);
+    const int in_flood = passed_of(5000, 1ms);
+    CHECK((in_flood >= 97 && in_flood <= 101));
+    static_cast<void>(passed_of(2, 1s));
+    CHECK(passed_of(100, 1s) == 100);
+}
+
+TEST_CASE("A min_level that the user sets folds all from there up") {
+    Rig<> rig{{.min_level = Level::info}};
+    const Record record{.text = "payment captured", .level = Level::info};
+    CHECK(rig.dedup.check(record).verdict == Verdict::first);
+    CHECK(rig.dedup.check(record).verdict == Verdict::repeat);
+}
+
 TEST_CASE("always_pass reports what is pending before its record passes") {
     Rig<> rig;
     for (int repeat = 0; repeat < 4; ++repeat) rig.offer("timeout");

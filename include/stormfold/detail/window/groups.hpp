@@ -224,7 +224,8 @@ private:
         group.fingerprint = arrival.fingerprint;
         std::swap(group.label, *arrival.label);  // The caller frees the old one, after the lock.
         group.key = arrival.alias != 0 ? arrival.alias : arrival.key;
-        group.pace = Pace(timing_, arrival.now, arrival.bytes, histories_.take(group.key, arrival.now));
+        group.pace =
+            Pace(timing_, group.label.level, arrival.now, arrival.bytes, histories_.take(group.key, arrival.now));
         group.started = arrival.now;
         group.total = 0;
         group.records = 1;
@@ -250,7 +251,10 @@ private:
         if (alias != nowhere) buckets_.touch(alias, arrival.now);
         if (own == nowhere && alias == nowhere) buckets_.touch(group.first, arrival.now);
 
-        const Verdict verdict = clerk_.weigh(group, arrival, group.pace.judge(timing_, arrival.now));
+        if (group.pace.follows_rate()) roster_.harvest(group);
+        const Ticks due = group.pace.due();
+        const Verdict verdict = clerk_.weigh(group, arrival, group.pace.judge(timing_, group.records, arrival.now));
+        if (group.pace.due() != due) roster_.announce(group);
         if (verdict == Verdict::repeat) {
             roster_.credit(group, own, {1, arrival.now, arrival.now});
             // A counter whose cell is full comes here too.
@@ -261,7 +265,6 @@ private:
             ++group.passed;
             ++group.records;
             if (own != nowhere) ++roster_.variant(own).passed;
-            roster_.announce(group);
         }
         if (!batches_.empty()) {
             roster_.harvest(group);

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <stormfold/decision.hpp>
+#include <stormfold/detail/window/recent_rate.hpp>
 #include <stormfold/detail/window/ticks.hpp>
 #include <stormfold/options.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -22,7 +24,8 @@ struct Timing {
           backoff(options.backoff.count()),
           batch_limit(options.batch_limit),
           pass_first(options.pass_first),
-          closing_notice(options.closing_notice) {
+          closing_notice(options.closing_notice),
+          always_folds_from(options.min_level ? Level::trace : Level::warn) {
         const Ticks shortest = (std::min)({window, report_interval, refresh_interval == 0 ? never : refresh_interval});
         while (at_step(shortest, last_step) < backoff) ++last_step;
     }
@@ -42,7 +45,8 @@ struct Timing {
     std::uint64_t batch_limit;
     std::uint64_t pass_first;
     bool closing_notice;
-    Step last_step = 0;  ///< From here on, no duration grows.
+    Level always_folds_from;  ///< A group below this level folds only while it floods.
+    Step last_step = 0;       ///< From here on, no duration grows.
 };
 
 /// What a group has learned of its fault's rate. The fault's next group starts from it.
@@ -75,12 +79,13 @@ public:
 
     /// Starts with the group's first record, which passes. Whatever the step, the first interval is the option's, so
     /// that a short storm is reported promptly.
-    Pace(const Timing& timing, Ticks now, std::size_t record_bytes, History history) noexcept
+    Pace(const Timing& timing, Level level, Ticks now, std::size_t record_bytes, History history) noexcept
         : next_report_(after(now, timing.report_interval)),
           line_bytes_(static_cast<std::uint32_t>(std::clamp(record_bytes, shortest_line, most_bytes))),
           summary_bytes_(other_fields + (std::min)(line_bytes_, longest_sample)),
           history_(history) {
         allowance_ = is_thrifty() ? thrifty_allowance(timing) : timing.pass_first - 1;
+        if (level < timing.always_folds_from) rate_.emplace().update(1, now);
         note_pass(timing, now);
     }
 
@@ -92,15 +97,19 @@ public:
 
     /// Until then, every record is a plain repeat.
     [[nodiscard]] Ticks due() const noexcept {
-        return allowance_ > 0 ? at_once : (std::min)(next_report_, next_refresh_);
+        if (is_allowed()) return at_once;
+        return (std::min)({next_report_, next_refresh_, rate_ ? rate_->step_end() : never});
     }
 
-    /// `allowed`, `refresh` or `repeat`.
-    [[nodiscard]] Verdict judge(const Timing& timing, Ticks now) noexcept {
-        if (now < due()) return Verdict::repeat;
-        const bool allowed = allowance_ > 0;
+    /// Whether `judge` needs an exact count of the group's records.
+    [[nodiscard]] bool follows_rate() const noexcept { return rate_.has_value(); }
+
+    /// `allowed`, `refresh` or `repeat`. `records` is how many the group had before this one.
+    [[nodiscard]] Verdict judge(const Timing& timing, std::uint64_t records, Ticks now) noexcept {
+        if (rate_) rate_->update(records + 1, now);
+        const bool allowed = is_allowed();
         if (!allowed && now < next_refresh_) return Verdict::repeat;
-        allowance_ -= allowed ? 1 : 0;
+        allowance_ -= allowance_ > 0 ? 1U : 0U;
         ++passed_;
         note_pass(timing, now);
         return allowed ? Verdict::allowed : Verdict::refresh;
@@ -173,6 +182,7 @@ private:
     [[nodiscard]] bool is_trickle(const Timing& timing) const noexcept {
         return passed_ + suppressed_ + (in_first_interval_ ? 1 : 0) <= beyond_pass_first(timing, 1);
     }
+    [[nodiscard]] bool is_allowed() const noexcept { return allowance_ > 0 || (rate_ && !rate_->is_flood()); }
     [[nodiscard]] bool is_thrifty() const noexcept { return history_.wasteful_summaries >= tolerated_waste; }
     [[nodiscard]] bool is_overdue() const noexcept { return history_.passed_in_debt >= tolerated_in_debt; }
     /// Twice the records that take as many bytes as their summary.
@@ -198,6 +208,7 @@ private:
     std::uint32_t line_bytes_ = shortest_line;
     std::uint32_t summary_bytes_ = other_fields;
     History history_;
+    std::optional<RecentRate> rate_;
     bool in_first_interval_ = true;
     bool is_saving_ = false;
 };

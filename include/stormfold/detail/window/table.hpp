@@ -84,8 +84,8 @@ public:
 
         for (const Key key : {arrival.key, arrival.alias}) {
             const Index bucket = key == 0 ? nowhere : buckets_.find(key);
-            if (const Hit found = bucket == nowhere ? Hit{} : count(bucket, key, arrival.now, witness, false);
-                found.counted) {
+            if (bucket == nowhere || buckets_.notice(bucket).due.load(acquire) == at_once) continue;
+            if (const Hit found = count(bucket, key, arrival.now, witness, false); found.counted) {
                 return Outcome{is_alias(key) ? Verdict::variant : Verdict::repeat, found.group, is_alias(key)};
             }
         }
