@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,21 +33,24 @@ public:
         if (!record.continued && place_ == Place::between_pieces) place_ = Place::between_records;
         if (decision.verdict != stormfold::Verdict::bypassed) note_form(record, decision);
         if (!decision.should_log()) {
+            end_partial_line(record);
             // A low limit makes summaries too fast to hold them until the next tick.
             if (settings_.options.batch_limit != 0) write_summaries();
             return;
         }
         const bool ends_line = record.bytes.back() == settings_.terminator;
         const bool in_pieces = record.oddity == stormfold::Oddity::oversized;
-        if (!record.continued) {
+        if (!record.continued || (record.partial && place_ == Place::between_records)) {
             // No summary can follow for a while, or ever without adding a byte to the record, so they go first.
-            if (!ends_line || in_pieces) folder_.flush();
+            if (!ends_line || in_pieces || record.partial) folder_.flush();
             write_summaries();
         }
+        if (record.partial) partial_streams_.emplace(record.source);
         end_unended_file();
         output_.write(record.bytes);
         place_ = in_pieces ? Place::between_pieces : Place::between_records;
         if (!ends_line) place_ = Place::inside_line;
+        end_partial_line(record);
     }
 
     void tick(bool silent) override {
@@ -58,6 +62,7 @@ public:
     void finish() override {
         place_ = place_ == Place::inside_line || place_ == Place::after_unended_file ? Place::after_unended_file
                                                                                      : Place::between_records;
+        partial_streams_.clear();
         folder_.flush();
         write_summaries();
     }
@@ -65,6 +70,10 @@ public:
 private:
     /// Where the output stands.
     enum class Place { between_records, between_pieces, inside_line, after_unended_file };
+
+    void end_partial_line(const stormfold::AssembledRecord& record) {
+        if (!record.partial && !partial_streams_.empty()) partial_streams_.erase(std::string(record.source));
+    }
 
     void note_form(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) {
         if (settings_.format == Format::native) {
@@ -92,7 +101,7 @@ private:
     }
 
     void write_summaries() {
-        if (place_ == Place::between_pieces || place_ == Place::inside_line) return;
+        if (place_ == Place::between_pieces || place_ == Place::inside_line || !partial_streams_.empty()) return;
         for (const stormfold::Summary& summary : folder_.take_summaries()) {
             end_unended_file();
             output_.write_line(written(summary), settings_.terminator);
@@ -110,6 +119,7 @@ private:
     Folder& folder_;
     Output& output_;
     Place place_ = Place::between_records;
+    std::set<std::string> partial_streams_;  // Of a container, in which the output stands between the parts of a line.
     Specimens specimens_;
 
     bool may_hint_ = !settings_.has_chosen_format && isatty(STDERR_FILENO) != 0;

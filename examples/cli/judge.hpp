@@ -28,7 +28,8 @@ public:
 
     stormfold::Decision operator()(const stormfold::AssembledRecord& assembled, bool is_summary = false) {
         if (assembled.continued) return {.verdict = stormfold::Verdict::bypassed};
-        if (assembled.oddity != stormfold::Oddity::none) count_oddity(assembled);
+        if (assembled.oddity == stormfold::Oddity::oversized || assembled.oddity == stormfold::Oddity::binary)
+            count_oddity(assembled);
         if (!assembled.bytes.ends_with(settings_.terminator)) notice_bare_returns(assembled);
         stormfold::Record record{.text = assembled.text, .bypass = is_summary || must_pass(assembled)};
         if (assembled.level) record.level = *assembled.level;
@@ -42,18 +43,33 @@ public:
             tag = source_tag_.assign(source_tag).append(source);
             record.tags = std::span(&tag, 1);
         }
-        return folder_.check(record);
+        const stormfold::Decision decision = folder_.check(record);
+        if (settings_.mode == Mode::filter && !decision.should_log()) count_repeats(record, assembled.repeats - 1);
+        return decision;
     }
 
     [[nodiscard]] std::uint64_t oversized() const { return oversized_; }
     [[nodiscard]] std::uint64_t binary() const { return binary_; }
 
 private:
+    /// A line that stands for more records than this passes the filter, since it cannot flood and counting takes time.
+    static constexpr std::uint64_t most_repeats = 1000;
+
+    /// Has the next summary count the other records that a suppressed line stands for. A check that would pass adds
+    /// nothing to that count, so it is made again.
+    void count_repeats(const stormfold::Record& record, std::uint64_t more) {
+        for (std::uint64_t tries = 2 * more; more != 0 && tries != 0; --tries) {
+            if (!folder_.check(record).should_log()) --more;
+        }
+    }
+
     [[nodiscard]] bool must_pass(const stormfold::AssembledRecord& record) const {
         const auto is_in_record = [&](const std::string& text) {
             return record.text.find(text) != std::string_view::npos;
         };
         const bool blank = record.text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+        // No summary could follow a partial line to say that it was suppressed.
+        if (settings_.mode == Mode::filter && (record.partial || record.repeats > most_repeats)) return true;
         return record.oddity != stormfold::Oddity::none || blank ||
                std::any_of(settings_.keep.begin(), settings_.keep.end(), is_in_record);
     }

@@ -25,7 +25,7 @@ constexpr std::chrono::seconds longest_span = std::chrono::days(366);
 
 std::string unescaped(std::string_view content) {
     std::string out;
-    text::append_unescaped(out, content, text::WideEscapes::decode);
+    text::append_unescaped(out, content);
     return out;
 }
 

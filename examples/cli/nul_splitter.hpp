@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/stream/journal.hpp>
 #include <stormfold/stream/assembler.hpp>
 
 #include <cstddef>
@@ -43,6 +44,7 @@ private:
         } else {
             record.text = bytes.substr(0, bytes.size() - (complete ? 1 : 0));
             record.level = stormfold::read_level(record.text);
+            stormfold::detail::stream::decode_journal_message(record, decoded_);
         }
         continued_ = !complete;
         if (complete) ++number_;
@@ -51,6 +53,7 @@ private:
 
     std::size_t max_record_bytes_;
     std::string held_;
+    std::string decoded_;
     std::uint64_t number_ = 1;
     bool continued_ = false;  // Part of the current record has been given out.
 };

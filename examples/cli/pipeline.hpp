@@ -22,8 +22,8 @@
 #include "merged_files.hpp"
 #include "messages.hpp"
 #include "output.hpp"
-#include "paused_records.hpp"
 #include "progress.hpp"
+#include "record_starts.hpp"
 #include "settings.hpp"
 #include "signals.hpp"
 #include "splitter.hpp"
@@ -61,6 +61,9 @@ public:
         report_->finish();
         output_.flush();
         if (settings_.mode == Mode::filter) stats = folder_->stats();  // With the last summaries.
+        stats.records -= withdrawn_.passed + withdrawn_.suppressed;
+        stats.passed -= withdrawn_.passed;
+        stats.suppressed -= withdrawn_.suppressed;
         if (settings_.stats) std::fprintf(stderr, "%s\n", format_totals(stats, judge_, settings_.format).c_str());
         return status_;
     }
@@ -73,32 +76,65 @@ private:
 
     struct Sink {
         Pipeline& pipeline;
-        bool may_continue;
 
-        void operator()(const stormfold::AssembledRecord& record) const { pipeline.take(record, may_continue); }
+        void operator()(const stormfold::AssembledRecord& record) const { pipeline.take(record); }
     };
 
-    Sink sink(bool may_continue = false) { return {*this, may_continue}; }
+    Sink sink() { return {*this}; }
 
-    void take(const stormfold::AssembledRecord& piece, bool may_continue) {
-        if (!admits(piece)) return;
-        paused_.complete(piece, [&](const stormfold::AssembledRecord& record) {
-            if (!pass_on(record) && may_continue) paused_.remember(record);
-        });
+    void begin_input(const std::string& path, const LogFile& file) {
+        path_ = &path;
+        report_->begin_file(path);
+        judge_.begin_input(file);
     }
 
-    /// Judges a record and gives it to the report. Returns whether it passes.
-    bool pass_on(const stormfold::AssembledRecord& record, bool may_be_summary = true) {
+    /// When the rest of a record comes, the whole is judged afresh, so that a new fault is shown from its first line.
+    void take(const stormfold::AssembledRecord& piece, bool may_be_summary = true) {
+        has_records_ = true;
+        if (!piece.continued) return pass_on(piece, may_be_summary);
+        const RecordStarts::Key key{path_, piece.record_line};
+        const bool is_blank = piece.text.empty() && piece.oddity == stormfold::Oddity::none;
+        const bool is_filter = settings_.mode == Mode::filter;
+        if (std::optional<RecordStart> start = starts_.take(key)) {
+            if (!is_blank && !is_filter) withdraw(*start);
+            start->append(piece);
+            // A late blank line folds with the record above, and is no reason to count that again.
+            return is_blank ? starts_.keep(key, *std::move(start)) : pass_on(start->record(), true);
+        }
+        if (is_filter) return pass_on(piece, false);
+        // A report has counted the start of a record that it does not judge. Any other rest may hold a root cause.
+        if (is_blank || piece.oddity != stormfold::Oddity::none) return;
+        stormfold::AssembledRecord rest = piece;
+        rest.continued = false;
+        pass_on(rest, true);
+    }
+
+    void withdraw(const RecordStart& start) {
+        if (!is_in_period(start.record())) return;
+        report_->withdraw(start.record(), start.decision());
+        ++(start.decision().should_log() ? withdrawn_.passed : withdrawn_.suppressed);
+    }
+
+    /// Judges a record and gives it to the report.
+    void pass_on(const stormfold::AssembledRecord& record, bool may_be_summary) {
+        if (!is_in_period(record)) return keep_start(record, {});
         if (may_be_summary && !record.continued && may_hold_summary(record.text)) {
             if (const LoggedSummaries summaries = read_summaries(record.text, record.source); !summaries.all.empty()) {
                 judge_(record, true);
                 report_->add_summaries(record, summaries);
-                return true;
+                return;
             }
         }
         const stormfold::Decision decision = judge_(record);
         report_->add(record, decision);
-        return decision.should_log();
+        // If the filter has written the start, the rest only has to follow it.
+        if (record.may_continue && (settings_.mode != Mode::filter || !decision.should_log()))
+            keep_start(record, decision);
+    }
+
+    void keep_start(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) {
+        if (record.may_continue && !record.continued && record.oddity == stormfold::Oddity::none)
+            starts_.keep({path_, record.record_line}, {record, decision});
     }
 
     std::unique_ptr<Report> make_report() {
@@ -120,8 +156,8 @@ private:
         try {
             file.emplace(path, settings_);
             splitter.emplace(settings_, file->input());
-            report_->begin_file(path);
-            judge_.begin_input(*file);
+            starts_ = {};
+            begin_input(path, *file);
             Progress progress(settings_.makes_table(), file->input().size());
             if (file->input().size()) {
                 read_saved(*file, *splitter, progress);
@@ -157,11 +193,11 @@ private:
     void tend_live(Splitter& splitter, unsigned silent_beats) {
         constexpr unsigned long_silence = std::chrono::seconds(2) / beat;
         if (settings_.is_plain_filter()) {
-            splitter.flush_stale(sink(true));
+            splitter.flush_stale(sink());
             report_->tick(silent_beats > 0);
         } else if (settings_.mode == Mode::filter) {
             if (silent_beats == long_silence) {
-                splitter.flush(sink(true));
+                splitter.flush(sink());
                 folder_->flush();
             }
             report_->tick(silent_beats >= long_silence);
@@ -179,7 +215,7 @@ private:
         };
         const auto consume = [&](Batch& batch) {
             for (const stormfold::AssembledRecord& record : batch.records) {
-                if (admits(record)) pass_on(record, batch.may_have_summaries);
+                take(record, batch.may_have_summaries);
             }
             after_batch(progress, batch.end_offset);
         };
@@ -191,11 +227,8 @@ private:
         Progress progress(settings_.makes_table(), merged.size());
         const LogFile* current = nullptr;
         for (std::uint64_t count = 1; const auto next = merged.next(); ++count) {
-            if (std::exchange(current, next->file) != next->file) {
-                report_->begin_file(*next->path);
-                judge_.begin_input(*next->file);
-            }
-            if (admits(*next->record)) pass_on(*next->record);
+            if (std::exchange(current, next->file) != next->file) begin_input(*next->path, *next->file);
+            take(*next->record);
             if (count % 1024 == 0) after_batch(progress, merged.bytes_read());
         }
     }
@@ -206,8 +239,7 @@ private:
         output_.flush();
     }
 
-    bool admits(const stormfold::AssembledRecord& record) {
-        has_records_ = true;
+    bool is_in_period(const stormfold::AssembledRecord& record) {
         return !record.time.is_known() || period_.holds(record.time.value);
     }
 
@@ -232,7 +264,9 @@ private:
     std::unique_ptr<Folder> folder_;
     Judge judge_;
     std::unique_ptr<Report> report_;
-    PausedRecords paused_;
+    const std::string* path_ = nullptr;  // Of the input that records now come from.
+    RecordStarts starts_;
+    stormfold::Stats withdrawn_;
     Period period_;  // Unbounded while the baseline is read.
     bool has_records_ = false;
     Clock::time_point next_beat_{};

@@ -38,6 +38,7 @@ struct RecordTimes::State {
     bool has_records = false;
     std::optional<Guess> guess{};
     std::uint64_t unclear_zone_line = 0;
+    std::string unclear_zone{};
     bool has_warned_of_none = false;
     bool has_warned_of_guess = false;
     bool has_warned_of_zone = false;
@@ -57,7 +58,10 @@ stormfold::EventTime RecordTimes::read(const stormfold::AssembledRecord& record)
     const stormfold::EventTime time = state.reader.read(record);
     if (time.basis == Basis::guessed_order && !state.guess)
         state.guess = {.line = record.line, .order = *state.reader.date_order(), .time = time.value};
-    if (time.basis == Basis::unclear_zone && state.unclear_zone_line == 0) state.unclear_zone_line = record.line;
+    if (state.unclear_zone_line == 0 && !state.reader.unclear_zone().empty()) {
+        state.unclear_zone_line = record.line;
+        state.unclear_zone = state.reader.unclear_zone();
+    }
     return time;
 }
 
@@ -69,7 +73,8 @@ void RecordTimes::warn() {
     if (state.has_records && !state.reader.borrow().is_known() && !std::exchange(state.has_warned_of_none, true))
         complain(state.name + ": no timestamp found, so its records have no time");
     if (state.unclear_zone_line != 0 && !std::exchange(state.has_warned_of_zone, true))
-        say(state.unclear_zone_line, "the name of the time zone is ambiguous, so its times are taken as UTC");
+        say(state.unclear_zone_line,
+            "the offset of the time zone " + state.unclear_zone + " is unknown, so its times are taken as UTC");
     if (!state.guess) return;
 
     const auto [line, order, time] = *state.guess;

@@ -18,8 +18,10 @@ public:
     virtual void begin_file(const std::string& path) = 0;
     /// The records so far were the baseline's.
     virtual void end_baseline() {}
-    /// A record, or a later piece of one.
+    /// A record. Only the filter gets a later piece of one.
     virtual void add(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) = 0;
+    /// Takes back an earlier `add`, whose record has turned out to be only the start of one. The whole comes next.
+    virtual void withdraw(const stormfold::AssembledRecord& /*start*/, const stormfold::Decision& /*decision*/) {}
     /// A record that holds our own summaries, and so passes.
     virtual void add_summaries(const stormfold::AssembledRecord& record, const LoggedSummaries& /*summaries*/) {
         add(record, {.verdict = stormfold::Verdict::bypassed});

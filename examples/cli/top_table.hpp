@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "folder.hpp"
@@ -33,28 +34,40 @@ public:
     void begin_file(const std::string& path) override { path_ = &path; }
 
     void add(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) override {
-        if (record.continued) return;
-        ++records_;
+        records_ += record.repeats;
         if (decision.verdict == stormfold::Verdict::bypassed) {
-            leave_ungrouped({.count = 1, .path = path_, .line = record.line});
+            leave_ungrouped({.count = record.repeats, .path = path_, .line = record.line});
             return;
         }
         const std::uint64_t key = row_key(decision.group, record.level, record.source);
         summary_rows_.note(decision, record.source, key);
-        if (Row* row = table_.find(key)) {
-            ++row->count;
+        Row* const row = table_.find(key);
+        if (row != nullptr && row->count != 0) {
+            row->count += record.repeats;
             if (row->headline.wants(decision)) row->headline.widen(folder_.headline(record.text));
             return;
         }
-        table_.add(key,
-                   {.count = 1,
-                    .group = decision.group,
-                    .path = path_,
-                    .line = record.line,
-                    .level = record.level,
-                    .source = std::string(record.source),
-                    .headline = Headline(folder_.headline(record.text))},
-                   [this](const Row& row) { leave_ungrouped(row); });
+        Row first{.count = record.repeats,
+                  .group = decision.group,
+                  .path = path_,
+                  .line = record.line,
+                  .level = record.level,
+                  .source = std::string(record.source),
+                  .headline = Headline(folder_.headline(record.text))};
+        if (row != nullptr) {
+            *row = std::move(first);
+        } else {
+            table_.add(key, std::move(first), [this](const Row& forgotten) { leave_ungrouped(forgotten); });
+        }
+    }
+
+    void withdraw(const stormfold::AssembledRecord& start, const stormfold::Decision& decision) override {
+        const bool was_grouped = decision.verdict != stormfold::Verdict::bypassed;
+        Row* const row = was_grouped ? table_.find(row_key(decision.group, start.level, start.source)) : nullptr;
+        std::uint64_t& count = (row != nullptr && row->count >= start.repeats ? *row : ungrouped_).count;
+        const std::uint64_t taken = std::min(count, start.repeats);
+        count -= taken;
+        records_ -= taken;
     }
 
     void add_summaries(const stormfold::AssembledRecord& record, const LoggedSummaries& summaries) override {
@@ -85,6 +98,7 @@ public:
 
     void finish() override {
         rows_ = table_.take();
+        std::erase_if(rows_, [](const Row& row) { return row.count == 0; });
         std::sort(rows_.begin(), rows_.end(), [](const Row& a, const Row& b) {
             return std::tie(b.count, a.path, a.line) < std::tie(a.count, b.path, b.line);
         });

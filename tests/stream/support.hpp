@@ -28,6 +28,7 @@ struct Copy {
     stormfold::Oddity oddity = stormfold::Oddity::none;
     bool continued = false;
     std::uint64_t record_line = 0;
+    std::uint64_t repeats = 1;
 
     bool operator==(const Copy&) const = default;
 };
@@ -37,7 +38,7 @@ struct Collected {
 
     void operator()(const stormfold::AssembledRecord& r) {
         records.push_back({std::string{r.bytes}, std::string{r.text}, std::string{r.source}, r.line, r.level, r.oddity,
-                           r.continued, r.record_line});
+                           r.continued, r.record_line, r.repeats});
     }
 
     template <class Field>

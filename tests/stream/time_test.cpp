@@ -49,6 +49,24 @@ TEST_CASE("Every layout's way to write one moment gives that moment") {
              "2026-03-01 15:30:00.12 +0530 IST up",
              "2026-03-01 11:00:00.120 CET [7] LOG:  up",
              "2026-03-01 13:00:00.120 +03 [7] LOG:  up",
+             "2026-03-01 21:00:00.120 +11 [7] LOG:  up",
+             "2026-03-01 21:00:00.120 +11 LOG:  up",
+             "2026-03-01 21:00:00.120 +11 ann@shop LOG:  up",
+             "2026-03-01 21:00:00.120+11 up",
+             "2026-03-01 20:00:00.120 +1000 up",
+             "2026-03-01 17:00:00.120 WIB [7] LOG:  up",
+             "2026-03-01 15:00:00.120 PKT [7] LOG:  up",
+             "[01-Mar-2026 10:00:00.120 Etc/UTC] PHP Warning:  down",
+             "2026-03-01 10:00:00.120 +10 retries left",
+             "2026-03-01 10:00:00.120 -12% in an hour",
+             "2026-03-01 10:00:00.120 +11.5 ms",
+             "date=2026-03-01 time=10:00:00.120 level=error",
+             R"(time=11:00:00.120 devname="gw" date=2026-03-01 tz="+0100")",
+             "date=2027-01-01T00:00:00Z level=error time=2026-03-01T10:00:00.120Z",
+             "date=2026-03-01T10:00:00.120Z level=error",
+             R"({"date":"2027-01-01T10:00:00Z","time":"2026-03-01T10:00:00.120Z"})",
+             R"({"time":"10:00:00.120","date":"2026-03-01"})",
+             R"({"created":"2019-01-01T00:00:00Z","date":1772359200.12})",
              "2026-03-01 10:00:00.120 - 1234 up",
              "2026/03/01 - 10:00:00.120 | 200 | GET",
              "[2026-Mar-01 10:00:00.120000] [info] up",
@@ -150,6 +168,7 @@ TEST_CASE("The order of day and month is a guess until a date or the host settle
 
 TEST_CASE("An unclear zone and the kernel's uptime are marked") {
     CHECK(read("2026-03-01 10:00:00 CST up")[0].basis == Basis::unclear_zone);
+    CHECK(read("[01-Mar-2026 10:00:00 America/New_York] up")[0].basis == Basis::unclear_zone);
     CHECK(read("[   12.345678] up")[0].basis == Basis::uptime);
     CHECK(texts("[   12.345678] up") == Texts{"1970-01-01T00:00:12.345Z"});
 }

@@ -95,7 +95,7 @@ TEST_CASE("container runtimes' lines are unwrapped and their parts joined") {
                        R"({"log":")" + json_escaped(line.substr(line.size() / 2)) + "\\n" + suffix};
     });
     CHECK(assemble(R"({"log":"\u003cinit\u003E \u2028 \\n\r\n","stream":"stdout"})").records.at(0).text ==
-          R"(<init> \u2028 \n)");
+          "<init> \xE2\x80\xA8 \\n");
 }
 
 TEST_CASE("Docker's fields may come in any order") {
@@ -228,4 +228,98 @@ TEST_CASE("the traces of as many sources as are held stay whole, and beyond that
 TEST_CASE("nothing follows a last line that has no line end") {
     CHECK(assemble("web-1 | Error: a\ndb-1  | up\nweb-1 |     at f").bytes() ==
           "db-1  | up\nweb-1 | Error: a\nweb-1 |     at f");
+}
+
+TEST_CASE("a container's timestamps are removed in any zone") {
+    const std::string trace = "java.io.IOException: closed\n\tat a.B.c(B.java:1)\nCaused by: a.Error: gone";
+    for (const std::string zone : {"Z", "+08:00", "-03:30", "+00:00"}) {
+        CHECK(assemble(prefixed("2026-03-01T10:00:00.000000001" + zone + ' ', trace)).each(&Copy::text) ==
+              Strings{trace});
+    }
+}
+
+TEST_CASE("a shipper's records are whole lines, with no newline and in any order of members") {
+    const Strings texts{"java.io.IOException: closed\n\tat a.B.c(B.java:1)", "10:00:00 INFO up"};
+    for (const std::string_view form :
+         {R"({"log":"@","stream":"stderr","time":"2026-03-01T10:00:00Z"})", R"({"stream": "stderr", "log": "@"})",
+          R"({"time":"2026-03-01T10:00:00Z","stream":"stderr","_p":"F","log":"@"})",
+          R"({"logtag":"F","log":"@","stream":"stderr"})"}) {
+        std::string log;
+        for (const std::string& line : split_lines(texts[0] + '\n' + texts[1]))
+            log += std::string(form).replace(form.find('@'), 1, json_escaped(line)) + '\n';
+        INFO(form);
+        CHECK(texts_of(assemble(log), "stderr") == texts);
+    }
+}
+
+TEST_CASE("a shipper's parts are joined, and its pods are assembled apart") {
+    CHECK(assemble(R"({"_p":"P","stream":"stderr","log":"disk is"})"
+                   "\n"
+                   R"({"_p":"F","stream":"stderr","log":" full"})")
+              .each(&Copy::text) == Strings{"disk is full"});
+    const std::string part(16384, 'x');
+    const std::string line = R"({"stream":"stderr","log":")" + part + "\"}\n";
+    CHECK(assemble(line + line + R"({"stream":"stderr","log":"y"})").each(&Copy::text) == Strings{part + part + 'y'});
+    const auto from = [](const std::string& pod, const std::string& text) {
+        return R"({"kubernetes":{"pod_name":")" + pod + R"("},"log":")" + text + R"(","stream":"stderr"})" + '\n';
+    };
+    CHECK(assemble(from("a", "java.io.IOException: closed") + from("b", "up") + from("a", R"(\tat a.B.c(B.java:1))"))
+              .each(&Copy::text) ==
+          Strings{"java.io.IOException: closed\n\tat a.B.c(B.java:1)", R"(up "kubernetes":{"pod_name":"b"}})"});
+}
+
+TEST_CASE("a line waits for its last part, while other lines overtake it") {
+    const std::string time = "2026-03-01T10:00:00.000000000Z ";
+    Collected out;
+    stormfold::Assembler assembler;
+    assembler.feed_line(time + "stdout P Reconnecting...", out);
+    for (int i = 0; i < 3000; ++i) assembler.feed_line(time + "stderr F down", out);
+    assembler.flush(out);
+    CHECK_FALSE(assembler.pending());
+    CHECK(out.records.size() == 3000);
+    assembler.feed_line(time + "stdout F  done", out);
+    assembler.finish(out);
+    CHECK(texts_of(out, "stdout") == Strings{"Reconnecting... done"});
+}
+
+TEST_CASE("syslog's byte-order mark and rsyslog's repeat count are no part of the text") {
+    CHECK(assemble(prefixed("<11>1 2026-03-01T10:00:00Z host shop 7 - - \xEF\xBB\xBF", "Error: a\n    at f (a.js:1:1)"))
+              .each(&Copy::text) == Strings{"Error: a\n    at f (a.js:1:1)"});
+    for (const char* line :
+         {"Mar  1 10:00:00 host shop[7]: message repeated 41 times: [ disk [a] is full]",
+          "2026-03-01T10:00:00.120000+01:00 host shop: message repeated 41 times: [disk [a] is full]",
+          "<11>1 2026-03-01T10:00:00Z host shop 7 - - message repeated 41 times: [ disk [a] is full]"}) {
+        const Collected out = assemble(line);
+        CHECK(out.each(&Copy::text) == Strings{"disk [a] is full"});
+        CHECK(out.records.at(0).repeats == 41);
+    }
+}
+
+TEST_CASE("the journal's message is read from an array of bytes, and null is no message") {
+    CHECK(assemble(R"({"MESSAGE" : [ 27,91,51,49,109, 117,112,34 ],"_PID":"7"})").each(&Copy::text) ==
+          Strings{R"({"MESSAGE" : "up\"","_PID":"7"})"});
+    CHECK(assemble(R"({"MESSAGE":["[1] null",[97,255]]})").each(&Copy::text) ==
+          Strings{R"({"MESSAGE":["[1] null","a\\xff"]})"});
+    for (const char* line : {R"({"MESSAGE":null})", R"({"MESSAGE":["up",null]})"})
+        CHECK(assemble(line).records.at(0).oddity == stormfold::Oddity::omitted);
+    for (const char* line : {R"({"job":{"MESSAGE":null}})", R"({"MESSAGE":["null"]})", R"({"MESSAGE":[300]})"}) {
+        const Copy record = assemble(line).records.at(0);
+        CHECK((record.oddity == stormfold::Oddity::none && record.text == line));
+    }
+}
+
+TEST_CASE("a surrogate pair is one character, and half of one stays valid UTF-8") {
+    CHECK(assemble(R"({"log":"\ud83d\uDD25 \u00e9 \ud83d\u0041\n","stream":"stdout"})").each(&Copy::text) ==
+          Strings{"\xF0\x9F\x94\xA5 \xC3\xA9 \xEE\x80\xBD"
+                  "A"});
+}
+
+TEST_CASE("short-lived processes crowd out nothing") {
+    Collected out;
+    stormfold::Assembler assembler;
+    for (int i = 0; i < 6000; ++i)
+        assembler.feed_line("Mar  1 10:00:00 host sudo[" + std::to_string(i) + "]:    eve : no", out);
+    assembler.flush(out);
+    CHECK(assembler.crowded_out() == 0);
+    CHECK(out.each(&Copy::continued) == std::vector(6000, false));
 }

@@ -2,7 +2,7 @@
 
 // A JSON or logfmt record cut into its own fields, each as it was written.
 
-#include <stormfold/detail/text/json_members.hpp>
+#include <stormfold/detail/text/json_fields.hpp>
 
 #include <cstddef>
 #include <string_view>
@@ -17,30 +17,9 @@ struct RawField {
 
 /// The members of the object that `text` starts with, up to any damage. None if it starts with no object.
 inline std::vector<RawField> json_fields(std::string_view text) {
-    using namespace stormfold::detail;
-    const auto value_end = [&](std::size_t i) {
-        for (std::size_t depth = 0; i < text.size(); ++i) {
-            if (depth == 0 && (is_one_of(text[i], ",}") || is_json_space(text[i]))) return i;
-            if (text[i] == '"') i = json_string_end(text, i + 1);
-            if (i == npos) break;
-            if (is_one_of(text[i], "{[")) ++depth;
-            if (is_one_of(text[i], "}]")) --depth;
-        }
-        return npos;
-    };
     std::vector<RawField> fields;
-    for (std::size_t i = 0; at(text, i) == (fields.empty() ? '{' : ',');) {
-        const std::size_t key = skip<is_json_space>(text, i + 1) + 1;
-        const std::size_t key_end = at(text, key - 1) == '"' ? json_string_end(text, key) : npos;
-        if (key_end == npos) break;
-        const std::size_t colon = skip<is_json_space>(text, key_end + 1);
-        if (at(text, colon) != ':') break;
-        const std::size_t value = skip<is_json_space>(text, colon + 1);
-        const std::size_t end = value_end(value);
-        if (end == npos) break;
-        fields.push_back({text.substr(key, key_end - key), text.substr(value, end - value)});
-        i = skip<is_json_space>(text, end);
-    }
+    stormfold::detail::for_each_json_field(
+        text, [&](std::string_view key, std::string_view value) { fields.push_back({key, value}); });
     return fields;
 }
 

@@ -112,10 +112,15 @@ std::string as_logfmt(const std::vector<RawField>& fields, const Summary& summar
 
 std::string in_docker(std::string_view line, const std::string& payload, const Names& masked_fields) {
     std::string out;
-    add_member(out, "log", in_quotes(payload + '\n'));
     for (const RawField& field : json_fields(line)) {
-        if (field.key != "log" && (field.key != "attrs" || !is_masked(field, masked_fields)))
+        const bool is_origin = is_header_key(field.key) || field.key == "attrs" || field.key.starts_with("container_");
+        if (field.key == "log") {
+            const bool has_newline = text::stream::ends_with_newline(field.value.substr(0, field.value.size() - 1));
+            add_member(out, "log", in_quotes(has_newline ? payload + '\n' : payload));
+        } else if (text::is_any(field.key, {"stream", "time", "_p", "logtag"}) ||
+                   (is_origin && !is_masked(field, masked_fields))) {
             add_member(out, field.key, as_json_value(field.value));
+        }
     }
     return out + '}';
 }
@@ -140,7 +145,9 @@ std::optional<Wrapped> wrapper_of(const Specimen& specimen) {
 /// The pairs of a logfmt record, without the fields of its wrapper, which the assembler puts after them.
 std::vector<RawField> pairs_of(const Specimen& specimen, const std::optional<Wrapped>& wrapped) {
     std::string_view line = specimen.text;
-    if (wrapped && line.ends_with(wrapped->fields)) line.remove_suffix(wrapped->fields.size());
+    std::string fields;
+    if (wrapped) text::stream::append_fields(fields, *wrapped);
+    if (line.ends_with(fields)) line.remove_suffix(fields.size());
     return logfmt_fields(line);
 }
 
@@ -157,6 +164,8 @@ Specimen Specimen::of(std::string_view bytes, std::string_view unwrapped, bool h
         lines = text::drop(lines, lines.find_first_not_of("\r\n"));
         return text::without_line_end(text::take(lines, lines.find('\n')));
     };
+    // Of a container's JSON lines, the last one shows how a whole line ends.
+    if (has_source && bytes.starts_with('{')) bytes.remove_prefix(text::without_line_end(bytes).rfind('\n') + 1);
     return {first_line(text::without_bom(bytes)), unwrapped.starts_with('{') ? unwrapped : first_line(unwrapped),
             has_source};
 }

@@ -10,7 +10,7 @@ namespace cli {
 
 /// The parts of a record that show its form.
 struct Specimen {
-    std::string_view line{};  ///< Its first line as it came, with any wrapper and no line end.
+    std::string_view line{};  ///< One of its lines as it came, with any wrapper and no line end.
     std::string_view text{};  ///< What the wrapper holds: the first line, or all of a JSON object.
     bool has_source = false;  ///< The assembler found a wrapper that names one.
 

@@ -56,6 +56,15 @@ public:
         for (const Cell& cell : other.cells_) add_to_cell(cell.index >> (shift_ - other.shift_), cell.count);
     }
 
+    /// Takes back records that were added at `time`. The span stays as it was while any other is left.
+    void remove(stormfold::Timestamp time, std::uint64_t count) {
+        const auto cell = std::ranges::find(cells_, time.time_since_epoch().count() >> shift_, &Cell::index);
+        if (cell == cells_.end()) return;
+        cell->count -= std::min(count, cell->count);
+        if (cell->count == 0) cells_.erase(cell);
+        if (cells_.empty()) *this = {};
+    }
+
     [[nodiscard]] const Span& span() const { return span_; }
 
     /// The records in each of `parts` equal parts of `whole`, which must hold `span()`. They add up to all of them.

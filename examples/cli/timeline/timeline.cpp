@@ -66,17 +66,31 @@ public:
     }
 
     void add(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) override {
-        if (record.continued) return;
         const Origin origin(record.source);
         Fault& fault = decision.verdict == Verdict::bypassed ? ungrouped_ : row_of(record, decision, origin);
-        count(fault.seen, 1, record, origin);
+        count(fault.seen, record.repeats, record, origin);
         if (!record.time.is_known()) return;
         if (in_baseline_) {
             baseline_span_.include(record.time.value);
         } else {
-            fault.seen.activity.add(record.time.value);
+            fault.seen.activity.add(record.time.value, record.repeats);
             has_fractions_ = has_fractions_ || record.time.value != floor<std::chrono::seconds>(record.time.value);
         }
+    }
+
+    void withdraw(const stormfold::AssembledRecord& start, const stormfold::Decision& decision) override {
+        const auto take_from = [&](Fault* fault) {
+            if (fault == nullptr) return false;
+            std::uint64_t& count = in_baseline_ ? fault->seen.baseline_count : fault->seen.count;
+            if (count < start.repeats) return false;
+            count -= start.repeats;
+            if (!in_baseline_ && start.time.is_known()) fault->seen.activity.remove(start.time.value, start.repeats);
+            return true;
+        };
+        const std::uint64_t key = row_key(decision.group, start.level, Origin(start.source).service);
+        Row* const row = decision.verdict == Verdict::bypassed ? nullptr : table_.find(key);
+        if (row == nullptr || !(take_from(row->novel.find(start.text, decision.fingerprint)) || take_from(&row->fault)))
+            take_from(&ungrouped_);
     }
 
     void add_summaries(const stormfold::AssembledRecord& record, const LoggedSummaries& summaries) override {

@@ -16,6 +16,7 @@ enum class Oddity : std::uint8_t {
     none,
     oversized,  ///< longer than `max_record_bytes`; it comes in pieces, which may end inside a line
     binary,     ///< a line with a NUL byte
+    omitted,    ///< the journal has left out its message, so nothing shows whether it is a repeat
 };
 
 /// One record of a stream. The views die when the sink returns.
@@ -32,13 +33,19 @@ struct AssembledRecord {
     /// The level that its header or its wrapper shows.
     std::optional<Level> level{};
     Oddity oddity = Oddity::none;
-    /// The start of this record has been given out already, because it is oversized or because the input paused in the
-    /// middle of it.
+    /// The start of this record has been given out already, because it is oversized or as a piece that `may_continue`.
     bool continued = false;
     /// The `line` of the record's first piece, which tells what a `continued` piece belongs to.
     std::uint64_t record_line = 0;
     /// When it was logged, by its wrapper or its header. Unknown unless `AssemblerOptions::read_time` is set.
     EventTime time{};
+    /// It was given out before its source's next line could show that it is complete: at a flush, or to make room.
+    bool may_continue = false;
+    /// It ends inside a line that a container runtime has split into parts. Whatever is written next to that stream
+    /// would be read as the rest of the line.
+    bool partial = false;
+    /// How many records it stands for: more than one for rsyslog's `message repeated 5 times: [ text]`.
+    std::uint64_t repeats = 1;
 };
 
 struct AssemblerOptions {

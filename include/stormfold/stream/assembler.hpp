@@ -60,8 +60,8 @@ public:
     }
 
     /// Gives up every whole line that is held. Call it when the input has gone quiet, since only the next line shows
-    /// that a record is complete. An unfinished line stays: half a line cannot be judged, and whatever the host wrote
-    /// next would land inside it.
+    /// that a record is complete. An unfinished line stays, as does one whose last part a container runtime has yet to
+    /// write: half a line cannot be judged, and whatever the host wrote next would land inside it.
     void flush(detail::RecordSink auto&& sink) { run_with(sink, Action::flush); }
 
     /// Like `flush`, for just the records that have not grown since the last call of this function. Call it at a steady
@@ -75,8 +75,8 @@ public:
     /// Whether `flush` would give anything.
     [[nodiscard]] STORMFOLD_DETAIL_ENTRY bool pending() const noexcept;
 
-    /// How many records of this stream were cut off because more than `max_sources` sources were writing at once. The
-    /// rest of such a trace comes as `continued`.
+    /// How often a source has come back with more of a record after `max_sources` others had taken its place. That
+    /// rest comes as `continued`.
     [[nodiscard]] STORMFOLD_DETAIL_ENTRY std::uint64_t crowded_out() const noexcept;
 
 private:

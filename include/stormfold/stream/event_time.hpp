@@ -34,7 +34,7 @@ struct EventTime {
         assumed_year,   ///< `Mar  1 10:00:00`
         assumed_date,   ///< `10:00:00`
         guessed_order,  ///< `01/02/2026`, while `TimeOptions::date_order` is unset and no other date has settled it.
-        unclear_zone,   ///< `10:00:00 CST`, which has several meanings, and is taken as UTC.
+        unclear_zone,   ///< `10:00:00 CST` or `Europe/Paris`, which have no one offset. It is taken as UTC.
         uptime,         ///< The kernel's `[12.345678]`, counted from 1970 since the machine's start is not known.
     };
 

@@ -63,7 +63,7 @@ inline std::string json_message(Text masked) {
     std::string text;
     for (const Text part : {message.value, error}) {
         if (!part.empty() && !text.empty()) text += ": ";
-        append_unescaped(text, part, WideEscapes::decode);
+        append_unescaped(text, part);
     }
     return text;
 }

@@ -54,6 +54,7 @@ public:
 
     void finish(const SinkRef& sink) {
         if (next_.bytes != chunk_at_) take_line(chunk_at_, sink);
+        sources_.finish(context_, sink);
         give_up(UINT64_MAX, sink);
         *this = Assembly{std::move(context_.options)};
     }
@@ -104,7 +105,8 @@ private:
                                    .line = extent.begin.line,
                                    .oddity = extent.oddity,
                                    .continued = extent.continued,
-                                   .record_line = extent.record_line()};
+                                   .record_line = extent.record_line(),
+                                   .may_continue = extent.may_continue};
             if (known && known->is_known) {
                 record.text = without_blank_lines(record.bytes);
                 record.level = known->level;
@@ -159,6 +161,7 @@ private:
             !binary && bytes.size() <= context_.options.max_record_bytes &&
             (wrapped_ || ((!is_blank(bytes[0]) || is_digit(at(bytes, 1))) && !bare_.is_next_frame(text)));
         if (may_be_wrapped && take_wrapped(without_bom(text), begin, sink)) return;
+        if (!complete) sources_.finish(context_, sink);  // Nothing can be written after a line with no end.
         if (std::exchange(wrapped_, false)) sources_.flush(UINT64_MAX, context_, sink);
         if (binary) {
             bare_.add_odd(Oddity::binary, begin, after, deliver);
@@ -223,7 +226,7 @@ private:
 
     Context context_;
     Cutter bare_;      // lines without a wrapper
-    Sources sources_;  // lines with one; at most one of the two holds anything
+    Sources sources_;  // lines with one; at most one of the two holds a whole line
     KnownTraces known_;
     Position unread_;  // While `known_` follows a trace, its first line that the rules have not seen.
 

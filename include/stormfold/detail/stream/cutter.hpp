@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/stream/journal.hpp>
 #include <stormfold/detail/stream/margin.hpp>
 #include <stormfold/detail/stream/sink_ref.hpp>
 
@@ -28,6 +29,7 @@ struct Extent {
     bool has_margin = false;
     /// Of the first piece, if this is a later one.
     std::uint64_t first_line = 0;
+    bool may_continue = false;
 
     [[nodiscard]] std::uint64_t record_line() const noexcept { return continued ? first_line : begin.line; }
 };
@@ -35,7 +37,7 @@ struct Extent {
 /// What all the sources of one stream share.
 struct Context {
     AssemblerOptions options;
-    std::string storage{};  ///< The text of the last record that had a margin.
+    std::string storage{};  ///< The text of the last record that had a margin, or was decoded.
 };
 
 /// A record's lines without the blank ones around them, and without the last line end.
@@ -58,7 +60,9 @@ inline void set_text(AssembledRecord& record, std::string_view lines, bool has_m
     const std::string_view text = record.text = without_blank_lines(lines);
     if (record.continued || record.oddity == Oddity::binary) return;
     if (const auto level = level_of_record(text)) record.level = level;
-    if (has_margin && record.oddity == Oddity::none) record.text = without_margin(text, context.storage);
+    if (record.oddity != Oddity::none) return;
+    if (has_margin) record.text = without_margin(text, context.storage);
+    decode_journal_message(record, context.storage);
 }
 
 /// Turns the lines of one source into extents. It holds no text: its owner does, and is given each `Extent` through
@@ -127,6 +131,13 @@ public:
         give_up(deliver);
     }
 
+    /// The same when the source has not gone quiet, so that the next line is read as it would have been. Lines in doubt
+    /// have to be decided now.
+    void spill(auto&& deliver) {
+        if (has_doubts()) return flush(deliver);
+        if (!is_empty()) give_up(deliver);
+    }
+
     /// Gives up all that is held, as complete.
     void close(auto&& deliver) {
         flush(deliver);
@@ -144,6 +155,7 @@ public:
                !boundary().habits().indents_headers();
     }
     [[nodiscard]] bool is_empty() const noexcept { return open_.begin.bytes == open_.end.bytes; }
+    [[nodiscard]] bool has_doubts() const noexcept { return !doubts_.empty(); }
     [[nodiscard]] const Extent& open() const noexcept { return open_; }
 
 private:
@@ -177,6 +189,7 @@ private:
     void give_up(auto& deliver) {
         Extent piece = open_;
         piece.has_margin = last_margin_ > open_.begin.bytes;
+        piece.may_continue = true;
         open_.begin = open_.end;
         open_.continued = true;
         open_.first_line = piece.record_line();

@@ -2,16 +2,20 @@
 
 #include <stormfold/detail/stream/header.hpp>
 #include <stormfold/detail/text/cursor.hpp>
-#include <stormfold/detail/text/json.hpp>
+#include <stormfold/detail/text/json_fields.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 /// What container runtimes and system loggers put around every line that a program prints.
 namespace stormfold::inline STORMFOLD_ABI::detail::stream {
+
+inline constexpr std::size_t docker_part_size = 16384;
 
 struct Wrapped {
     /// The program's line, without a line end.
@@ -19,13 +23,16 @@ struct Wrapped {
     std::string_view source{};
     /// Tells apart the processes of one source. It is left out of the tag, or a restarting service would never fold.
     std::string_view process{};
-    /// What else the wrapper says of this line, which may be all that tells two faults apart.
+    /// What else the wrapper says of this line, which may be all that tells two faults apart. If the wrapper is a JSON
+    /// object with such members, this is the whole object. `append_fields` writes either kind.
     std::string_view fields{};
     std::optional<Level> level{};
     /// The line goes on in the source's next wrapper.
     bool partial = false;
     /// The payload is the content of a JSON string.
     bool escaped = false;
+    /// It has no newline, and nothing on the line says whether it is a part or a shipper has removed the newline.
+    bool may_be_partial = false;
     /// The prefix may be a logger's own header. Then each line is a message, and further lines come without it.
     bool stamped = false;
     /// `process` is a prefix that was learned. It may say anything, so it stays at the start of the record's text.
@@ -47,34 +54,78 @@ inline bool take_rfc3339(Cursor& cursor) noexcept {
            (is_one_of(at(cursor.rest, 0), "+-") && (cursor.take_form("?99:99") || cursor.take_form("?9999")));
 }
 
-/// Takes a JSON string and the byte after it, and returns the string's content as written.
-inline std::optional<std::string_view> take_json_string(Cursor& cursor) noexcept {
-    cursor.take<is_blank>();
-    const std::size_t end = cursor.take("\"") ? json_string_end(cursor.rest, 0) : npos;
-    if (end == npos) return std::nullopt;
-    const std::string_view content = take(cursor.rest, end);
-    cursor.rest = drop(cursor.rest, end + 2);
-    return content;
+/// Whether the content of a JSON string ends with an escaped newline.
+inline bool ends_with_newline(std::string_view content) noexcept {
+    if (!content.ends_with("\\n")) return false;
+    content.remove_suffix(1);
+    return (content.size() - (content.find_last_not_of('\\') + 1)) % 2 == 1;
 }
 
-/// `{"log":"text\n","stream":"stderr","time":"..."}`, with the fields in any order, as a shipper may leave them.
+/// Whether a member of a container's JSON record says which part of a line it is, as Fluent Bit's `"_p":"P"` does.
+inline bool is_part_key(std::string_view key) noexcept {
+    return key == "_p" || key == "logtag" || key.starts_with("partial_");
+}
+
+/// Whether a member of a container's JSON record says nothing of the fault.
+inline bool is_envelope_key(std::string_view key) noexcept {
+    return is_any(key, {"log", "stream", "time", "@timestamp"}) || is_part_key(key);
+}
+
+/// `{"log":"text\n","stream":"stderr","time":"..."}`. A shipper may reorder the members, add its own, and remove the
+/// newline.
 inline std::optional<Wrapped> unwrap_docker(std::string_view line) noexcept {
-    Cursor cursor{drop(line, 1)};
+    if (!contains(line, "\"stream")) return std::nullopt;
+    Wrapped wrapped{.escaped = true};
     std::optional<std::string_view> log;
-    std::optional<std::string_view> stream;
-    while (!log || !stream) {
-        const auto key = take_json_string(cursor);
-        if (key != "log" && key != "stream" && key != "time") return std::nullopt;
-        const auto value = take_json_string(cursor);
-        if (!value) return std::nullopt;
-        if (key == "log") log = value;
-        if (key == "stream") stream = value;
-    }
-    if (stream != "stdout" && stream != "stderr") return std::nullopt;
-    cursor.take<is_blank>();
-    const bool only_time = cursor.rest.starts_with(R"("time")") && !contains(cursor.rest, ",");
-    return Wrapped{
-        .payload = *log, .source = *stream, .fields = only_time ? std::string_view{} : cursor.rest, .escaped = true};
+    std::optional<bool> partial;
+    for_each_json_field(line, [&](std::string_view key, std::string_view value) {
+        const std::string_view content = drop(take(value, value.size() - 1), 1);
+        if (key == "log" && value.starts_with('"')) log = content;
+        if (key == "stream") wrapped.source = content;
+        if (key == "kubernetes" || key == "container_id") wrapped.process = take(value, 1024);
+        if (key == "_p" || key == "logtag") partial = content == "P";
+        if (key == "partial_last") partial = contains(value, "false");
+        if (!is_envelope_key(key)) wrapped.fields = line;
+    });
+    if (!log || (wrapped.source != "stdout" && wrapped.source != "stderr")) return std::nullopt;
+    wrapped.payload = *log;
+    if (ends_with_newline(*log)) return wrapped;
+    wrapped.partial = partial.value_or(false);
+    // Docker splits a line at 16 KiB, and writes `log` first.
+    wrapped.may_be_partial = !partial && (log->size() >= docker_part_size || line.starts_with(R"({"log")"));
+    return wrapped;
+}
+
+/// Appends a space and the wrapper's `fields`, if it has any.
+inline void append_fields(std::string& out, const Wrapped& wrapped) {
+    if (wrapped.fields.empty()) return;
+    if (!wrapped.escaped) return append(out, " ", wrapped.fields);
+    const char* lead = " \"";
+    for_each_json_field(wrapped.fields, [&](std::string_view key, std::string_view value) {
+        if (!is_envelope_key(key)) out.append(std::exchange(lead, ",\"")).append(key).append("\":").append(value);
+    });
+    out += '}';
+}
+
+struct Repeated {
+    std::string_view message;
+    std::uint64_t times = 1;
+};
+
+/// A syslog line's message, without its byte-order mark and without rsyslog's `message repeated 5 times: [ text]`.
+inline Repeated syslog_message(std::string_view payload) noexcept {
+    Cursor cursor{without_bom(payload)};
+    const Repeated once{cursor.rest};
+    // rsyslog takes the space after the tag for a part of the message, and some of its templates add another.
+    const bool keeps_space = cursor.take(" ");
+    if (!cursor.take("message repeated ")) return once;
+    Repeated repeated{.message = {}, .times = 0};
+    for (const char digit : take(leading_digits(cursor.rest), 10))
+        repeated.times = repeated.times * 10 + static_cast<unsigned>(digit - '0');
+    if (repeated.times == 0 || !cursor.take_form("% times: [") || !cursor.rest.ends_with(']')) return once;
+    if (!keeps_space) cursor.take(" ");
+    repeated.message = without_bom(take(cursor.rest, cursor.rest.size() - 1));
+    return repeated;
 }
 
 /// The kernel's `[  12.345678] `, with or without the caller's `[ T123]`, and `dmesg -T`'s
@@ -127,8 +178,10 @@ inline std::optional<Wrapped> unwrap_timed(std::string_view line) noexcept {
         take_gap(cursor)) {
         return Wrapped{.payload = cursor.rest, .source = take(rest, 6), .partial = rest[7] == 'P'};
     }
-    if (auto wrapped = unwrap_origin({rest}, time.ends_with('Z'))) return wrapped;
-    if (has_form(drop(time, 19), ".999999999")) return Wrapped{.payload = rest, .stamped = true};
+    // Container runtimes write nanoseconds, in any zone. After those, `Caused by:` is no host and program.
+    const bool is_containers = has_form(drop(time, 19), ".999999999");
+    if (auto wrapped = unwrap_origin({rest}, is_containers || time.ends_with('Z'))) return wrapped;
+    if (is_containers) return Wrapped{.payload = rest, .stamped = true};
     return std::nullopt;
 }
 

@@ -6,7 +6,6 @@
 #include <stormfold/detail/text/scan.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
@@ -21,43 +20,43 @@ constexpr std::size_t json_string_end(Text text, std::size_t i) noexcept {
     return npos;
 }
 
-/// What to do with the `\uXXXX` of a character beyond ASCII. Either way it tells two texts apart.
-enum class WideEscapes : std::uint8_t { keep, decode };
+/// The UTF-16 code unit of the `\uXXXX` that starts `text`. If there is none, a number above them all.
+inline unsigned escaped_unit(Text text) noexcept {
+    const Text digits = take(drop(text, 2), 4);
+    if (!text.starts_with("\\u") || skip<is_hex>(digits) != 4) return ~0U;
+    unsigned unit = 0;
+    for (const char c : digits) unit = unit * 16 + (static_cast<unsigned>(c) & 0xfU) + (is_digit(c) ? 0U : 9U);
+    return unit;
+}
 
 /// Takes the escape at the start of `text`, which is a backslash, and appends what it stands for. A backslash that
-/// starts no escape stands for itself. Half of a surrogate pair becomes a character of the private use area, which
-/// keeps it distinct and the text valid UTF-8.
-[[STORMFOLD_NOINLINE]] inline void take_escape(Text& text, std::string& out, WideEscapes wide) {
-    if (const std::size_t named = Text(R"(ntrbf"\/)").find(at(text, 1)); named != npos) {
-        out += Text("\n\t\r\b\f\"\\/")[named];
-        text.remove_prefix(2);
-        return;
-    }
-    const Text digits = take(drop(text, 2), 4);
-    unsigned point = 0;
-    for (const char c : digits) point = point * 16 + (static_cast<unsigned>(c) & 0xfU) + (is_digit(c) ? 0U : 9U);
-    if (at(text, 1) != 'u' || skip<is_hex>(digits) != 4 || (point >= 0x80 && wide == WideEscapes::keep)) {
-        append(out, "\\");
-        text.remove_prefix(1);
+/// starts no escape stands for itself. A surrogate without its other half becomes a character of the private use area,
+/// which keeps it distinct and the text valid UTF-8.
+[[STORMFOLD_NOINLINE]] inline void take_escape(Text& text, std::string& out) {
+    const std::size_t named = Text(R"(ntrbf"\/)").find(at(text, 1));
+    unsigned point = escaped_unit(text);
+    if (point > 0xffff) {
+        out += named == npos ? '\\' : Text("\n\t\r\b\f\"\\/")[named];
+        text.remove_prefix(named == npos ? 1 : 2);
         return;
     }
     text.remove_prefix(6);
+    if (const unsigned low = escaped_unit(text); point >> 10U == 0x36 && low >> 10U == 0x37) {
+        point = 0x10000 + ((point & 0x3ffU) << 10U) + (low & 0x3ffU);
+        text.remove_prefix(6);
+    }
     if (point >= 0xd800 && point < 0xe000) point += 0x800;
-    const auto put = [&](unsigned byte) {
-        const auto c = static_cast<char>(byte);
-        append(out, {&c, 1});
-    };
-    if (point >= 0x800) put(0xe0U | (point >> 12U));
-    if (point >= 0x80) put((point >= 0x800 ? 0x80U : 0xc0U) | ((point >> 6U) & 0x3fU));
-    put(point >= 0x80 ? 0x80U | (point & 0x3fU) : point);
+    unsigned more = (point >= 0x80 ? 1U : 0U) + (point >= 0x800 ? 1U : 0U) + (point >= 0x10000 ? 1U : 0U);
+    out += static_cast<char>(more == 0 ? point : (0xff80U >> more) | (point >> (6 * more)));
+    while (more-- > 0) out += static_cast<char>(0x80U | ((point >> (6 * more)) & 0x3fU));
 }
 
 /// Appends the content of a JSON string.
-inline void append_unescaped(std::string& out, Text text, WideEscapes wide) {
+inline void append_unescaped(std::string& out, Text text) {
     for (std::size_t i = text.find('\\'); i != npos; i = text.find('\\')) {
         out += take(text, i);
         text.remove_prefix(i);
-        take_escape(text, out, wide);
+        take_escape(text, out);
     }
     out += text;
 }

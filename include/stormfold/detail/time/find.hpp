@@ -45,6 +45,9 @@ inline bool is_time_key(Text key) noexcept {
                         "__REALTIME_TIMESTAMP"});
 }
 
+/// A time key that programs also use for their own data, such as the date of a booking. Any other takes precedence.
+inline bool is_weak_time_key(Text key) noexcept { return is_any(key, {"date", "datetime", "eventTime", "event_time"}); }
+
 /// A field's value, which is known to be meant as a time.
 inline std::optional<Stamp> read_value(Text value) noexcept {
     if (auto stamp = StampParser(value).calendar()) return stamp;
@@ -53,6 +56,7 @@ inline std::optional<Stamp> read_value(Text value) noexcept {
 
 inline std::optional<Found> find_in_json(Text text) noexcept {
     std::optional<Found> found;
+    bool has_weak = false;
     bool awaits_fraction = false;
     for_each_json_member(text, [&](const JsonMember& member) {
         if (awaits_fraction) {
@@ -63,17 +67,26 @@ inline std::optional<Found> find_in_json(Text text) noexcept {
         }
         // A time may be an object, as MongoDB's `"t":{"$date":…}` and Log4j's `"instant":{"epochSecond":…}` are.
         // OTLP and Loguru nest the whole record.
-        const bool is_own = is_time_key(member.outer_key) || member.outer_key == "instant" ||
+        const bool is_weak = is_weak_time_key(member.outer_key);
+        const bool is_own = (is_time_key(member.outer_key) && !is_weak) || member.outer_key == "instant" ||
                             member.key == "timeUnixNano" || (member.outer_key == "record" && member.key == "timestamp");
         // Access logs may have only the time at which the request began, and OTLP that at which it was collected.
-        const bool is_stand_in = !found && ((member.depth == 1 && is_any(member.key, {"start_time", "created"})) ||
-                                            member.key == "observedTimeUnixNano");
+        const bool is_stand_in = (is_weak && !has_weak) ||
+                                 (!found && ((member.depth == 1 && is_any(member.key, {"start_time", "created"})) ||
+                                             member.key == "observedTimeUnixNano"));
         const std::optional<Stamp> stamp = is_own || is_stand_in ? read_value(member.value) : std::nullopt;
         if (!stamp) return false;
         found = Found{*stamp};
+        has_weak = has_weak || is_weak;
         awaits_fraction = is_any(member.key, {"seconds", "epochSecond", "timestampSeconds"});
         return is_own && !awaits_fraction;
     });
+    if (found && found->stamp.form == Stamp::Form::no_date) {
+        for_each_json_member(text, [&](const JsonMember& member) {
+            if (member.depth == 1 && member.key == "date") StampParser(member.value).add_date_to(found->stamp);
+            return false;
+        });
+    }
     return found;
 }
 
@@ -88,12 +101,26 @@ inline Text key_before(Text line, std::size_t value) noexcept {
 
 /// A logfmt time field, however late in the line.
 inline std::optional<Found> find_in_logfmt(Text line) noexcept {
+    std::optional<Found> found;
     for (std::size_t equals = line.find('='); equals != npos; equals = line.find('=', equals + 1)) {
-        if (!is_time_key(key_before(line, equals + 1))) continue;
+        const Text key = key_before(line, equals + 1);
+        if (!is_time_key(key) || (found && is_weak_time_key(key))) continue;
         const std::size_t value = equals + (at(line, equals + 1) == '"' ? 2 : 1);
-        if (const auto stamp = read_value(drop(line, value))) return Found{*stamp, !is_letter(line[0])};
+        const std::optional<Stamp> stamp = read_value(drop(line, value));
+        if (stamp) found = Found{*stamp, !is_letter(line[0])};
+        if (stamp && !is_weak_time_key(key)) break;
     }
-    return std::nullopt;
+    return found;
+}
+
+/// Completes a time of day from a logfmt line's other fields: `date=2026-03-01 time=10:00:00 tz="+0100"`.
+inline void add_date_fields(Text line, Stamp& stamp) noexcept {
+    for (std::size_t equals = line.find('='); equals != npos; equals = line.find('=', equals + 1)) {
+        const Text key = key_before(line, equals + 1);
+        StampParser value(drop(line, equals + (at(line, equals + 1) == '"' ? 2 : 1)));
+        if (key == "date") value.add_date_to(stamp);
+        if (key == "tz") value.add_zone_to(stamp);
+    }
 }
 
 /// The first timestamp that starts a field, before the line has turned into prose.
@@ -113,7 +140,10 @@ inline std::optional<Found> find_in_header(Text line) noexcept {
             continue;
         }
         const Text rest = drop(line, i);
-        if (const Text key = key_before(line, i); key.empty() || is_time_key(key)) {
+        const Text key = key_before(line, i);
+        if (is_weak_time_key(key)) {
+            if (const auto found = find_in_logfmt(line)) return Found{found->stamp};
+        } else if (key.empty() || is_time_key(key)) {
             if (const auto stamp = StampParser(rest).calendar())
                 return Found{*stamp, key.empty() && (words > 0 || (i > 1 && stamp->form == Stamp::Form::no_date))};
             if (const auto stamp = words == 0 || is_row ? StampParser(rest).epoch() : std::nullopt)
@@ -145,8 +175,10 @@ inline std::optional<Found> find_stamp(Text record) noexcept {
     const Text line = without_colours(take(record, take(record, 4096).find('\n')), scratch);
     const std::size_t after_priority = has_form(line, "<%>") ? line.find('>') + 1 : 0;
     if (const auto stamp = StampParser(drop(line, after_priority)).uptime()) return Found{*stamp, true};
-    if (auto found = find_in_header(line)) return found;
-    return find_in_logfmt(take(line, 4096));
+    std::optional<Found> found = find_in_header(line);
+    if (!found) found = find_in_logfmt(line);
+    if (found && found->stamp.form == Stamp::Form::no_date) add_date_fields(line, found->stamp);
+    return found;
 }
 
 /// The year of a whole date, anywhere in the record's start, that has the month and day of `stamp`. HAProxy's

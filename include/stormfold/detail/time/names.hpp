@@ -69,18 +69,33 @@ struct Zone {
     std::optional<int> offset;
 };
 
-inline const Zone* zone_named(Text word) noexcept {
+/// The zone that a text starts with: an abbreviation, or a place such as `America/New_York`. The offset of a place
+/// depends on the date, and is not known here.
+inline std::optional<Zone> zone_at(Text text) noexcept {
     static constexpr auto zones = std::to_array<Zone>(
-        {{"UTC", 0},    {"GMT", 0},    {"WET", 0},     {"WEST", 60},   {"BST", 60},   {"CET", 60},   {"CEST", 120},
-         {"EET", 120},  {"EEST", 180}, {"SAST", 120},  {"MSK", 180},   {"HKT", 480},  {"SGT", 480},  {"AWST", 480},
-         {"JST", 540},  {"KST", 540},  {"ACST", 570},  {"ACDT", 630},  {"AEST", 600}, {"AEDT", 660}, {"NZST", 720},
-         {"NZDT", 780}, {"BRT", -180}, {"EST", -300},  {"EDT", -240},  {"CDT", -300}, {"MST", -420}, {"MDT", -360},
-         {"PST", -480}, {"PDT", -420}, {"AKST", -540}, {"AKDT", -480}, {"HST", -600}, {"CST", {}},   {"IST", {}}});
-    if (!word.ends_with('T') && word != "UTC" && word != "MSK") return nullptr;  // Spares `INFO` the search.
-    for (const Zone& zone : zones) {
-        if (zone.name == word) return &zone;
+        {{"UTC", 0},    {"GMT", 0},    {"WET", 0},     {"WEST", 60},   {"BST", 60},   {"CET", 60},   {"MET", 60},
+         {"MEZ", 60},   {"WAT", 60},   {"CEST", 120},  {"MEST", 120},  {"MESZ", 120}, {"EET", 120},  {"CAT", 120},
+         {"SAST", 120}, {"EEST", 180}, {"EAT", 180},   {"IDT", 180},   {"MSK", 180},  {"TRT", 180},  {"IRST", 210},
+         {"PKT", 300},  {"NPT", 345},  {"WIB", 420},   {"ICT", 420},   {"WITA", 480}, {"HKT", 480},  {"SGT", 480},
+         {"MYT", 480},  {"PHT", 480},  {"AWST", 480},  {"WIT", 540},   {"JST", 540},  {"KST", 540},  {"ACST", 570},
+         {"ACDT", 630}, {"AEST", 600}, {"ChST", 600},  {"AEDT", 660},  {"NZST", 720}, {"NZDT", 780}, {"NDT", -150},
+         {"BRT", -180}, {"ART", -180}, {"ADT", -180},  {"CLST", -180}, {"NST", -210}, {"CLT", -240}, {"VET", -240},
+         {"EDT", -240}, {"EST", -300}, {"COT", -300},  {"PET", -300},  {"CDT", -300}, {"MDT", -360}, {"MST", -420},
+         {"PDT", -420}, {"PST", -480}, {"AKDT", -480}, {"AKST", -540}, {"HDT", -540}, {"HST", -600}, {"AST", {}},
+         {"CST", {}},   {"GST", {}},   {"IST", {}},    {"SST", {}},    {"PRC", 480}});
+    static constexpr ByteSet is_in_place{"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_/+-"};
+    const Text word = take(text, skip<is_word>(text));
+    if (at(text, word.size()) == '/' &&
+        is_among(word,
+                 "africa america antarctica arctic asia atlantic australia europe indian pacific etc us canada ")) {
+        const Text place = take(text, skip<is_in_place>(text));
+        return Zone{place, place == "Etc/UTC" || place == "Etc/GMT" ? std::optional(0) : std::nullopt};
     }
-    return nullptr;
+    if (word.size() > 4 || !is_one_of(last(word), "TCKBAZ")) return std::nullopt;  // Spares `INFO` the search.
+    for (const Zone& zone : zones) {
+        if (zone.name == word) return zone;
+    }
+    return std::nullopt;
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::timestamps

@@ -24,7 +24,8 @@ public:
         std::optional<Found> found = find_stamp(record.bytes);
         if (!found && record.text.data() != record.bytes.data()) found = find_stamp(record.text);
         if (!found || !is_credible(*found)) return borrow();
-        Basis basis = found->stamp.zone_is_unclear ? Basis::unclear_zone : Basis::stated;
+        Basis basis = found->stamp.unclear_zone[0] == '\0' ? Basis::stated : Basis::unclear_zone;
+        if (basis == Basis::unclear_zone) unclear_zone_ = found->stamp.unclear_zone;
         const std::optional<Nanoseconds> time = resolve(found->stamp, record.bytes, basis);
         if (!time) return borrow();
         last_ = time;
@@ -38,6 +39,8 @@ public:
 
     /// The order in which the last date such as `01/02/2026` was read.
     [[nodiscard]] std::optional<DateOrder> date_order() const noexcept { return order_; }
+    /// The zone of the last time that had an unclear one.
+    [[nodiscard]] Text unclear_zone() const noexcept { return unclear_zone_.data(); }
     /// Whether the dates so far allow that order only.
     [[nodiscard]] bool is_order_settled() const noexcept { return is_order_settled_; }
 
@@ -185,6 +188,7 @@ private:
     TimeOptions options_;
     std::optional<Nanoseconds> last_;
     unsigned trust_ = 0;
+    ZoneName unclear_zone_{};
 
     Date cached_date_{};
     std::optional<Nanoseconds> cached_midnight_;

@@ -14,6 +14,9 @@ namespace stormfold::inline STORMFOLD_ABI::detail::timestamps {
 inline constexpr std::int64_t one_second = 1'000'000'000;
 inline constexpr std::int64_t one_day = 86'400 * one_second;
 
+/// Ends with NUL. It is a copy, since a timestamp may be read from a line that has been cleaned of colour codes.
+using ZoneName = std::array<char, 33>;
+
 /// A timestamp as it is written.
 struct Stamp {
     enum class Form : std::uint8_t {
@@ -29,7 +32,8 @@ struct Stamp {
     std::array<int, 3> date{};
     /// Since the date's midnight in UTC, so a zone can take it below zero or beyond a day.
     std::int64_t nanoseconds = 0;
-    bool zone_is_unclear = false;
+    /// The zone's name, if that does not give its offset.
+    ZoneName unclear_zone{};
 };
 
 /// Reads the timestamp that a text starts with.
@@ -81,6 +85,20 @@ public:
         stamp_.form = Stamp::Form::uptime;
         stamp_.nanoseconds = *seconds * one_second + take_fraction();
         return stamp_;
+    }
+
+    /// Gives a time of day the date that the text starts with, if it starts with one.
+    void add_date_to(Stamp& stamp) noexcept {
+        if (!take_date()) return;
+        stamp.form = stamp_.form;
+        stamp.date = stamp_.date;
+    }
+
+    /// Applies the zone that the text starts with to a time that was written without one.
+    void add_zone_to(Stamp& stamp) noexcept {
+        stamp_ = stamp;
+        take_zone();
+        stamp = stamp_;
     }
 
     /// How many bytes have been read.
@@ -303,17 +321,29 @@ private:
         std::size_t end = at_;
         take_byte(' ');
         std::optional<int> offset = 0;
-        if (const Zone* zone = is_upper(peek()) ? zone_named(word_ahead()) : nullptr) {
+        const std::optional<Zone> zone = is_upper(peek()) ? zone_at(drop(text_, at_)) : std::nullopt;
+        if (zone) {
             offset = zone->offset;
             end = at_ += zone->name.size();
         }
-        if (const std::optional<int> written = take_offset()) {
+        if (const std::optional<int> written = at_ != end && is_amount() ? std::nullopt : take_offset()) {
             offset = written;
         } else {
             at_ = end;
         }
-        stamp_.zone_is_unclear = !offset;
+        if (zone && !offset) zone->name.copy(stamp_.unclear_zone.data(), stamp_.unclear_zone.size() - 1);
         stamp_.nanoseconds -= offset.value_or(0) * (60 * one_second);
+    }
+
+    /// Whether a signed number starts the message, as in `+10 retries left` or `-12% in an hour`. An amount has no
+    /// leading zero, and an offset with minutes has more digits.
+    [[nodiscard]] bool is_amount() const noexcept {
+        if (peek(1) == '0' || is_digit(peek(3)) || (peek(3) == ':' && is_digit(peek(4)))) return false;
+        if (peek(3) != ' ') return peek(3) == '%' || peek(3) == '/' || (peek(3) == '.' && is_digit(peek(4)));
+        // A header goes on with a bracket, a number, a level or `user@database`.
+        const Text rest = drop(text_, at_ + 4);
+        const Text word = take(rest, skip<is_name_letter>(rest));
+        return skip<is_upper>(word) != word.size() && !is_one_of(at(rest, word.size()), "@=[");
     }
 
     std::optional<int> take_offset() noexcept {

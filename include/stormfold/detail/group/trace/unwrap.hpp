@@ -33,7 +33,7 @@ inline std::string unescape(Text text) {
         if (plain == text.size()) break;
         text.remove_prefix(plain);
         if (text[0] == '\\') {
-            take_escape(text, out, WideEscapes::decode);
+            take_escape(text, out);
             several_lines |= out.back() == '\n';
             continue;
         }
