@@ -27,10 +27,10 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
     return text.replace(text.find(from), from.size(), to);
 }
 
-/// A safetensors file with this header and eight bytes of data.
-std::string with_header(const std::string& header) {
+/// The bytes of a safetensors file.
+std::string with_header(const std::string& header, const std::string& data = "12345678") {
     const std::uint64_t size = header.size();
-    return std::string{reinterpret_cast<const char*>(&size), sizeof size} + header + "12345678";
+    return std::string{reinterpret_cast<const char*>(&size), sizeof size} + header + data;
 }
 
 }  // namespace
@@ -69,6 +69,18 @@ TEST_CASE("a vocabulary may have Windows line ends, and no last one") {
     write_bytes(tiny.folder / "vocab.txt",
                 replaced(replaced(std::string{TinyModel::vocabulary}, "disk\n", "disk\r\n"), "\ne\n", "\ne"));
     CHECK(MiniLm{tiny.folder}.embed_text("disk e").value() == expected.value());
+}
+
+TEST_CASE("a model's metadata may be null or empty") {
+    const TinyModel tiny;
+    const auto expected = MiniLm{tiny.folder}.embed_text("disk full");
+    const std::string weights = read_bytes(tiny.folder / "model.safetensors");
+    std::uint64_t size = 0;
+    weights.copy(reinterpret_cast<char*>(&size), sizeof size);
+    const std::string metadata = GENERATE("null", "{}");
+    const std::string header = R"({"__metadata__":)" + metadata + ',' + weights.substr(sizeof size + 1, size - 1);
+    write_bytes(tiny.folder / "model.safetensors", with_header(header, weights.substr(sizeof size + size)));
+    CHECK(MiniLm{tiny.folder}.embed_text("disk full").value() == expected.value());
 }
 
 TEST_CASE("a missing file or a Git LFS pointer is named") {

@@ -125,7 +125,7 @@ private:
         std::uint64_t claimed = 0;
         for (const auto& [name, value] : header.get_ref<const nlohmann::json::object_t&>()) {
             if (name == "__metadata__") {
-                value.get_to(metadata_);
+                if (!value.is_null()) value.get_to(metadata_);
                 continue;
             }
             const std::uint64_t begin = whole_number(value.at("data_offsets").at(0));
