@@ -74,7 +74,11 @@ with_vcpkg() {
     use_headers -DCMAKE_TOOLCHAIN_FILE="$VCPKG_ROOT/scripts/buildsystems/vcpkg.cmake" \
         -DVCPKG_INSTALLED_DIR="$PWD/installed" -DWITH_MINILM=ON
     use_compiled
-    [[ -f $(PKG_CONFIG_PATH=installed/x64-linux/lib/pkgconfig pkg-config --variable=source stormfold-compiled) ]]
+    for folder in installed/x64-linux{,/debug}/lib/pkgconfig; do
+        [[ -f $(PKG_CONFIG_PATH=$folder pkg-config --variable=source stormfold-compiled) ]]
+        [[ -f $(PKG_CONFIG_PATH=$folder pkg-config --variable=includedir stormfold)/stormfold/stormfold.hpp ]]
+        [[ -f $folder/stormfold-minilm.pc ]]
+    done
     # The port states the version a second time.
     version=$(pkg-config --modversion installed/x64-linux/lib/pkgconfig/stormfold.pc)
     grep -F "\"version\": \"$version\"" "$work/source/packaging/vcpkg/stormfold/vcpkg.json"
