@@ -15,6 +15,7 @@ from chdb.session import Session  # type: ignore[import-untyped, import-not-foun
 
 PAGE = Path(__file__).parents[2] / "docs" / "fleet.md"
 SQL = dict(re.findall(r"```sql\n-- ([^\n]+)\n(.*?)```", PAGE.read_text(), re.DOTALL))
+STORED = Path(__file__).parents[1] / "fixtures" / "summaries-0.2"
 RELEASED_SUMMARY = (Path(__file__).parents[1] / "reports" / "golden" / "summary_v1.json").read_text().strip()
 
 
@@ -22,6 +23,10 @@ def docker(line: str) -> str:
     """As the json-file driver writes it, with Go's escapes for HTML."""
     entry = {"log": line + "\n", "stream": "stderr", "time": "2026-03-01T09:15:04.157Z"}
     return json.dumps(entry, separators=(",", ":")).replace("<", "\\u003c").replace(">", "\\u003e")
+
+
+def reversed_keys(line: str) -> str:
+    return json.dumps(dict(reversed(json.loads(line).items())), ensure_ascii=False)
 
 
 class Fleet(unittest.TestCase):
@@ -157,7 +162,7 @@ class Fleet(unittest.TestCase):
     def test_a_summary_loads_whatever_surrounds_it(self) -> None:
         awkward = json.loads(self.lines()[0]) | {
             "id": "0x1",
-            "sample": 'a } b \\" { ' + RELEASED_SUMMARY + " \\",
+            "sample": 'a } b \\" { ' + RELEASED_SUMMARY + " é \\",
             "a_later_member": [{"nested": {"deeply": [{"text": "}"}]}}],
         }
         lines = [*self.lines(), json.dumps(awkward, separators=(",", ":"))]
@@ -167,6 +172,16 @@ class Fleet(unittest.TestCase):
             "colour and a carriage return": [f"\x1b[31m{line}\x1b[0m\r" for line in lines],
             "Docker": [docker(f"[error] {line} [thread 7]") for line in lines],
             "a JSON string": [json.dumps({"level": "error", "message": line}) for line in lines],
+            "a JSON string under Docker": [docker(json.dumps({"message": line})) for line in lines],
+            "a shipper's record of that": [
+                json.dumps({"raw": docker(json.dumps({"message": line}))}) for line in lines
+            ],
+            "quotes as Unicode escapes": [
+                json.dumps({"message": line.replace('"', "\0")}).replace("u0000", "u0022") for line in lines
+            ],
+            "sorted keys": [json.dumps({"a": {"b": "{"}, "log": json.loads(line)}, sort_keys=True) for line in lines],
+            "reversed keys": [f'a 5" disk {{ {reversed_keys(line)}' for line in lines],
+            "reversed keys under Docker": [docker(reversed_keys(line)) for line in lines],
             "CRI": [f"2026-03-01T09:15:04.157Z stderr F {line}" for line in lines],
             "a member of a JSON record": [f'{{"level":"error","stormfold":{line},"pid":7}}' for line in lines],
         }
@@ -191,6 +206,22 @@ class Fleet(unittest.TestCase):
             self.load(delivery)
         self.assertGreater(len(self.select("SELECT id FROM deliveries")), len(lines))
         self.assertEqual(self.loaded_records(), sum(json.loads(line)["log_count"] for line in lines))
+
+    def test_each_json_summary_that_release_0_2_stored_loads_whole(self) -> None:
+        logs = [path for path in sorted(STORED.glob("*json*.log")) if "traces" not in path.name]
+        self.assertEqual(len(logs), 7)
+        for log in logs:
+            with self.subTest(log.name):
+                self.use_empty_store()
+                self.load(log.read_text().splitlines())
+                (row,) = self.select("SELECT * FROM summaries")
+                self.assertEqual((int(row["count"]), int(row["passed"]), int(row["storm_total"])), (98, 2, 98))
+                self.assertEqual([int(variant["count"]) for variant in row["variants"]], [98])
+                self.assertIn("café", row["sample"])
+                self.assertRegex(row["id"], "^0x")
+                places = {place["name"]: place for place in map(json.loads, row["places"])}
+                self.assertEqual((places["after"]["least"], places["after"]["greatest"]), ("901ms", "999ms"))
+                self.assertEqual([entry["count"] for entry in places["to:port"]["frequent"]], [59, 39])
 
     def test_summaries_of_the_first_release_load_beside_new_ones(self) -> None:
         self.use_empty_store()
