@@ -18,6 +18,10 @@
 
 namespace stormfold::inline STORMFOLD_ABI {
 
+namespace detail {
+struct GateAccess;
+}  // namespace detail
+
 /// Decides, record by record, what a logger should write, and summarises the rest.
 ///
 ///     stormfold::Deduplicator<> dedup{{.window = 2s}, [](const stormfold::Summary& s) { write(to_string(s)); }};
@@ -72,7 +76,7 @@ public:
 
     /// Reports every count not yet reported, and waits up to a second for the table, and another for handlers that
     /// other threads are running. Groups stay open, so their repeats are still suppressed.
-    void flush() noexcept { engine_->flush(); }
+    void flush() noexcept { engine_->flush({}); }
 
     /// While disabled, every record passes. Counts from before are still reported.
     void set_enabled(bool enabled) noexcept { engine_->set_enabled(enabled); }
@@ -84,6 +88,8 @@ public:
     [[nodiscard]] std::string sample(std::string_view text) const { return engine_->sample(text); }
 
 private:
+    friend detail::GateAccess;
+
     detail::PartsOf<Policy> parts_;
     // Not a `unique_ptr`, which may be null already while the engine waits for an embedder that is logging through it.
     detail::Engine* engine_ = nullptr;

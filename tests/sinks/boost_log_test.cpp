@@ -81,7 +81,7 @@ TEST_CASE("Boost.Log: the core's flush reports what is pending, with fresh globa
     CHECK(file.tally("refused").suppressed == 9);
 }
 
-TEST_CASE("Boost.Log: File and Line keep call sites apart") {
+TEST_CASE("Boost.Log: File and Line keep call sites apart, and a summary has those of its records") {
     const LogFile file;
     {
         const BoostService service(file, patient(), {});
@@ -92,6 +92,7 @@ TEST_CASE("Boost.Log: File and Line keep call sites apart") {
     }
     CHECK(file.tally("call_site:charge.cpp:41").suppressed == 1);
     CHECK(file.tally("call_site:charge.cpp:97").suppressed == 2);
+    CHECK(file.tally(" 97 [DUPLICATE_SUPPRESSED]").suppressed == 2);
 }
 
 TEST_CASE("Boost.Log: named attributes become tags, and a record passes if one cannot be read") {

@@ -1,6 +1,7 @@
 #include <stormfold/sinks/spdlog.hpp>
 
 #include <spdlog/sinks/basic_file_sink.h>
+#include <spdlog/sinks/ringbuffer_sink.h>
 #include <nlohmann/json.hpp>
 
 #include <array>
@@ -72,6 +73,20 @@ TEST_CASE("spdlog: a message that is a JSON object") {
     const auto [record, summary] = fold_storm(R"({"level":"%l","data":%v})", R"({ "msg":")", "\"}", {.json = true});
     CHECK(record.at("data").contains("msg"));
     check_summary(summary.at("data"), record.at("data").at("StackHash").get<std::string>());
+}
+
+TEST_CASE("spdlog: a summary has its records' call site, which outlives the adapter") {
+    const auto kept = std::make_shared<spdlog::sinks::ringbuffer_sink_mt>(4);
+    kept->set_pattern(R"({"file":"%g","line":%#,"function":"%20!","message":"%v"})");
+    {
+        spdlog::logger logger("orders", kept);
+        stormfold::fold(logger, patient(), {.form = MessageForm::json_string});
+        for (int n = 0; n < 10; ++n) logger.log({"C:/shop/charge.cpp", 41, "charge"}, spdlog::level::err, "refused");
+    }
+    const json summary = json::parse(kept->last_formatted().at(1));
+    CHECK(contains(summary.at("message").get<std::string>(), " count=9 "));
+    CHECK(summary.at("file").get<std::string>() == "C:/shop/charge.cpp");
+    CHECK(summary.at("line").get<int>() == 41);
 }
 
 TEST_CASE("A stamp is a member only of what is JSON") {

@@ -1,8 +1,14 @@
 #include <stormfold/sinks/spdlog.hpp>
 
+#include <spdlog/sinks/base_sink.h>
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/spdlog.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <filesystem>
@@ -10,6 +16,8 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
+#include <utility>
 #include <vector>
 
 #include "scenarios.hpp"
@@ -27,6 +35,26 @@ struct EmptyRegistry {
 void refuse(spdlog::logger& logger, int times) {
     for (int round = 0; round < times; ++round) logger.error("refused");
 }
+
+/// A sink with no lock, which notices two threads inside it at once. It takes its time over each summary.
+class OverlapDetector final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+public:
+    std::atomic<int> summaries{0};
+    std::atomic<bool> overlapped{false};
+
+private:
+    void sink_it_(const spdlog::details::log_msg& message) override {
+        if (inside_++ != 0) overlapped = true;
+        if (contains({message.payload.data(), message.payload.size()}, "DUPLICATE_SUPPRESSED")) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(30));
+            ++summaries;
+        }
+        --inside_;
+    }
+    void flush_() override {}
+
+    std::atomic<int> inside_{0};
+};
 
 }  // namespace
 
@@ -109,3 +137,66 @@ TEST_CASE("spdlog: loggers that share a single-threaded sink lose nothing to the
     CHECK(file.tally("refused").total() == 3000);
     CHECK(file.tally("refused", "1").total() == 1000);
 }
+
+TEST_CASE("spdlog: the gate's thread keeps out of a sink that the program is using through another logger") {
+    using namespace std::chrono_literals;
+    const EmptyRegistry registry;
+    const auto shared = std::make_shared<OverlapDetector>();
+    const auto orders = std::make_shared<spdlog::logger>("orders", shared);
+    const auto audit = std::make_shared<spdlog::logger>("audit", shared);
+    const stormfold::Options options{.window = 50ms};
+    const stormfold::AdapterOptions adapter{.poll_period = 1ms};
+    spdlog::register_logger(audit);
+
+    SECTION("that is not folded") {
+        spdlog::register_logger(orders);
+        stormfold::fold_all(options, adapter, {{"audit", std::nullopt}});
+    }
+    SECTION("that was left unfolded before the first was added") {
+        stormfold::fold_all(options, adapter, {{"audit", std::nullopt}})->add(*orders);
+    }
+    SECTION("that has a gate of its own") {
+        stormfold::fold(*orders, options, adapter);
+        stormfold::fold(*audit, options, adapter);
+    }
+    refuse(*orders, 100);
+    CHECK(eventually([&] {
+        audit->info("signed in");
+        return shared->summaries > 0;
+    }));
+    CHECK_FALSE(shared->overlapped);
+}
+
+TEST_CASE("spdlog: a logger that ends takes only its own counts") {
+    const LogFile file;
+    const EmptyRegistry registry;
+    const auto orders = spdlog::basic_logger_st("orders", file.path());
+    const auto folded = stormfold::fold_all(patient());
+    const spdlog::sink_ptr sink = std::make_shared<spdlog::sinks::basic_file_sink_st>(file.path("connections"));
+    const int errors = GENERATE(0, 3);
+    const bool same_name = GENERATE(false, true);
+    for (int n = 0; n < 50; ++n) {
+        spdlog::logger connection("connection" + (same_name ? "" : std::to_string(n)), sink);
+        folded->add(connection);
+        refuse(*orders, 1);
+        refuse(connection, errors);
+    }
+    CHECK(std::cmp_equal(file.tally("refused", "connections").total(), 50 * errors));
+    folded->gate().flush();
+    CHECK(file.lines().size() == 2);
+    CHECK(file.tally("refused").total() == 50);
+    CHECK(folded->gate().stats().handler_failures == 0);
+}
+
+#ifdef __GLIBC__
+TEST_CASE("spdlog: a logger that ends leaves no memory behind") {
+    const EmptyRegistry registry;
+    const auto folded = stormfold::fold_all(patient());
+    const std::size_t before = mallinfo2().uordblks;
+    for (int n = 0; n < 5000; ++n) {
+        spdlog::logger connection("connection" + std::to_string(n), std::make_shared<OverlapDetector>());
+        folded->add(connection);
+    }
+    CHECK(mallinfo2().uordblks < before + 100'000);
+}
+#endif

@@ -149,6 +149,52 @@ TEST_CASE("spdlog: a logger's sinks keep their places, and take a level or a pat
     CHECK(file.tally("second: ", "second").total() == 20);
 }
 
+TEST_CASE("spdlog: a level that is lowered after folding holds from the next record") {
+    const auto level = GENERATE(spdlog::level::trace, spdlog::level::debug, spdlog::level::warn);
+    const bool has_two_sinks = GENERATE(false, true);
+    enum class Way { only_the_logger, the_logger, own_pointer, another_logger };
+    const Way way = GENERATE(Way::only_the_logger, Way::the_logger, Way::own_pointer, Way::another_logger);
+    const LogFile file;
+    {
+        spdlog::sink_ptr own = file_sink(file.path());
+        own->set_level(spdlog::level::err);
+        spdlog::logger logger("orders", own);
+        spdlog::logger other("billing");
+        if (has_two_sinks) logger.sinks().push_back(file_sink(file.path("second")));
+        if (way == Way::another_logger) other.sinks().push_back(own);
+        if (way == Way::only_the_logger) own.reset();
+        logger.set_level(spdlog::level::trace);
+        stormfold::fold(logger, patient());
+        stormfold::fold(other, patient());
+        if (way == Way::only_the_logger) CHECK(logger.sinks()[0]->level() == spdlog::level::err);
+        logger.info("before");
+
+        spdlog::sinks::sink& lowered =
+            way == Way::own_pointer ? *own : *(way == Way::another_logger ? other : logger).sinks()[0];
+        const spdlog::level::level_enum saved = lowered.level();
+        lowered.set_level(level);
+        for (int n = spdlog::level::trace; n <= spdlog::level::err; ++n) {
+            logger.log(static_cast<spdlog::level::level_enum>(n), "lowered");
+        }
+        lowered.set_level(saved);
+        logger.info("after");
+    }
+    CHECK(std::cmp_equal(file.tally("lowered").total(), spdlog::level::err - level + 1));
+    CHECK(file.lines().size() == file.tally("lowered").total());
+}
+
+TEST_CASE("spdlog: a sink that is added gets the levels that the logger's own sinks refuse") {
+    const LogFile file;
+    {
+        spdlog::logger logger("orders", file_sink(file.path()));
+        logger.sinks()[0]->set_level(spdlog::level::err);
+        stormfold::fold(logger, patient())->add_sink(file_sink(file.path("added")));
+        logger.info("started");
+    }
+    CHECK(file.lines().empty());
+    CHECK(file.lines("added").size() == 1);
+}
+
 TEST_CASE("spdlog: one of a folded logger's sinks may be lent to another logger, or erased") {
     const LogFile file;
     {

@@ -44,7 +44,7 @@ struct Driver {
     void flush() {
         Index cursor = 0;
         for (auto progress = WindowTable::Progress::more; progress == WindowTable::Progress::more; collect()) {
-            progress = table.flush(cursor, latest, brief_wait, reports);
+            progress = table.flush(cursor, latest, brief_wait, {}, reports);
         }
     }
 

@@ -90,11 +90,17 @@ private:
         return severity ? static_cast<Level>((std::min)(*severity, boost::log::trivial::fatal)) : Level::info;
     }
 
-    [[nodiscard]] CallSite call_site(const boost::log::record_view& record) const {
+    [[nodiscard]] CallSite call_site(const boost::log::record_view& record) {
         CallSite site;
-        if (detail::visit_text(file_name_, record, [&](std::string_view file) { site.file = file; })) {
-            detail::visit_integer(line_name_, record, [&](auto line) { site.line = static_cast<int>(line); });
-        }
+        const auto read_file = [&](const auto& file) {
+            file_.note_type_of(file);
+            site.file = file;
+        };
+        const auto read_line = [&](auto line) {
+            line_.note_type_of(line);
+            site.line = static_cast<int>(line);
+        };
+        if (detail::visit_text(file_.name, record, read_file)) detail::visit_integer(line_.name, record, read_line);
         return site;
     }
 
@@ -154,6 +160,10 @@ private:
         if (const auto& severity = severities_.at(static_cast<std::size_t>(line.level)).value) {
             own.insert(severity_name_, severity);
         }
+        const std::string file(line.site.file);
+        const std::string line_number = std::to_string(line.site.line);
+        if (!file.empty()) file_.add_value(file, own);
+        if (line.site.line != 0) line_.add_value(line_number, own);
         context_.add_values(line.tags, own);
         const boost::log::attribute_set no_thread_attributes;
         boost::log::attribute_value_set values(own, no_thread_attributes, globals_);
@@ -203,8 +213,8 @@ private:
     boost::log::attribute_name message_name_{"Message"};
     boost::log::attribute_name channel_name_{"Channel"};
     boost::log::attribute_name severity_name_{"Severity"};
-    boost::log::attribute_name file_name_{"File"};
-    boost::log::attribute_name line_name_{"Line"};
+    detail::TypedAttribute file_{"File"};
+    detail::TypedAttribute line_{"Line"};
     detail::ContextAttributes context_;
     LevelReader read_level_;
 

@@ -15,6 +15,7 @@
 #include <stormfold/ticker.hpp>
 
 #include <atomic>
+#include <charconv>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -97,8 +98,6 @@ inline std::vector<std::string> take_context_keys(AdapterOptions& adapter) {
     return std::exchange(adapter.context_keys, {});
 }
 
-struct GateAccess;
-
 }  // namespace detail
 
 /// A summary, ready for a logger's output. The views die when the call that receives them returns.
@@ -107,6 +106,7 @@ struct SummaryLine {
     Level level = Level::error;
     std::string_view logger{};
     std::span<const std::string> tags{};  ///< Shared by all the records that it counts.
+    CallSite site{};                      ///< Of those records.
 };
 
 /// What every adapter is made of, and all that an in-house logger needs. All members are thread-safe.
@@ -292,7 +292,17 @@ private:
         output_({.text = writer_.summary(summary),
                  .level = summary.level,
                  .logger = detail::find_tag(summary.tags, detail::logger_key).value_or(std::string_view()),
-                 .tags = summary.tags});
+                 .tags = summary.tags,
+                 .site = site_in(summary.tags)});
+    }
+
+    static CallSite site_in(std::span<const std::string> tags) noexcept {
+        const std::string_view place = detail::find_tag(tags, detail::call_site_key).value_or(std::string_view());
+        const std::size_t colon = place.rfind(':');
+        if (colon == std::string_view::npos) return {};
+        CallSite site{.file = place.substr(0, colon)};
+        std::from_chars(place.data() + colon + 1, place.data() + place.size(), site.line);
+        return site;
     }
 
     Output output_;
@@ -347,11 +357,12 @@ struct detail::GateAccess {
         return gate.writes_;
     }
 
-    /// Writes a lane's pending summaries as the destructor would, for an output that ends before the gate does.
+    /// Writes some of a lane's pending summaries as the destructor would, for an output that ends before the gate does.
     template <class Policy>
-    static void drain(Gate<Policy>& gate, Lane<Policy>& lane) noexcept {
+    static void drain(Gate<Policy>& gate, Lane<Policy>& lane, const TagFilter& only) noexcept {
         if (gate.writes_.given_up()) return;
-        gate.writes_.finish([&lane] { lane.deduplicator.flush(); }, gate.running_ticker_ != nullptr, exit_has_begun);
+        gate.writes_.finish([&lane, only] { lane.deduplicator.engine_->flush(only); }, gate.running_ticker_ != nullptr,
+                            exit_has_begun);
     }
 };
 

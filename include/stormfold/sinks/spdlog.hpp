@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -57,7 +58,7 @@ std::shared_ptr<SpdlogSink<Policy>> fold(spdlog::logger& logger, Options options
     return sink;
 }
 
-/// Options by a logger's name. `std::nullopt` leaves that logger as it is.
+/// Options by a logger's name. With `std::nullopt` that logger is not folded.
 using LoggerOptions = std::map<std::string, std::optional<Options>>;
 
 /// One gate, with one thread, for any number of loggers, each of which keeps its own sinks. See `fold_all`.
@@ -76,7 +77,11 @@ public:
     void add(spdlog::logger& logger) {
         const auto named = lanes_.find(logger.name());
         const std::optional<std::size_t> lane = named != lanes_.end() ? named->second : 0;
-        if (!lane || detail::is_folded(logger)) return;
+        if (detail::is_folded(logger)) return;
+        if (!lane) {
+            detail::LockedSink::install(logger.sinks());
+            return;
+        }
         detail::StandIn::install(std::make_shared<Front>(*this, *lane, routes_.add(logger.name(), logger.sinks())),
                                  logger);
     }
@@ -90,17 +95,26 @@ private:
         Front(FoldedLoggers& owner, std::size_t lane, detail::SpdlogRoutes::Route route)
             : detail::SpdlogFront<Policy>(std::move(route.outputs), owner.mdc_keys_),
               owner_(owner.shared_from_this()),
-              lane_(&detail::GateAccess::lane(owner.gate_, lane)) {
-            this->connect(owner.gate_, *lane_, std::move(route.name));
+              lane_(&detail::GateAccess::lane(owner.gate_, lane)),
+              route_(std::move(route.name)) {
+            this->connect(owner.gate_, *lane_, route_);
         }
-        /// The logger's sinks end with it, so they get its counts now.
-        ~Front() override { detail::GateAccess::drain(owner_->gate_, *lane_); }
+        /// The logger's sinks end with it, so they get its counts now. Other loggers' storms go on.
+        ~Front() override {
+            if (this->has_suppressed()) {
+                detail::GateAccess::drain(owner_->gate_, *lane_, [route = route_](std::span<const std::string> tags) {
+                    return detail::route_of(tags) == route;
+                });
+            }
+            owner_->routes_.remove(route_);
+        }
         Front(const Front&) = delete;
         Front& operator=(const Front&) = delete;
 
     private:
         std::shared_ptr<FoldedLoggers> owner_;
         detail::Lane<Policy>* lane_;
+        std::string route_;
     };
 
     Gate<Policy> make_gate(Options options, AdapterOptions adapter, const LoggerOptions& by_name,
@@ -121,7 +135,7 @@ private:
     }
 
     void write_summary(const SummaryLine& line) {
-        const auto outputs = routes_.find(detail::find_tag(line.tags, detail::route_key).value_or(line.logger));
+        const auto outputs = routes_.find(detail::route_of(line.tags));
         if (!outputs) spdlog::throw_spdlog_ex("a summary has no logger");  // For `handler_failures`.
         detail::write_summary(line, mdc_keys_, *outputs);
     }

@@ -3,6 +3,7 @@
 #include <stormfold/decision.hpp>
 #include <stormfold/detail/engine/parts.hpp>
 #include <stormfold/detail/platform/linkage.hpp>
+#include <stormfold/detail/window/tag_filter.hpp>
 #include <stormfold/options.hpp>
 #include <stormfold/record.hpp>
 #include <stormfold/stats.hpp>
@@ -26,7 +27,7 @@ public:
 
     virtual Decision check(const Record& record) noexcept = 0;
     virtual void poll() noexcept = 0;
-    virtual void flush() noexcept = 0;
+    virtual void flush(const TagFilter& only) noexcept = 0;
     virtual void set_enabled(bool enabled) noexcept = 0;
     [[nodiscard]] virtual Stats stats() const noexcept = 0;
     [[nodiscard]] virtual std::string sample(std::string_view text) const = 0;

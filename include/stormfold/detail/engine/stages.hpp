@@ -76,9 +76,9 @@ public:
         }
     }
 
-    void flush() noexcept override {
+    void flush(const TagFilter& only) noexcept override {
         const bool stuck = lock_stuck_.load(std::memory_order_relaxed);
-        const bool whole = flush_within(stuck ? fatal_patience : flush_patience, flush_patience);
+        const bool whole = flush_within(stuck ? fatal_patience : flush_patience, flush_patience, only);
         lock_stuck_.store(!whole, std::memory_order_relaxed);
     }
 
@@ -197,7 +197,8 @@ private:
 
     /// False if it gave up on the table's lock.
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] bool flush_within(std::chrono::nanoseconds for_lock,
-                                                             std::chrono::nanoseconds for_handlers) noexcept {
+                                                             std::chrono::nanoseconds for_handlers,
+                                                             const TagFilter& only = {}) noexcept {
         State* const state = state_.get();
         if (state == nullptr || in_handler(*state)) return true;
         const WindowTable::FlushScope scope{state->table};
@@ -205,7 +206,7 @@ private:
         Index cursor = 0;
         Progress progress = Progress::more;
         for (; progress == Progress::more; deliver(*state, reports)) {
-            progress = state->table.flush(cursor, now(), for_lock, reports);
+            progress = state->table.flush(cursor, now(), for_lock, only, reports);
         }
         if (progress == Progress::busy) return false;
         // Bounded, because another thread's handler may be waiting for something that this caller holds.

@@ -55,6 +55,30 @@ boost::log::attribute_value value_from_tag(std::string_view text) {
     return boost::log::attributes::make_attribute_value(std::move(value));
 }
 
+/// An attribute that a summary gets back from its text, in the type that records last had, since a formatter asks by
+/// type.
+class TypedAttribute {
+public:
+    explicit TypedAttribute(const std::string& given) : key(given), name(given) {}
+
+    template <class Value>
+    void note_type_of(const Value& /*value*/) noexcept {
+        const auto make_value = &value_from_tag<Value>;
+        if (make_value_.load() != make_value) make_value_.store(make_value);
+    }
+
+    /// `text` must end in a null character, and outlive `values`.
+    void add_value(std::string_view text, boost::log::attribute_value_set& values) const {
+        values.insert(name, make_value_.load()(text));
+    }
+
+    const std::string key;  ///< Asking `name` for its text takes a global lock.
+    const boost::log::attribute_name name;
+
+private:
+    std::atomic<boost::log::attribute_value (*)(std::string_view)> make_value_{&value_from_tag<std::string>};
+};
+
 /// The attributes that the host has named as tags.
 class ContextAttributes {
 public:
@@ -64,7 +88,7 @@ public:
 
     /// Adds `key:value` for each that the record has. False if one is neither a string nor an integer.
     bool add_tags(const boost::log::record_view& record, TagList& tags) {
-        for (Attribute& attribute : attributes_) {
+        for (TypedAttribute& attribute : attributes_) {
             if (record.attribute_values().count(attribute.name) == 0) continue;
             const auto add = [&]<class Value>(const Value& value) {
                 if constexpr (std::is_integral_v<Value>) {
@@ -72,33 +96,22 @@ public:
                 } else {
                     tags.add_joined({attribute.key, ":", value});
                 }
-                const auto make_value = &value_from_tag<Value>;
-                if (attribute.make_value.load() != make_value) attribute.make_value.store(make_value);
+                attribute.note_type_of(value);
             };
             if (!visit_text(attribute.name, record, add) && !visit_integer(attribute.name, record, add)) return false;
         }
         return true;
     }
 
-    /// Turns a summary's tags back into attributes, each of the type that it was last seen with.
+    /// Turns a summary's tags back into attributes.
     void add_values(std::span<const std::string> tags, boost::log::attribute_value_set& values) const {
-        for (const Attribute& attribute : attributes_) {
-            if (const auto text = find_tag(tags, attribute.key)) {
-                values.insert(attribute.name, attribute.make_value.load()(*text));
-            }
+        for (const TypedAttribute& attribute : attributes_) {
+            if (const auto text = find_tag(tags, attribute.key)) attribute.add_value(*text, values);
         }
     }
 
 private:
-    struct Attribute {
-        explicit Attribute(const std::string& given) : key(given), name(given) {}
-
-        std::string key;  // Asking `name` for its text takes a global lock.
-        boost::log::attribute_name name;
-        std::atomic<boost::log::attribute_value (*)(std::string_view)> make_value{&value_from_tag<std::string>};
-    };
-
-    std::vector<Attribute> attributes_;
+    std::vector<TypedAttribute> attributes_;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -11,8 +11,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -52,11 +56,26 @@ inline std::vector<std::string> take_mdc_keys(AdapterOptions& adapter) {
     return thread_mdc() != nullptr ? take_context_keys(adapter) : std::vector<std::string>();
 }
 
-/// The call site stays in the summary's text. As a `source_loc` it would dangle in a sink that keeps records.
+/// A call site whose strings last as long as the process, as a macro's do, since a sink may keep its records.
+inline spdlog::source_loc lasting_source_loc(CallSite site) {
+    if (site.file.empty()) return {};
+    struct Files {
+        std::mutex mutex;
+        std::set<std::string, std::less<>> names;
+    };
+    constexpr std::size_t max_files = 16'384;  // A host may make up its files' names, as for the scripts that it runs.
+    static Files& files = *new Files;
+    const std::lock_guard lock(files.mutex);
+    if (files.names.size() < max_files) files.names.emplace(site.file);
+    const auto found = files.names.find(site.file);
+    return {found != files.names.end() ? found->c_str() : "", site.line, ""};
+}
+
 inline void write_summary(const SummaryLine& line, std::span<const std::string> mdc_keys, SpdlogOutputs& outputs) {
     const SummaryMdc mdc(mdc_keys, line.tags);
     SinkErrors errors;
-    outputs.write({{line.logger.data(), line.logger.size()},
+    outputs.write({lasting_source_loc(line.site),
+                   {line.logger.data(), line.logger.size()},
                    static_cast<spdlog::level::level_enum>(line.level),
                    {line.text.data(), line.text.size()}},
                   {}, errors);
@@ -69,6 +88,10 @@ inline void write_summary(const SummaryLine& line, std::span<const std::string> 
 /// Where loggers share a gate, a summary finds its sinks by its logger's name. This tag overrules that name, for a
 /// clone, which has its original's sinks, and for a later logger of the same name.
 inline constexpr std::string_view route_key = "sinks_of";
+
+inline std::string_view route_of(std::span<const std::string> tags) noexcept {
+    return find_tag(tags, route_key).value_or(find_tag(tags, logger_key).value_or(std::string_view()));
+}
 
 /// A spdlog sink that takes records through a gate to its outputs. The derived class provides the gate.
 template <class Policy>
@@ -99,6 +122,7 @@ protected:
     }
 
     [[nodiscard]] std::span<const std::string> mdc_keys() const noexcept { return mdc_keys_; }
+    [[nodiscard]] bool has_suppressed() const noexcept { return has_suppressed_.load(std::memory_order_relaxed); }
 
 private:
     static_assert(spdlog::level::trace == static_cast<int>(Level::trace) &&
@@ -139,6 +163,7 @@ private:
             ruling = {.shown = true, .stamp = GateAccess::stamp(*gate_, decision)};
             write_shown(message, ruling, turn, errors);
         });
+        if (!ruling.shown && !has_suppressed()) has_suppressed_.store(true, std::memory_order_relaxed);
         return ruling;
     }
 
@@ -176,6 +201,7 @@ private:
     std::optional<std::string> route_;
     std::vector<std::string> mdc_keys_;
     BacktraceDumps dumps_;
+    std::atomic<bool> has_suppressed_{false};
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stormfold/version.hpp>
+#include <stormfold/detail/sinks/spdlog_shared_sink.hpp>
 
 #include <spdlog/common.h>
 #include <spdlog/formatter.h>
@@ -49,15 +49,10 @@ private:
     bool any_ = false;
 };
 
-/// What the outputs know of a `StandIn`.
-struct StandInBase : spdlog::sinks::sink {
-    std::atomic<bool> released{false};  ///< No logger has it any longer.
-};
-
 /// Which of the outputs a call is for. By default, all.
 struct Turn {
-    const StandInBase* stand_in = nullptr;  ///< The one that the logger has called, for its own output.
-    bool leads = true;                      ///< Whether outputs that have no stand-in are meant too.
+    const SinkProxy* stand_in = nullptr;  ///< The one that the logger has called, for its own output.
+    bool leads = true;                    ///< Whether outputs that have no stand-in are meant too.
 };
 
 /// The sinks behind a `SpdlogSink`, under one lock. Unlike `dist_sink`, it goes on to the next sink when one throws.
@@ -70,11 +65,10 @@ public:
     void write(const spdlog::details::log_msg& message, Turn turn, SinkErrors& errors) {
         const std::lock_guard lock(mutex_);
         unflushed_.store(true, std::memory_order_relaxed);
-        for_each(turn, [&](Output& output) {
-            output.follow_level();
-            if (!output.sink->should_log(message.level)) return;
+        for_each(turn, [&](Output& output, spdlog::sinks::sink& sink) {
+            if (!sink.should_log(message.level)) return;
             output.unflushed = true;
-            errors.attempt([&] { output.sink->log(message); });
+            errors.attempt([&] { sink.log(message); });
         });
     }
 
@@ -83,9 +77,9 @@ public:
 
     void flush(Turn turn, SinkErrors& errors) {
         const std::lock_guard lock(mutex_);
-        for_each(turn, [&](Output& output) {
+        for_each(turn, [&](Output& output, spdlog::sinks::sink& sink) {
             errors.attempt([&] {
-                output.sink->flush();
+                sink.flush();
                 output.unflushed = false;
             });
         });
@@ -109,40 +103,35 @@ public:
 
     void set_formatter(const spdlog::formatter& formatter, Turn turn = {}) {
         const std::lock_guard lock(mutex_);
-        for_each(turn, [&](Output& output) { output.sink->set_formatter(formatter.clone()); });
+        for_each(turn, [&](Output& /*output*/, spdlog::sinks::sink& sink) { sink.set_formatter(formatter.clone()); });
     }
 
-    /// `shared_mutex` is held round each use of a sink that other outputs have too.
-    void add(const spdlog::sink_ptr& sink, std::shared_ptr<std::recursive_mutex> shared_mutex = nullptr) {
+    /// The sink gets its records through the stand-ins of the others, so from now on those admit every level.
+    void add(const spdlog::sink_ptr& sink) {
         const std::lock_guard lock(mutex_);
-        outputs_.push_back({sink, std::move(shared_mutex)});
+        for (const Output& output : outputs_) {
+            if (output.stand_in) output.sink->admit_all(*output.stand_in);
+        }
+        outputs_.push_back({SharedSink::of(sink)});
     }
 
     void remove(const spdlog::sink_ptr& sink) {
         const std::lock_guard lock(mutex_);
-        std::erase_if(outputs_, [&](const Output& output) { return output.sink == sink; });
+        std::erase_if(outputs_, [&](const Output& output) { return output.sink->is(sink); });
     }
 
-    void add_stand_in(std::size_t index, std::shared_ptr<const StandInBase> stand_in) {
+    void add_stand_in(std::size_t index, const std::shared_ptr<SinkProxy>& stand_in) {
         const std::lock_guard lock(mutex_);
-        outputs_.at(index).stand_in = std::move(stand_in);
+        outputs_.at(index).stand_in = stand_in;
+        outputs_[index].sink->add_proxy(stand_in);
     }
 
 private:
     struct Output {
-        spdlog::sink_ptr sink;
-        std::shared_ptr<std::recursive_mutex> shared_mutex{};
-        std::shared_ptr<const StandInBase> stand_in{};
-        spdlog::level::level_enum stand_in_level = spdlog::level::trace;
+        std::shared_ptr<SharedSink> sink;
+        std::shared_ptr<SinkProxy> stand_in{};
         bool unflushed = false;
         bool erased = false;
-
-        /// `set_level` is not virtual, so a change to the stand-in's level is passed on when it is noticed.
-        void follow_level() {
-            if (!stand_in || stand_in->level() == stand_in_level) return;
-            stand_in_level = stand_in->level();
-            sink->set_level(stand_in_level);
-        }
     };
 
     template <class Visit>
@@ -155,9 +144,7 @@ private:
                 if (output.stand_in ? output.stand_in.get() != turn.stand_in : !turn.leads) continue;
             }
             if (output.erased) continue;
-            std::unique_lock<std::recursive_mutex> shared;
-            if (output.shared_mutex) shared = std::unique_lock(*output.shared_mutex);
-            visit(output);
+            output.sink->use(output.stand_in.get(), [&](spdlog::sinks::sink& sink) { visit(output, sink); });
         }
     }
 

@@ -2,6 +2,8 @@
 
 #include <stormfold/detail/sinks/spdlog_outputs.hpp>
 
+#include <bitset>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -9,7 +11,6 @@
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
@@ -23,37 +24,36 @@ public:
     };
 
     /// No name is given twice, or a new logger's first error could fold into the storm of the one that it replaces.
-    /// The route lasts as long as the caller keeps its outputs.
     [[nodiscard]] Route add(const std::string& logger, const std::vector<spdlog::sink_ptr>& sinks) {
+        Route route{logger, std::make_shared<SpdlogOutputs>(sinks)};
+        const std::size_t bit = std::hash<std::string>{}(logger) % given_.size();
         const std::lock_guard lock(mutex_);
-        std::erase_if(sink_mutexes_, [](const auto& entry) { return entry.second.expired(); });
-        Route route{logger, std::make_shared<SpdlogOutputs>()};
-        for (const spdlog::sink_ptr& sink : sinks) route.outputs->add(sink, mutex_of(*sink));
-        while (!outputs_.try_emplace(route.name, route.outputs).second) {
+        for (bool taken = given_[bit]; taken || !outputs_.try_emplace(route.name, route.outputs).second;
+             taken = false) {
             route.name = logger + '#' + std::to_string(++renamed_);
         }
+        given_[bit] = true;
         return route;
+    }
+
+    /// The caller must still hold the outputs, so that no sink ends under our lock.
+    void remove(const std::string& name) {
+        const std::lock_guard lock(mutex_);
+        outputs_.erase(name);
     }
 
     /// Null if that logger is gone.
     [[nodiscard]] std::shared_ptr<SpdlogOutputs> find(std::string_view name) const {
         const std::lock_guard lock(mutex_);
         const auto found = outputs_.find(name);
-        return found != outputs_.end() ? found->second.lock() : nullptr;
+        return found != outputs_.end() ? found->second : nullptr;
     }
 
 private:
-    /// Loggers may share an `_st` sink, and the gate's thread writes to it too.
-    std::shared_ptr<std::recursive_mutex> mutex_of(const spdlog::sinks::sink& sink) {
-        std::weak_ptr<std::recursive_mutex>& known = sink_mutexes_[&sink];
-        std::shared_ptr<std::recursive_mutex> mutex = known.lock();
-        if (!mutex) known = mutex = std::make_shared<std::recursive_mutex>();
-        return mutex;
-    }
-
     mutable std::mutex mutex_;
-    std::map<std::string, std::weak_ptr<SpdlogOutputs>, std::less<>> outputs_;
-    std::map<const spdlog::sinks::sink*, std::weak_ptr<std::recursive_mutex>> sink_mutexes_;
+    std::map<std::string, std::shared_ptr<SpdlogOutputs>, std::less<>> outputs_;
+    // The hashes of the loggers' names so far, in fixed memory. A collision only gives a route a needless number.
+    std::bitset<65'536> given_;
     std::uint64_t renamed_ = 0;
 };
 

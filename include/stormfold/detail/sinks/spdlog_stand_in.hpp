@@ -46,12 +46,16 @@ private:
     std::shared_ptr<SpdlogOutputs> outputs_;
 };
 
-class StandIn final : public StandInBase {
+class StandIn final : public SinkProxy {
 public:
-    explicit StandIn(SpdlogFrontBase& front) noexcept : front_(&front) {}
+    StandIn(SpdlogFrontBase& front, bool alone) noexcept : front_(&front), alone_(alone) {}
 
     void log(const spdlog::details::log_msg& message) override {
         if (!front_->should_log(message.level)) return;
+        if (alone_) {
+            front_->log(message);
+            return;
+        }
         const Call call{
             front_,       &message,     message.logger_name.data(), message.payload.data(), message.payload.size(),
             message.time, message.level};
@@ -77,18 +81,18 @@ public:
     void flush() override { front_->flush_for({this, true}); }
 
     void set_pattern(const std::string& pattern) override {
-        front_->outputs().set_formatter(spdlog::pattern_formatter(pattern), {this, false});
+        front_->outputs().set_formatter(spdlog::pattern_formatter(pattern), {this, alone_});
     }
     /// A logger gives its formatter to every sink, so those with no stand-in get it along with any that has one.
     void set_formatter(std::unique_ptr<spdlog::formatter> formatter) override {
         front_->outputs().set_formatter(*formatter, {this, true});
     }
 
-    /// Replaces the logger's sinks, which must be the outputs of `front`. A single one needs no stand-in.
+    /// Replaces the logger's sinks, which must be the outputs of `front`. If it has none, it gets `front` itself.
     static void install(const std::shared_ptr<SpdlogFrontBase>& front, spdlog::logger& logger) {
         std::vector<spdlog::sink_ptr> sinks(std::max<std::size_t>(logger.sinks().size(), 1), front);
-        for (std::size_t index = 0; sinks.size() > 1 && index < sinks.size(); ++index) {
-            const auto stand_in = std::make_shared<StandIn>(*front);
+        for (std::size_t index = 0; index < logger.sinks().size(); ++index) {
+            const auto stand_in = std::make_shared<StandIn>(*front, sinks.size() == 1);
             front->outputs().add_stand_in(index, stand_in);
             // The logger's pointer keeps the front alive. The outputs' own must not, since the front owns them.
             sinks[index] = spdlog::sink_ptr(stand_in.get(), [stand_in, owner = front](StandIn*) mutable {
@@ -130,6 +134,7 @@ private:
     }
 
     SpdlogFrontBase* front_;
+    bool alone_;  // The logger has no other, so there are no turns to keep track of.
 };
 
 /// Whether any of the logger's sinks is one of ours. Without RTTI there is no telling.

@@ -11,6 +11,7 @@
 #include <stormfold/detail/window/report.hpp>
 #include <stormfold/detail/window/roster.hpp>
 #include <stormfold/detail/window/summary_ids.hpp>
+#include <stormfold/detail/window/tag_filter.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -82,9 +83,10 @@ public:
     }
 
     /// Reports what the group has suppressed, if anything. It stays open, unless its window has run out.
-    void flush(Index index, Ticks clock, Reports& reports) noexcept {
+    void flush(Index index, Ticks clock, const TagFilter& only, Reports& reports) noexcept {
         const Group& group = groups_[index];
-        if (group.size != 0 && !expire(index, before(clock, group.lag), reports)) report(index, reports);
+        if (group.size == 0 || (only && !only(group.label.tags))) return;
+        if (!expire(index, before(clock, group.lag), reports)) report(index, reports);
     }
 
     /// Makes the group of `from` part of the group of `into`, counts and all, if both are open and fit in one.

@@ -125,12 +125,13 @@ public:
     [[nodiscard]] unsigned passes() const noexcept { return passes_.load(relaxed); }
 
     /// Reports a few groups from `cursor` on, due or not, and moves it past them.
-    Progress flush(Index& cursor, Ticks now, std::chrono::nanoseconds patience, Reports& reports) noexcept {
+    Progress flush(Index& cursor, Ticks now, std::chrono::nanoseconds patience, const TagFilter& only,
+                   Reports& reports) noexcept {
         const TryGuard guard{mutex_, patience};
         if (!guard) return Progress::busy;
         for (Index effort = 0; cursor < groups_.extent(); ++cursor, effort += effort_per_group) {
             if (reports.full() || effort >= effort_per_turn) return Progress::more;
-            groups_.flush(cursor, now, reports);
+            groups_.flush(cursor, now, only, reports);
         }
         return Progress::finished;
     }
