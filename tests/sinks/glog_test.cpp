@@ -1,12 +1,17 @@
 // glog and Catch2 both define CHECK.
 #pragma push_macro("CHECK")
 #undef CHECK
+#ifdef STORMFOLD_TEST_NG_LOG
+#include <ng-log/logging.h>
+#include <ng-log/raw_logging.h>
+#else
 #define GLOG_CUSTOM_PREFIX_SUPPORT  // For glog 0.6.
+#include <glog/logging.h>
+#include <glog/raw_logging.h>
+#endif
 #include <stormfold/sinks/glog.hpp>
 #undef CHECK
 #pragma pop_macro("CHECK")
-
-#include <glog/raw_logging.h>
 
 #include <atomic>
 #include <cstdio>
@@ -18,6 +23,16 @@
 #include <thread>
 
 #include "scenarios.hpp"
+
+#ifdef STORMFOLD_TEST_NG_LOG
+// ng-log under glog's names.
+namespace google {
+using namespace nglog;
+constexpr auto GLOG_INFO = NGLOG_INFO, GLOG_WARNING = NGLOG_WARNING, GLOG_ERROR = NGLOG_ERROR, GLOG_FATAL = NGLOG_FATAL;
+constexpr auto InitGoogleLogging = InitializeLogging;
+constexpr auto ShutdownGoogleLogging = ShutdownLogging;
+}  // namespace google
+#endif
 
 namespace {
 
@@ -61,7 +76,7 @@ private:
 };
 
 void start_with_own_prefix() {
-#if __has_include(<glog/flags.h>)  // From glog 0.7 on.
+#if defined(STORMFOLD_TEST_NG_LOG) || __has_include(<glog/flags.h>)  // From glog 0.7 on.
     google::InitGoogleLogging("test");
     google::InstallPrefixFormatter([](std::ostream& out, const google::LogMessage& message, void* /*data*/) {
         out << '<' << google::GetLogSeverityName(message.severity()) << '|' << message.line() << '>';
@@ -134,6 +149,18 @@ TEST_CASE("glog: only a prefix that is not glog's own is kept") {
     CHECK_FALSE(prefixes.find("db.cc:7", stormfold::Level::error));
     prefixes.note("db.cc:7", stormfold::Level::error, "E20310304 10:15:02.117000 shop db.cc:7] ");
     CHECK(prefixes.find("db.cc:7", stormfold::Level::error));
+}
+
+TEST_CASE("glog: each record finds its own line, in whatever order the sink is sent them") {
+    const std::string_view outer = "E db.cc:7] refused\n";
+    const std::string_view nested = "E db.cc:9] refused\n";
+    stormfold::detail::GlogLines lines;
+    lines.add(outer);
+    lines.add(nested);
+    CHECK(lines.take(nested.substr(11, 7)) == nested);
+    CHECK(lines.take(nested.substr(11, 7)).empty());
+    CHECK(lines.take(outer.substr(11, 7)) == outer);
+    CHECK(lines.empty());
 }
 
 TEST_CASE("glog: the console is folded too, and gets what its flags say") {
