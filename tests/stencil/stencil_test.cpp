@@ -30,9 +30,10 @@ std::vector<std::string> seeds() {
     for (const auto* examples : {&masked_examples, &frame_examples, &mixed_examples}) {
         for (const MaskExample& example : *examples) texts.emplace_back(example.text);
     }
-    texts.insert(texts.end(),
-                 {"call returned 1234 in 7 ms", "GET /a/12 17 345 rows", "sent 551 7.1.1 to 12",
-                  "id 12ab34cd=104 and 9f-ab12-77", "user=ann7 shard 12 key=\"a 1\" 33", "\x1b[12a;1m 15 ok"});
+    texts.insert(texts.end(), {"call returned 1234 in 7 ms", "GET /a/12 17 345 rows", "sent 551 7.1.1 to 12",
+                               "id 12ab34cd=104 and 9f-ab12-77", "user=ann7 shard 12 key=\"a 1\" 33",
+                               "\x1b[12a;1m 15 ok", "user=a1 :!x 12 key=[1, 22] 3",
+                               "<key>12 a</key> 7 user：12，3 --user 4", "user=a(1 22 b) 3 1d=%4 5"});
     for (std::size_t index = 0, count = texts.size(); index < count; ++index) {
         texts.push_back("2026-03-01 17:23:32.158 [pool-2-thread-17] WARN 550e8400-e29b-41d4-a716-446655440000 " +
                         texts[index] + " after 12 ms");

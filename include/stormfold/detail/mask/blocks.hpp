@@ -46,6 +46,8 @@ struct NibbleSet {
 inline constexpr NibbleSet glue_set{glue_bytes};
 inline constexpr NibbleSet dot_or_underscore_set{"._"};
 inline constexpr NibbleSet space_or_stop_set{" \n]/"};
+inline constexpr NibbleSet field_start_set{field_start_bytes.substr(0, 11)};
+inline constexpr NibbleSet more_field_start_set{field_start_bytes.substr(11)};
 inline constexpr NibbleSet rare_set{"\r\x1b\xc2\xce\\#"};
 
 /// Writes the bytes of `keep`, with `value_mark` for those of `marks`. A block has few runs of them, so each is copied
@@ -151,10 +153,10 @@ private:
                 }
                 lasts &= ~(backslash & (escape_letters >> 1 | dropped));
             }
-            if (rules.has_fields()) [[unlikely]] {  // See `odd_value_end`.
-                const Word odd = ~block.between(0, 127) | block.equal('%') | block.equal('*') |
+            if (rules.has_fields()) [[unlikely]] {  // See `may_start_field`.
+                const Word odd = block.in(field_start_set) | block.in(more_field_start_set) |
                                  (block.equal('\\') & (block.equal('u') >> 1));
-                if (const Word starts = odd & ~((odd | letter) << 1); starts != 0)
+                if (const Word starts = (odd & ~(letter << 1)) | ~block.between(0, 127); starts != 0)
                     lasts &= ~glue & below(lowest(starts));
             }
             if (lasts == 0) [[unlikely]]

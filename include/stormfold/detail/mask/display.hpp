@@ -60,7 +60,7 @@ inline std::size_t shown_value_end(Text text, std::size_t end, const Rules& rule
     };
     for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
         const Token token = token_at(text, at);
-        if (token.size() == 0 && odd_value_end(text, at, rules) == 0) {
+        if (token.size() == 0 && rule_on_any(text, token, rules).fate != Fate::field) {
             end = text[at] == '\r' ? at + 1 : skip_colour(text, at);
             if (end == at) {
                 end = rule_on_any(text, token, rules).end;

@@ -1,78 +1,61 @@
 #pragma once
 
-// The fields that a user has named in `MaskRules`: `user=ann`, `user: ann` and `"user":"ann"`.
+// The fields that a user has named in `MaskRules`. The masker rules on one token at a time, so it looks back from the
+// token for a name, and then reads that name's value forwards.
 
 #include <stormfold/detail/mask/escapes.hpp>
 #include <stormfold/detail/mask/rules.hpp>
 #include <stormfold/detail/mask/token.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/text/field_value.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
-inline constexpr ByteSet is_field_quote{"\"'"};
 inline constexpr std::size_t max_kept_value_size = 128;
+/// The punctuation between a name and the first masked byte of its value. A kernel carries a cue no further.
+inline constexpr std::size_t max_field_gap = 16;
+inline constexpr std::string_view field_start_bytes = "@!#$%(*[<^?{~";
 
-/// Where the name ends of a field whose value, or the quote before that, starts at `value`. It is 0 if there is none.
-[[STORMFOLD_NOINLINE]] std::size_t field_name_end(AnyText auto text, std::size_t value) noexcept {
-    static constexpr ByteSet assigns{"=:"};
-    static constexpr ByteSet ends_name{"\"'\\ "};
-    const std::size_t sign_end = skip_colour_back(text, text.skip_back(value, is_space, 2));
-    const std::size_t sign = step_back(text, sign_end, assigns);
-    if (sign == sign_end) return 0;
-    // In `user= host=a` the field is empty.
-    if (text[sign] != ':' && text[value - 1] == ' ' && text[sign - 1] != ' ') return 0;
-    const std::size_t end = skip_colour_back(text, skip_colour_back(text, sign));
-    return text.skip_back(step_back(text, end, is_field_quote), ends_name, 3);
+/// Whether a masked value may start at a byte that is in no token: `Émile`, `\u00c9mile`, `!ann`, `["ann"]`.
+inline bool may_start_field(Text text, std::size_t at, const Rules& rules) noexcept {
+    static constexpr ByteSet starts_field{field_start_bytes};
+    if (rules.masked_fields().empty()) return false;
+    if (static_cast<unsigned char>(text[at]) >= 0x80) return true;
+    return (starts_field(text[at]) || text.has(at, "\\u")) && escape_at(text, at).size == 0 &&
+           !(is_letter(text[at - 1]) && follows_token(text, at));
 }
 
-/// Where the quote before `start` begins, with the backslash that it has in JSON inside a JSON string.
-std::size_t opening_quote(AnyText auto text, std::size_t start) noexcept {
-    const std::size_t quote = step_back(text, start, is_field_quote);
-    return quote + 1 == start && text[quote - 1] == '\\' ? quote - 1 : quote;
+/// Where the value ends, if one of `names` ends at `name_end` and the token lies in its value, or else 0.
+std::size_t end_of_value_around(AnyText auto text, Token token, Entries names, std::size_t name_end) noexcept {
+    const std::size_t size = entry_before(names, text, name_end);
+    if (size == 0) return 0;
+    const Extent value = value_of_key(text, {name_end - size, name_end}, InDoubt::take_less);
+    return !value.empty() && token.end > value.begin && token.begin < value.end ? (std::max)(value.end, token.end) : 0;
 }
 
 /// Where the value of one of `mask_fields` ends, if this token is its first, or else 0.
 [[STORMFOLD_NOINLINE]] std::size_t field_value_end(AnyText auto text, Token token, const Rules& rules) noexcept {
-    static constexpr ByteSet leads_value{"/.-+_~$@#<"};
-    static constexpr ByteSet ends_bare_value{" \t\r\n,;&)]}\"'\x1b"};
-    const std::size_t start = text.skip_back(token.begin, leads_value, 4);
-    const std::size_t opening = opening_quote(text, start);
-    const std::size_t name_end = field_name_end(text, opening);
-    if (name_end == 0 || !rules.field_ends_at(text, name_end)) return 0;
-    if (opening == start) return text.skip(token.end, [&](char c) { return !ends_bare_value(c); });
-
-    // The value ends at a quote that is written as the opening one is, or at the end of the string that holds both.
-    const auto quote = text.slice(opening, start);
-    const char bare_quote = quote.ends_with('\'') ? '\'' : '"';
-    std::size_t at = token.end;
-    while (!quote.empty() && text[at] != bare_quote && text[at] != '\n' && !text.has(at, quote))
-        at += text[at] == '\\' && text[at + 1] != '\n' ? 2U : 1U;
-    return at;
-}
-
-/// The same for a value that starts at `at` with no token: `Émile`, `\u00c9mile`, `%41nn`, `*nn`.
-inline std::size_t odd_value_end(Text text, std::size_t at, const Rules& rules) noexcept {
-    if (!rules.has_fields()) return 0;
-    const bool is_odd = static_cast<unsigned char>(text[at]) >= 0x80 || text[at] == '%' || text[at] == '*' ||
-                        (text.has(at, "\\u") && escape_at(text, at).size == 0);
-    return is_odd ? field_value_end(text, {at, at + 1}, rules) : 0;
+    static constexpr ByteSet is_gap{" \t\r\n!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"};
+    std::size_t at = token.begin;
+    for (std::size_t gap = 0; gap < max_field_gap && at > 0 && !rules.masked_fields().empty(); ++gap) {
+        std::size_t before = (std::min)(skip_colour_back(text, at), step_back(text, at, is_gap));
+        if (text.has_before(at, "：") || text.has_before(at, "＝")) before = at - 3;
+        if (before == at) break;
+        if (at - before == lettered_escape_size && ++gap == max_field_gap) break;
+        at = before;
+        if (const std::size_t end = end_of_value_around(text, token, rules.masked_fields(), at); end != 0) return end;
+    }
+    return 0;
 }
 
 /// Whether the token is part of the value of one of `keep_fields`.
 [[STORMFOLD_NOINLINE]] bool is_in_kept_field(AnyText auto text, Token token, const Rules& rules) noexcept {
-    static constexpr ByteSet ends_bare_value{" \t,;&"};
-    const auto follows_name = [&](std::size_t value) {
-        const std::size_t name_end = field_name_end(text, value);
-        return name_end != 0 && rules.kept_field_ends_at(text, name_end);
-    };
-    bool may_be_bare = true;
-    for (std::size_t at = token.begin; token.begin - at < max_kept_value_size && !is_before(text, at, is_line_end);
-         --at) {
-        if (may_be_bare && follows_name(at)) return true;
-        if (const std::size_t quote = opening_quote(text, at); quote != at) return follows_name(quote);
-        may_be_bare = may_be_bare && !is_before(text, at, ends_bare_value);
+    for (std::size_t at = token.begin; at-- > 0 && token.begin - at < max_kept_value_size && text[at] != '\n';) {
+        if (!is_alnum(text[at]) && end_of_value_around(text, token, rules.kept_fields(), at) != 0) return true;
     }
     return false;
 }

@@ -13,6 +13,19 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
+using Entries = std::span<const std::string>;
+
+/// The size of the entry that ends at `end` as a whole word, or 0 if none does.
+[[STORMFOLD_NOINLINE]] std::size_t entry_before(Entries entries, AnyText auto text, std::size_t end) noexcept {
+    for (const std::string_view entry : entries) {
+        const std::size_t begin = end - entry.size();
+        std::size_t rest = entry.size();
+        while (rest > 0 && to_lower(text[begin + rest - 1]) == to_lower(entry[rest - 1])) --rest;
+        if (rest == 0 && (!is_alnum(entry.front()) || !follows_token(text, begin))) return entry.size();
+    }
+    return 0;
+}
+
 /// Valid MaskRules, as the scanner and the kernels use them.
 class Rules {
 public:
@@ -38,14 +51,10 @@ public:
     [[nodiscard]] bool has_fields() const noexcept { return !mask_fields_.empty() || has_kept_fields(); }
     [[nodiscard]] bool has_kept_fields() const noexcept { return !keep_fields_.empty(); }
     [[nodiscard]] bool has_kept_words() const noexcept { return !keep_after_.empty(); }
-    [[nodiscard]] bool field_ends_at(AnyText auto text, std::size_t end) const noexcept {
-        return any_ends_at(mask_fields_, text, end);
-    }
-    [[nodiscard]] bool kept_field_ends_at(AnyText auto text, std::size_t end) const noexcept {
-        return any_ends_at(keep_fields_, text, end);
-    }
+    [[nodiscard]] Entries masked_fields() const noexcept { return mask_fields_; }
+    [[nodiscard]] Entries kept_fields() const noexcept { return keep_fields_; }
     [[nodiscard]] bool kept_word_ends_at(AnyText auto text, std::size_t end) const noexcept {
-        return any_ends_at(keep_after_, text, end);
+        return entry_before(keep_after_, text, end) != 0;
     }
 
     /// How the built-in cues and the user's entries end.
@@ -54,19 +63,6 @@ public:
     [[nodiscard]] bool unfiltered() const noexcept { return unfiltered_; }
 
 private:
-    using Entries = std::span<const std::string>;
-
-    [[STORMFOLD_NOINLINE]] static bool any_ends_at(Entries entries, AnyText auto text, std::size_t end) noexcept {
-        for (const std::string_view entry : entries) {
-            const std::size_t begin = end - entry.size();
-            std::size_t rest = entry.size();
-            while (rest > 0 && to_lower(text[begin + rest - 1]) == to_lower(entry[rest - 1])) --rest;
-            if (rest > 0) continue;
-            if (!is_alnum(entry.front()) || !follows_token(text, begin)) return true;
-        }
-        return false;
-    }
-
     Entries keep_after_;
     Entries mask_fields_;
     Entries keep_fields_;

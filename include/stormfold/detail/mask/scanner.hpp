@@ -85,8 +85,12 @@ inline Token token_at(Text text, std::size_t begin) noexcept {
     return {begin, end};
 }
 
-/// A token's fate, which is never `usual`.
+/// A token's fate, which is never `usual`. An empty token stands for a byte that `may_start_field`.
 [[STORMFOLD_NOINLINE]] Ruling rule_on(AnyText auto text, Token token, const Rules& rules) noexcept {
+    if (token.size() == 0) {
+        const std::size_t end = field_value_end(text, {token.begin, token.begin + 1}, rules);
+        return end != 0 ? Ruling{Fate::field, end} : Ruling{Fate::kept, token.begin + 1};
+    }
     // No token starts inside an escape. But a stencil's place might turn into one, and must then fail to fit.
     if (escape_at(text, token.begin - 1).size != 0) return {Fate::escaped, token.end};
     const Ruling ruling = look_closer(text, token, rules, Suspicion{});
@@ -99,8 +103,7 @@ inline Token token_at(Text text, std::size_t begin) noexcept {
 /// The same where `token` may be empty. The ruling then keeps the byte, colour code or escape that starts there, unless
 /// that starts a masked field's value.
 inline Ruling rule_on_any(Text text, Token token, const Rules& rules) noexcept {
-    if (token.size() > 0) return rule_on(text, token, rules);
-    if (const std::size_t end = odd_value_end(text, token.begin, rules); end != 0) return {Fate::field, end};
+    if (token.size() > 0 || may_start_field(text, token.begin, rules)) return rule_on(text, token, rules);
     return {Fate::kept, (std::max)({token.begin + 1, skip_colour(text, token.begin),
                                     token.begin + escape_at(text, token.begin).size})};
 }

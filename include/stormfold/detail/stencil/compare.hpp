@@ -87,9 +87,7 @@ private:
 [[STORMFOLD_NOINLINE]] inline std::size_t end_of_ruled(std::string_view record, std::size_t at, mask::Fate fate,
                                                        const mask::Rules& rules) noexcept {
     const mask::Text text{record};
-    const mask::Token token = mask::token_at(text, at);
-    if (token.size() == 0) return 0;
-    const mask::Ruling ruling = mask::rule_on(text, token, rules);
+    const mask::Ruling ruling = mask::rule_on_any(text, mask::token_at(text, at), rules);
     return ruling.fate == fate ? ruling.end : 0;
 }
 

@@ -172,7 +172,8 @@ private:
             const mask::Token token = mask::token_at(text, at);
             const mask::Ruling ruling = mask::rule_on_any(text, token, rules);
             // The comparison asks the rules about a ruled place in any case, to find its end.
-            if (token.size() > 0 && classes_[at] != any_byte && !is_certain(token, ruling, rules)) {
+            const bool is_ruled = token.size() > 0 || mask::may_start_field(text, at, rules);
+            if (is_ruled && classes_[at] != any_byte && !is_certain(token, ruling, rules)) {
                 if (header_.guard_count == max_guards) return false;
                 guards_[header_.guard_count++] = {anchor(at), anchor(ruling.end), ruling.fate};
             }
