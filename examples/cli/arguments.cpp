@@ -250,6 +250,9 @@ std::variant<Settings, ExitStatus> parse_arguments(int argc, const char* const* 
     grouping.flag("--no-novel", no_novel, "Do not pass a record for a new value at a steady place");
     grouping.flag("--no-values", no_values, "Do not say in summaries what the suppressed records held");
     declare_grouping(grouping, settings);
+    Section secrets(app, "Secrets, which summaries and tables leave out");
+    secrets.list("--secret-key", "KEY", settings.options.secret_keys, "The value of this key is one too");
+    secrets.list("--show-field", "KEY", settings.options.shown_fields, "The value of this field is none");
 
     try {
         app.parse(argc, argv);

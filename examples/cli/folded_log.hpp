@@ -95,8 +95,7 @@ private:
     }
 
     [[nodiscard]] std::string written(const stormfold::Summary& summary) const {
-        if (settings_.format == Format::native)
-            return in_form_of(specimens_.of(summary), summary, settings_.mask_rules.mask_fields);
+        if (settings_.format == Format::native) return in_form_of(specimens_.of(summary), summary, secrets_);
         return settings_.format == Format::json ? to_json(summary) : to_string(summary);
     }
 
@@ -121,6 +120,7 @@ private:
     Place place_ = Place::between_records;
     std::set<std::string> partial_streams_;  // Of a container, in which the output stands between the parts of a line.
     Specimens specimens_;
+    stormfold::detail::Secrets secrets_ = settings_.secrets();
 
     bool may_hint_ = !settings_.has_chosen_format && isatty(STDERR_FILENO) != 0;
     std::uint64_t hinted_group_ = 0;  // The last whose form was looked at.

@@ -48,6 +48,7 @@ public:
           keeps_summaries_(settings.mode == Mode::filter || settings.mode == Mode::timeline),
           events_(settings.options.window),
           masker_(settings.mask_rules),
+          secrets_(settings.secrets()),
           deduplicator_(options_of(settings), [this](const stormfold::Summary& summary) { hold(summary); },
                         {.normalizer = masker_,
                          .embedder = std::move(embedder),
@@ -74,7 +75,7 @@ public:
 
     [[nodiscard]] std::string masked(std::string_view text) const override {
         std::string out;
-        masker_.display(text, out);
+        masker_.display(secrets_.redact(text), out);
         return out;
     }
 
@@ -89,6 +90,7 @@ private:
     bool keeps_summaries_;
     EventClock events_;  // It stands still if no record has a time.
     stormfold::Masker masker_;
+    stormfold::detail::Secrets secrets_;
     std::mutex mutex_;  // The embedder's worker may run the handler.
     std::vector<stormfold::Summary> summaries_;
     stormfold::Deduplicator<ToolPolicy<Embedder, on_worker>> deduplicator_;

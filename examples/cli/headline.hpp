@@ -36,6 +36,14 @@ public:
         if (sample.find(wildcard) != std::string_view::npos && !text_.ends_with(sample)) widen(sample);
     }
 
+    /// Whether `other` differs from this headline only at its wildcards.
+    [[nodiscard]] bool covers(std::string_view other) const {
+        if (!other.starts_with(std::string_view(text_).substr(0, text_.find(wildcard)))) return false;
+        Headline both = *this;
+        both.widen(other);
+        return both.text_ == text_;
+    }
+
     void widen(std::string_view other) {
         if (other == text_) return;
         Words ours = words_of(text_);

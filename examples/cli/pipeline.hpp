@@ -119,8 +119,10 @@ private:
     void pass_on(const stormfold::AssembledRecord& record, bool may_be_summary) {
         if (!is_in_period(record)) return keep_start(record, {});
         if (may_be_summary && !record.continued && may_hold_summary(record.text)) {
-            if (const LoggedSummaries summaries = read_summaries(record.text, record.source); !summaries.all.empty()) {
+            if (LoggedSummaries summaries = read_summaries(record.text, record.source); !summaries.all.empty()) {
                 judge_(record, true);
+                // An earlier release, or a run with fewer keys, may have left a secret in a sample.
+                for (LoggedSummary& summary : summaries.all) summary.sample = secrets_.redact(summary.sample);
                 report_->add_summaries(record, summaries);
                 return;
             }
@@ -260,6 +262,7 @@ private:
     }
 
     const Settings& settings_;
+    stormfold::detail::Secrets secrets_ = settings_.secrets();
     Output output_;
     std::unique_ptr<Folder> folder_;
     Judge judge_;

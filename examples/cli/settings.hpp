@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/text/secrets.hpp>
 #include <stormfold/mask/rules.hpp>
 #include <stormfold/options.hpp>
 #include <stormfold/stream/event_time.hpp>
@@ -43,6 +44,11 @@ struct Settings {
     std::string model{};
     std::vector<std::string> keep{};
     stormfold::MaskRules mask_rules{};
+
+    /// For the text that the tool restates by itself.
+    [[nodiscard]] stormfold::detail::Secrets secrets() const {
+        return stormfold::detail::Secrets(options.secret_keys, options.shown_fields, mask_rules.mask_fields);
+    }
 
     /// Whether the output is one table of the whole input, in which no window ever ends.
     [[nodiscard]] bool makes_table() const { return mode == Mode::top || mode == Mode::timeline; }

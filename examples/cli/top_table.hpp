@@ -99,6 +99,7 @@ public:
     void finish() override {
         rows_ = table_.take();
         std::erase_if(rows_, [](const Row& row) { return row.count == 0; });
+        if (!settings_.shows_values) blank_first_values();
         std::sort(rows_.begin(), rows_.end(), [](const Row& a, const Row& b) {
             return std::tie(b.count, a.path, a.line) < std::tie(a.count, b.path, b.line);
         });
@@ -122,6 +123,16 @@ private:
 
         [[nodiscard]] std::uint64_t weight() const { return count; }
     };
+
+    /// The first few values of a slot have rows of their own, from before it was learned. They take its headline.
+    void blank_first_values() {
+        for (const Row& general : rows_) {
+            if (general.headline.text().find(Headline::wildcard) == std::string::npos) continue;
+            for (Row& row : rows_) {
+                if (general.headline.covers(row.headline.text())) row.headline = general.headline;
+            }
+        }
+    }
 
     void leave_ungrouped(const Row& row) {
         if (ungrouped_.count == 0)

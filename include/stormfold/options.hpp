@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/text/bytes.hpp>
 #include <stormfold/record.hpp>
 
 #include <chrono>
@@ -54,6 +55,10 @@ struct Options {
     bool pass_novel = true;
     /// Say in each summary what its suppressed records held. Summaries then carry the log's data.
     bool report_values = true;
+    /// More keys whose values no summary or `Novelty` shows, besides `password`, `token` and the other built-in ones.
+    std::vector<std::string> secret_keys{};
+    /// Fields whose values are shown although they look secret, such as an `order_id` of sixteen digits.
+    std::vector<std::string> shown_fields{};
 };
 
 /// The first bad option, as a sentence that starts with its name; empty if all are good.
@@ -65,6 +70,15 @@ struct Options {
         bool found = false;
         for (const std::string& prefix : prefixes) found = found || prefix.empty();
         return found;
+    };
+    const auto are_names = [](const std::vector<std::string>& names) {
+        bool all = true;
+        for (const std::string& name : names) {
+            bool has_letter = false;
+            for (const char c : name) has_letter = has_letter || detail::is_letter(c) || (c & 0x80) != 0;
+            all = all && has_letter && name.size() <= 64;
+        }
+        return all;
     };
     if (options.window.count() <= 0) return "window must be above zero";
     if (options.report_interval.count() <= 0) return "report_interval must be above zero";
@@ -78,6 +92,8 @@ struct Options {
     if (has_empty(options.library_prefixes)) return "library_prefixes must not hold an empty prefix";
     if (!is_fraction(options.worker_budget)) return "worker_budget must be above 0 and at most 1";
     if (options.backoff.count() < 0) return "backoff must not be negative";
+    if (!are_names(options.secret_keys)) return "secret_keys must hold names of 1 to 64 bytes, each with a letter";
+    if (!are_names(options.shown_fields)) return "shown_fields must hold names of 1 to 64 bytes, each with a letter";
     return {};
 }
 

@@ -1,1 +1,1 @@
-stormfold_add_test(secrets finder_test.cpp)
+stormfold_add_test(secrets finder_test.cpp summaries_test.cpp)

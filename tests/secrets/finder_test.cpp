@@ -34,6 +34,7 @@ void check_marked(std::initializer_list<std::string_view> examples, const Secret
 TEST_CASE("A secret's value is found in any syntax") {
     check_marked({"user=app password=«!x1» host=db",
                   "GET /a?token=«a%26b»&page=2",
+                  "q=%E5%AF%86%E7%A0%81%EF%BC%9A«x»%EF%BC%8Cb",
                   "next=%2Fa%3Ftoken%3D«abc»%26page%3D2",
                   R"({"password":"«a \"b\" c\\»","op":"get"})",
                   R"({\"password\":\"«a \\\"b»\",\"op\":\"get\"})",

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstddef>
 #include <iterator>
 #include <optional>
@@ -19,8 +18,8 @@ namespace {
 
 namespace text = stormfold::detail;
 using stormfold::Summary;
+using text::Secrets;
 using text::stream::Wrapped;
-using Names = std::vector<std::string>;
 
 std::string in_quotes(std::string_view content) {
     std::string out;
@@ -40,13 +39,10 @@ bool is_header_key(std::string_view key) {
            text::is_any(key, {"v", "version", "@version", "ecs.version"});
 }
 
-bool is_masked(const RawField& field, const Names& masked_fields) {
-    const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
-    const bool is_nested = field.value.starts_with('{') || field.value.starts_with('[');
-    return std::ranges::any_of(masked_fields, [&](const std::string& name) {
-        return !std::ranges::search(field.key, name, same).empty() ||
-               (is_nested && !std::ranges::search(field.value, name, same).empty());
-    });
+/// Of a time only the key counts, since a number of any length may be one.
+bool holds_secret(const RawField& field, const Secrets& secrets) {
+    return secrets.finds(
+        std::string(field.key).append("=").append(text::timestamps::is_time_key(field.key) ? "0" : field.value));
 }
 
 /// The key of the record's message, which the summary's text takes the place of.
@@ -73,10 +69,10 @@ void add_member(std::string& object, std::string_view key, std::string_view valu
     std::ranges::remove_copy_if(value, std::back_inserter(object), [](char c) { return c == '\n' || c == '\r'; });
 }
 
-std::string as_json(const std::vector<RawField>& fields, const Summary& summary, const Names& masked_fields) {
+std::string as_json(const std::vector<RawField>& fields, const Summary& summary, const Secrets& secrets) {
     std::string out;
     for (const RawField& field : fields) {
-        if (is_masked(field, masked_fields)) continue;
+        if (holds_secret(field, secrets)) continue;
         // ECS nests the level and the logger under `log`.
         if (is_header_key(field.key) || (field.key == "log" && field.value.starts_with('{')))
             add_member(out, field.key, as_json_value(field.value));
@@ -86,14 +82,14 @@ std::string as_json(const std::vector<RawField>& fields, const Summary& summary,
     return out + '}';
 }
 
-std::string as_logfmt(const std::vector<RawField>& fields, const Summary& summary, const Names& masked_fields) {
+std::string as_logfmt(const std::vector<RawField>& fields, const Summary& summary, const Secrets& secrets) {
     std::string out;
     const auto add = [&](std::string_view key, std::string_view value) {
         out.append(out.empty() ? "" : " ").append(key).append("=").append(value);
     };
     const auto may_stand_bare = [](char c) { return c > ' ' && c < '\x7f' && c != '"' && c != '=' && c != '\\'; };
     for (const RawField& field : fields) {
-        if (!is_header_key(field.key) || is_masked(field, masked_fields)) continue;
+        if (!is_header_key(field.key) || holds_secret(field, secrets)) continue;
         if (std::ranges::all_of(field.value, may_stand_bare)) {
             add(field.key, field.value);
         } else {
@@ -110,7 +106,7 @@ std::string as_logfmt(const std::vector<RawField>& fields, const Summary& summar
     return out;
 }
 
-std::string in_docker(std::string_view line, const std::string& payload, const Names& masked_fields) {
+std::string in_docker(std::string_view line, const std::string& payload, const Secrets& secrets) {
     std::string out;
     for (const RawField& field : json_fields(line)) {
         const bool is_origin = is_header_key(field.key) || field.key == "attrs" || field.key.starts_with("container_");
@@ -118,7 +114,7 @@ std::string in_docker(std::string_view line, const std::string& payload, const N
             const bool has_newline = text::stream::ends_with_newline(field.value.substr(0, field.value.size() - 1));
             add_member(out, "log", in_quotes(has_newline ? payload + '\n' : payload));
         } else if (text::is_any(field.key, {"stream", "time", "_p", "logtag"}) ||
-                   (is_origin && !is_masked(field, masked_fields))) {
+                   (is_origin && !holds_secret(field, secrets))) {
             add_member(out, field.key, as_json_value(field.value));
         }
     }
@@ -181,19 +177,19 @@ std::string_view format_name(const Specimen& specimen) {
     return pairs_of(specimen, wrapped).empty() ? "" : "logfmt";
 }
 
-std::string in_form_of(const Specimen& specimen, const Summary& summary, const Names& masked_fields) {
+std::string in_form_of(const Specimen& specimen, const Summary& summary, const Secrets& secrets) {
     constexpr std::size_t longest_bsd_packet = 1024;
     const std::optional<Wrapped> wrapped = wrapper_of(specimen);
     std::string payload;
     if (const std::vector<RawField> members = json_fields(specimen.text); !members.empty()) {
-        payload = as_json(members, summary, masked_fields);
+        payload = as_json(members, summary, secrets);
     } else if (const std::vector<RawField> pairs = pairs_of(specimen, wrapped); !pairs.empty()) {
-        payload = as_logfmt(pairs, summary, masked_fields);
+        payload = as_logfmt(pairs, summary, secrets);
     }
     const bool is_text = payload.empty();
     if (is_text) payload = to_string(summary);
     if (!wrapped) return payload;
-    if (wrapped->escaped) return in_docker(specimen.line, payload, masked_fields);
+    if (wrapped->escaped) return in_docker(specimen.line, payload, secrets);
     std::string line = prefix_of(specimen.line, *wrapped) + payload;
     // The count comes early in the text and so survives a cut. JSON or logfmt would not.
     if (is_text && is_bsd_packet(line)) line.resize(text::clip(line, longest_bsd_packet).size());

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <stormfold/detail/text/secrets.hpp>
 #include <stormfold/summary.hpp>
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace cli {
 
@@ -21,8 +21,8 @@ struct Specimen {
 std::string_view format_name(const Specimen& specimen);
 
 /// The summary as one valid record of the specimen's stream, with no line end. It copies the specimen's time, level,
-/// host and source, but no field that mentions one of `masked_fields`.
+/// host and source, but no field that holds a secret.
 std::string in_form_of(const Specimen& specimen, const stormfold::Summary& summary,
-                       const std::vector<std::string>& masked_fields);
+                       const stormfold::detail::Secrets& secrets);
 
 }  // namespace cli

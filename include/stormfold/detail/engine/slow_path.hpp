@@ -3,6 +3,7 @@
 #include <stormfold/decision.hpp>
 #include <stormfold/detail/engine/flood_gauge.hpp>
 #include <stormfold/detail/engine/parts.hpp>
+#include <stormfold/detail/engine/redaction.hpp>
 #include <stormfold/detail/engine/witness.hpp>
 #include <stormfold/detail/group/forerunners.hpp>
 #include <stormfold/detail/group/line_headline.hpp>
@@ -42,14 +43,21 @@ inline Label make_label(const Record& record, std::string sample, bool sample_is
     return label;
 }
 
+inline std::string headline_of(std::string_view text, const TraceReader& reader, const Parts& parts) {
+    std::optional<Trace> trace = reader.read(text, parts);
+    return trace ? std::move(trace->headline) : line_headline(text, parts);
+}
+
 /// Everything that a record goes through when it is not a plain hit: stage 2, and a turn at the table's lock.
 ///
 /// Each step is tried only if the one before found no open group: the record's own key, then its alias (a trace's
 /// identity or a line's learned pattern), then a relative (a similar trace, or the line that taught the pattern).
 class SlowPath {
 public:
-    SlowPath(const Options& options, Parts& parts, WindowTable& table)
+    SlowPath(const Options& options, const Secrets& secrets, Parts& parts, WindowTable& table)
         : flood_(options.window.count()),
+          reports_values_(options.report_values),
+          secrets_(secrets),
           parts_(parts),
           table_(table),
           reader_(options.application_prefixes, options.library_prefixes) {
@@ -117,7 +125,7 @@ public:
         if (matcher_) {
             link = Link::signature;
             arrival.alias = alias_key(trace->identity, hashed.context);
-            arrival.difference = trace->path;
+            arrival.difference = shown_path(trace->path, text);
             if (is_open(arrival.alias, hashed) && placed()) {
                 if (unnamed && !hashed.record.fingerprint)
                     hashed.witness.teach(stencil::lesson_of(text, hashed.fingerprint, *trace));
@@ -125,6 +133,8 @@ public:
             }
         }
         if (matcher_ && find_pattern(*trace, hashed, arrival) && placed()) return decision;
+        // A headline is made of pieces of the record, in which a value may stand without its key.
+        if (secrets_.finds(text)) trace->headline = headline_of(secrets_.redact(text), reader_, parts_);
         arrival.label = make_label(hashed.record, std::move(trace->headline), false);
         keep_exemplar(text, trace->signature, *arrival.label);
         if (matcher_)
@@ -150,6 +160,18 @@ public:
     }
 
 private:
+    [[nodiscard]] bool may_show(std::string_view values, std::string_view record) const {
+        return reports_values_ && !repeats_secret(values, record, secrets_);
+    }
+
+    /// A `Trace::path`, or only its callers if its values may not be shown.
+    [[nodiscard]] std::string shown_path(std::string path, std::string_view record) const {
+        const std::size_t callers = path.rfind("via ");
+        const bool has_callers = callers != npos && (callers == 0 || path[callers - 1] == ' ');
+        if (!may_show(take(path, has_callers ? callers : npos), record)) path.erase(0, has_callers ? callers : npos);
+        return path;
+    }
+
     /// Whether the key has a group. If so the record's places are found now, rather than under the lock.
     bool is_open(Key key, const Hashed& hashed) noexcept {
         if (!table_.contains(key)) return false;
@@ -163,7 +185,7 @@ private:
         Witness& witness = hashed.witness;
         if (!witness.has_names()) return false;
         arrival.alias = alias_key(witness.fit().stencil->identity, hashed.context);
-        arrival.difference = stencil::path_of(witness.fit(), hashed.record.text);
+        arrival.difference = shown_path(stencil::path_of(witness.fit(), hashed.record.text), hashed.record.text);
         if (const evidence::Dossier* const dossier = table_.dossier_of(arrival.alias)) witness.observe(*dossier);
         return true;
     }
@@ -194,7 +216,7 @@ private:
     void follow(SlotMatch match, const Hashed& hashed, Arrival& arrival) {
         arrival.alias = alias_key(match.pattern, hashed.context);
         arrival.relative = match.relative;
-        arrival.difference = std::move(match.value);
+        arrival.difference = may_show(match.value, hashed.record.text) ? std::move(match.value) : std::string();
         arrival.has_new_pattern = !table_.contains(arrival.alias);
         if (arrival.has_new_pattern && table_.contains(match.relative))
             forerunners_->join(arrival.alias, match.relative, hashed.context, to_time(hashed.now));
@@ -222,6 +244,8 @@ private:
 
     StripedCounter misses_;
     FloodGauge flood_;
+    bool reports_values_;
+    const Secrets& secrets_;
     const Parts& parts_;
     WindowTable& table_;
     TraceReader reader_;

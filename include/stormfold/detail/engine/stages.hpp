@@ -24,7 +24,11 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 class Stages final : public Engine {
 public:
     Stages(Options options, Handler handler, Parts& parts)
-        : options_(std::move(options)), handler_(std::move(handler)), parts_(parts), state_(options_, parts_) {}
+        : options_(std::move(options)),
+          handler_(std::move(handler)),
+          parts_(parts),
+          secrets_(options_.secret_keys, options_.shown_fields, rules_of(parts).masked_fields()),
+          state_(options_, secrets_, parts_) {}
 
     // Flattened, because in a unit of this size a compiler stops inlining even the smallest functions.
     [[STORMFOLD_FLATTEN]] Decision check(const Record& record) noexcept override {
@@ -100,8 +104,7 @@ public:
 
     [[nodiscard]] std::string sample(std::string_view text) const override {
         const TraceReader reader(options_.application_prefixes, options_.library_prefixes);
-        auto trace = reader.read(text, parts_);
-        return trace ? std::move(trace->headline) : line_headline(text, parts_);
+        return headline_of(secrets_.redact(text), reader, parts_);
     }
 
 private:
@@ -113,14 +116,18 @@ private:
     /// A flush may be part of an `exit` from a signal handler, which has interrupted the lock's holder for good.
     static constexpr std::chrono::milliseconds flush_patience{1000};
 
+    static const mask::Rules& rules_of(const Parts& parts) noexcept {
+        return parts.masker() != nullptr ? mask::machine_of(*parts.masker()).rules() : mask::built_in_rules;
+    }
+
     struct State {
-        State(const Options& options, Parts& parts)
-            : rules(parts.masker() != nullptr ? mask::machine_of(*parts.masker()).rules() : mask::built_in_rules),
+        State(const Options& options, const Secrets& secrets, Parts& parts)
+            : rules(rules_of(parts)),
               archive(parts.masker() != nullptr && (options.pass_novel || options.report_values)
-                          ? std::make_unique<evidence::Archive>(options, rules, workspaces)
+                          ? std::make_unique<evidence::Archive>(options, rules, secrets, workspaces)
                           : nullptr),
               table(options, archive.get()),
-              slow_path(options, parts, table) {
+              slow_path(options, secrets, parts, table) {
             if (parts.masker() == nullptr) return;
             const mask::Machine& machine = mask::machine_of(*parts.masker());
             workspaces.create(options, rules, cpu::choose_kernel(stencil::kernels, machine.kernel->name),
@@ -183,7 +190,7 @@ private:
     }
 
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Decision check_after_fork(const Record& record) noexcept {
-        const bool renewed = completes([&] { state_.renew(options_, parts_); });
+        const bool renewed = completes([&] { state_.renew(options_, secrets_, parts_); });
         return renewed ? check(record) : Decision{.verdict = Verdict::untracked};
     }
 
@@ -220,11 +227,13 @@ private:
         reports.drain([&](Report& report) {
             Summary& summary = report.summary;
             const auto by_calendar = calendar_.as_of(parts_.now());
+            redact_tags(summary.tags, secrets_);
             report.finish([&](Time time) { return parts_.to_wall(time).value_or(by_calendar(time)); });
+            redact_values(summary.values, secrets_);
             if (report.sample_is_raw) {
                 // Raw text is dropped rather than shown if it cannot be masked.
                 const std::string raw = std::exchange(summary.sample, {});
-                completes([&] { summary.sample = line_headline(raw, parts_); });
+                completes([&] { summary.sample = line_headline(secrets_.redact(raw), parts_); });
             }
             state.summaries.fetch_add(1, std::memory_order_relaxed);
             if (!completes([&] { handler_(summary); })) {
@@ -236,6 +245,7 @@ private:
     const Options options_;
     const Handler handler_;
     Parts& parts_;
+    const Secrets secrets_;
     std::atomic<bool> enabled_{true};
     std::atomic<bool> lock_stuck_{false};  // The last `flush` gave up on the table's lock.
     Calendar calendar_;

@@ -6,6 +6,7 @@
 #include <stormfold/detail/evidence/priors.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/failure.hpp>
+#include <stormfold/detail/text/secrets.hpp>
 #include <stormfold/detail/values/blanks.hpp>
 #include <stormfold/detail/values/bookkeeper.hpp>
 
@@ -30,10 +31,11 @@ struct Exemplar {
 /// Only the holder of the table's lock may call it, but for `tally`.
 class Archive {
 public:
-    Archive(const Options& options, const mask::Rules& rules, Workspaces& workspaces)
+    Archive(const Options& options, const mask::Rules& rules, const Secrets& secrets, Workspaces& workspaces)
         : passes_novel_(options.pass_novel),
           reports_values_(options.report_values),
           rules_(rules),
+          secrets_(secrets),
           dossiers_(dossier_count(options)),
           bookkeeper_(options, workspaces, dossiers_) {}
 
@@ -69,14 +71,17 @@ public:
         observation.survey(dossier);
         const std::string_view record = observation.record();
         const std::span<Sighting> sightings = observation.sightings().all();
+        const std::uint64_t secret = secret_sightings(observation);
         std::optional<Novelty> news;
         for (std::size_t index = 0; index < sightings.size(); ++index) {
             Sighting& sighting = sightings[index];
             if (sighting.place == unknown_place) sighting.place = open_place(dossier, observation, index, records);
+            const bool is_secret = (secret >> index & 1U) != 0;
+            if (is_secret) dossier[sighting.place].mark_secret();
             if (!observation.is_unshown(dossier, sighting)) continue;
             Place& place = dossier[sighting.place];
             if (place.weigh(sighting.identity(record), records, is_id(sighting.value(record))) && !news)
-                news.emplace(place.label(), sighting.value(record));
+                news.emplace(place.label(), is_secret ? secret_placeholder : sighting.value(record));
             if (!place.is_watched() && place.key().kind == PlaceKey::Kind::words) dossier.note_change(sighting.place);
         }
         if (!news && !passes) return news;
@@ -90,9 +95,18 @@ public:
     /// Notes the values of a record that has been counted. Any thread may call it, with a ledger that it has claimed.
     void tally(values::Ledger& ledger, const Dossier& dossier, std::uint64_t period, const Observation& observation,
                Ticks now) const noexcept {
-        if (reports_values_)
-            ledger.add(dossiers_.index_of(dossier), dossier, period, observation.record(), observation.sightings(),
-                       now);
+        if (!reports_values_) return;
+        // Other words than the first record's may be a secret's key, or a secret.
+        const std::span<const Sighting> sightings = observation.sightings().all();
+        if (std::any_of(sightings.begin(), sightings.end(),
+                        [](const Sighting& one) { return one.words > Sighting::as_exemplar; })) {
+            const std::uint64_t secret = secret_sightings(observation);
+            for (std::size_t index = 0; index < sightings.size(); ++index) {
+                if ((secret >> index & 1U) != 0 && sightings[index].place != unknown_place)
+                    dossier[sightings[index].place].mark_secret();
+            }
+        }
+        ledger.add(dossiers_.index_of(dossier), dossier, period, observation.record(), observation.sightings(), now);
     }
 
     /// The same for a record that was counted under the lock.
@@ -108,7 +122,7 @@ public:
 
     [[nodiscard, STORMFOLD_NOINLINE]] values::Blanks blanks(const Dossier& dossier, const Exemplar& exemplar) const {
         if (!values::Bookkeeper::has_words_from(dossier, 0)) return {};
-        values::Blanks blanks{.rules = &rules_, .record = std::string(exemplar.message)};
+        values::Blanks blanks{.rules = &rules_, .secrets = &secrets_, .record = std::string(exemplar.message)};
         Observation first = observe(exemplar);
         first.survey(dossier);
         for (const Sighting& sighting : first.sightings().all()) {
@@ -119,6 +133,18 @@ public:
     }
 
 private:
+    /// A bit for each sighting that overlaps a secret.
+    [[nodiscard, STORMFOLD_NOINLINE]] std::uint64_t secret_sightings(const Observation& observation) const noexcept {
+        static_assert(Sightings::capacity <= 64);
+        const std::span<const Sighting> all = observation.sightings().all();
+        std::uint64_t bits = 0;
+        secrets_.for_each(observation.record(), [&](std::size_t begin, std::size_t end) {
+            for (std::size_t index = 0; index < all.size(); ++index)
+                bits |= std::uint64_t{all[index].begin < end && begin < all[index].end} << index;
+        });
+        return bits;
+    }
+
     std::uint8_t open_place(Dossier& dossier, Observation& observation, std::size_t index,
                             std::uint64_t records) const noexcept {
         const Anchor& anchor = observation.anchors()[index];
@@ -137,10 +163,15 @@ private:
     }
 
     /// The key or the word before the place. A port is named after its host's: `upstream:port`.
-    static ShortText<31> label_of(const Message& message, const Anchor& anchor) noexcept {
+    [[nodiscard]] ShortText<31> label_of(const Message& message, const Anchor& anchor) const noexcept {
         const std::span<const Term> terms = message.terms();
         const bool is_port = anchor.first < anchor.end && terms[anchor.first].kind == Term::Kind::port;
         std::string_view word = anchor.label < terms.size() ? message.text(terms[anchor.label]) : "start";
+        if (anchor.label < terms.size()) {
+            secrets_.for_each(message.record(), [&](std::size_t begin, std::size_t end) {
+                if (terms[anchor.label].begin < end && begin < terms[anchor.label].end) word = secret_placeholder;
+            });
+        }
         if (anchor.key.kind == PlaceKey::Kind::site) word = "line";
         constexpr std::string_view suffix = ":port";
         ShortText<26> stem{};
@@ -155,6 +186,7 @@ private:
     bool passes_novel_;
     bool reports_values_;
     const mask::Rules& rules_;
+    const Secrets& secrets_;
     LazyPool<Dossier> dossiers_;
     values::Bookkeeper bookkeeper_;
 };

@@ -57,6 +57,7 @@ public:
         key_.store(std::bit_cast<std::uint32_t>(key), std::memory_order_release);  // See `Dossier::is_still`.
         role_.store(role, relaxed);
         is_number_.store(is_number, relaxed);
+        is_secret_.store(false, relaxed);
         values_[0].store(shown_bit, relaxed);
         count_.store(has_words ? 1 : 0, relaxed);
         label_.assign(label);
@@ -70,6 +71,10 @@ public:
     [[nodiscard]] bool is_watched() const noexcept { return role() >= Role::watched; }
     [[nodiscard]] bool is_number() const noexcept { return is_number_.load(relaxed); }
     [[nodiscard]] std::string_view label() const noexcept { return label_.view(); }
+
+    /// Whether any record has had a secret here. Summaries then leave the place out.
+    [[nodiscard]] bool is_secret() const noexcept { return is_secret_.load(relaxed); }
+    void mark_secret() const noexcept { is_secret_.store(true, relaxed); }
 
     /// Whether a record with this value here has passed.
     [[nodiscard]] bool has_shown(std::uint32_t identity) const noexcept {
@@ -124,6 +129,7 @@ private:
     std::atomic<std::uint32_t> key_{0};
     std::atomic<Role> role_{Role::ignored};
     std::atomic<bool> is_number_{false};
+    mutable std::atomic<bool> is_secret_{false};
     std::atomic<std::uint8_t> count_{0};
     std::array<std::atomic<std::uint32_t>, max_values> values_{};
     std::array<std::uint8_t, max_values> repeats_{};

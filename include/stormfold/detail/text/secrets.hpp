@@ -46,12 +46,14 @@ public:
         return !next(text, scan).empty();
     }
 
-    /// The text with a placeholder for each secret.
+    /// The text with a placeholder for each secret that is not one already.
     [[nodiscard]] std::string redact(Text text) const {
         std::string out;
         std::size_t copied = 0;
         for_each(text, [&](std::size_t begin, std::size_t end) {
-            const bool is_number = take(text, end).find_first_not_of("0123456789 +-.()", begin) == npos;
+            const Text secret = text.substr(begin, end - begin);
+            if (secret == "<NUM>" || secret == "<VALUE>" || secret == "<*>") return;
+            const bool is_number = secret.find_first_not_of("0123456789 +-.()") == npos;
             append(out, text.substr(copied, begin - copied), is_number ? "<NUM>" : secret_placeholder);
             copied = end;
         });

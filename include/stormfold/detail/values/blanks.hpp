@@ -2,6 +2,7 @@
 
 #include <stormfold/detail/group/line_headline.hpp>
 #include <stormfold/detail/mask/display.hpp>
+#include <stormfold/detail/text/secrets.hpp>
 #include <stormfold/detail/values/line.hpp>
 
 #include <algorithm>
@@ -15,6 +16,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::values {
 /// The words of a group's first record that its other records do not share. A sample shows a placeholder for them.
 struct Blanks {
     const mask::Rules* rules = nullptr;
+    const Secrets* secrets = nullptr;
     std::string record{};
     std::vector<mask::Token> spans{};  ///< In `record`, in order.
 
@@ -68,7 +70,7 @@ private:
 
     [[nodiscard]] std::string display(std::string_view text) const {
         std::string masked;
-        mask::display(mask::Text{text}, *rules, masked);
+        mask::display(mask::Text{secrets->redact(text)}, *rules, masked);
         return masked;
     }
 };

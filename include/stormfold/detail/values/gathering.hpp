@@ -55,6 +55,7 @@ public:
         const Gathered& more = other.places_[other_place];
         Gathered& sum = open(dossier, place);
         sum.out.count += more.out.count;
+        sum.is_secret = sum.is_secret || more.is_secret;
         if (!more.out.least.empty()) {
             sum.widen(more.out.least_number, more.out.least);
             sum.widen(more.out.greatest_number, more.out.greatest);
@@ -113,7 +114,7 @@ public:
         for (const Interest interest :
              {Interest::culprit, Interest::few_values, Interest::range, Interest::many_values, Interest::constant}) {
             for (const Gathered& sum : places_) {
-                if (sum.out.count != 0 && sum.interest() == interest) finished.push_back(sum.out);
+                if (sum.out.count != 0 && !sum.is_secret && sum.interest() == interest) finished.push_back(sum.out);
             }
         }
         return finished;
@@ -128,6 +129,7 @@ private:
     struct Gathered {
         PlaceValues out{};
         bool is_suspect = false;
+        bool is_secret = false;
         std::vector<std::uint64_t> hashes{};  // Of `out.frequent`.
         DistinctCounter distinct{};
         std::optional<DistinctCounter> in_storm{};
@@ -187,6 +189,7 @@ private:
         Gathered& sum = places_[place];
         sum.out.name = dossier[place].label();
         sum.is_suspect = dossier[place].role() == evidence::Role::suspect;
+        sum.is_secret = sum.is_secret || dossier[place].is_secret();
         return sum;
     }
 
