@@ -66,6 +66,7 @@ TEST_CASE("A secret's value is found in any syntax") {
                   "Server=db;Pwd=«a;b»;Database=shop",
                   "password=«a,b)c\"d» failed",
                   "password= «x» failed",
+                  R"(pin=«a\nb» pin=«a»\njava.io.IOException)",
                   "\x1b[36mpassword\x1b[0m=«x» failed",
                   "登录失败，密码：«冬天»，原因：超时",
                   R"(\u5bc6\u7801\uff1a«x»\uff0c\u539f)",
@@ -124,8 +125,8 @@ TEST_CASE("Users add keys, and name the fields that they want") {
 TEST_CASE("Finding secrets takes linear time, whatever the text") {
     const Secrets secrets{{}, Names{"url"}, Names{"user"}};
     for (const std::string_view piece :
-         {"user=( ", "url=(", "<token>", "<token ", "a://", "a@", "1 ", "token ", "token (", "pin=a,", "\\", "\x1b[m",
-          "token-", "user='", "pin \"", "1a", "pin=,a", "a://b:c/"}) {
+         {"user=( ", "url=(",  "<token>", "<token ", "a://",   "a@", "1 ",     "token ", "token (", "pin=a,",
+          "\\",      "\x1b[m", "token-",  "user='",  "pin \"", "1a", "pin=,a", "pin='",  "pin=a)[", "a://b:c/"}) {
         std::string text;
         while (text.size() < 50'000) text += piece;
         std::size_t last = 0;

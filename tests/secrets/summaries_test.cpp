@@ -3,12 +3,12 @@
 #include <stormfold/stormfold.hpp>
 #include <stormfold/summary_json.hpp>
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <random>
 #include <string>
 #include <string_view>

@@ -106,6 +106,13 @@ std::size_t closing_quote(const auto& text, Symbol open, InDoubt doubt) noexcept
     }
 }
 
+/// Whether the end of a word starts at `i`, as in `CORP\nancy`, and not a new line such as `\njava.io.IOException`.
+bool ends_word(const auto& text, std::size_t i) noexcept {
+    if (i >= text.size() || !is_lower(text[i])) return false;
+    while (i < text.size() && is_alnum(text[i])) ++i;
+    return !symbol_at(text, i).is(".=:");
+}
+
 /// The value that starts at `begin`, without its quotes. One that has none runs to a space or a separator, and over
 /// brackets. `sign_level` is that of its `=`, since `%26` ends a value only after `%3D`.
 [[STORMFOLD_NOINLINE]] Extent value_at(const auto& text, std::size_t begin, InDoubt doubt,
@@ -114,6 +121,7 @@ std::size_t closing_quote(const auto& text, Symbol open, InDoubt doubt) noexcept
     const auto is_data = [&](Symbol one) { return one.level == Symbol::percent_level && sign_level != one.level; };
     if (first.is_quote() && !is_data(first)) return {first.end, closing_quote(text, first, doubt)};
     constexpr int deepest = 32;  // Giving up here keeps a text of unclosed brackets linear.
+    const bool is_capital = first.point >= 'A' && first.point <= 'Z';
     const bool has_angles = first.is("<#");
     std::size_t first_space = npos;
     std::size_t i = begin;
@@ -123,7 +131,8 @@ std::size_t closing_quote(const auto& text, Symbol open, InDoubt doubt) noexcept
         const bool opens = next.is(has_angles ? "([{<" : "([{") || (is_wide_bracket && next.point % 2 == 0);
         const bool closes = !opens && (next.is(has_angles && !before.is("=-") ? ")]}>" : ")]}") || is_wide_bracket);
         const bool has_prefix = i == first.end && first.is("bur");  // Python's b'...'
-        if (is_data(next)) {
+        if (is_data(next) || (next.is("\t\n") && next.level > 0 && i > begin &&
+                              (doubt == InDoubt::take_more || is_capital) && ends_word(text, next.end))) {
             next.point = '%';
         } else if (next.is_quote() && (has_prefix || (depth > 0 && (!before.is_alnum() || before.is("bu"))))) {
             next = symbol_at(text, closing_quote(text, next, doubt));
@@ -132,7 +141,7 @@ std::size_t closing_quote(const auto& text, Symbol open, InDoubt doubt) noexcept
         } else if (closes || next.is(" \t\r\n,;&\"") || (next.is("<") && symbol_at(text, next.end).is("/")) ||
                    (next.is("'") && !symbol_at(text, next.end).is_alnum())) {
             // Rust and Go put a space in `Login { name: "ann" }`.
-            if (!next.is(" ") || first.point < 'A' || first.point > 'Z' || !symbol_at(text, next.end).is("{")) break;
+            if (!next.is(" ") || !is_capital || !symbol_at(text, next.end).is("{")) break;
         }
         if (next.is(" \t\r\n") && first_space == npos) first_space = i;
         before = next;
@@ -184,7 +193,8 @@ Extent element_at(const auto& text, std::size_t name_end) noexcept {
     const bool is_arrow = sign.is("=-") && second.is(">");
     if (!sign.is("=:") && !is_arrow) {
         if (next.is("> ") && follows('<')) return element_at(text, key.end);
-        const bool is_flag = next.is(" ") && text[start] == '-' && !sign.is("-");
+        const bool is_flag =
+            next.is(" ") && text[start] == '-' && !(sign.is("-") && (doubt == InDoubt::take_less || second.is("-")));
         return is_flag ? value_at(text, sign_at, doubt) : Extent{};
     }
     if (sign.is(":") && (second.is(":") || (next.is("]") && closed == next.end))) return {};  // `auth::`, `[auth]:`

@@ -146,7 +146,8 @@ private:
         Name& name = scan.name;
         if (is_wordlike(symbol)) {
             const bool is_hump = lowered(symbol.point) != symbol.point && (is_small(scan.before) || is_small(after));
-            name.word_starts = name.word_starts << 1U | (is_hump || !scan.before.is_alnum() || !symbol.is_alnum());
+            name.word_starts =
+                name.word_starts << 1U | (is_hump || !scan.before.is_alnum() || !symbol.is_alnum() ? 1U : 0U);
             name.begins[name.count % 64] = static_cast<std::uint32_t>(scan.at);
             name.letters[name.count++ % 64] = lowered(symbol.point);
             ++name.whole;
@@ -228,14 +229,15 @@ private:
         for (;; wants_word = false) {
             const Symbol stop = symbol_at(text, value.end);
             const bool goes_on = wants_word || (is_header && stop.is(",;") && stop.end == value.end + 1);
-            std::size_t i = skip_symbols(text, value.end, goes_on ? " ,;" : ",;&\"'`)]}");
-            if (stop.is("\t\n") && stop.level > 0 && is_lower(at(text, stop.end))) i = stop.end;  // `CORP\nancy`
+            const std::size_t i = skip_symbols(text, value.end, goes_on ? " ,;" : ",;&\"'`)]}");
+
             if (i == value.end || stop.is_wide) return value;
             const std::size_t word_end = text.find_first_not_of(name_bytes, i);
             const bool is_key = word_end > i && symbol_at(text, skip_symbols(text, word_end, "\"'")).is("=:");
             const bool is_inside = at(text, value.end - 1) == '=' && stop.is_quote() && is_header;  // `realm="a b"`
+            if (!goes_on && !is_inside && (is_key || symbol_at(text, i).is("{[/>"))) return value;
             const Extent more = value_at(text, is_inside ? value.end : i, InDoubt::take_less);
-            if (more.empty() || (!goes_on && !is_inside && (is_key || symbol_at(text, i).is("{[/>")))) return value;
+            if (more.empty()) return value;
             value.end = is_inside ? symbol_at(text, more.end).end : more.end;
         }
     }
@@ -306,10 +308,11 @@ private:
         }
         const char joint = at(text, first + digits.size());
         const bool is_card = (shape == 444 && count >= 13) || shape == 464 || shape == 465;
-        const bool is_phone = shape == 334 || (shape == 344 && (joint != ' ' || digits[0] == '1')) ||
-                              (shape == 133 && count == 11 && joint != '.') ||
-                              (text[begin] == '+' && digits[0] != '0') || (text[begin] == '(' && joint == ')') ||
-                              (digits[0] == '0' && digits.size() % 6 > 1 && count <= 11 && shape != 224);
+        const bool is_phone =
+            shape == 334 || (shape == 344 && (joint != ' ' || digits[0] == '1')) ||
+            (shape == 133 && count == 11 && joint != '.') || (text[begin] == '+' && digits[0] != '0') ||
+            (text[begin] == '(' && joint == ')') ||
+            (digits[0] == '0' && at(digits, 1) > '0' && digits.size() < 6 && count <= 11 && shape != 224);
         const bool is_inside =
             is_alnum(at(text, begin - 1)) || (at(text, begin - 1) == ':' && is_digit(at(text, begin - 2)));
         return count >= 10 && !is_inside && (is_card || is_phone) ? end : 0;
