@@ -66,6 +66,7 @@ TEST_CASE("A secret's value is found in any syntax") {
                   "Server=db;Pwd=«a;b»;Database=shop",
                   "password=«a,b)c\"d» failed",
                   "password= «x» failed",
+                  "pin=«a]{b)c=» 密码：«:x» --pin «-x» <pin>«a/>b»</pin>",
                   R"(pin=«a\nb» pin=«a»\njava.io.IOException)",
                   "\x1b[36mpassword\x1b[0m=«x» failed",
                   "登录失败，密码：«冬天»，原因：超时",

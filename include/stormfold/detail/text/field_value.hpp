@@ -160,7 +160,8 @@ Extent element_at(const auto& text, std::size_t name_end) noexcept {
     for (std::size_t i = name_end;;) {
         const Symbol next = symbol_at(text, i);
         const Symbol after = symbol_at(text, next.end);
-        if (((next.is("<") && after.is("/")) || (next.is("/") && after.is(">"))) && --depth == 0) return {begin, i};
+        const bool ends_empty_tag = next.is("/") && after.is(">") && (content == npos || has_children);
+        if (((next.is("<") && after.is("/")) || ends_empty_tag) && --depth == 0) return {begin, i};
         if (next.point == 0 || (next.is("<") && after.is_alnum())) {
             has_children = has_children || skip_symbols(text, content, " \t\r\n") == i;
             // With no end tag the record may have been cut short, so the word that touches the start tag is the value.
@@ -197,7 +198,8 @@ Extent element_at(const auto& text, std::size_t name_end) noexcept {
             next.is(" ") && text[start] == '-' && !(sign.is("-") && (doubt == InDoubt::take_less || second.is("-")));
         return is_flag ? value_at(text, sign_at, doubt) : Extent{};
     }
-    if (sign.is(":") && (second.is(":") || (next.is("]") && closed == next.end))) return {};  // `auth::`, `[auth]:`
+    if (sign.is(":") && !sign.is_wide && (second.is(":") || (next.is("]") && closed == next.end)))
+        return {};  // `auth::`, `[auth]:`
     const std::size_t sign_end = is_arrow || (second.is("=") && sign_at != closed) ? second.end : sign.end;
     const std::size_t begin = skip_symbols(text, sign_end, next.is_quote() ? " \t\r\n" : " \t");
     const Extent value = value_at(text, begin, doubt, sign.level);

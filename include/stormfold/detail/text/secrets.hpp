@@ -229,13 +229,15 @@ private:
         for (;; wants_word = false) {
             const Symbol stop = symbol_at(text, value.end);
             const bool goes_on = wants_word || (is_header && stop.is(",;") && stop.end == value.end + 1);
-            const std::size_t i = skip_symbols(text, value.end, goes_on ? " ,;" : ",;&\"'`)]}");
+            const std::size_t i = skip_symbols(text, value.end, goes_on ? " ,;&)]}" : ",;&\"'`)]}");
 
             if (i == value.end || stop.is_wide) return value;
             const std::size_t word_end = text.find_first_not_of(name_bytes, i);
             const bool is_key = word_end > i && symbol_at(text, skip_symbols(text, word_end, "\"'")).is("=:");
             const bool is_inside = at(text, value.end - 1) == '=' && stop.is_quote() && is_header;  // `realm="a b"`
-            if (!goes_on && !is_inside && (is_key || symbol_at(text, i).is("{[/>"))) return value;
+            const bool separates = skip_symbols(text, value.end, "'`)]}") < i;
+            if (!goes_on && !is_inside && separates && (is_key || (!stop.is(",;&") && symbol_at(text, i).is("{[/>"))))
+                return value;
             const Extent more = value_at(text, is_inside ? value.end : i, InDoubt::take_less);
             if (more.empty()) return value;
             value.end = is_inside ? symbol_at(text, more.end).end : more.end;
