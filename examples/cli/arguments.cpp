@@ -1,3 +1,5 @@
+#include <stormfold/stream/time.hpp>
+
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
@@ -7,7 +9,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "record_times.hpp"
 #include "settings.hpp"
 #include "start_rule.hpp"
 
@@ -111,7 +112,10 @@ void declare_input(Section section, Settings& settings) {
 
 /// A timestamp, a time of day, or a duration that counts back from now.
 Period::Bound parse_bound(const std::string& text) {
-    if (const auto bound = parse_moment(text)) return *bound;
+    using Basis = stormfold::EventTime::Basis;
+    const auto [moment, basis] = stormfold::parse_time(text);
+    if (basis == Basis::stated || basis == Basis::assumed_year || basis == Basis::assumed_date)
+        return {.moment = moment, .lacks_date = basis == Basis::assumed_date};
     try {
         return {.moment = std::chrono::system_clock::now() - parse_duration(text)};
     } catch (const std::invalid_argument&) {

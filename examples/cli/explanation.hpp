@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stormfold/stream/time.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -12,7 +14,6 @@
 #include "folder.hpp"
 #include "json_lines.hpp"
 #include "output.hpp"
-#include "record_times.hpp"
 #include "report.hpp"
 #include "settings.hpp"
 
@@ -41,7 +42,7 @@ public:
             row.push_back({"place", std::string(decision.novelty.place())});
             row.push_back({"value", std::string(decision.novelty.value())});
         }
-        if (record.time.is_known()) row.push_back({"time", to_rfc3339(record.time.value)});
+        if (record.time.is_known()) row.push_back({"time", stormfold::to_rfc3339(record.time.value)});
         if (record.level) row.push_back({"level", std::string(to_string(*record.level))});
         if (record.repeats > 1) row.push_back({"repeats", record.repeats});
         if (!record.source.empty()) row.push_back({"source", std::string(record.source)});

@@ -2,8 +2,7 @@
 
 // Telling, by its first bytes, a file that is not a log of lines.
 
-#include <stormfold/detail/text/json.hpp>
-#include <stormfold/detail/text/line.hpp>
+#include <stormfold/text.hpp>
 
 #include <array>
 #include <cstddef>
@@ -25,19 +24,22 @@ inline bool is_gzip(std::string_view start) { return start.starts_with("\x1f\x8b
 /// `[{"…`, unless the array ends and more follows, as when each line is an array.
 inline bool is_json_array(std::string_view start) {
     constexpr std::string_view spaces = " \t\r\n";
-    start = stormfold::detail::without_bom(start);
+    if (start.starts_with("\xEF\xBB\xBF")) start.remove_prefix(3);
     std::size_t at = 0;
     for (const char expected : {'[', '{', '"'}) {
         at = start.find_first_not_of(spaces, at);
         if (at == std::string_view::npos || start[at] != expected) return false;
         ++at;
     }
-    std::size_t depth = 0;
-    for (std::size_t i = 0; i < start.size(); ++i) {
-        if (start[i] == '"') i = stormfold::detail::json_string_end(start, i + 1);
-        if (i == std::string_view::npos) break;
-        if (start[i] == '[') ++depth;
-        if (start[i] == ']' && --depth == 0) return start.find_first_not_of(spaces, i + 1) == std::string_view::npos;
+    for (std::size_t depth = 0; !start.empty();) {
+        const char next = start.front();
+        if (next == '"') {
+            stormfold::take_quoted(start);
+            continue;
+        }
+        start.remove_prefix(1);
+        if (next == '[') ++depth;
+        if (next == ']' && --depth == 0) return start.find_first_not_of(spaces) == std::string_view::npos;
     }
     return true;
 }
@@ -80,7 +82,7 @@ inline std::optional<ForeignKind> foreign_kind(std::string_view start, bool nul_
         {0, "\xfe\xff", utf16},
     });
     for (const Signature& signature : signatures) {
-        if (!stormfold::detail::drop(start, signature.offset).starts_with(signature.bytes)) continue;
+        if (start.size() < signature.offset || !start.substr(signature.offset).starts_with(signature.bytes)) continue;
         // The two bytes of a byte order mark prove little, but a log in UTF-16 is full of NULs.
         if (signature.kind.what != utf16.what || start.find('\0') != std::string_view::npos) return signature.kind;
     }

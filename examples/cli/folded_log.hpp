@@ -120,7 +120,7 @@ private:
     Place place_ = Place::between_records;
     std::set<std::string> partial_streams_;  // Of a container, in which the output stands between the parts of a line.
     Specimens specimens_;
-    stormfold::detail::Secrets secrets_ = settings_.secrets();
+    stormfold::Redactor secrets_ = settings_.secrets();
 
     bool may_hint_ = !settings_.has_chosen_format && isatty(STDERR_FILENO) != 0;
     std::uint64_t hinted_group_ = 0;  // The last whose form was looked at.

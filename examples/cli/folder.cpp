@@ -90,7 +90,7 @@ private:
     bool keeps_summaries_;
     EventClock events_;  // It stands still if no record has a time.
     stormfold::Masker masker_;
-    stormfold::detail::Secrets secrets_;
+    stormfold::Redactor secrets_;
     std::mutex mutex_;  // The embedder's worker may run the handler.
     std::vector<stormfold::Summary> summaries_;
     stormfold::Deduplicator<ToolPolicy<Embedder, on_worker>> deduplicator_;

@@ -1,27 +1,35 @@
 #pragma once
 
-#include <stormfold/record.hpp>
-#include <stormfold/stream/event_time.hpp>
+#include <stormfold/summary_reader.hpp>
 
-#include <chrono>
-#include <cstdint>
+#include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "headline.hpp"
+#include "origin.hpp"
 
 namespace cli {
 
-/// A summary in the input, which the tool or a logger adapter of any release has written.
-struct LoggedSummary {
-    std::uint64_t fingerprint = 0;
-    std::uint64_t count = 0;
-    std::string sample{};  ///< With `Headline::wildcard` for a learned slot.
-    std::string source{};  ///< From its tag, or else from the wrapper around it.
-    std::optional<stormfold::Level> level{};
-    std::chrono::nanoseconds span{};
-    /// When its writer saw the last record. That is not the log's time if a saved file was folded.
-    std::optional<stormfold::Timestamp> last_observed{};
+using stormfold::may_hold_summary;
+
+/// A summary in the input, in the terms of a table's row. Its sample has `Headline::wildcard` for a learned slot.
+struct LoggedSummary : stormfold::LoggedSummary {
+    std::string source;  ///< From its tag, or else from the wrapper around it.
+
+    LoggedSummary(stormfold::LoggedSummary read, std::string_view wrappers_source)
+        : stormfold::LoggedSummary(std::move(read)), source(wrappers_source) {
+        for (const std::string& tag : tags) {
+            if (!source_in(tag).empty()) source = source_in(tag);
+        }
+        constexpr std::string_view placeholder = "<VALUE>";
+        for (std::size_t at = 0; (at = sample.find(placeholder, at)) != std::string::npos;)
+            sample.replace(at, placeholder.size(), Headline::wildcard);
+    }
 };
 
 /// What one record of the input holds.
@@ -30,10 +38,18 @@ struct LoggedSummaries {
     bool has_other_lines = false;  ///< The assembler has taken a summary and something else for one record.
 };
 
-/// False for nearly every record that has no summary, and quick: the search stops only at each capital U.
-inline bool may_hold_summary(std::string_view text) { return text.find("UPPRESSED") != std::string_view::npos; }
-
-/// Finds the text form and the JSON form, after any header, and also inside a JSON or logfmt string.
-LoggedSummaries read_summaries(std::string_view lines, std::string_view source);
+inline LoggedSummaries read_summaries(std::string_view lines, std::string_view source) {
+    LoggedSummaries found;
+    while (!lines.empty()) {
+        const std::string_view line = lines.substr(0, lines.find('\n'));
+        lines.remove_prefix(std::min(line.size() + 1, lines.size()));
+        if (std::optional<stormfold::LoggedSummary> summary = stormfold::read_summary(line)) {
+            found.all.emplace_back(*std::move(summary), source);
+        } else if (line.find_first_not_of(" \t\r") != std::string_view::npos) {
+            found.has_other_lines = true;
+        }
+    }
+    return found;
+}
 
 }  // namespace cli

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <stormfold/detail/stream/journal.hpp>
 #include <stormfold/stream/assembler.hpp>
+#include <stormfold/stream/wrapper.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -44,7 +44,7 @@ private:
         } else {
             record.text = bytes.substr(0, bytes.size() - (complete ? 1 : 0));
             record.level = stormfold::read_level(record.text);
-            stormfold::detail::stream::decode_journal_message(record, decoded_);
+            stormfold::decode_journal_entry(record, decoded_);
         }
         continued_ = !complete;
         if (complete) ++number_;

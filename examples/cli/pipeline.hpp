@@ -262,7 +262,7 @@ private:
     }
 
     const Settings& settings_;
-    stormfold::detail::Secrets secrets_ = settings_.secrets();
+    stormfold::Redactor secrets_ = settings_.secrets();
     Output output_;
     std::unique_ptr<Folder> folder_;
     Judge judge_;

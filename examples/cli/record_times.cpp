@@ -1,10 +1,8 @@
 #include "record_times.hpp"
 
-#include <stormfold/detail/text/rfc3339.hpp>
-#include <stormfold/detail/time/reader.hpp>
+#include <stormfold/stream/time.hpp>
 
 #include <array>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -14,7 +12,6 @@
 namespace cli {
 namespace {
 
-namespace timestamps = stormfold::detail::timestamps;
 using stormfold::DateOrder;
 using Basis = stormfold::EventTime::Basis;
 
@@ -34,7 +31,7 @@ struct RecordTimes::State {
     };
 
     std::string name;
-    timestamps::TimeReader reader;
+    stormfold::TimeReader reader;
     bool has_records = false;
     std::optional<Guess> guess{};
     std::uint64_t unclear_zone_line = 0;
@@ -47,7 +44,7 @@ struct RecordTimes::State {
 RecordTimes::RecordTimes(const Settings& settings, const Input& input) {
     stormfold::TimeOptions options = settings.time_options;
     options.written = input.modified();
-    state_ = std::make_unique<State>(State{.name = input.name(), .reader = timestamps::TimeReader(options)});
+    state_ = std::make_unique<State>(State{.name = input.name(), .reader = stormfold::TimeReader(options)});
 }
 
 RecordTimes::~RecordTimes() = default;
@@ -70,7 +67,7 @@ void RecordTimes::warn() {
     const auto say = [&](std::uint64_t line, const std::string& text) {
         complain(state.name + ':' + std::to_string(line) + ": " + text);
     };
-    if (state.has_records && !state.reader.borrow().is_known() && !std::exchange(state.has_warned_of_none, true))
+    if (state.has_records && !state.reader.has_time() && !std::exchange(state.has_warned_of_none, true))
         complain(state.name + ": no timestamp found, so its records have no time");
     if (state.unclear_zone_line != 0 && !std::exchange(state.has_warned_of_zone, true))
         say(state.unclear_zone_line,
@@ -78,36 +75,14 @@ void RecordTimes::warn() {
     if (!state.guess) return;
 
     const auto [line, order, time] = *state.guess;
-    const std::string guess =
-        "the date is ambiguous, and was read as " + to_rfc3339(time).substr(0, 10) + " (" + name_of(order) + ")";
+    const std::string guess = "the date is ambiguous, and was read as " + stormfold::to_rfc3339(time).substr(0, 10) +
+                              " (" + name_of(order) + ")";
     if (const DateOrder now = *state.reader.date_order(); now != order) {
         say(line, guess + ", which later dates show to be wrong; run again with --date-order " + name_of(now));
         state.guess.reset();
     } else if (!state.reader.is_order_settled() && !std::exchange(state.has_warned_of_guess, true)) {
         say(line, guess + "; --date-order ymd, mdy or dmy says where the day and month stand");
     }
-}
-
-std::optional<Period::Bound> parse_moment(std::string_view text) {
-    using Form = timestamps::Stamp::Form;
-    // A date alone is its midnight, and a time of day may stop at the minutes.
-    for (const char* const completion : {"", "T00:00:00", ":00"}) {
-        const std::string whole = std::string(text) + completion;
-        for (const auto read : {&timestamps::StampParser::calendar, &timestamps::StampParser::epoch}) {
-            timestamps::StampParser parser(whole);
-            const std::optional<timestamps::Stamp> stamp = (parser.*read)();
-            if (!stamp || parser.size() != whole.size()) continue;
-            if (stamp->form == Form::no_date)
-                return Period::Bound{stormfold::Timestamp(std::chrono::nanoseconds(stamp->nanoseconds)), true};
-            const stormfold::EventTime time = timestamps::TimeReader().read({.bytes = whole});
-            if (time.basis == Basis::stated || time.basis == Basis::assumed_year) return Period::Bound{time.value};
-        }
-    }
-    return std::nullopt;
-}
-
-std::string to_rfc3339(stormfold::Timestamp time) {
-    return stormfold::detail::to_rfc3339(floor<std::chrono::system_clock::duration>(time));
 }
 
 }  // namespace cli

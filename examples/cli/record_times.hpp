@@ -3,12 +3,8 @@
 #include <stormfold/stream/assembled_record.hpp>
 
 #include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
 
 #include "input.hpp"
-#include "period.hpp"
 #include "settings.hpp"
 
 namespace cli {
@@ -29,11 +25,5 @@ private:
     struct State;
     std::unique_ptr<State> state_;
 };
-
-/// A whole timestamp, a date alone, or a time of day. Nothing if it is none, or if its day and month could be swapped.
-std::optional<Period::Bound> parse_moment(std::string_view text);
-
-/// `2026-03-01T10:00:00.120Z`
-std::string to_rfc3339(stormfold::Timestamp time);
 
 }  // namespace cli

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <stormfold/detail/text/scan.hpp>
 #include <stormfold/record.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <unordered_map>
@@ -17,8 +17,9 @@ namespace cli {
 
 /// Equal text makes another group, and so another row, when the level or the source differs.
 inline std::uint64_t row_key(std::uint64_t group, std::optional<stormfold::Level> level, std::string_view source) {
-    return stormfold::detail::hash(group + static_cast<std::uint64_t>(level.value_or(stormfold::Record().level)),
-                                   source);
+    // A group is a hash already, so a sum mixes well enough.
+    return group + static_cast<std::uint64_t>(level.value_or(stormfold::Record().level)) +
+           std::hash<std::string_view>()(source);
 }
 
 /// The rows of a report, at most `capacity` of them, in the order of their first records.

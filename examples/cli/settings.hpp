@@ -1,8 +1,8 @@
 #pragma once
 
-#include <stormfold/detail/text/secrets.hpp>
 #include <stormfold/mask/rules.hpp>
 #include <stormfold/options.hpp>
+#include <stormfold/redactor.hpp>
 #include <stormfold/stream/event_time.hpp>
 
 #include <cstddef>
@@ -46,9 +46,7 @@ struct Settings {
     stormfold::MaskRules mask_rules{};
 
     /// For the text that the tool restates by itself.
-    [[nodiscard]] stormfold::detail::Secrets secrets() const {
-        return stormfold::detail::Secrets(options.secret_keys, options.shown_fields, mask_rules.mask_fields);
-    }
+    [[nodiscard]] stormfold::Redactor secrets() const { return stormfold::Redactor(options, mask_rules); }
 
     /// Whether the output is one table of the whole input, in which no window ever ends.
     [[nodiscard]] bool makes_table() const { return mode == Mode::top || mode == Mode::timeline; }

@@ -1,19 +1,16 @@
 #include "terminal.hpp"
 
-#include <stormfold/detail/text/quote.hpp>
+#include <stormfold/text.hpp>
 
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <clocale>
 #include <cstdlib>
 #include <cwchar>
 
 namespace cli {
 namespace {
-
-using stormfold::detail::first_code_point;
 
 /// By the C library's tables for UTF-8, whatever the user's locale. Without them, one column for each character.
 std::size_t columns_of(char32_t character) {
@@ -27,11 +24,7 @@ std::size_t columns_of(char32_t character) {
 }
 
 /// Takes the first character off `text`, and returns its columns.
-std::size_t take_character(std::string_view& text) {
-    const auto [value, size] = first_code_point(text);
-    text.remove_prefix(std::max<std::size_t>(size, 1));
-    return columns_of(value);
-}
+std::size_t take_columns(std::string_view& text) { return columns_of(stormfold::take_character(text)); }
 
 std::string_view environment(const char* name) {
     const char* const value = std::getenv(name);
@@ -40,33 +33,9 @@ std::string_view environment(const char* name) {
 
 }  // namespace
 
-std::string printable(std::string_view text) {
-    std::string out;
-    out.reserve(text.size());
-    while (!text.empty()) {
-        const std::string_view plain(text.begin(),
-                                     std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; }));
-        out += plain;
-        text.remove_prefix(plain.size());
-        if (text.empty()) break;
-        const auto [value, size] = first_code_point(text);
-        if (size == 0) {
-            stormfold::detail::append_hex(out.append("\\x"), static_cast<unsigned char>(text[0]), 2);
-        } else if (value == '\t' || value == '\n' || value == '\r') {
-            out += ' ';
-        } else if (stormfold::detail::is_control(value)) {
-            stormfold::detail::append_hex(out.append("\\u"), value, 4);
-        } else {
-            out += text.substr(0, size);
-        }
-        text.remove_prefix(std::max<std::size_t>(size, 1));
-    }
-    return out;
-}
-
 std::size_t columns_of(std::string_view text) {
     std::size_t columns = 0;
-    while (!text.empty()) columns += take_character(text);
+    while (!text.empty()) columns += take_columns(text);
     return columns;
 }
 
@@ -75,7 +44,7 @@ std::string shorten(std::string_view text, std::size_t columns) {
     if (columns == 0) return {};
     std::size_t size = 0;
     std::string_view rest = text;
-    for (std::size_t used = take_character(rest); used < columns; used += take_character(rest)) {
+    for (std::size_t used = take_columns(rest); used < columns; used += take_columns(rest)) {
         size = text.size() - rest.size();
     }
     return std::string(text.substr(0, size)) + "…";

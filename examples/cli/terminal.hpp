@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stormfold/text.hpp>
+
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -7,9 +9,7 @@
 
 namespace cli {
 
-/// `text` as one harmless line. Tabs and line ends become spaces, a character that could drive a terminal or reorder
-/// the line becomes `\u009b`, and a byte that is not UTF-8 becomes `\xe9`.
-std::string printable(std::string_view text);
+using stormfold::printable;
 
 /// How many columns printable text takes. A Chinese character takes two, and a combining accent none.
 std::size_t columns_of(std::string_view text);

@@ -1,5 +1,5 @@
-#include <stormfold/detail/text/rfc3339.hpp>
 #include <stormfold/stream/assembler.hpp>
+#include <stormfold/stream/time.hpp>
 
 #include <chrono>
 #include <string>
@@ -29,8 +29,7 @@ std::vector<EventTime> read(std::string_view log, TimeOptions options = {}) {
 Texts texts(std::string_view log, const TimeOptions& options = {}) {
     Texts result;
     for (const EventTime& time : read(log, options)) {
-        const auto value = std::chrono::floor<std::chrono::milliseconds>(time.value);
-        result.push_back(time.is_known() ? stormfold::detail::to_rfc3339(value) : "none");
+        result.push_back(time.is_known() ? stormfold::to_rfc3339(time.value) : "none");
     }
     return result;
 }
@@ -180,6 +179,29 @@ TEST_CASE("No time is read unless the host asks") {
     assembler.feed_line("2026-03-01 10:00:00 up", sink);
     assembler.finish(sink);
     CHECK(found == std::vector{Basis::unknown});
+}
+
+TEST_CASE("A text that is nothing but a time is parsed") {
+    for (const char* text : {"2026-03-01", "2026-03-01 00:00", "2026-03-01T01:00:00+01:00", "1772323200"}) {
+        const EventTime time = stormfold::parse_time(text);
+        CHECK(time.basis == Basis::stated);
+        CHECK(stormfold::to_rfc3339(time.value) == "2026-03-01T00:00:00.000Z");
+    }
+    CHECK(stormfold::parse_time("09:15").basis == Basis::assumed_date);
+    CHECK(stormfold::to_rfc3339(stormfold::parse_time("09:15").value) == "1970-01-01T09:15:00.000Z");
+    CHECK(stormfold::parse_time("01/02/2026").basis == Basis::guessed_order);
+    for (const char* text : {"", "2026-02-30", "2026-03-01 10:00:00 up"})
+        CHECK_FALSE(stormfold::parse_time(text).is_known());
+}
+
+TEST_CASE("A host's own reader says what it has assumed") {
+    stormfold::TimeReader reader;
+    CHECK_FALSE(reader.has_time());
+    reader.read({.bytes = "01/02/2026 10:00:00 Asia/Jakarta up"});
+    CHECK((reader.has_time() && reader.unclear_zone() == "Asia/Jakarta"));
+    CHECK((reader.date_order() == stormfold::DateOrder::mdy && !reader.is_order_settled()));
+    reader.read({.bytes = "13/02/2026 10:00:00 up"});
+    CHECK((reader.date_order() == stormfold::DateOrder::dmy && reader.is_order_settled()));
 }
 
 }  // namespace times

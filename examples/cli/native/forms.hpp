@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stormfold/detail/text/secrets.hpp>
+#include <stormfold/redactor.hpp>
 #include <stormfold/summary.hpp>
 
 #include <string>
@@ -22,7 +22,6 @@ std::string_view format_name(const Specimen& specimen);
 
 /// The summary as one valid record of the specimen's stream, with no line end. It copies the specimen's time, level,
 /// host and source, but no field that holds a secret.
-std::string in_form_of(const Specimen& specimen, const stormfold::Summary& summary,
-                       const stormfold::detail::Secrets& secrets);
+std::string in_form_of(const Specimen& specimen, const stormfold::Summary& summary, const stormfold::Redactor& secrets);
 
 }  // namespace cli

@@ -1,10 +1,12 @@
 #include <stormfold/detail/group/line_headline.hpp>
-#include <stormfold/detail/stream/level_names.hpp>
 #include <stormfold/detail/values/line.hpp>
+#include <stormfold/stream/level.hpp>
+#include <stormfold/stream/time.hpp>
 #include <stormfold/summary.hpp>
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
 #include <cstddef>
 #include <iterator>
@@ -44,7 +46,7 @@ std::string as_json(const Fault& fault, const Findings& findings, const Settings
     const Span& span = seen.activity.span();
     std::vector<Field> fields{{"count", seen.count}};
     for (const auto& [name, time] : {std::pair("first", span.first), std::pair("last", span.last)}) {
-        fields.push_back(span.is_empty() ? Field{name, nullptr} : Field{name, to_rfc3339(time)});
+        fields.push_back(span.is_empty() ? Field{name, nullptr} : Field{name, stormfold::to_rfc3339(time)});
     }
     fields.push_back({"headline", fault.headline.text()});
     if (!fault.distinction.empty()) fields.push_back({"distinction", fault.distinction});
@@ -76,25 +78,23 @@ std::string as_json(const Fault& fault, const Findings& findings, const Settings
 
 /// The headline without a first word that only repeats the level: `[error] `, `ERROR: `, `- WARN `.
 std::string_view without_level(std::string_view headline) {
-    namespace text = stormfold::detail;
     const std::string_view first = headline.substr(0, headline.find(' '));
     const std::size_t begin = first.find_first_not_of("[<");
     const std::size_t end = first.find_last_not_of("]>:");
     if (begin == std::string_view::npos || end == std::string_view::npos || end < begin) return headline;
     const std::string_view word = first.substr(begin, end + 1 - begin);
-    const bool is_set_off = word.size() != first.size() || text::is_upper(word.back());
-    if (!is_set_off || text::skip<text::is_letter>(word) != word.size() || !text::stream::level_named(word))
-        return headline;
+    const bool is_set_off = word.size() != first.size() || (word.back() >= 'A' && word.back() <= 'Z');
+    if (!is_set_off || !stormfold::parse_level(word)) return headline;
     const std::size_t rest = headline.find_first_not_of(" -:", first.size());
     return rest == std::string_view::npos ? headline : headline.substr(rest);
 }
 
 /// False for a name that never changed, such as `workers2.conf`: the headline shows nearly all of it.
 bool is_telling(const stormfold::PlaceValues& place) {
-    namespace text = stormfold::detail;
     if (place.distinct != 1 || place.frequent.empty()) return true;
     const std::string& value = place.frequent.front().value;
-    return text::is_digit(text::at(value, 0)) || std::ranges::none_of(value, text::is_letter);
+    const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+    return value.find_first_of("0123456789") == 0 || std::ranges::none_of(value, is_letter);
 }
 
 /// The table as text. From `one_line_columns` on, a fault's headline stands beside its numbers, and otherwise below.

@@ -1,5 +1,7 @@
 #include "timeline.hpp"
 
+#include <stormfold/text.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -32,7 +34,7 @@ std::string departure(std::string_view text, std::string_view other) {
     constexpr std::size_t longest = 60;
     while (!text.empty()) {
         const std::string_view field = text.substr(0, text.find_first_of(" ,{}\t\n"));
-        if (other.find(field) == std::string_view::npos) return std::string(stormfold::detail::clip(field, longest));
+        if (other.find(field) == std::string_view::npos) return std::string(stormfold::clipped(field, longest));
         text.remove_prefix(std::min(field.size() + 1, text.size()));
     }
     return {};

@@ -3,6 +3,7 @@
 // Numbers and times as the timeline writes them for people.
 
 #include <stormfold/stream/event_time.hpp>
+#include <stormfold/stream/time.hpp>
 
 #include <array>
 #include <chrono>
@@ -12,7 +13,6 @@
 #include <string_view>
 #include <utility>
 
-#include "../record_times.hpp"
 #include "activity.hpp"
 
 namespace cli {
@@ -68,7 +68,7 @@ public:
     }
 
 private:
-    static std::string whole(stormfold::Timestamp time) { return to_rfc3339(time).replace(10, 1, " "); }
+    static std::string whole(stormfold::Timestamp time) { return stormfold::to_rfc3339(time).replace(10, 1, " "); }
     static bool is_one_day(const Span& span) {
         return floor<std::chrono::days>(span.first) == floor<std::chrono::days>(span.last);
     }

@@ -6,6 +6,7 @@
 #include <stormfold/detail/mask/machine_entries.hpp>
 #include <stormfold/detail/reports/summary_line.hpp>
 #include <stormfold/detail/reports/summary_object.hpp>
+#include <stormfold/detail/reports/summary_parser.hpp>
 #include <stormfold/detail/stream/assembly.hpp>
 #include <stormfold/detail/stream/level_entry.hpp>
 

@@ -13,6 +13,9 @@ namespace stormfold::inline STORMFOLD_ABI {
 /// most crashes.
 [[nodiscard]] STORMFOLD_DETAIL_ENTRY std::optional<Level> read_level(std::string_view text) noexcept;
 
+/// The level that one word names, in any case and in any logger's spelling: `warn`, `WARNING`, `crit`, `SEVERE`.
+[[nodiscard]] STORMFOLD_DETAIL_ENTRY std::optional<Level> parse_level(std::string_view word) noexcept;
+
 }  // namespace stormfold::inline STORMFOLD_ABI
 
 #ifndef STORMFOLD_COMPILED

@@ -33,11 +33,8 @@ inline bool take_byte_array(Text& value, std::string& out) {
     return true;
 }
 
-/// Makes a string of the `MESSAGE` in a record's `text`, which is then kept in `storage`, or marks it as omitted.
-inline void decode_journal_message(AssembledRecord& record, std::string& storage) {
+[[STORMFOLD_NOINLINE]] inline void decode_message_member(AssembledRecord& record, Text object, std::string& storage) {
     const Text text = record.text;
-    const Text object = drop(text, take(text, 8).find('{'));  // `-o json-seq` and `-o json-sse` have a prefix.
-    if (object.find("MESSAGE") == npos) return;
     Text value;
     for_each_json_field(object, [&](Text key, Text written) {
         if (key == "MESSAGE") value = written;
@@ -55,6 +52,15 @@ inline void decode_journal_message(AssembledRecord& record, std::string& storage
         value = drop(value, end + 1);
     }
     record.text = storage = std::move(decoded.append(rest));
+}
+
+/// Makes a string of the `MESSAGE` in a record's `text`, which is then kept in `storage`, or marks it as omitted.
+inline void decode_journal_message(AssembledRecord& record, std::string& storage) {
+    Text object = record.text;
+    // `-o json-seq` and `-o json-sse` have a prefix.
+    if (object.starts_with('\x1e')) object.remove_prefix(1);
+    if (object.starts_with("data: ")) object.remove_prefix(6);
+    if (object.starts_with('{') && object.find("MESSAGE") != npos) decode_message_member(record, object, storage);
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stream

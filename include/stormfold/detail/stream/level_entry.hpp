@@ -9,4 +9,8 @@ STORMFOLD_DETAIL_ENTRY std::optional<Level> read_level(std::string_view text) no
     return detail::stream::level_of_record(text);
 }
 
+STORMFOLD_DETAIL_ENTRY std::optional<Level> parse_level(std::string_view word) noexcept {
+    return detail::skip<detail::is_letter>(word) == word.size() ? detail::stream::level_named(word) : std::nullopt;
+}
+
 }  // namespace stormfold::inline STORMFOLD_ABI

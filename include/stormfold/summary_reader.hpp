@@ -1,0 +1,45 @@
+#pragma once
+
+#include <stormfold/detail/platform/linkage.hpp>
+#include <stormfold/record.hpp>
+#include <stormfold/stream/event_time.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI {
+
+/// What a summary in a log says of its records. Its variants and values are not read.
+struct LoggedSummary {
+    std::uint64_t fingerprint = 0;
+    std::uint64_t count = 0;
+    std::string sample{};  ///< As it was written, with `<VALUE>` where the records differed.
+    std::vector<std::string> tags{};
+    std::optional<Level> level{};  ///< The text form has none.
+    std::chrono::nanoseconds span{};
+    /// When its writer saw the last record, which is not the log's time if a saved file was folded. The text form says
+    /// so only at the end of a storm.
+    std::optional<Timestamp> last_observed{};
+};
+
+/// A quick test of any amount of text. If it is false, no line of the text holds a summary.
+[[nodiscard]] inline bool may_hold_summary(std::string_view text) noexcept {
+    return text.find("UPPRESSED") != std::string_view::npos;  // The search stops only at each capital U.
+}
+
+/// The summary in one line of a log; nothing if there is none. A host that folds or counts a log that may have been
+/// folded before should let such a line pass, and take it for `count` records.
+///
+/// It reads the text form and the JSON form of any release, after any header, and inside up to three JSON or logfmt
+/// strings. Of a line that a relay has cut short, it needs the fingerprint and the count.
+[[nodiscard]] STORMFOLD_DETAIL_ENTRY std::optional<LoggedSummary> read_summary(std::string_view line);
+
+}  // namespace stormfold::inline STORMFOLD_ABI
+
+#ifndef STORMFOLD_COMPILED
+#include <stormfold/detail/reports/summary_parser.hpp>
+#endif
