@@ -88,25 +88,36 @@ private:
         judge_.begin_input(file);
     }
 
-    /// When the rest of a record comes, the whole is judged afresh, so that a new fault is shown from its first line.
     void take(const stormfold::AssembledRecord& piece, bool may_be_summary = true) {
         has_records_ = true;
-        if (!piece.continued) return pass_on(piece, may_be_summary);
-        const RecordStarts::Key key{path_, piece.record_line};
-        const bool is_blank = piece.text.empty() && piece.oddity == stormfold::Oddity::none;
-        const bool is_filter = settings_.mode == Mode::filter;
-        if (std::optional<RecordStart> start = starts_.take(key)) {
-            if (!is_blank && !is_filter) withdraw(*start);
-            start->append(piece);
-            // A late blank line folds with the record above, and is no reason to count that again.
-            return is_blank ? starts_.keep(key, *std::move(start)) : pass_on(start->record(), true);
+        if (piece.continued) {
+            take_rest(piece);
+        } else {
+            pass_on(piece, may_be_summary);
         }
-        if (is_filter) return pass_on(piece, false);
-        // A report has counted the start of a record that it does not judge. Any other rest may hold a root cause.
-        if (is_blank || piece.oddity != stormfold::Oddity::none) return;
-        stormfold::AssembledRecord rest = piece;
-        rest.continued = false;
-        pass_on(rest, true);
+    }
+
+    /// When the rest of a record comes, the whole is judged afresh, so that a new fault is shown from its first line.
+    void take_rest(stormfold::AssembledRecord rest) {
+        const RecordStarts::Key key{path_, rest.record_line};
+        const bool is_blank = rest.text.empty() && rest.oddity == stormfold::Oddity::none;
+        const bool is_filter = settings_.mode == Mode::filter;
+        std::optional<RecordStart> start = starts_.take(key);
+        if (start && is_blank) {
+            // A late blank line folds with the record above, and is no reason to count that again.
+            start->append(rest);
+            starts_.keep(key, *std::move(start));
+        } else if (start) {
+            if (!is_filter) withdraw(*start);
+            start->append(rest);
+            pass_on(start->record(), true);
+        } else if (is_filter) {
+            pass_on(rest, false);
+        } else if (!is_blank && rest.oddity == stormfold::Oddity::none) {
+            // Its start has been forgotten, and it may hold a root cause. An odd record was counted by its first piece.
+            rest.continued = false;
+            pass_on(rest, true);
+        }
     }
 
     void withdraw(const RecordStart& start) {
@@ -117,7 +128,10 @@ private:
 
     /// Judges a record and gives it to the report.
     void pass_on(const stormfold::AssembledRecord& record, bool may_be_summary) {
-        if (!is_in_period(record)) return keep_start(record, {});
+        if (!is_in_period(record)) {
+            keep_start(record, {});
+            return;
+        }
         if (may_be_summary && !record.continued && may_hold_summary(record.text)) {
             if (LoggedSummaries summaries = read_summaries(record.text, record.source); !summaries.all.empty()) {
                 judge_(record, true);

@@ -134,7 +134,7 @@ public:
     /// The same when the source has not gone quiet, so that the next line is read as it would have been. Lines in doubt
     /// have to be decided now.
     void spill(auto&& deliver) {
-        if (has_doubts()) return flush(deliver);
+        if (has_doubts()) flush(deliver);
         if (!is_empty()) give_up(deliver);
     }
 

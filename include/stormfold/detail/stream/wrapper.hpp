@@ -99,7 +99,10 @@ inline std::optional<Wrapped> unwrap_docker(std::string_view line) noexcept {
 /// Appends a space and the wrapper's `fields`, if it has any.
 inline void append_fields(std::string& out, const Wrapped& wrapped) {
     if (wrapped.fields.empty()) return;
-    if (!wrapped.escaped) return append(out, " ", wrapped.fields);
+    if (!wrapped.escaped) {
+        append(out, " ", wrapped.fields);
+        return;
+    }
     const char* lead = " \"";
     for_each_json_field(wrapped.fields, [&](std::string_view key, std::string_view value) {
         if (!is_envelope_key(key)) out.append(std::exchange(lead, ",\"")).append(key).append("\":").append(value);
