@@ -75,7 +75,8 @@ public:
         std::optional<Novelty> news;
         for (std::size_t index = 0; index < sightings.size(); ++index) {
             Sighting& sighting = sightings[index];
-            if (sighting.place == unknown_place) sighting.place = open_place(dossier, observation, index, records);
+            if (sighting.place == unknown_place)
+                sighting.place = open_place(dossier, observation, index, records, secret != 0);
             const bool is_secret = (secret >> index & 1U) != 0;
             if (is_secret) dossier[sighting.place].mark_secret();
             if (!observation.is_unshown(dossier, sighting)) continue;
@@ -133,20 +134,37 @@ public:
     }
 
 private:
-    /// A bit for each sighting that overlaps a secret.
+    /// Leaves out stacks, which hold no place and are most of a trace.
+    void for_each_secret(std::string_view record, const auto& visit) const noexcept {
+        constexpr std::size_t shortest_stack = 80;
+        MessageLines lines{record};
+        std::size_t read = 0;
+        for (mask::Token line = lines.next(); line.size() > 0;) {
+            mask::Token run = line;
+            for (; line.size() > 0 && line.begin < run.end + shortest_stack; line = lines.next()) {
+                read += line.size();
+                run.end = read < max_message_bytes ? line.end : record.size();
+            }
+            secrets_.for_each(record.substr(run.begin, run.size()),
+                              [&](std::size_t begin, std::size_t end) { visit(run.begin + begin, run.begin + end); });
+        }
+    }
+
+    /// A bit for each sighting that overlaps a secret. The top one says that the record has any.
     [[nodiscard, STORMFOLD_NOINLINE]] std::uint64_t secret_sightings(const Observation& observation) const noexcept {
-        static_assert(Sightings::capacity <= 64);
+        static_assert(Sightings::capacity < 64);
         const std::span<const Sighting> all = observation.sightings().all();
         std::uint64_t bits = 0;
-        secrets_.for_each(observation.record(), [&](std::size_t begin, std::size_t end) {
+        for_each_secret(observation.record(), [&](std::size_t begin, std::size_t end) {
+            bits |= std::uint64_t{1} << 63U;
             for (std::size_t index = 0; index < all.size(); ++index)
-                bits |= std::uint64_t{all[index].begin < end && begin < all[index].end} << index;
+                bits |= (all[index].begin < end && begin < all[index].end ? std::uint64_t{1} : 0U) << index;
         });
         return bits;
     }
 
-    std::uint8_t open_place(Dossier& dossier, Observation& observation, std::size_t index,
-                            std::uint64_t records) const noexcept {
+    std::uint8_t open_place(Dossier& dossier, Observation& observation, std::size_t index, std::uint64_t records,
+                            bool has_secrets) const noexcept {
         const Anchor& anchor = observation.anchors()[index];
         // An earlier sighting of this record may have opened it, or taken the last room.
         if (const std::uint8_t place = dossier.find(anchor.key); place != unknown_place) return place;
@@ -159,16 +177,17 @@ private:
         const bool is_number =
             !has_words && message.terms()[anchor.first].kind == Term::Kind::value && values::is_measure(value);
         return dossier.add(anchor.key, passes_novel_ ? prior : (std::min)(prior, Role::data), is_number,
-                           label_of(message, anchor).view(), records);
+                           label_of(message, anchor, has_secrets).view(), records);
     }
 
     /// The key or the word before the place. A port is named after its host's: `upstream:port`.
-    [[nodiscard]] ShortText<31> label_of(const Message& message, const Anchor& anchor) const noexcept {
+    [[nodiscard]] ShortText<31> label_of(const Message& message, const Anchor& anchor,
+                                         bool has_secrets) const noexcept {
         const std::span<const Term> terms = message.terms();
         const bool is_port = anchor.first < anchor.end && terms[anchor.first].kind == Term::Kind::port;
         std::string_view word = anchor.label < terms.size() ? message.text(terms[anchor.label]) : "start";
-        if (anchor.label < terms.size()) {
-            secrets_.for_each(message.record(), [&](std::size_t begin, std::size_t end) {
+        if (anchor.label < terms.size() && has_secrets) {
+            for_each_secret(message.record(), [&](std::size_t begin, std::size_t end) {
                 if (terms[anchor.label].begin < end && begin < terms[anchor.label].end) word = secret_placeholder;
             });
         }

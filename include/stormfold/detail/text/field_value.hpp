@@ -195,7 +195,7 @@ Extent element_at(const auto& text, std::size_t name_end) noexcept {
     if (!sign.is("=:") && !is_arrow) {
         if (next.is("> ") && follows('<')) return element_at(text, key.end);
         const bool is_flag =
-            next.is(" ") && text[start] == '-' && !(sign.is("-") && (doubt == InDoubt::take_less || second.is("-")));
+            next.is(" ") && text[start] == '-' && (!sign.is("-") || (doubt == InDoubt::take_more && !second.is("-")));
         return is_flag ? value_at(text, sign_at, doubt) : Extent{};
     }
     if (sign.is(":") && !sign.is_wide && (second.is(":") || (next.is("]") && closed == next.end)))

@@ -111,10 +111,19 @@ private:
         for (Symbol next = symbol_at(name, 0); next.point != 0; next = symbol_at(name, next.end)) {
             if (is_wordlike(next)) key.letters += lowered(next.point);
         }
+        const std::size_t size = key.letters.size();
+        if (size > 0) endings_[key.letters[size - 1] % 32] |= size > 1 ? 1U << key.letters[size - 2] % 32 : ~0U;
     }
 
-    [[STORMFOLD_NOINLINE]] Extent next(Text text, Scan& scan) const noexcept {
+    [[STORMFOLD_NOINLINE, STORMFOLD_FLATTEN]] Extent next(Text text, Scan& scan) const noexcept {
         for (Symbol symbol = symbol_at(text, scan.at), after; symbol.point != 0; symbol = after) {
+            // Most of a text is the inside of words.
+            while (symbol.end == scan.at + 1 && is_lower(text[scan.at]) && is_lower(at(text, symbol.end)) &&
+                   scan.before.is_alnum()) {
+                after = {static_cast<char32_t>(text[symbol.end]), symbol.end + 1};
+                note(symbol, after, scan);
+                symbol = after;
+            }
             const std::size_t i = scan.at;
             after = symbol_at(text, symbol.end);
             if (symbol.is_wide != scan.before.is_wide && !symbol.is("@")) scan.mailbox = i;
@@ -151,8 +160,11 @@ private:
             name.begins[name.count % 64] = static_cast<std::uint32_t>(scan.at);
             name.letters[name.count++ % 64] = lowered(symbol.point);
             ++name.whole;
-            for (const std::u32string_view word : {U"password", U"passwd", U"passphrase", U"secret"})
-                name.has_password = name.has_password || (name.whole >= word.size() && name.ends_with(word));
+            const auto has = [&](std::u32string_view word) {
+                return name.whole >= word.size() && name.ends_with(word);
+            };
+            name.has_password =
+                name.has_password || has(U"password") || has(U"passwd") || has(U"passphrase") || has(U"secret");
         } else if (!symbol.is("_-")) {
             name.whole = 0;
             name.has_password = false;
@@ -163,11 +175,16 @@ private:
     }
 
     /// The secret that the name which has just ended is the key of. `after` follows that name.
-    Extent value_of_name(Text text, Symbol after, Scan& scan) const noexcept {
+    [[STORMFOLD_NOINLINE]] Extent value_of_name(Text text, Symbol after, Scan& scan) const noexcept {
         const Name& name = scan.name;
         std::size_t tail = 0;  // `session_id` and `token2` are keys, and `session_timeout` is none.
-        for (const std::u32string_view word : {U"id", U"key", U"value", U"header", U"hash", U"1", U"2"})
-            tail = name.ends_with(word) ? word.size() : tail;
+        static constexpr std::array<std::u32string_view, 7> tails{U"id",   U"key", U"value", U"header",
+                                                                  U"hash", U"1",   U"2"};
+        for (const std::u32string_view word : tails) tail = name.ends_with(word) ? word.size() : tail;
+        const auto may_end_key = [&](std::size_t end) {
+            return (endings_[name.letters[(end - 1) % 64] % 32] >> name.letters[(end - 2) % 64] % 32 & 1U) != 0;
+        };
+        if (!name.has_password && !may_end_key(name.count) && !may_end_key(name.count - tail)) return {};
         Kind kind = Kind::none;
         std::size_t size = 0;
         for (auto key = keys_.begin(); key != keys_.end() && kind == Kind::none; ++key) {
@@ -335,6 +352,8 @@ private:
     static constexpr const char* name_bytes = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-.";
 
     std::vector<Key> keys_;
+    std::array<std::uint32_t, 32>
+        endings_{};  // A filter of the keys' last two letters, which spares most words the search.
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail
