@@ -50,7 +50,7 @@ TEST_CASE("A secret's value is found in any syntax") {
                   R"(Login { secret: «Key { bytes: [1, 2] }», op: 1 })",
                   "{User:ann Password:«x»} map[token:«[a b]» op:1]",
                   "[password] => «x»",
-                  "user[password]=«x»&op=1",
+                  "/a?user[password]=«x»&op=1",
                   "<a><password>«a b»</password><op>1</op></a>",
                   R"(<w:Password «Type="text">a b»</w:Password> failed)",
                   "<credentials>«<a>b</a><c/>»</credentials> failed",
@@ -81,6 +81,22 @@ TEST_CASE("A key is known by its last words, in any case") {
     check_marked({"dbPassword=«a» PGPASSWORD=«a» X-Api-Key: «a» api key: «a» csrftoken=«a» JSESSIONID=«a»",
                   "password_confirmation=«a» aws_secret_access_key=«a» spring.mail.pass=«a» userPIN=«1» auth_key=«a»",
                   "bypass=on spin=3 max_tokens=9 session_timeout=30 author=ann key=orders"});
+}
+
+TEST_CASE("A password that looks like syntax is found whole") {
+    check_marked({"login password=«a&b=c» failed", "password=«a;b=c,d:e» failed", R"(pin=«a"b=c» failed)",
+                  "Server=db;Pwd=«a&b=c»;Pool=2", "/a?pin=«a;b=c»&page=2", R"({"msg":"pin=«a&b=c»","op":1})",
+                  R"({"pin":«12»,"op":1})", R"(db://«app:a"b»@host)", "db://«app:a//b4155550132token=c»@host",
+                  R"({"url":"http://db:5432","to":"root@db"})"});
+}
+
+TEST_CASE("A secret is found at any offset, up to the end of the text") {
+    const Secrets secrets{Names{"k", "myKey", "2fa"}};
+    for (const char* example : {"pin=«a»", "token=«a»", "sess_id=«a»", "Cookie:«a»", "密 码:«a»", "ｐｉｎ=«a»", "k=«a»",
+                                "my_key=«a»", "my%20key=«a»", "123456 2fa=«a»", "«a@b.c»", "(«4155550132»",
+                                R"(<\\u5bc6\\u7801>«a»)", "2026-03-01 09:15:00 «415-555-0132»"}) {
+        for (std::size_t offset = 0; offset < 12; ++offset) check_marked({std::string(offset, ' ') + example}, secrets);
+    }
 }
 
 TEST_CASE("Ordinary diagnostics hold no secret") {
@@ -126,8 +142,9 @@ TEST_CASE("Users add keys, and name the fields that they want") {
 TEST_CASE("Finding secrets takes linear time, whatever the text") {
     const Secrets secrets{{}, Names{"url"}, Names{"user"}};
     for (const std::string_view piece :
-         {"user=( ", "url=(",  "<token>", "<token ", "a://",   "a@", "1 ",     "token ", "token (", "pin=a,",
-          "\\",      "\x1b[m", "token-",  "user='",  "pin \"", "1a", "pin=,a", "pin='",  "pin=a)[", "a://b:c/"}) {
+         {"user=( ", "url=(",  "<token>", "<token ",        "a://",   "a@", "1 ",     "token ", "token (", "pin=a,",
+          "\\",      "\x1b[m", "token-",  "user='",         "pin \"", "1a", "pin=,a", "pin='",  "pin=a)[", "a://b:c/",
+          "secret",  "@tcp(",  "a.@b",    "a://b:\"pin=1,", "_url"}) {
         std::string text;
         while (text.size() < 50'000) text += piece;
         std::size_t last = 0;

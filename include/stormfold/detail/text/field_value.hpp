@@ -34,7 +34,7 @@ struct Symbol {
     while (skip_colour(text, i) != i) i = skip_colour(text, i);
     if (i >= text.size()) return {0, i};
     const char first = text[i];
-    if (first > 0 && first != '\\' && first != '%' && first != '&' && first != '#')
+    if (static_cast<signed char>(first) > 0 && first != '\\' && first != '%' && first != '&' && first != '#')
         return {static_cast<char32_t>(first), i + 1};
     unsigned slashes = 0;
     while (slashes < 32 && i + slashes < text.size() && text[i + slashes] == '\\') ++slashes;

@@ -9,9 +9,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
@@ -26,11 +28,28 @@ public:
     /// `keys` add to the built-in ones. A field in `wanted` is no secret, nor is a mail address or a number in it.
     /// `masked` are the user's `mask_fields`, of which exactly the value is found.
     explicit Secrets(Names keys = {}, Names wanted = {}, Names masked = {}) {
+        misses_.fill(all_miss << spare_bits);
+        expect(1, {"@"});
+        expect(2, {"/\xef", "/\\\xbd"});           // `//`, `\/\/`, and the full-width small letters.
+        for (const std::size_t size : {3U, 4U}) {  // A short key ends its word, or has a tail such as `id`.
+            admit(size, size, [](char c) { return !is_lower(c) || is_one_of(c, "ikvh"); });
+            for (std::size_t i = size + 1; i < window; ++i) admit(size, i, [](char) { return true; });
+        }
+        expect(0, {"%\\\xef", "0123456789abcdefABCDEFu\xbc", "0123456789abcdefABCDEF"});  // `%40` and `\u0040`.
+        admit(0, 2, [](char c) { return c >= '\xa0' && c <= '\xba'; });                   // `＠` and `Ａ` to `Ｚ`.
+        expect(5, {"0123456789+(", number_bytes, number_bytes, number_bytes, number_bytes, number_bytes});
+        const auto add_all = [&](Choices list, Kind kind) {
+            while (list != nullptr) add(take_choice(list), kind, window);
+        };
         for (const std::string& name : wanted) add(name, Kind::wanted);
-        for (Choices list = "authorization|cookie|cookies"; list != nullptr;) add(take_choice(list), Kind::header);
-        for (Choices list = built_in_keys; list != nullptr;) add(take_choice(list), Kind::secret);
+        add_all("authorization|cookie|cookies", Kind::header);
+        add_all("password|passwd|passphrase|secret", Kind::stem);
+        add_all(built_in_keys, Kind::secret);
         for (const std::string& name : keys) add(name, Kind::secret);
-        for (const std::string& name : masked) add(name, Kind::masked);
+        for (const std::string& name : masked) {
+            Scan scan;  // A name that is a secret's key stays one, since more of its value is found.
+            if (next(name + "=x", scan).begin != name.size() + 1) add(name, Kind::masked);
+        }
     }
 
     /// Calls `visit(begin, end)` for each secret, in order. None is empty, and none overlaps another.
@@ -46,6 +65,11 @@ public:
         return !next(text, scan).empty();
     }
 
+    /// What stands for a secret: `<NUM>` for a number, and otherwise `secret_placeholder`.
+    [[nodiscard]] static Text placeholder_for(Text secret) noexcept {
+        return secret.find_first_not_of(number_bytes) == npos ? "<NUM>" : secret_placeholder;
+    }
+
     /// The text with a placeholder for each secret that is not one already.
     [[nodiscard]] std::string redact(Text text) const {
         std::string out;
@@ -53,8 +77,7 @@ public:
         for_each(text, [&](std::size_t begin, std::size_t end) {
             const Text secret = text.substr(begin, end - begin);
             if (secret == "<NUM>" || secret == "<VALUE>" || secret == "<*>") return;
-            const bool is_number = secret.find_first_not_of("0123456789 +-.()") == npos;
-            append(out, text.substr(copied, begin - copied), is_number ? "<NUM>" : secret_placeholder);
+            append(out, text.substr(copied, begin - copied), placeholder_for(secret));
             copied = end;
         });
         return out.append(text.substr(copied));
@@ -62,155 +85,217 @@ public:
 
 private:
     static constexpr Choices built_in_keys =
-        "pwd|pass|passcode|pin|otp|cvv|cvc|auth|token|bearer|jwt|session|sessid|connect.sid|symfony|csrf|xsrf|"
-        "credential|credentials|apikey|apikeys|privatekey|accesskey|accountkey|signingkey|encryptionkey|masterkey|"
-        "密码|密碼|口令|密钥|密鑰|秘钥|私钥|令牌|凭证|验证码|パスワード|비밀번호|пароль";
+        "pwd|pass|passcode|pin|otp|cvv|cvc|auth|token|bearer|jwt|session|sess_id|connect.sid|symfony|csrf|xsrf|"
+        "credential|credentials|api_key|api_keys|private_key|access_key|account_key|signing_key|encryption_key|"
+        "master_key|密码|密碼|口令|密钥|密鑰|秘钥|私钥|令牌|凭证|验证码|パスワード|비밀번호|пароль";
 
-    enum class Kind : std::uint8_t { none, wanted, header, secret, masked };
+    static constexpr Text number_bytes = "0123456789 +-.()";
+
+    /// A `stem` makes a key of any name that has it, such as `password_confirmation`.
+    enum class Kind : std::uint8_t { wanted, header, stem, secret, masked };
 
     struct Key {
-        std::u32string letters;
+        std::u32string letters;  ///< In lower case and without `_-.` or spaces.
         Kind kind;
-    };
-
-    /// The latest letters and digits, in lower case and without `_-.` or spaces, so that `X-Api-Key` ends with
-    /// `apikey`.
-    struct Name {
-        std::array<char32_t, 64> letters{};  ///< A ring.
-        std::array<std::uint32_t, 64> begins{};
-        std::size_t count = 0;
-        std::size_t whole = 0;          ///< How many of them no space or dot has parted.
-        std::uint64_t word_starts = 0;  ///< Bit 0 is for the latest.
-        bool has_password = false;      ///< As `password_confirmation` has.
-
-        [[nodiscard]] bool ends_with(std::u32string_view key, std::size_t skipped = 0) const noexcept {
-            std::size_t size = key.size() + skipped <= (std::min)(count, letters.size()) ? key.size() : 0;
-            for (std::size_t i = count - skipped; size > 0 && letters[--i % 64] == key[size - 1];) {
-                if (--size == 0) return true;
-            }
-            return false;
-        }
     };
 
     struct Scan {
         std::size_t at = 0;
-        std::size_t mailbox = 0;       ///< Where the local part would begin, if `@` came next.
-        std::size_t login = npos;      ///< Where the password of `user:password@tcp(db)` would begin.
-        std::size_t wanted_until = 0;  ///< The end of a wanted field's value.
-        Symbol before{};
-        Name name{};
+        std::size_t found_end = 0;
+        std::size_t authority = 0;  ///< Where that of the latest URL begins, until it has been read.
+        Extent wanted{};            ///< From the end of a wanted field's name to the end of its value.
     };
+
+    // Few places of a text can start a secret or its key, and a shift-or filter finds them. It looks for ten patterns
+    // at once, each a set of bytes for each of six positions. Keys use patterns 1 to 4 by the size of their first
+    // word, and 6 to 9 if it fills the window. Pattern 0 is for escapes, and 5 for numbers.
+    static constexpr std::size_t patterns = 10;
+    static constexpr std::size_t window = 6;
+    static constexpr std::uint64_t all_miss = ~std::uint64_t{0};
+    static constexpr std::size_t spare_bits = 64 - (patterns * window);
+
+    void admit(std::size_t pattern, std::size_t position, auto in_set) noexcept {
+        const std::uint64_t bit = std::uint64_t{1} << (spare_bits + (position * patterns) + pattern);
+        for (std::size_t c = 0; c < misses_.size(); ++c) misses_[c] &= in_set(static_cast<char>(c)) ? ~bit : all_miss;
+    }
+
+    /// Lets a pattern match a byte of each of `sets` in turn, and anything after them.
+    void expect(std::size_t pattern, std::initializer_list<Text> sets) noexcept {
+        for (std::size_t i = 0; i < window; ++i)
+            admit(pattern, i, [&](char c) { return i >= sets.size() || is_one_of(c, std::data(sets)[i]); });
+    }
+
+    /// The first place from `i` on at which a pattern matches, or one at or past the end.
+    [[nodiscard]] std::size_t next_match(Text text, std::size_t i) const noexcept {
+        std::uint64_t state = all_miss << spare_bits;
+        const auto matches = [&](char c) {
+            state = state << patterns | misses_[static_cast<unsigned char>(c)];
+            return state < all_miss << (64 - patterns);
+        };
+        for (; i + 4 <= text.size(); i += 4) {
+            if (matches(text[i])) return i + 1 - window;
+            if (matches(text[i + 1])) return i + 2 - window;
+            if (matches(text[i + 2])) return i + 3 - window;
+            if (matches(text[i + 3])) return i + 4 - window;
+        }
+        while (i + 1 < text.size() + window && !matches(at(text, i))) ++i;
+        return i + 1 - window;
+    }
 
     static bool is_wordlike(Symbol symbol) noexcept {
         return symbol.is_alnum() || (symbol.point >= 0xc0 && (symbol.point < 0x2000 || symbol.point > 0x3020));
     }
     static char32_t lowered(char32_t c) noexcept { return c >= 'A' && c <= 'Z' ? c + 32 : c; }
 
-    void add(Text name, Kind kind) {
-        Key& key = keys_.emplace_back(Key{{}, kind});
-        for (Symbol next = symbol_at(name, 0); next.point != 0; next = symbol_at(name, next.end)) {
-            if (is_wordlike(next)) key.letters += lowered(next.point);
+    /// The filter looks for up to `sure` bytes of the name's first word. A user's `myKey` may be logged as `my_key`.
+    void add(Text name, Kind kind, std::size_t sure = 2) {
+        Key key{{}, kind};
+        Text word;
+        for (std::size_t i = 0; i < name.size(); i = symbol_at(name, i).end) {
+            if (!is_wordlike(symbol_at(name, i))) continue;
+            if (word.empty()) word = take(drop(name, i), sure);
+            key.letters += lowered(symbol_at(name, i).point);
         }
-        const std::size_t size = key.letters.size();
-        if (size > 0) endings_[key.letters[size - 1] % 32] |= size > 1 ? 1U << key.letters[size - 2] % 32 : ~0U;
+        if (word.empty()) return;
+        std::size_t size = 1;
+        while (size < word.size() && (is_alnum(word[size]) || (word[size] & 0x80) != 0)) ++size;
+        const std::size_t pattern = size < window ? (std::min)(size, std::size_t{4}) : 6 + (key.letters[1] % 4);
+        for (std::size_t i = 0; i < size; ++i) {
+            admit(pattern, i, [&](char c) { return to_lower(c) == to_lower(word[i]); });
+            if (key.letters[0] >= 0x3000 && i < 4)
+                admit(4, i, [&](char c) { return c == (i < 3 ? word[i] : ' '); });  // `密 码`
+        }
+        if (size == 2) expect(2, {"", "_-. %\\"});
+        keys_[key.letters[0] % keys_.size()].push_back(key);
     }
 
     [[STORMFOLD_NOINLINE, STORMFOLD_FLATTEN]] Extent next(Text text, Scan& scan) const noexcept {
-        for (Symbol symbol = symbol_at(text, scan.at), after; symbol.point != 0; symbol = after) {
-            // Most of a text is the inside of words.
-            while (symbol.end == scan.at + 1 && is_lower(text[scan.at]) && is_lower(at(text, symbol.end)) &&
-                   scan.before.is_alnum()) {
-                after = {static_cast<char32_t>(text[symbol.end]), symbol.end + 1};
-                note(symbol, after, scan);
-                symbol = after;
-            }
-            const std::size_t i = scan.at;
-            after = symbol_at(text, symbol.end);
-            if (symbol.is_wide != scan.before.is_wide && !symbol.is("@")) scan.mailbox = i;
+        for (std::size_t i = 0; (i = next_match(text, scan.at)) < text.size();) {
+            while (i > scan.at && text[i - 1] == '\\' && !is_alnum(text[i])) --i;  // To the start of `\\u0040`.
+            const Symbol symbol =
+                is_alnum(text[i]) ? Symbol{static_cast<char32_t>(text[i]), i + 1} : symbol_at(text, i);
+            scan.at = symbol.end;
             Extent found{};
-            if (symbol.is("@") && scan.login < i && starts_any(drop(text, i), "@tcp(|@unix(")) {
-                found = {scan.login, i};
-            } else if (symbol.is(":") && after.is("/") && symbol_at(text, after.end).is("/")) {
-                found = credentials_at(text, symbol_at(text, after.end).end, symbol.level);
-            } else if (symbol.is("@") && scan.mailbox < i && i >= scan.wanted_until) {
-                found = {scan.mailbox, domain_end(text, symbol.end)};
-            } else if (symbol.is("0123456789+(") && !scan.before.is("0123456789") && i >= scan.wanted_until) {
-                found = {i, long_number_end(text, i)};
+            if (is_digit(text[i]) || text[i] == '+' || text[i] == '(') {
+                if (const std::size_t end = long_number_end(text, i, scan.at); i >= scan.wanted.end) found = {i, end};
+            } else if (symbol.is("/") && symbol_at(text, symbol.end).is("/")) {
+                if (at(text, i - 1) == ':' || symbol_before(text, i).is(":"))
+                    scan.authority = symbol_at(text, symbol.end).end;
+            } else if (symbol.is("@") && starts_any(drop(text, i), "@tcp(|@unix(")) {
+                // Go's `user:password@tcp(db)`.
+                const Text login = take_last(drop(take(text, i), scan.found_end), 1024);
+                found = {i - after(drop(login, login.find_last_of(" \t\n\"") + 1), ":").size(), i};
+            } else if (symbol.is("@") && i >= scan.wanted.end) {
+                if (const std::size_t end = domain_end(text, symbol.end); end != 0)
+                    found = mail(text, {scan.found_end, i}, end);
             }
-            if (!is_wordlike(symbol) && !symbol.is("._+-") && !(symbol.is("'") && scan.before.is_alnum()))
-                scan.mailbox = symbol.end;
-            if (symbol.is(" \t\n\"") || (symbol.is(":") && scan.login == npos))
-                scan.login = symbol.is(":") ? symbol.end : npos;
-            note(symbol, after, scan);
-            if (found.empty() && is_wordlike(symbol) && !after.is_alnum()) found = value_of_name(text, after, scan);
+            for (const Key& key : keys_[lowered(symbol.point) % keys_.size()]) {
+                const std::size_t end = found.empty() ? spelling_end(text, i, key.letters) : 0;
+                if (end != 0) found = value_of_name(text, {i, end}, key, scan);
+            }
+            // Most URLs have no `@`, so one is read only now. Its credentials come before anything found inside them.
+            if (scan.authority != 0 && (symbol.is("@") || !found.empty())) {
+                const Extent credentials = credentials_at(text, std::exchange(scan.authority, 0));
+                if (!credentials.empty()) found = credentials;
+            }
             if (found.empty()) continue;
-            scan = {.at = found.end, .mailbox = found.end, .wanted_until = scan.wanted_until};
+            scan.at = scan.found_end = found.end;
             return found;
         }
         return {};
     }
 
-    static void note(Symbol symbol, Symbol after, Scan& scan) noexcept {
-        const auto is_small = [](Symbol one) { return one.point >= 'a' && one.point <= 'z'; };
-        Name& name = scan.name;
-        if (is_wordlike(symbol)) {
-            const bool is_hump = lowered(symbol.point) != symbol.point && (is_small(scan.before) || is_small(after));
-            name.word_starts =
-                name.word_starts << 1U | (is_hump || !scan.before.is_alnum() || !symbol.is_alnum() ? 1U : 0U);
-            name.begins[name.count % 64] = static_cast<std::uint32_t>(scan.at);
-            name.letters[name.count++ % 64] = lowered(symbol.point);
-            ++name.whole;
-            const auto has = [&](std::u32string_view word) {
-                return name.whole >= word.size() && name.ends_with(word);
-            };
-            name.has_password =
-                name.has_password || has(U"password") || has(U"passwd") || has(U"passphrase") || has(U"secret");
-        } else if (!symbol.is("_-")) {
-            name.whole = 0;
-            name.has_password = false;
-            if (!symbol.is(" .")) name.count = 0;
+    /// The symbol that ends at `end`. Its own `end` is where it begins, so that calls can be chained.
+    [[STORMFOLD_NOINLINE]] static Symbol symbol_before(Text text, std::size_t end) noexcept {
+        while (skip_colour_back(text, end) != end) end = skip_colour_back(text, end);
+        for (std::size_t i = end - (std::min)(end, std::size_t{9}); i < end; ++i) {
+            const Symbol symbol = is_alnum(text[i]) && i + 1 < end ? Symbol{} : symbol_at(text, i);
+            if (symbol.end == end) return {symbol.point, i, symbol.level, symbol.is_wide};
         }
-        scan.before = symbol;
-        scan.at = symbol.end;
+        return {};
     }
 
-    /// The secret that the name which has just ended is the key of. `after` follows that name.
-    [[STORMFOLD_NOINLINE]] Extent value_of_name(Text text, Symbol after, Scan& scan) const noexcept {
-        const Name& name = scan.name;
-        std::size_t tail = 0;  // `session_id` and `token2` are keys, and `session_timeout` is none.
-        static constexpr std::array<std::u32string_view, 7> tails{U"id",   U"key", U"value", U"header",
-                                                                  U"hash", U"1",   U"2"};
-        for (const std::u32string_view word : tails) tail = name.ends_with(word) ? word.size() : tail;
-        const auto may_end_key = [&](std::size_t end) {
-            return (endings_[name.letters[(end - 1) % 64] % 32] >> name.letters[(end - 2) % 64] % 32 & 1U) != 0;
-        };
-        if (!name.has_password && !may_end_key(name.count) && !may_end_key(name.count - tail)) return {};
-        Kind kind = Kind::none;
-        std::size_t size = 0;
-        for (auto key = keys_.begin(); key != keys_.end() && kind == Kind::none; ++key) {
-            const bool is_exact = key->kind == Kind::wanted || key->kind == Kind::masked;
-            size = key->letters.size() + (is_exact || name.ends_with(key->letters) ? 0 : tail);
-            if (!name.ends_with(key->letters, size - key->letters.size())) continue;
-            // `bypass` and `spin` are no keys, and `csrftoken` is one. Who wants `token` does not get `access_token`.
-            const bool starts_word = (name.word_starts >> (size - 1) & 1U) != 0;
-            if (key->kind == Kind::wanted ? starts_word && size >= name.whole
-                                          : starts_word || (!is_exact && key->letters.size() > 4))
-                kind = key->kind;
+    /// Where `letters` end if they stand at `i`, or else 0. Case and `_-.` or spaces do not matter: `Api-Key`.
+    static std::size_t spelling_end(Text text, std::size_t i, std::u32string_view letters) noexcept {
+        for (const char32_t letter : letters) {
+            const char c = at(text, i);
+            const Symbol next =
+                is_alnum(c) ? Symbol{static_cast<char32_t>(c), i + 1} : symbol_at(text, skip_symbols(text, i, "_-. "));
+            if (lowered(next.point) != letter) return 0;
+            i = next.end;
         }
-        if ((kind == Kind::none || kind == Kind::masked) && name.has_password && !name.ends_with(U"exception") &&
-            !name.ends_with(U"error")) {
-            kind = Kind::secret;
-            size = 1;
+        return i;
+    }
+
+    /// The secret of the field whose name has `key` at `name`.
+    [[STORMFOLD_NOINLINE]] static Extent value_of_name(Text text, Extent name, const Key& key, Scan& scan) noexcept {
+        if (key.kind == Kind::stem) {
+            Symbol next = symbol_at(text, name.end);
+            for (int most = 128; most > 0 && (is_wordlike(next) || next.is("_-")); --most) {
+                if (is_wordlike(next)) name.end = next.end;
+                next = symbol_at(text, next.end);
+            }
+            // `InvalidPasswordException` is no key, and `secret_cookie` is read as a header.
+            for (const std::u32string_view ending : {U"error", U"exception", U"cookie"}) {
+                if (spelling_end(text, name.end - ending.size(), ending) == name.end) return {};
+            }
         }
-        if (kind == Kind::none || (kind == Kind::wanted && scan.at < scan.wanted_until)) return {};
-        const Extent key{name.begins[(name.count - size) % 64], scan.at};
-        const bool is_exact = kind == Kind::wanted || kind == Kind::masked;
-        Extent value = value_of_key(text, key, is_exact ? InDoubt::take_less : InDoubt::take_more);
-        if (kind == Kind::wanted)
-            scan.wanted_until = (value.end == 0 ? value_at(text, after.end, InDoubt::take_less) : value).end;
-        if (is_exact) return kind == Kind::masked ? value : Extent{};
-        if (value.end == 0) value = unsigned_value(text, key.end);
-        return value.end == 0 ? value : widened(text, value, kind == Kind::header);
+        const bool is_exact = key.kind == Kind::wanted || key.kind == Kind::masked;
+        // `session_id` and `token2` are keys, and `session_timeout` is none.
+        static constexpr std::array<std::u32string_view, 8> tails{U"",       U"id",   U"key", U"value",
+                                                                  U"header", U"hash", U"1",   U"2"};
+        for (const std::u32string_view tail : std::span(tails).first(is_exact ? 1 : tails.size())) {
+            const Extent whole{name.begin, spelling_end(text, name.end, tail)};
+            if (whole.empty() || whole.end == scan.wanted.begin) continue;
+            const Symbol after = symbol_at(text, whole.end);
+            // `bypass` and `spin` are no keys, and `csrftoken` is one.
+            if (after.is_alnum() || ((is_exact || key.letters.size() <= 4) && !starts_word(text, name.begin))) continue;
+            const bool is_read = key.kind == Kind::wanted && whole.end < scan.wanted.end;
+            Extent value =
+                is_read ? Extent{} : value_of_key(text, whole, is_exact ? InDoubt::take_less : InDoubt::take_more);
+            if (key.kind == Kind::masked) return value;
+            if (key.kind == Kind::wanted) {
+                // Who wants `token` does not get `access_token`.
+                if (is_wordlike(symbol_before(text, take(text, name.begin).find_last_not_of("_-") + 1))) return {};
+                if (!is_read && value.end == 0) value = value_at(text, after.end, InDoubt::take_less);
+                scan.wanted = {whole.end, (std::max)(scan.wanted.end, value.end)};
+                return {};
+            }
+            if (value.end == 0) value = unsigned_value(text, whole.end);
+            if (value.end != 0) value = widened(text, value, separator_of(text, whole), key.kind == Kind::header);
+            if (!value.empty()) return value;
+        }
+        return {};
+    }
+
+    /// Whether a word starts at `i`, as one does in `user_pin`, `userPIN` and `DBPin`.
+    static bool starts_word(Text text, std::size_t i) noexcept {
+        const auto is_small = [](Symbol one) { return one.point >= 'a' && one.point <= 'z'; };
+        const Symbol first = symbol_at(text, i);
+        const Symbol before = symbol_before(text, i);
+        return !before.is_alnum() || !first.is_alnum() ||
+               (lowered(first.point) != first.point && (is_small(before) || is_small(symbol_at(text, first.end))));
+    }
+
+    /// What parts this field from the next, going by how its key is written: `"pin":`, `?pin=`, `&pin=` or `;pin=`.
+    static char32_t separator_of(Text text, Extent key) noexcept {
+        if (symbol_at(text, key.end).is_quote()) return ',';
+        Symbol lead = symbol_before(text, key.begin);
+        for (int most = 64; most > 0 && (lead.is_alnum() || lead.is("_-.[]")); --most)
+            lead = symbol_before(text, lead.end);
+        return lead.is("?") ? '&' : lead.point;
+    }
+
+    /// The mail address that ends at `end`. Its local part is the last part of `room`.
+    static Extent mail(Text text, Extent room, std::size_t end) noexcept {
+        std::size_t begin = room.end;
+        const bool is_wide = symbol_before(text, begin).is_wide;
+        for (Symbol one = symbol_before(text, begin); begin > room.begin; one = symbol_before(text, begin)) {
+            const bool is_joint = one.is("._+-") || (one.is("'") && symbol_before(text, one.end).is_alnum());
+            if (one.is_wide != is_wide || (!is_wordlike(one) && !is_joint)) break;
+            begin = (std::max)(one.end, room.begin);
+        }
+        return {begin, begin < room.end ? end : 0};
     }
 
     /// A value with no `=` or `:` before it: `name="pin" value="1"`, `('pin', '1')`, `password 'hunter'`, and a word
@@ -235,8 +320,9 @@ private:
         return is_random ? value_at(text, begin, InDoubt::take_more) : Extent{};
     }
 
-    /// Takes in what may be more of the value: the rest of `ab,cd`, of a header, or of a key in PEM form.
-    static Extent widened(Text text, Extent value, bool is_header) noexcept {
+    /// Takes in what may be more of the value: the rest of `ab,cd`, of a header, or of a key in PEM form. A value
+    /// runs to white space, unless a string is closed before that, or `separator` comes before another field.
+    static Extent widened(Text text, Extent value, char32_t separator, bool is_header) noexcept {
         const Text rest = drop(text, value.begin);
         if (starts(rest, "-----BEGIN"))
             return {value.begin, (std::max)(value.end, (std::min)(value.begin + find(rest, "-----END"), text.size()))};
@@ -247,12 +333,14 @@ private:
             const Symbol stop = symbol_at(text, value.end);
             const bool goes_on = wants_word || (is_header && stop.is(",;") && stop.end == value.end + 1);
             const std::size_t i = skip_symbols(text, value.end, goes_on ? " ,;&)]}" : ",;&\"'`)]}");
-
             if (i == value.end || stop.is_wide) return value;
             const std::size_t word_end = text.find_first_not_of(name_bytes, i);
             const bool is_key = word_end > i && symbol_at(text, skip_symbols(text, word_end, "\"'")).is("=:");
             const bool is_inside = at(text, value.end - 1) == '=' && stop.is_quote() && is_header;  // `realm="a b"`
-            const bool separates = skip_symbols(text, value.end, "'`)]}") < i;
+            const Symbol mark = symbol_at(text, skip_symbols(text, value.end, ")]}"));
+            const bool separates =
+                mark.is_quote() ? !symbol_at(text, mark.end).is_alnum() && skip_symbols(text, value.end, "'`)]}") < i
+                                : mark.is(",;&") && mark.point == separator;
             if (!goes_on && !is_inside && separates && (is_key || (!stop.is(",;&") && symbol_at(text, i).is("{[/>"))))
                 return value;
             const Extent more = value_at(text, is_inside ? value.end : i, InDoubt::take_less);
@@ -261,19 +349,21 @@ private:
         }
     }
 
-    /// `user:password` of a URL whose authority starts at `begin`. A password may hold a `/` or an `@`.
-    static Extent credentials_at(Text text, std::size_t begin, int level) noexcept {
+    /// `user:password` of a URL whose authority starts at `begin`. A password may hold a `/`, a `"` or an `@`.
+    static Extent credentials_at(Text text, std::size_t begin) noexcept {
+        const bool is_encoded = text[begin - 3] == '%';  // In `%3A%2F%2F`, so that `%2F` is no data.
         Extent found{begin, begin};
         bool has_password = false;
         for (std::size_t i = begin;;) {
             const Symbol next = symbol_at(text, i);
-            if (next.point == 0 || (next.is(" \t\r\n\"/?#") && (next.level < Symbol::percent_level || level != 0) &&
-                                    (!next.is("/?#") || !has_password || !found.empty())))
+            if (next.point == 0 || (next.is(" \t\r\n\"/?#") && (next.level < Symbol::percent_level || is_encoded) &&
+                                    (!next.is("\"/?#") || !has_password || !found.empty())))
                 return found;
             if (next.is(":") && symbol_at(text, next.end).is("/") && has_password) return found;
             if (next.is(":") && !has_password) {
                 const std::size_t port_end = skip<is_digit>(text, next.end);
-                has_password = port_end == next.end || port_end > next.end + 5 || !symbol_at(text, port_end).is("/?#");
+                has_password =
+                    port_end == next.end || port_end > next.end + 5 || !symbol_at(text, port_end).is("\"/?#");
             }
             if (next.is("@")) found.end = i;
             i = next.end;
@@ -293,13 +383,16 @@ private:
     }
 
     /// Where a number of ten or more digits ends, or 0 if none starts at `begin`, or it is a time, has a unit, or is
-    /// part of a hex id or a fraction. Of numbers in groups, only the shapes of cards and phones count.
-    static std::size_t long_number_end(Text text, std::size_t begin) noexcept {
+    /// part of a hex id or a fraction. Of numbers in groups, only the shapes of cards and phones count. Moves
+    /// `resume` over the digits that can start no other.
+    static std::size_t long_number_end(Text text, std::size_t begin, std::size_t& resume) noexcept {
+        static constexpr ByteSet is_gap{" -.()"};
         const bool is_marked = is_one_of(text[begin], "+(");
         const bool is_fraction = at(text, begin - 1) == '.' && is_digit(at(text, begin - 2));
         const std::size_t first = begin + (is_marked ? 1 : 0);
-        const Text digits = leading_digits(drop(text, first));
-        std::size_t end = first + digits.size();
+        std::size_t end = skip<is_digit>(text, first);
+        const Text digits = drop(take(text, end), first);
+        if (!is_marked) resume = (std::max)(resume, end);
         if (digits.empty() || is_fraction) return 0;
         if (digits.size() >= 10) {
             std::size_t word = first;
@@ -317,13 +410,17 @@ private:
         }
         std::size_t count = digits.size();
         std::size_t shape = count;  // A decimal digit for the size of each group.
-        for (std::size_t gap = 0; count < 19; end += gap) {
-            gap = take(drop(text, end), 3).find_first_not_of(" -.()");
-            const std::size_t size = gap == npos ? 0 : leading_digits(take(drop(text, end + gap), 9)).size();
-            if (size == 0 || is_letter(at(text, end + gap + size)) || at(text, end + gap + size) == ':') break;
-            count += size;
-            if (shape < 100) shape = shape * 10 + size;
-            gap += size;
+        while (count < 19) {
+            const std::size_t group = skip<is_gap>(take(text, end + 2), end);
+            const std::size_t group_end = skip<is_digit>(take(text, group + 9), group);
+            if (group_end == group || is_letter(at(text, group_end)) || at(text, group_end) == ':') break;
+            count += group_end - group;
+            if (shape < 100) shape = (shape * 10) + group_end - group;
+            end = group_end;
+        }
+        if (count < 10) {
+            resume = end;
+            return 0;
         }
         const char joint = at(text, first + digits.size());
         const bool is_card = (shape == 444 && count >= 13) || shape == 464 || shape == 465;
@@ -334,15 +431,15 @@ private:
             (digits[0] == '0' && at(digits, 1) > '0' && digits.size() < 6 && count <= 11 && shape != 224);
         const bool is_inside =
             is_alnum(at(text, begin - 1)) || (at(text, begin - 1) == ':' && is_digit(at(text, begin - 2)));
-        return count >= 10 && !is_inside && (is_card || is_phone) ? end : 0;
+        return !is_inside && (is_card || is_phone) ? end : 0;
     }
 
     static bool has_unit(Text rest) noexcept {
         if (at(rest, 0) == '.') rest = drop(rest, skip<is_digit>(rest, 1));
         eat(rest, " ");
-        if (starts_any(rest, "µs|μs|字节|毫秒|纳秒|微秒")) return true;
+        if (!is_letter(at(rest, 0))) return (at(rest, 0) & 0x80) != 0 && starts_any(rest, "µs|μs|字节|毫秒|纳秒|微秒");
         const Text word = leading_word(take(rest, 16));
-        if (word.empty() || is_one_of(at(rest, word.size()), "=:")) return false;
+        if (is_one_of(at(rest, word.size()), "=:")) return false;
         for (Choices units = "ns|us|ms|s|B|b|kB|KB|kb|KiB|MB|MiB|GB|GiB|bps|Hz"; units != nullptr;) {
             if (word == take_choice(units)) return true;
         }
@@ -351,9 +448,8 @@ private:
 
     static constexpr const char* name_bytes = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-.";
 
-    std::vector<Key> keys_;
-    std::array<std::uint32_t, 32>
-        endings_{};  // A filter of the keys' last two letters, which spares most words the search.
+    std::array<std::vector<Key>, 128> keys_;   ///< By their first letter.
+    std::array<std::uint64_t, 256> misses_{};  ///< For each byte, the positions of patterns that do not admit it.
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail
