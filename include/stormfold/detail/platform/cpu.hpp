@@ -11,8 +11,6 @@
 
 #if defined(__x86_64__) && defined(__GNUC__)
 #include <cpuid.h>
-#elif defined(__aarch64__) && defined(__linux__)
-#include <sys/auxv.h>
 #endif
 
 namespace stormfold::inline STORMFOLD_ABI::detail::cpu {
@@ -51,40 +49,16 @@ inline bool has_avx2() noexcept {
            has_all(CpuidLeaf{7, 0}.ebx, bit_AVX2 | bit_BMI | bit_BMI2) && has_all(CpuidLeaf{0x8000'0001, 0}.ecx, lzcnt);
 }
 
-inline bool has_avx2_fma() noexcept { return has_avx2() && has_all(CpuidLeaf{1, 0}.ecx, bit_FMA); }
-
-/// The 256-bit dot product of bytes, from Alder Lake and Zen 5 on.
-inline bool has_avx_vnni() noexcept {
-    constexpr unsigned avx_vnni = 1U << 4U;
-    return has_avx2_fma() && has_all(CpuidLeaf{7, 1}.eax, avx_vnni);
-}
-
 /// AVX-512 for bytes, from Skylake's servers and Zen 4 on.
 inline bool has_avx512() noexcept {
     constexpr unsigned masks_and_zmm = 0xe0;
-    return has_avx2_fma() && system_saves(masks_and_zmm) &&
+    return has_avx2() && has_all(CpuidLeaf{1, 0}.ecx, bit_FMA) && system_saves(masks_and_zmm) &&
            has_all(CpuidLeaf{7, 0}.ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512VL);
 }
 
 /// AVX-512 with permutes and compression of bytes, from Ice Lake and Zen 4 on.
 inline bool has_avx512_vbmi2() noexcept {
     return has_avx512() && has_all(CpuidLeaf{7, 0}.ecx, bit_AVX512VBMI | bit_AVX512VBMI2);
-}
-
-/// AVX-512 with the dot product of bytes, from Cascade Lake and Zen 4 on.
-inline bool has_avx512_vnni() noexcept { return has_avx512() && has_all(CpuidLeaf{7, 0}.ecx, bit_AVX512VNNI); }
-
-#elif defined(__aarch64__)
-
-inline bool has_neon_dot_product() noexcept {
-#if defined(__linux__)
-    constexpr unsigned long hwcap_asimddp = 1UL << 20U;
-    return (getauxval(AT_HWCAP) & hwcap_asimddp) != 0;
-#elif defined(__APPLE__) && defined(__ARM_FEATURE_DOTPROD)
-    return true;
-#else
-    return false;
-#endif
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 // The memory layouts that all kernels share. None depends on the CPU or on compiler flags.
 
-#include <stormfold/detail/platform/cpu.hpp>
+#include <stormfold/detail/minilm/kernels/cpu_checks.hpp>
 
 #include <cstddef>
 #include <cstdint>
