@@ -12,6 +12,7 @@
 #include <new>
 #include <span>
 #include <string_view>
+#include <utility>
 
 // Three ways to tell the first occurrence of a tag from its repeats, each the fastest at its size.
 //
@@ -21,34 +22,17 @@
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
 using Tags = std::span<const std::string_view>;
+using HashedTag = std::pair<std::uint64_t, std::string_view>;
 
 inline constexpr std::size_t max_scanned_tags = 4;
 inline constexpr std::size_t max_probed_tags = 512;
 
-/// Ordered so that equal tags are neighbours, the earliest first.
-struct HashedTag {
-    std::uint64_t hash = 0;
-    std::string_view text{};
-    std::size_t index = 0;
-
-    [[nodiscard]] bool same_tag(const HashedTag& other) const noexcept {
-        return hash == other.hash && text == other.text;
-    }
-    bool operator<(const HashedTag& other) const noexcept {
-        if (hash != other.hash) return hash < other.hash;
-        const int order = text.compare(other.text);
-        return order != 0 ? order < 0 : index < other.index;
-    }
-};
-
 template <class Hash, class Visit>
 void scan_tags(Tags tags, Hash hash, Visit& visit) noexcept {
-    std::array<std::uint64_t, max_scanned_tags> hashes;
-    for (std::size_t i = 0; i < tags.size(); ++i) hashes[i] = hash(tags[i]);
     for (std::size_t i = tags.size(); i-- > 0;) {
         std::size_t earlier = 0;
-        while (earlier < i && (hashes[earlier] != hashes[i] || tags[earlier] != tags[i])) ++earlier;
-        visit(i, hashes[i], earlier == i);
+        while (earlier < i && tags[earlier] != tags[i]) ++earlier;
+        visit(i, hash(tags[i]), earlier == i);
     }
 }
 
@@ -74,31 +58,25 @@ template <class Hash, class Visit>
     }
 }
 
-/// The only way that allocates. When memory is refused it gives the same answer by comparing pairs.
+/// The only way that allocates. False if the memory is refused.
 template <class Hash, class Visit>
-[[STORMFOLD_NOINLINE, STORMFOLD_COLD]] void sort_tags(Tags tags, Hash hash, Visit& visit) noexcept {
-    const std::unique_ptr<HashedTag[]> sorted{new (std::nothrow) HashedTag[tags.size()]};
-    if (!sorted) {
-        for (std::size_t i = tags.size(); i-- > 0;) {
-            const Tags earlier = tags.first(i);
-            visit(i, hash(tags[i]), std::find(earlier.begin(), earlier.end(), tags[i]) == earlier.end());
-        }
-        return;
-    }
-    for (std::size_t i = 0; i < tags.size(); ++i) sorted[i] = {hash(tags[i]), tags[i], i};
+[[STORMFOLD_NOINLINE, STORMFOLD_COLD]] bool sort_tags(Tags tags, Hash hash, Visit& visit) noexcept {
+    using Entry = std::pair<HashedTag, std::size_t>;  // With its index, so that the earliest of equal tags comes first.
+    const std::unique_ptr<Entry[]> sorted{new (std::nothrow) Entry[tags.size()]};
+    if (!sorted) return false;
+    for (std::size_t i = 0; i < tags.size(); ++i) sorted[i] = {{hash(tags[i]), tags[i]}, i};
     std::sort(sorted.get(), sorted.get() + tags.size());
     for (std::size_t i = 0; i < tags.size(); ++i)
-        visit(sorted[i].index, sorted[i].hash, i == 0 || !sorted[i].same_tag(sorted[i - 1]));
+        visit(sorted[i].second, sorted[i].first.first, i == 0 || sorted[i].first != sorted[i - 1].first);
+    return true;
 }
 
 template <class Hash, class Visit>
 void visit_tags(Tags tags, Hash hash, Visit visit) noexcept {
-    if (tags.size() <= max_scanned_tags) {
-        scan_tags(tags, hash, visit);
-    } else if (tags.size() <= max_probed_tags) {
+    if (tags.size() > max_scanned_tags && tags.size() <= max_probed_tags) {
         probe_tags(tags, hash, visit);
-    } else {
-        sort_tags(tags, hash, visit);
+    } else if (tags.size() <= max_scanned_tags || !sort_tags(tags, hash, visit)) {
+        scan_tags(tags, hash, visit);
     }
 }
 

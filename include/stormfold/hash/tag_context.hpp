@@ -17,15 +17,16 @@
 
 namespace stormfold::inline STORMFOLD_ABI {
 
+class TagSet;
+
+namespace detail {
+inline std::uint64_t tag_context(const TagSet* set, std::span<const std::string_view> tags) noexcept;
+}  // namespace detail
+
 /// A hash of the set of `tags`: the XOR of the Murmur3 hashes of the distinct ones, so 0 for none. Order and repeats
 /// do not matter. Allocates nothing up to 512 tags. Mix it with other hashes; an XOR with one could cancel a tag.
 [[nodiscard]] inline std::uint64_t tag_context(std::span<const std::string_view> tags) noexcept {
-    if (tags.size() == 1) return Murmur3{}(tags.front());
-    std::uint64_t context = 0;
-    detail::visit_tags(tags, Murmur3{}, [&](std::size_t, std::uint64_t hash, bool is_first) {
-        if (is_first) context ^= hash;
-    });
-    return context;
+    return tags.size() == 1 ? Murmur3{}(tags.front()) : detail::tag_context(nullptr, tags);
 }
 
 /// Moves the first occurrence of each tag to the front, in order, and returns how many there are. The views after
@@ -42,12 +43,6 @@ namespace stormfold::inline STORMFOLD_ABI {
     }
     return kept;
 }
-
-class TagSet;
-
-namespace detail {
-inline std::uint64_t tag_context(const TagSet* set, std::span<const std::string_view> tags) noexcept;
-}  // namespace detail
 
 /// Tags that are copied and hashed once, for a logger whose tags rarely change.
 ///
@@ -80,8 +75,7 @@ private:
             for (std::string_view& tag : tags) {
                 tag = std::string_view{text}.substr(offset, tag.size());
                 offset += tag.size();
-                sorted.push_back({.hash = Murmur3{}(tag), .text = tag});
-                context ^= sorted.back().hash;
+                context ^= sorted.emplace_back(Murmur3{}(tag), tag).first;
             }
             std::sort(sorted.data(), sorted.data() + sorted.size());
         }
@@ -105,7 +99,7 @@ inline std::uint64_t detail::tag_context(const TagSet* set, std::span<const std:
     std::uint64_t context = known != nullptr ? known->context : 0;
     if (tags.empty()) return context;
     visit_tags(tags, Murmur3{}, [&](std::size_t index, std::uint64_t hash, bool is_first) {
-        if (is_first && (known == nullptr || !known->contains({.hash = hash, .text = tags[index]}))) context ^= hash;
+        if (is_first && (known == nullptr || !known->contains({hash, tags[index]}))) context ^= hash;
     });
     return context;
 }
