@@ -3,6 +3,7 @@
 #include <stormfold/detail/text/bytes.hpp>
 #include <stormfold/record.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -66,20 +67,12 @@ struct Options {
 /// A `Deduplicator` refuses the same options at construction. Hosts built without exceptions call this first.
 [[nodiscard]] inline std::string_view validate(const Options& options) noexcept {
     const auto is_fraction = [](double value) { return value > 0 && value <= 1; };
-    const auto has_empty = [](const std::vector<std::string>& prefixes) {
-        bool found = false;
-        for (const std::string& prefix : prefixes) found = found || prefix.empty();
-        return found;
+    const auto has_empty = [](const auto& list) { return std::count(list.begin(), list.end(), "") != 0; };
+    const auto is_letter = [](char c) { return detail::is_letter(c) || (c & 0x80) != 0; };
+    const auto is_name = [&](std::string_view name) {
+        return name.size() <= 64 && std::any_of(name.begin(), name.end(), is_letter);
     };
-    const auto are_names = [](const std::vector<std::string>& names) {
-        bool all = true;
-        for (const std::string& name : names) {
-            bool has_letter = false;
-            for (const char c : name) has_letter = has_letter || detail::is_letter(c) || (c & 0x80) != 0;
-            all = all && has_letter && name.size() <= 64;
-        }
-        return all;
-    };
+    const auto are_names = [&](const auto& names) { return std::all_of(names.begin(), names.end(), is_name); };
     if (options.window.count() <= 0) return "window must be above zero";
     if (options.report_interval.count() <= 0) return "report_interval must be above zero";
     if (options.capacity == 0 || options.capacity > 16'777'216) return "capacity must be from 1 to 16777216";

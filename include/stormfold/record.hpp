@@ -2,7 +2,9 @@
 
 #include <stormfold/version.hpp>
 
+#include <array>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -19,21 +21,8 @@ enum class Level : std::uint8_t { trace, debug, info, warn, error, fatal };
 
 /// "trace", "debug", "info", "warn", "error" or "fatal".
 constexpr std::string_view to_string(Level level) noexcept {
-    switch (level) {
-        case Level::trace:
-            return "trace";
-        case Level::debug:
-            return "debug";
-        case Level::info:
-            return "info";
-        case Level::warn:
-            return "warn";
-        case Level::error:
-            return "error";
-        case Level::fatal:
-            break;
-    }
-    return "fatal";
+    constexpr std::array names{"trace", "debug", "info", "warn", "error"};
+    return level < Level::fatal ? names[static_cast<std::size_t>(level)] : "fatal";
 }
 
 /// One log call. Everything it points to need only live until `check` returns.

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <new>
 #include <thread>
 
@@ -116,12 +117,8 @@ private:
         }
         Reentry* more = more_.load(std::memory_order_acquire);
         if (more == nullptr) {
-            auto* const made = new (std::nothrow) Reentry;
-            if (more_.compare_exchange_strong(more, made, std::memory_order_acq_rel)) {
-                more = made;
-            } else {
-                delete made;
-            }
+            std::unique_ptr<Reentry> made{new (std::nothrow) Reentry};
+            if (more_.compare_exchange_strong(more, made.get(), std::memory_order_acq_rel)) more = made.release();
         }
         return more != nullptr ? more->claim(position) : nullptr;
     }

@@ -26,20 +26,11 @@ bool within_patience(std::chrono::nanoseconds patience, const Attempt& attempt) 
 }
 
 /// Holds a mutex if it can be had within `patience`, so that a logging thread never waits on a descheduled one.
-class TryGuard {
-public:
-    explicit TryGuard(std::mutex& mutex, std::chrono::nanoseconds patience = brief_wait) noexcept
-        : held_(within_patience(patience, [&] { return mutex.try_lock(); }) ? &mutex : nullptr) {}
-    ~TryGuard() {
-        if (held_ != nullptr) held_->unlock();
+struct TryGuard : std::unique_lock<std::mutex> {
+    explicit TryGuard(std::mutex& wanted, std::chrono::nanoseconds patience = brief_wait) noexcept
+        : unique_lock(wanted, std::defer_lock) {
+        within_patience(patience, [this] { return try_lock(); });
     }
-    TryGuard(const TryGuard&) = delete;
-    TryGuard& operator=(const TryGuard&) = delete;
-
-    explicit operator bool() const noexcept { return held_ != nullptr; }
-
-private:
-    std::mutex* held_;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail
