@@ -2,7 +2,6 @@
 
 #include <stormfold/detail/stream/header.hpp>
 #include <stormfold/detail/stream/line_kind.hpp>
-#include <stormfold/detail/text/cursor.hpp>
 #include <stormfold/detail/text/short_text.hpp>
 
 #include <array>

@@ -4,6 +4,8 @@
 #include <stormfold/detail/stream/markers.hpp>
 
 #include <algorithm>
+#include <array>
+#include <span>
 #include <string_view>
 
 /// What one line looks like, taken alone. `Boundary` adds the context.
@@ -49,6 +51,15 @@ inline bool may_be_frame(std::string_view line) noexcept {
 
 /// Whether a line ends by opening a data structure, so that its members may follow.
 inline bool opens_block(std::string_view line) noexcept { return is_one_of(last(line), "{["); }
+
+/// Whether the text holds one of the lower-case `parts`, in either case.
+inline bool mentions(Text text, std::span<const Text> parts) noexcept {
+    std::array<char, 256> lowered{};
+    text = take(text, lowered.size());
+    std::transform(text.begin(), text.end(), lowered.begin(), to_lower);
+    return std::any_of(parts.begin(), parts.end(),
+                       [&](Text part) { return contains({lowered.data(), text.size()}, part); });
+}
 
 inline bool is_caption(std::string_view line) noexcept {
     constexpr auto names =

@@ -5,7 +5,9 @@
 
 #include <stormfold/detail/text/bytes.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -28,6 +30,17 @@ constexpr std::size_t skip_colour_back(const auto& text, std::size_t end) noexce
     std::size_t first = end - 1;
     while (first > 2 && end - 1 - first < max_colour_parameters && is_colour_parameter(text[first - 1])) --first;
     return text[first - 1] == '[' && text[first - 2] == escape_byte ? first - 2 : end;
+}
+
+/// Copies `text` without its colour codes, as far as `room` allows, and returns the size. `out` may be `text` itself.
+inline std::size_t copy_without_colours(std::string_view text, char* out, std::size_t room) noexcept {
+    std::size_t size = 0;
+    for (std::size_t i = 0; i < text.size() && size < room;) {
+        const std::size_t next = skip_colour(text, i);
+        if (next == i) out[size++] = text[i];
+        i = (std::max)(next, i + 1);
+    }
+    return size;
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

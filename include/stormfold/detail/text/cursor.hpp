@@ -5,21 +5,11 @@
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/text/scan.hpp>
 
-#include <algorithm>
-#include <array>
 #include <cstddef>
-#include <initializer_list>
-#include <span>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// A byte of the name of a host, a program or a container.
-inline constexpr ByteSet is_name_byte{"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.-"};
 inline constexpr ByteSet is_type_name{"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.$\\"};
-
-constexpr bool is_any(Text text, std::initializer_list<Text> words) noexcept {
-    return std::find(words.begin(), words.end(), text) != words.end();
-}
 
 /// A read position in a line. Each `take` moves on and returns true, or stays and returns false.
 struct Cursor {
@@ -80,21 +70,6 @@ private:
 /// Whether the text starts with the form; see `Cursor::take_form`.
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool has_form(Text text, Text form) noexcept {
     return Cursor{text}.take_form(form);
-}
-
-constexpr bool starts_with_any(Text text, std::span<const Text> prefixes) noexcept {
-    const char lead = at(text, 0);
-    return std::any_of(prefixes.begin(), prefixes.end(),
-                       [&](Text prefix) { return prefix[0] == lead && text.starts_with(prefix); });
-}
-
-/// Whether the text holds one of the lower-case `parts`, in either case.
-inline bool mentions(Text text, std::span<const Text> parts) noexcept {
-    std::array<char, 256> lowered{};
-    text = take(text, lowered.size());
-    std::transform(text.begin(), text.end(), lowered.begin(), to_lower);
-    return std::any_of(parts.begin(), parts.end(),
-                       [&](Text part) { return contains({lowered.data(), text.size()}, part); });
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -42,12 +42,6 @@ struct Symbol {
     const std::size_t from = i + slashes;
     for (std::size_t n = 0; n < bytes.size() && from + n < text.size(); ++n) bytes[n] = text[from + n];
     const Text rest{bytes.data(), bytes.size()};
-    const auto hex = [&](std::size_t begin, std::size_t digits) {
-        char32_t value = 0;
-        for (const char c : rest.substr(begin, digits))
-            value = value * 16 + (static_cast<char32_t>(c) & 0xfU) + (is_digit(c) ? 0U : 9U);
-        return value;
-    };
     Symbol symbol{};
     if (slashes > 0) {
         const int level = (std::max)(std::countr_one(slashes), std::countr_zero(slashes) + 1);
@@ -57,12 +51,12 @@ struct Symbol {
             return {static_cast<char32_t>(rest[0]), from + 1, own};
         }
         if (is_one_of(rest[0], "nrt")) return {rest[0] == 't' ? U'\t' : U'\n', from + 1, level};
-        if (rest[0] == 'u' && skip<is_hex>(rest, 1) >= 5) symbol = {hex(1, 4), from + 5, level};
+        if (rest[0] == 'u' && skip<is_hex>(rest, 1) >= 5) symbol = {hex_value(rest.substr(1, 4)), from + 5, level};
         if (symbol.point == 0) return {'\\', from};
     } else if (first == '%' && skip<is_hex>(rest, 1) >= 3) {
         std::array<char, 3> decoded{};
         for (std::size_t n = 0; n < 3 && rest[3 * n] == '%' && skip<is_hex>(rest, (3 * n) + 1) >= (3 * n) + 3; ++n)
-            decoded[n] = static_cast<char>(hex((3 * n) + 1, 2));
+            decoded[n] = static_cast<char>(hex_value(rest.substr((3 * n) + 1, 2)));
         const CodePoint wide = first_code_point({decoded.data(), decoded.size()});
         symbol = {wide.value, i + (3 * wide.size), Symbol::percent_level};
     } else if (starts_any(rest, "&quot;|&apos;|&lt;|&gt;")) {

@@ -23,10 +23,7 @@ constexpr std::size_t json_string_end(Text text, std::size_t i) noexcept {
 /// The UTF-16 code unit of the `\uXXXX` that starts `text`. If there is none, a number above them all.
 inline unsigned escaped_unit(Text text) noexcept {
     const Text digits = take(drop(text, 2), 4);
-    if (!text.starts_with("\\u") || skip<is_hex>(digits) != 4) return ~0U;
-    unsigned unit = 0;
-    for (const char c : digits) unit = unit * 16 + (static_cast<unsigned>(c) & 0xfU) + (is_digit(c) ? 0U : 9U);
-    return unit;
+    return text.starts_with("\\u") && skip<is_hex>(digits) == 4 ? hex_value(digits) : ~0U;
 }
 
 /// Takes the escape at the start of `text`, which is a backslash, and appends what it stands for. A backslash that

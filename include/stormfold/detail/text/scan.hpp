@@ -4,9 +4,11 @@
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/text/bytes.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -19,6 +21,8 @@ using Text = std::string_view;
 inline constexpr std::size_t npos = Text::npos;
 
 inline constexpr ByteSet is_word{"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"};
+/// A byte of the name of a field, a host, a program or a container.
+inline constexpr ByteSet is_name_byte{"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.-"};
 constexpr bool is_blank(char c) noexcept { return c == ' ' || c == '\t'; }
 constexpr bool is_visible(char c) noexcept { return !is_blank(c); }
 constexpr bool is_space(char c) noexcept { return is_blank(c) || c == '\n'; }
@@ -27,6 +31,10 @@ constexpr bool is_one_of(char c, Text set) noexcept {
     std::size_t i = 0;
     while (i < set.size() && set[i] != c) ++i;
     return i < set.size();
+}
+
+constexpr bool is_any(Text text, std::initializer_list<Text> words) noexcept {
+    return std::find(words.begin(), words.end(), text) != words.end();
 }
 
 /// The byte at `index`, or NUL outside the text. An index that has wrapped below zero is outside.
@@ -48,6 +56,12 @@ constexpr Text take_last(Text text, std::size_t size) noexcept {
 constexpr Text without_last_number(Text text) noexcept {
     while (is_digit(last(text))) text.remove_suffix(1);
     return text;
+}
+
+constexpr Text without_line_end(Text line) noexcept {
+    if (line.ends_with('\n')) line.remove_suffix(1);
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    return line;
 }
 
 /// The index of the first byte from `i` on that is not of the class: `skip<is_digit>("12ms")` is 2.
@@ -207,6 +221,13 @@ inline bool contains(Text text, Text needle) noexcept { return !needle.empty() &
 
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline Text leading_digits(Text text) noexcept {
     return take(text, skip<is_digit>(text));
+}
+
+/// The number that these hexadecimal digits spell.
+constexpr char32_t hex_value(Text digits) noexcept {
+    char32_t value = 0;
+    for (const char c : digits) value = value * 16 + (static_cast<char32_t>(c) & 0xfU) + (is_digit(c) ? 0U : 9U);
+    return value;
 }
 
 /// From the first digit on.

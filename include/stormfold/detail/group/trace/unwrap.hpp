@@ -1,8 +1,8 @@
 #pragma once
 
 #include <stormfold/detail/runtimes/list.hpp>
+#include <stormfold/detail/text/colour.hpp>
 #include <stormfold/detail/text/json.hpp>
-#include <stormfold/detail/text/line.hpp>
 
 #include <cstddef>
 #include <string>
