@@ -91,10 +91,11 @@ TEST_CASE("A password that looks like syntax is found whole") {
 }
 
 TEST_CASE("A secret is found at any offset, up to the end of the text") {
-    const Secrets secrets{Names{"k", "myKey", "2fa"}};
-    for (const char* example : {"pin=«a»", "token=«a»", "sess_id=«a»", "Cookie:«a»", "密 码:«a»", "ｐｉｎ=«a»", "k=«a»",
-                                "my_key=«a»", "my%20key=«a»", "123456 2fa=«a»", "«a@b.c»", "(«4155550132»",
-                                R"(<\\u5bc6\\u7801>«a»)", "2026-03-01 09:15:00 «415-555-0132»"}) {
+    const Secrets secrets{Names{"k", "myKey", "2fa", "3_ds"}};
+    for (const char* example :
+         {"pin=«a»", "token=«a»", "sess_id=«a»", "Cookie:«a»", "密 码:«a»", "ｐｉｎ=«a»", "k=«a»", "my_key=«a»",
+          "my%20key=«a»", "123456 2fa=«a»", "123456 3_ds=«a»", "密　码:«a»", "«a@b.c»", "(«4155550132»",
+          R"(<\\u5bc6\\u7801>«a»)", "2026-03-01 09:15:00 «415-555-0132»"}) {
         for (std::size_t offset = 0; offset < 12; ++offset) check_marked({std::string(offset, ' ') + example}, secrets);
     }
 }

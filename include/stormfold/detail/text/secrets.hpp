@@ -9,7 +9,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,18 +27,14 @@ public:
     /// `keys` add to the built-in ones. A field in `wanted` is no secret, nor is a mail address or a number in it.
     /// `masked` are the user's `mask_fields`, of which exactly the value is found.
     explicit Secrets(Names keys = {}, Names wanted = {}, Names masked = {}) {
-        misses_.fill(all_miss << spare_bits);
-        expect(1, {"@"});
-        expect(2, {"/\xef", "/\\\xbd"});           // `//`, `\/\/`, and the full-width small letters.
-        for (const std::size_t size : {3U, 4U}) {  // A short key ends its word, or has a tail such as `id`.
-            admit(size, size, [](char c) { return !is_lower(c) || is_one_of(c, "ikvh"); });
-            for (std::size_t i = size + 1; i < window; ++i) admit(size, i, [](char) { return true; });
-        }
-        expect(0, {"%\\\xef", "0123456789abcdefABCDEFu\xbc", "0123456789abcdefABCDEF"});  // `%40` and `\u0040`.
-        admit(0, 2, [](char c) { return c >= '\xa0' && c <= '\xba'; });                   // `＠` and `Ａ` to `Ｚ`.
-        expect(5, {"0123456789+(", number_bytes, number_bytes, number_bytes, number_bytes, number_bytes});
+        expect({"@"});
+        expect({"/", "/\\"});                                      // `//` and `\/\/`.
+        expect({"%\\", "0123456789abcdefu", "0123456789abcdef"});  // `%40` and `\u0040`.
+        expect({"\xef", "\xbd"});                                  // The full-width small letters.
+        expect({"\xef", "\xbc", "＠ＡＢＣＤＥＦＧＨＩＪＫＬＭＮＯＰＱＲＳＴＵＶＷＸＹＺ"});  // By their last bytes.
+        expect({"0123456789+(", number_bytes, number_bytes});
         const auto add_all = [&](Choices list, Kind kind) {
-            while (list != nullptr) add(take_choice(list), kind, window);
+            while (list != nullptr) add(take_choice(list), kind, 3);
         };
         for (const std::string& name : wanted) add(name, Kind::wanted);
         add_all("authorization|cookie|cookies", Kind::header);
@@ -102,44 +97,27 @@ private:
     struct Scan {
         std::size_t at = 0;
         std::size_t found_end = 0;
-        std::size_t authority = 0;  ///< Where that of the latest URL begins, until it has been read.
-        Extent wanted{};            ///< From the end of a wanted field's name to the end of its value.
+        std::size_t numbers_from = 0;  ///< The digits before this can start no number, but may start a key: `2fa`.
+        std::size_t authority = 0;     ///< Where that of the latest URL begins, until it has been read.
+        Extent wanted{};               ///< From the end of a wanted field's name to the end of its value.
     };
 
-    // Few places of a text can start a secret or its key, and a shift-or filter finds them. It looks for ten patterns
-    // at once, each a set of bytes for each of six positions. Keys use patterns 1 to 4 by the size of their first
-    // word, and 6 to 9 if it fills the window. Pattern 0 is for escapes, and 5 for numbers.
-    static constexpr std::size_t patterns = 10;
-    static constexpr std::size_t window = 6;
-    static constexpr std::uint64_t all_miss = ~std::uint64_t{0};
-    static constexpr std::size_t spare_bits = 64 - (patterns * window);
-
-    void admit(std::size_t pattern, std::size_t position, auto in_set) noexcept {
-        const std::uint64_t bit = std::uint64_t{1} << (spare_bits + (position * patterns) + pattern);
-        for (std::size_t c = 0; c < misses_.size(); ++c) misses_[c] &= in_set(static_cast<char>(c)) ? ~bit : all_miss;
-    }
-
-    /// Lets a pattern match a byte of each of `sets` in turn, and anything after them.
-    void expect(std::size_t pattern, std::initializer_list<Text> sets) noexcept {
-        for (std::size_t i = 0; i < window; ++i)
-            admit(pattern, i, [&](char c) { return i >= sets.size() || is_one_of(c, std::data(sets)[i]); });
-    }
-
-    /// The first place from `i` on at which a pattern matches, or one at or past the end.
-    [[nodiscard]] std::size_t next_match(Text text, std::size_t i) const noexcept {
-        std::uint64_t state = all_miss << spare_bits;
-        const auto matches = [&](char c) {
-            state = state << patterns | misses_[static_cast<unsigned char>(c)];
-            return state < all_miss << (64 - patterns);
-        };
-        for (; i + 4 <= text.size(); i += 4) {
-            if (matches(text[i])) return i + 1 - window;
-            if (matches(text[i + 1])) return i + 2 - window;
-            if (matches(text[i + 2])) return i + 3 - window;
-            if (matches(text[i + 3])) return i + 4 - window;
+    /// Few places of a text can start a secret or its key. This adds a pattern for them: a byte of each of `sets` in
+    /// turn, in either case. An empty set stands for any byte. Patterns that share a bit match more, but never less.
+    void expect(const std::array<Text, 3>& sets) noexcept {
+        const std::uint64_t bit = std::uint64_t{1} << (pattern_count_++ % 64);
+        for (std::size_t i = 0; i < sets.size(); ++i) {
+            for (std::size_t c = 0; c < 256; ++c) {
+                if (sets[i].empty() || is_one_of(to_lower(static_cast<char>(c)), sets[i])) patterns_[i][c] |= bit;
+            }
         }
-        while (i + 1 < text.size() + window && !matches(at(text, i))) ++i;
-        return i + 1 - window;
+    }
+
+    /// The first place from `i` on at which a pattern matches, or that is too near the end to tell.
+    [[nodiscard]] std::size_t next_match(Text text, std::size_t i) const noexcept {
+        const auto admit = [&](std::size_t n) { return patterns_[n][static_cast<unsigned char>(text[i + n])]; };
+        while (i + 2 < text.size() && (admit(0) & admit(1) & admit(2)) == 0) ++i;
+        return i;
     }
 
     static bool is_wordlike(Symbol symbol) noexcept {
@@ -147,25 +125,19 @@ private:
     }
     static char32_t lowered(char32_t c) noexcept { return c >= 'A' && c <= 'Z' ? c + 32 : c; }
 
-    /// The filter looks for up to `sure` bytes of the name's first word. A user's `myKey` may be logged as `my_key`.
+    /// The name's first `sure` bytes become a pattern. A user's `myKey` may be logged as `my_key`.
     void add(Text name, Kind kind, std::size_t sure = 2) {
         Key key{{}, kind};
-        Text word;
+        std::string word;
         for (std::size_t i = 0; i < name.size(); i = symbol_at(name, i).end) {
             if (!is_wordlike(symbol_at(name, i))) continue;
-            if (word.empty()) word = take(drop(name, i), sure);
+            if (word.empty()) word = name.substr(i, sure);
             key.letters += lowered(symbol_at(name, i).point);
         }
         if (word.empty()) return;
-        std::size_t size = 1;
-        while (size < word.size() && (is_alnum(word[size]) || (word[size] & 0x80) != 0)) ++size;
-        const std::size_t pattern = size < window ? (std::min)(size, std::size_t{4}) : 6 + (key.letters[1] % 4);
-        for (std::size_t i = 0; i < size; ++i) {
-            admit(pattern, i, [&](char c) { return to_lower(c) == to_lower(word[i]); });
-            if (key.letters[0] >= 0x3000 && i < 4)
-                admit(4, i, [&](char c) { return c == (i < 3 ? word[i] : ' '); });  // `密 码`
-        }
-        if (size == 2) expect(2, {"", "_-. %\\"});
+        for (char& c : word) c = to_lower(c);
+        const bool has_second = is_alnum(at(word, 1)) || (at(word, 1) & 0x80) != 0;
+        expect({take(word, 1), has_second ? word.substr(1, 1) + "_-. %\\" : "", drop(word, 2)});
         keys_[key.letters[0] % keys_.size()].push_back(key);
     }
 
@@ -177,7 +149,8 @@ private:
             scan.at = symbol.end;
             Extent found{};
             if (is_digit(text[i]) || text[i] == '+' || text[i] == '(') {
-                if (const std::size_t end = long_number_end(text, i, scan.at); i >= scan.wanted.end) found = {i, end};
+                const std::size_t end = i < scan.numbers_from ? 0 : long_number_end(text, i, scan.numbers_from);
+                if (i >= scan.wanted.end) found = {i, end};
             } else if (symbol.is("/") && symbol_at(text, symbol.end).is("/")) {
                 if (at(text, i - 1) == ':' || symbol_before(text, i).is(":"))
                     scan.authority = symbol_at(text, symbol.end).end;
@@ -334,7 +307,7 @@ private:
             const bool goes_on = wants_word || (is_header && stop.is(",;") && stop.end == value.end + 1);
             const std::size_t i = skip_symbols(text, value.end, goes_on ? " ,;&)]}" : ",;&\"'`)]}");
             if (i == value.end || stop.is_wide) return value;
-            const std::size_t word_end = text.find_first_not_of(name_bytes, i);
+            const std::size_t word_end = skip<is_name_byte>(text, i);
             const bool is_key = word_end > i && symbol_at(text, skip_symbols(text, word_end, "\"'")).is("=:");
             const bool is_inside = at(text, value.end - 1) == '=' && stop.is_quote() && is_header;  // `realm="a b"`
             const Symbol mark = symbol_at(text, skip_symbols(text, value.end, ")]}"));
@@ -440,16 +413,15 @@ private:
         if (!is_letter(at(rest, 0))) return (at(rest, 0) & 0x80) != 0 && starts_any(rest, "µs|μs|字节|毫秒|纳秒|微秒");
         const Text word = leading_word(take(rest, 16));
         if (is_one_of(at(rest, word.size()), "=:")) return false;
-        for (Choices units = "ns|us|ms|s|B|b|kB|KB|kb|KiB|MB|MiB|GB|GiB|bps|Hz"; units != nullptr;) {
-            if (word == take_choice(units)) return true;
-        }
-        return starts_any(word, "byte|Byte|bits|nano|micro|milli|nsec|usec|msec|second");
+        return is_any(word, {"ns", "us", "ms", "s", "bps", "Hz"}) ||
+               is_any(word, {"B", "b", "kB", "KB", "kb", "KiB", "MB", "MiB", "GB", "GiB"}) ||
+               starts_any(word, "byte|Byte|bits|nano|micro|milli|nsec|usec|msec|second");
     }
 
-    static constexpr const char* name_bytes = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-.";
-
-    std::array<std::vector<Key>, 128> keys_;   ///< By their first letter.
-    std::array<std::uint64_t, 256> misses_{};  ///< For each byte, the positions of patterns that do not admit it.
+    std::array<std::vector<Key>, 128> keys_;  ///< By their first letter.
+    /// For each of three positions and each byte, the patterns that admit it there.
+    std::array<std::array<std::uint64_t, 256>, 3> patterns_{};
+    std::size_t pattern_count_ = 0;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail
