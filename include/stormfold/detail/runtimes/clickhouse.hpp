@@ -44,7 +44,6 @@ inline void read_frame(const FrameText& frame, Call& call) {
         call.locate(place);
         text = after(text, ": ");
     }
-    if (is(call.line, "0")) call.line = {};
     if (text.empty() || is(text, "?")) {
         call.name_by_offset({});
     } else {

@@ -26,11 +26,9 @@ inline bool is_frame(FrameLine& line) {
 /// The function's line. Some loggers leave out its arguments.
 inline bool is_half_frame(Text line) {
     const Text name = take(line, line.find(' '));
-    if (name.size() == line.size() ? !contains(name, ".") && !name.ends_with(')')
-                                   : !line.ends_with(')') || !contains(name, "(")) {
-        return line.starts_with("created by ");
-    }
-    return is_letter(line[0]);
+    const bool is_call = name.size() == line.size() ? contains(name, ".") || name.ends_with(')')
+                                                    : line.ends_with(')') && contains(name, "(");
+    return is_call ? is_letter(line[0]) : line.starts_with("created by ");
 }
 
 /// A function with its arguments: no space comes before the first comma.
@@ -44,18 +42,14 @@ inline void read_frame(const FrameText& frame, Call& call) {
     Text text = frame.text;
     Text name = split(text, '\n');
     if (starts(name, "created by ")) return;
-    if (has(name, " (0x")) {
-        call.locate(before(name, " (0x"));
-        name = before(trim(text), ":");
-    } else {
-        call.locate(before(trim(text), " "));
-    }
+    const bool place_first = has(name, " (0x");
+    call.locate(place_first ? before(name, " (0x") : before(trim(text), " "));
+    if (place_first) name = before(trim(text), ":");
     append(call.function, last(name) == ')' ? before_last(name, "(") : name);
 }
 
-inline Marker mark_line(Text line, Text word) {
-    const bool caption = word == "goroutine" && has_form(line, "goroutine % ") && line.ends_with("]:");
-    return caption ? Marker{LineKind::caption} : Marker{};
+inline Marker mark_line(Text line, Text /*word*/) {
+    return line.ends_with("]:") && has_form(line, "goroutine % ") ? Marker{LineKind::caption} : Marker{};
 }
 
 /// Whether the first field of several lines in a structured log is named for an error: `errorVerbose`, `stacktrace`.

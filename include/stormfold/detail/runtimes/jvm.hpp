@@ -26,7 +26,6 @@ inline void read_frame(const FrameText& frame, Call& call) {
     append(call.function, trim(after_last(name, "/")));
     call.reserved = starts_any(call.function, "java.|sun.|jdk.");
     if (const Text place = split(text, ')'); is_digit(last(place))) call.locate(place);
-    if (is(call.line, "0")) call.line = {};
 }
 
 inline void read_thrown(Text head, Thrown& thrown) {

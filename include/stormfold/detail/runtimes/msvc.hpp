@@ -9,8 +9,6 @@
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/runtimes/native.hpp>
 
-#include <string>
-
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::msvc {
 
 /// What follows the number and the place: `module!function+0x3C`, `module+0x11B9` or an address.
@@ -20,8 +18,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::msvc {
 
 /// A parallel build's output is numbered in the same way, so the rest of the line must fit too.
 inline bool is_next_frame(Text line) {
-    const std::size_t digits = skip<is_digit>(line);
-    if (digits == 0 || !drop(line, digits).starts_with("> ")) return false;
+    if (!is_digit(at(line, 0)) || !has_form(line, "%> ")) return false;
     const Text symbol = symbol_of(line);
     const Text first = before(symbol, " ");
     if (has(first, "!")) return last(first) != '!';
@@ -49,10 +46,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
         call.name_by_offset(call.module.empty() ? Text{} : offset);
         return;
     }
-    std::string plain;
-    for (Text rest = name; !rest.empty(); rest = after(rest, "`anonymous namespace'::"))
-        append(plain, before(rest, "`anonymous namespace'::"));
-    append_symbol(call.function, plain);
+    append_symbol(call.function, name);
     // Without debug information the name is that of the nearest exported function, which many others share.
     if (call.file.empty() && !is_system_module(call.module) && offset.size() < symbol.size())
         append(call.function, "+0x", offset);

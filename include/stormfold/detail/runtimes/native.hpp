@@ -63,7 +63,6 @@ inline bool is_next_frame(Text line) {
     } else {
         return {};
     }
-    if (is(call.line, "0")) call.line = {};
     text = rest;
     return offset;
 }
@@ -72,11 +71,11 @@ inline bool is_next_frame(Text line) {
 inline void read_backtrace_symbol(Text text, Call& call) {
     call.module = after_last(split(text, '('), " ");
     text = before_last(text, ")");
-    if (!starts(text, "+") && !text.empty()) {
+    if (text.empty() || starts(text, "+")) {
+        call.name_by_offset(after(text, "0x"));
+    } else {
         append_symbol(call.function, trim(before_last(text, "+")));
-        return;
     }
-    call.name_by_offset(after(text, "0x"));
 }
 
 /// Reads a frame whatever the order of its number, address, symbol and place. Text with neither an address nor a
@@ -203,22 +202,19 @@ inline bool is_backward(Text text) {
 [[STORMFOLD_COLD]] inline std::string turn_round(Text text) {
     const Text head = before(text, "Stack trace (most recent call last)");
     Text rest = after(drop(text, head.size()), "\n");
-    const Text all = rest;
-    while (starts(rest, "#")) split(rest, '\n');
+    std::vector<Text> frames;
+    while (starts(rest, "#")) frames.push_back(split(rest, '\n'));
 
     std::string out;
     append(out, head, has(head, "terminate called") ? Text{} : rest);
     append(out, "\nStack trace:\n");
-    for (std::size_t end = all.size() - rest.size(); end > 0;) {
-        std::size_t start = end - 1;
-        while (start > 0 && all[start - 1] != '\n') --start;
-        const Text line = drop(take(all, end), start);
+    for (; !frames.empty(); frames.pop_back()) {
+        const Text line = frames.back();
         const Text function = trim(after(line, ", in "));
         append(out, "#0 ", before(after(line, "\", at "), ","));
         append(out, " in ", function.empty() ? "??" : function);
         append(out, " from ", before(after(line, "\""), "\""));
         append(out, "\n");
-        end = start;
     }
     if (has(head, "terminate called")) append(out, rest);
     return out;

@@ -28,10 +28,6 @@ inline void read_frame(const FrameText& frame, Call& call) {
     if (before(after(text, " "), "(") == call.file && leading_digits(after(text, "(")) == call.line) call.file = "<";
 }
 
-inline Marker mark_line(Text line, Text word) {
-    return word == "Next" && is_exception(drop(line, word.size() + 1)) ? Marker{LineKind::link} : Marker{};
-}
-
 inline void read_thrown(Text head, Thrown& thrown) {
     read_typed(head, thrown);
     thrown.message = before(thrown.message, "\nStack trace:|\n[stacktrace]");
@@ -52,13 +48,13 @@ inline Origin origin(const Call& call, const KnownNames& known) {
 inline constexpr auto lines = std::to_array<LineRule>({
     {"PHP Fatal error: ", crash()},
     {"Fatal error: ", crash_after_blank},
+    {.start = "Next ", .marker = {LineKind::link}, .names_exception = true},
 });
 
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .lines = lines,
-    .mark_line = mark_line,
     .read_thrown = read_thrown,
     .relation_of_line = relation_of_line,
     .code_errors = "TypeError",

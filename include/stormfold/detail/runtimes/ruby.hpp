@@ -40,18 +40,16 @@ inline void read_thrown(Text head, Thrown& thrown) {
     // The standard logger's header.
     if (starts(drop(rest, 1), ", [") && has(rest, " -- ")) rest = after(after(rest, " -- "), ": ");
     // `message (Type)`. The lines after it quote the source or suggest a spelling.
-    for (Text later = rest; !later.empty();) {
+    for (Text later = rest; !later.empty() && thrown.type.empty();) {
         const Text line = split(later, '\n');
         const Text name = before(after_last(line, " ("), ")");
         if (last(line) != ')' || !is_upper(at(name, 0)) || leading_name(name) != name) continue;
         thrown.type = name;
-        thrown.overflow = has(name, "SystemStackError");
         thrown.header = take(head, head.size() - rest.size());
         thrown.message = before_last(take(rest, static_cast<std::size_t>(name.data() - rest.data())), " (");
         if (!has(later, "^|Did you mean") && !trim(later).empty()) thrown.message = rest;
-        return;
     }
-    read_typed(head, thrown);
+    if (thrown.type.empty()) read_typed(head, thrown);
     thrown.overflow = has(thrown.type, "SystemStackError");
 }
 

@@ -5,6 +5,7 @@
 #include <stormfold/detail/runtimes/common/call.hpp>
 #include <stormfold/detail/runtimes/common/marker.hpp>
 #include <stormfold/detail/runtimes/common/thrown.hpp>
+#include <stormfold/detail/text/cursor.hpp>
 
 #include <array>
 #include <cstddef>

@@ -124,7 +124,7 @@ inline Line classify(std::string_view text) noexcept {
     if (is_plain_header(text)) return {text, LineKind::header};
     if (text[0] == '{' && at(text, 1) == '"') return {text, header_kind(text)};
     if (text.starts_with("[DUPLICATE_SUPPRESSED] ")) return {text, LineKind::structured};  // a summary of ours
-    if (runtimes::is_exception(text)) return {text, LineKind::exception};
+    if (is_exception(text)) return {text, LineKind::exception};
     if (const Line line = mark(text); line.runtime != nullptr) return line;
     if (is_register(text)) return {text, LineKind::remark};
     if (const LineKind kind = header_kind(text); kind != LineKind::text) return {text, kind};

@@ -2,7 +2,9 @@
 
 // How the assembler asks the runtimes about a line.
 
+#include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/runtimes/list.hpp>
+#include <stormfold/detail/text/cursor.hpp>
 
 #include <array>
 #include <cstddef>
@@ -31,6 +33,21 @@ inline const Runtime* runtime_of_frame(Text text, std::size_t indent) noexcept {
     return find_runtime<&Runtime::is_frame>(line);
 }
 
+/// `java.io.IOException: closed`, `TypeError [ERR_X]: text`: an exception's line in most runtimes.
+inline bool is_exception(std::string_view line) noexcept {
+    if (line.starts_with("Uncaught ")) line = after(line, " ");
+    const std::string_view type = take(line, skip<is_type_name>(line));
+    const std::string_view rest = drop(line, type.size());
+    if (!is_letter(at(type, 0))) return false;
+    if (!rest.empty() && rest[0] != ':' && !rest.starts_with(" [") && !rest.starts_with(" (0x")) return false;
+    if (type.ends_with("Exception") || type.ends_with("Error") || type.ends_with("Throwable")) return true;
+    // Any other class shows by its package: com.shop.OutOfStock, Shop\OutOfStock
+    if (is_upper(type[0]) && contains(type, "\\")) return rest.starts_with(": ");
+    const std::size_t dot = type.rfind('.');
+    return dot != npos && type.find('.') != dot && is_upper(at(type, dot + 1)) && is_lower(at(type, dot + 2)) &&
+           rest.starts_with(": ");
+}
+
 /// The `lines` of all runtimes, chained by their first bytes.
 class LineRules {
 public:
@@ -47,12 +64,13 @@ public:
     }
 
     /// `text` is not empty. Its kind is `text` if no rule fits.
-    [[nodiscard]] Line find(Text text, std::size_t indent) const noexcept {
+    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Line find(Text text, std::size_t indent) const noexcept {
         const Text body = drop(text, indent);
         for (std::size_t i = firsts_[static_cast<unsigned char>(body[0])]; i != 0; i = entries_[i].next) {
             const runtimes::LineRule& rule = *entries_[i].rule;
             if (rule.indented == (indent > 0) && body.starts_with(rule.start) &&
-                (rule.also.empty() || contains(body, rule.also)))
+                (rule.also.empty() || contains(body, rule.also)) &&
+                (!rule.names_exception || is_exception(drop(body, rule.start.size()))))
                 return {text, rule.marker.kind, rule.marker, entries_[i].runtime};
         }
         return {text};
@@ -72,7 +90,7 @@ private:
 inline constexpr LineRules line_rules;
 
 /// What the runtimes say of an unindented line that is no ordinary frame.
-inline Line mark(Text text) noexcept {
+[[STORMFOLD_NOINLINE]] inline Line mark(Text text) noexcept {
     if (const Line line = line_rules.find(text, 0); line.runtime != nullptr) return line;
     const Text word = take(text, skip<is_visible>(text));
     for (const Runtime* runtime : runtimes::all) {

@@ -62,7 +62,7 @@ inline bool may_be_header(Text prefix) noexcept {
 inline bool starts_as_trace(Text text) noexcept {
     if (text.empty()) return false;
     if (is_blank(text[0])) return classify(text).runtime != nullptr;
-    if (runtimes::is_exception(text) || (text[0] == '#' && runtime_of_frame(text, 0) != nullptr)) return true;
+    if (is_exception(text) || (text[0] == '#' && runtime_of_frame(text, 0) != nullptr)) return true;
     const LineKind kind = mark(text).kind;
     return kind != LineKind::text && kind != LineKind::remark && kind != LineKind::closing;
 }
@@ -107,7 +107,7 @@ inline Text find_margin(Text above, Text line, Overlap overlap, std::size_t exam
         // shared `Error: ` is a level.
         const Text shorter = take(above, previous_end(end - 1));
         const Text start = drop(above, shorter.size());
-        if (is_fields(shorter) && starts_as_trace(start) && !runtimes::is_exception(start)) return shorter;
+        if (is_fields(shorter) && starts_as_trace(start) && !is_exception(start)) return shorter;
     }
 
     const Text margin = take(above, end);

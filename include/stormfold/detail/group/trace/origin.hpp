@@ -47,8 +47,7 @@ inline bool has_role(Text word, words::Roles roles) noexcept { return (words::wo
 
 /// Whether a function, by its name, throws or reports on behalf of its caller. Many faults pass through such a one.
 [[STORMFOLD_NOINLINE]] inline bool is_helper(Text name) noexcept {
-    Text function = take_last_segment(name);
-    function = after_last(function, "#");
+    Text function = after_last(take_last_segment(name), "#");
     const Text scope = take_last_segment(name);
     if (ends_any(scope, "Exception|Error") || has_role(scope, words::in_function::guard_object)) return true;
     if (ends_any(function, "Exception|Error|Throw|OrDie|OrFail|_error|_throw|_raise|or_die|or_fail")) return true;

@@ -19,8 +19,8 @@ public:
     static void cut(Text record, Stacks& stacks) {
         stacks.sections.reserve(4);
         stacks.frames.reserve(record.size() / 64);
+        stacks.sections.push_back({.head = take(record, 0)});
         SectionCutter cutter{stacks};
-        cutter.open(take(record, 0), Relation::unknown);
         for (cutter.line_.rest = record; !cutter.line_.rest.empty();) cutter.add(split(cutter.line_.rest, '\n'));
     }
 
@@ -91,19 +91,14 @@ private:
     }
 
     [[STORMFOLD_NOINLINE]] void add_text(Text line, Relation relation) {
-        Section& section = sections_.back();
+        Text& head = sections_.back().head;
         if (after_frame_ || (line[0] == field_mark && !frames_.empty()) ||
-            (relation != Relation::unknown && !section.head.empty())) {
-            open(line, relation);
+            (relation != Relation::unknown && !head.empty())) {
+            sections_.push_back({line, relation, nullptr, frames_.size(), frames_.size()});
         } else {
-            section.head = section.head.empty() ? line : join(section.head, line);
+            head = head.empty() ? line : join(head, line);
         }
         after_frame_ = false;
-    }
-
-    [[STORMFOLD_NOINLINE]] void open(Text head, Relation relation) {
-        const Section section{head, relation, nullptr, frames_.size(), frames_.size()};
-        sections_.push_back(section);
     }
 
     std::vector<Section>& sections_;

@@ -4,6 +4,7 @@
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/group/embedder.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -23,10 +24,7 @@ struct Aliases {
         if (stems[0] == 0 || other.stems[0] == 0) return stems[0] == other.stems[0];
         // Sibling packages, such as `orders` and `users`, often hold files that agree in name, function and line.
         if (stems[0] == other.stems[0] && depth == other.depth) return package == other.package;
-        for (std::size_t i = 0; i < stems.size(); ++i) {
-            if (stems[i] == other.stems[0] || stems[0] == other.stems[i]) return true;
-        }
-        return false;
+        return std::ranges::count(stems, other.stems[0]) > 0 || std::ranges::count(other.stems, stems[0]) > 0;
     }
 };
 
@@ -102,11 +100,8 @@ public:
         ended_ |= call.outermost;
 
         const Origin origin = call.built_in ? Origin::runtime : origin_of(runtime, call, prefixes_);
-        if (origin == Origin::noise || ended_) return;
-        if (origin == Origin::boundary) {
-            if (!pinned_) restart();
-            return;
-        }
+        if (origin == Origin::boundary && !pinned_ && !ended_) restart();
+        if (origin <= Origin::boundary || ended_) return;
 
         const bool application = origin >= Origin::presumed;
         if (thrown_.overflow && application) note_cycle(name);
@@ -116,16 +111,15 @@ public:
 
         if (state_.settled) {
             if (origin == Origin::presumed) check_suspect_owner(runtime, call);
-            if (callers_++ < max_callers) keep(name, application);
+            if (callers_++ < max_callers) keep(name, application, max_frames);
             return;
         }
         state_.names = hash(state_.names, name);
         if (application) {
             add_application(runtime, call, origin);
-            return;
+        } else {
+            add_library(runtime, call, origin);
         }
-        if (frames.size() < max_frames - max_callers - 1) keep(name, false);
-        add_library(runtime, call, origin);
     }
 
 private:
@@ -147,6 +141,7 @@ private:
     void add_library(const Runtime& runtime, const Call& call, Origin origin) {
         constexpr std::size_t top_frames = 4;
         const Text name = call.function;
+        keep(name, false, max_frames - max_callers - 1);
         state_.entry = hash(0, name);
         if (depth_ <= top_frames && !call.reserved) state_.first_landmarks = hash(state_.first_landmarks, name);
         if (origin != Origin::library && (call.reserved || state_.libraries == 0)) return;
@@ -166,7 +161,7 @@ private:
     void add_application(const Runtime& runtime, const Call& call, Origin origin) {
         const Text name = call.function;
         const bool helper = !call.stripped && (is_helper(name) || (state_.entry != 0 && is_shared_client(name)));
-        if (frames.size() < max_frames - max_callers) keep(name, true);
+        keep(name, true, max_frames - max_callers);
         if (!state_.has_application || (!helper && state_.opaque == 0)) index = frames.size() - 1;
         const bool first = !state_.has_application;
         state_.has_application = true;
@@ -196,8 +191,7 @@ private:
         if (!call.stripped) return call.frames_needed;
         // Without a frame of the C library above it, this may be the handler of a static binary.
         if (!saw_runtime_ && !pinned_ && !thrown_.report) return 5;
-        if (thrown_.exact) return 1;
-        if (is_thrown_by_program()) return 1;
+        if (thrown_.exact || is_thrown_by_program()) return 1;
         // A template library that throws its own exception may do so from deep inside the binary.
         return has(thrown_.type, "::") && !starts(thrown_.type, "std::") ? 6 : 3;
     }
@@ -253,11 +247,8 @@ private:
 
     /// The functions that recur name a stack overflow; the least of their hashes does so whichever is on top.
     void note_cycle(Text name) {
-        for (const Frame& frame : frames) {
-            if (frame.function != name) continue;
-            const std::uint64_t recurring = hash(0, name);
-            if (cycle_ == 0 || recurring < cycle_) cycle_ = recurring;
-        }
+        if (std::ranges::find(frames, name, &Frame::function) == frames.end()) return;
+        if (cycle_ == 0 || hash(0, name) < cycle_) cycle_ = hash(0, name);
     }
 
     void restart() noexcept {
@@ -268,11 +259,8 @@ private:
         saw_runtime_ = true;
     }
 
-    [[STORMFOLD_NOINLINE]] void keep(Text name, bool application) {
-        if (frames.size() == max_frames) return;
-        Frame& frame = frames.emplace_back();
-        append(frame.function, take(name, longest_name));
-        frame.application = application;
+    [[STORMFOLD_NOINLINE]] void keep(Text name, bool application, std::size_t limit) {
+        if (frames.size() < limit) frames.push_back({std::string{take(name, longest_name)}, application});
     }
 
     const Prefixes& prefixes_;

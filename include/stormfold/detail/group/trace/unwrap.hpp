@@ -4,6 +4,7 @@
 #include <stormfold/detail/text/colour.hpp>
 #include <stormfold/detail/text/json.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 
@@ -20,39 +21,26 @@ inline bool has_several_lines(Text text) noexcept {
            rewriter_of(text) != nullptr;
 }
 
+inline bool has_more_lines(Text text, Text other) noexcept {
+    if (other.find('\n') == npos) return text.find('\n') != npos;
+    return std::ranges::count(text, '\n') > std::ranges::count(other, '\n');
+}
+
 /// Unescapes a JSON or logfmt record. A string of several lines is set on lines of its own, without its quotes.
 inline std::string unescape(Text text) {
     std::string out;
     out.reserve(text.size());
-    std::size_t opening = npos;  // In `out`, while inside a string.
-    bool several_lines = false;
-    while (!text.empty()) {
-        std::size_t plain = 0;
-        while (plain < text.size() && text[plain] != '"' && text[plain] != '\\') ++plain;
-        append(out, take(text, plain));
-        if (plain == text.size()) break;
-        text.remove_prefix(plain);
-        if (text[0] == '\\') {
-            take_escape(text, out);
-            several_lines |= out.back() == '\n';
-            continue;
-        }
-        text.remove_prefix(1);
-        char c = '"';
-        if (opening == npos) {
-            opening = out.size();
-            several_lines = false;
-        } else {
-            if (several_lines) {
-                append(out, "\n");
-                out[opening] = c = field_mark;
-                out.insert(opening + 1, 1, '\n');
-            }
-            opening = npos;
-        }
-        append(out, {&c, 1});
+    for (bool in_string = false;; in_string = !in_string) {
+        const std::size_t start = out.size();
+        const Text part = take(text, json_string_end(text, 0));
+        append_unescaped(out, part);
+        if (part.size() == text.size()) return out;
+        text.remove_prefix(part.size() + 1);
+        out += '"';
+        if (!in_string || !has_more_lines(drop(out, start), part)) continue;
+        out.replace(out.size() - 1, 1, {'\n', field_mark});
+        out.replace(start - 1, 1, {field_mark, '\n'});
     }
-    return out;
 }
 
 /// The record as plain lines: `text` itself where it is that already, and else a copy kept in `storage`.

@@ -29,13 +29,14 @@ struct Call {
     bool outermost = false;   ///< It starts the process, so any later frame is the unwinder's mistake.
     bool trampoline = false;  ///< It may be the code through which a signal handler returns.
 
-    /// Reads `path:line` or `path:line:column`.
+    /// Reads `path:line` or `path:line:column`. Line 0 stands for an unknown one.
     [[STORMFOLD_NOINLINE]] void locate(Text place) noexcept {
         std::size_t end = place.size();
         while (is_digit(at(place, end - 1)) || at(place, end - 1) == ':') --end;
         while (end < place.size() && place[end] != ':') ++end;
         file = take(place, end);
         line = drop(place, end + 1);
+        if (line == "0") line = {};
     }
 
     /// Where functions have no package, their file stands in for one: `add` in `/src/cart.py` is `cart.add`.
@@ -49,7 +50,7 @@ struct Call {
     /// Names a frame with no symbol. Address randomisation leaves its `offset` into the module alone, if that is
     /// given, and the last three digits of its address.
     [[STORMFOLD_NOINLINE]] void name_by_offset(Text offset) {
-        if (offset.empty()) offset = drop(address, address.size() < 3 ? 0 : address.size() - 3);
+        if (offset.empty()) offset = take_last(address, 3);
         if (is(address, "0")) return;
         if (offset.empty()) offset = line;
         stripped = true;

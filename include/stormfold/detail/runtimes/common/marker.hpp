@@ -2,7 +2,7 @@
 
 // What the assembler needs to know of a line to tell where a record starts.
 
-#include <stormfold/detail/text/cursor.hpp>
+#include <stormfold/detail/text/scan.hpp>
 
 #include <cstdint>
 
@@ -61,22 +61,7 @@ struct LineRule {
     Marker marker;
     Text also{};  ///< Must occur in the line too.
     bool indented = false;
+    bool names_exception = false;  ///< An exception must follow the start.
 };
-
-/// `java.io.IOException: closed`, `TypeError [ERR_X]: text`: an exception's line in most runtimes.
-inline bool is_exception(std::string_view line) noexcept {
-    Cursor cursor{line};
-    cursor.take("Uncaught ");
-    const std::string_view type = take(cursor.rest, skip<is_type_name>(cursor.rest));
-    const std::string_view rest = drop(cursor.rest, type.size());
-    if (!is_letter(at(type, 0))) return false;
-    if (!rest.empty() && rest[0] != ':' && !rest.starts_with(" [") && !rest.starts_with(" (0x")) return false;
-    if (type.ends_with("Exception") || type.ends_with("Error") || type.ends_with("Throwable")) return true;
-    // Any other class shows by its package: com.shop.OutOfStock, Shop\OutOfStock
-    if (is_upper(type[0]) && contains(type, "\\")) return rest.starts_with(": ");
-    const std::size_t dot = type.rfind('.');
-    return dot != npos && type.find('.') != dot && is_upper(at(type, dot + 1)) && is_lower(at(type, dot + 2)) &&
-           rest.starts_with(": ");
-}
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes

@@ -113,6 +113,7 @@ inline void append_symbol(std::string& out, Text symbol) {
             if (at(symbol, 0) != ' ') continue;
             if (!out.empty()) append(out, " ");
         } else {
+            if (c == '`' && eat(symbol, "`anonymous namespace'::")) continue;
             while (is_word(at(symbol, size)) || at(symbol, size) == ':') ++size;
             if (ends(take(symbol, size), "operator")) {
                 size += starts(drop(symbol, size), "()") ? 2 : before(take(drop(symbol, size), 3), "(").size();
