@@ -7,13 +7,14 @@
 // blocks go through the algebra together, one in each lane of a vector. What does not fit in a block, and the rare
 // bytes of colour codes, micro signs and escapes with digits, get one step of the scalar machine.
 //
-// `Block` is the thin layer over an instruction set:
+// `Block` is the thin layer over an instruction set. It is also the `Vector` of stencil/compare.hpp.
 //
-// - `Block(bytes)` loads 64 bytes; `Block(bytes, size)` loads fewer, reads no more, and fills up with zeros.
+// - `Block(bytes, size)` loads up to 64 bytes, reads no more than `size`, and fills up with zeros.
 // - `equal`, `between`, `between_any_case` and `in` give a Word with the bytes that pass a test.
 // - `endings(filter)` gives the bytes at which an EndingFilter passes.
 // - `store(bytes)` writes the block back, and `squeeze(bytes, keep, marks, out)` then does what `squeeze_by_runs` does.
 // - `Bits` is the Lanes that suit it, and `occupied(bits)` gives a bit for each lane that is not zero.
+// - `call<Job>(args...)` is `Job::run<Block>(args...)`, compiled for the instruction set.
 
 #include <stormfold/detail/mask/bits.hpp>
 #include <stormfold/detail/mask/ending_filter.hpp>
@@ -35,7 +36,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 /// A set of bytes whose low nibbles differ, so that `table[byte & 15] == byte` tests for it.
 struct NibbleSet {
-    std::array<std::uint8_t, 16> table{1};
+    NibbleTable table{1};
 
     consteval explicit NibbleSet(std::string_view members) {
         for (const char member : members)
@@ -49,6 +50,10 @@ inline constexpr NibbleSet space_or_stop_set{" \n]/"};
 inline constexpr NibbleSet field_start_set{field_start_bytes.substr(0, 11)};
 inline constexpr NibbleSet more_field_start_set{field_start_bytes.substr(11)};
 inline constexpr NibbleSet rare_set{"\r\x1b\xc2\xce\\#"};
+
+/// The entries for a byte's two nibbles, ANDed, give 1 for a digit, 2 for `a` to `f`, 4 for `A` to `F`, and else 0.
+inline constexpr NibbleTable class_by_low_nibble{1, 7, 7, 7, 7, 7, 7, 1, 1, 1};
+inline constexpr NibbleTable class_by_high_nibble{0, 0, 0, 1, 4, 0, 2};
 
 /// Writes the bytes of `keep`, with `value_mark` for those of `marks`. A block has few runs of them, so each is copied
 /// with all that follows it, for the next to overwrite. It reads and writes anything within two blocks' length.
@@ -123,7 +128,7 @@ private:
         std::size_t lane = 0;
         while (lane < Bits::count) {
             const std::size_t rest = text.size() - at;
-            const Block block = rest >= block_size ? Block{text.data() + at} : Block{text.data() + at, rest};
+            const Block block{text.data() + at, rest};
             const Word digit = block.between('0', '9');
             Word letter = block.between_any_case('a', 'z');
             const Word glue = block.in(glue_set);

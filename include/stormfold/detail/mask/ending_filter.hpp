@@ -11,12 +11,14 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
+/// What a vector instruction can look up at once for every byte.
+using NibbleTable = std::array<std::uint8_t, 16>;
+
 /// A set of words that a kernel can test for at every position, with one table look-up for each of the last four bytes.
 /// Words share eight buckets, one bit each. It has false members, but never misses a true one.
 class EndingFilter {
 public:
     static constexpr std::size_t reach = 4;
-    using Table = std::array<std::uint8_t, 16>;
 
     /// The index of a byte in a table. It ignores case, and is 0 for all that is not a letter.
     static constexpr std::size_t nibble(char c) noexcept { return is_letter(c) ? static_cast<std::size_t>(c & 15) : 0; }
@@ -58,10 +60,10 @@ public:
     }
 
     /// The buckets that allow each nibble at `back` bytes before a word's last.
-    [[nodiscard]] constexpr const Table& table(std::size_t back) const noexcept { return tables_[back]; }
+    [[nodiscard]] constexpr const NibbleTable& table(std::size_t back) const noexcept { return tables_[back]; }
 
 private:
-    std::array<Table, reach> tables_{};
+    std::array<NibbleTable, reach> tables_{};
     std::array<std::array<std::uint16_t, reach>, 8> buckets_{};
 };
 

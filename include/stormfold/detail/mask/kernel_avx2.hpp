@@ -1,8 +1,7 @@
 #pragma once
 
-#if defined(__x86_64__) && defined(__GNUC__)
-
 #include <stormfold/detail/mask/blocks.hpp>
+#include <stormfold/detail/platform/attributes.hpp>
 
 #include <immintrin.h>
 
@@ -19,55 +18,79 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 class Avx2Block {
 public:
     using Bits = Lanes<FourWords>;
+    using Narrower = void;
+    static constexpr std::size_t width = 32;
+    static constexpr std::size_t bits = 1;
 
-    [[STORMFOLD_DETAIL_AVX2]] explicit Avx2Block(const char* bytes) noexcept { load(bytes); }
+    template <class Job, class Result, class... Args>
+    [[STORMFOLD_DETAIL_AVX2, STORMFOLD_NOINLINE, gnu::flatten]] static Result call(Args... args) {
+        return Job::template run<Avx2Block>(args...);
+    }
+
     [[STORMFOLD_DETAIL_AVX2]] Avx2Block(const char* bytes, std::size_t size) noexcept {
-        std::array<char, block_size> padded{};
-        std::memcpy(padded.data(), bytes, size);
-        load(padded.data());
+        std::array<char, block_size> padded;
+        if (size < block_size) {
+            padded = {};
+            bytes = static_cast<const char*>(std::memcpy(padded.data(), bytes, size));
+        }
+        low_ = load(bytes);
+        high_ = load(bytes + width);
     }
 
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word equal(char c) const noexcept {
-        return bits(_mm256_cmpeq_epi8(low_, splat(c)), _mm256_cmpeq_epi8(high_, splat(c)));
+        return gather(_mm256_cmpeq_epi8(low_, splat(c)), _mm256_cmpeq_epi8(high_, splat(c)));
     }
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word between(char low, char high) const noexcept {
-        return bits(within(low_, low, high), within(high_, low, high));
+        return gather(within(low_, low, high), within(high_, low, high));
     }
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word between_any_case(char low, char high) const noexcept {
         const __m256i lower = splat(0x20);
-        return bits(within(low_ | lower, low, high), within(high_ | lower, low, high));
+        return gather(within(low_ | lower, low, high), within(high_ | lower, low, high));
     }
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word in(const NibbleSet& set) const noexcept {
         const __m256i nibble = splat(15);
-        return bits(_mm256_cmpeq_epi8(low_, look_up(set.table, low_ & nibble)),
+        return gather(_mm256_cmpeq_epi8(low_, look_up(set.table, low_ & nibble)),
                     _mm256_cmpeq_epi8(high_, look_up(set.table, high_ & nibble)));
     }
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word endings(const EndingFilter& filter) const noexcept {
-        return ~bits(misses(filter, nibbles(low_), _mm256_setzero_si256()),
+        return ~gather(misses(filter, nibbles(low_), _mm256_setzero_si256()),
                      misses(filter, nibbles(high_), nibbles(low_)));
     }
-    [[STORMFOLD_DETAIL_AVX2]] static unsigned occupied(const Bits& bits) noexcept {
-        const __m256i empty = _mm256_cmpeq_epi64(reinterpret_cast<__m256i>(bits.words), _mm256_setzero_si256());
+    [[STORMFOLD_DETAIL_AVX2]] static unsigned occupied(const Bits& lanes) noexcept {
+        const __m256i empty = _mm256_cmpeq_epi64(reinterpret_cast<__m256i>(lanes.words), _mm256_setzero_si256());
         return static_cast<unsigned>(_mm256_movemask_pd(_mm256_castsi256_pd(empty))) ^ 15U;
     }
 
     [[STORMFOLD_DETAIL_AVX2]] void store(char* bytes) const noexcept {
         _mm256_storeu_si256(reinterpret_cast<__m256i*>(bytes), low_);
-        _mm256_storeu_si256(reinterpret_cast<__m256i*>(bytes + 32), high_);
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(bytes + width), high_);
     }
     [[STORMFOLD_DETAIL_AVX2]] static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
         squeeze_by_runs(bytes, keep, marks, out);
+    }
+
+    [[STORMFOLD_DETAIL_AVX2]] static bool equal_blocks(const char* record, const char* example) noexcept {
+        __m256i differences = _mm256_setzero_si256();
+        STORMFOLD_UNROLL(4)
+        for (std::size_t at = 0; at < 4 * width; at += width) differences |= load(record + at) ^ load(example + at);
+        return _mm256_testz_si256(differences, differences) != 0;
+    }
+    [[STORMFOLD_DETAIL_AVX2]] static Word unfit(const char* record, const char* example, const void* classes) noexcept {
+        const __m256i bytes = load(record);
+        const __m256i high = _mm256_srli_epi16(bytes, 4) & _mm256_set1_epi8(15);
+        const __m256i found = look_up(class_by_low_nibble, bytes) & look_up(class_by_high_nibble, high);
+        const __m256i fitting = (found & load(classes)) | _mm256_cmpeq_epi8(bytes, load(example));
+        return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(fitting, _mm256_setzero_si256())));
     }
 
 private:
     [[STORMFOLD_DETAIL_AVX2]] static __m256i splat(int byte) noexcept {
         return _mm256_set1_epi32(static_cast<int>(repeated_bytes[static_cast<std::uint8_t>(byte)]));
     }
-    [[STORMFOLD_DETAIL_AVX2]] void load(const char* bytes) noexcept {
-        low_ = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes));
-        high_ = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes + 32));
+    [[STORMFOLD_DETAIL_AVX2]] static __m256i load(const void* bytes) noexcept {
+        return _mm256_loadu_si256(static_cast<const __m256i*>(bytes));
     }
-    [[STORMFOLD_DETAIL_AVX2]] static Word bits(__m256i low, __m256i high) noexcept {
+    [[STORMFOLD_DETAIL_AVX2]] static Word gather(__m256i low, __m256i high) noexcept {
         return static_cast<std::uint32_t>(_mm256_movemask_epi8(low)) |
                Word{static_cast<std::uint32_t>(_mm256_movemask_epi8(high))} << 32;
     }
@@ -76,7 +99,7 @@ private:
         const __m256i moved = _mm256_add_epi8(bytes, splat(128 - low));
         return _mm256_cmpgt_epi8(splat(high - low - 127), moved);
     }
-    [[STORMFOLD_DETAIL_AVX2]] static __m256i look_up(const EndingFilter::Table& table, __m256i indices) noexcept {
+    [[STORMFOLD_DETAIL_AVX2]] static __m256i look_up(const NibbleTable& table, __m256i indices) noexcept {
         const __m128i entries = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table.data()));
         return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries), indices);
     }
@@ -96,12 +119,6 @@ private:
     __m256i high_;
 };
 
-[[STORMFOLD_DETAIL_AVX2]] inline void normalize_avx2(Text text, const Rules& rules, Output& out) {
-    Batch<Avx2Block>::normalize(text, rules, out);
-}
-
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::mask
 
 #undef STORMFOLD_DETAIL_AVX2
-
-#endif

@@ -1,13 +1,11 @@
 #pragma once
 
-#if defined(__x86_64__) && defined(__GNUC__)
-
 #include <stormfold/detail/mask/blocks.hpp>
+#include <stormfold/detail/mask/kernel_avx2.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 
 #include <immintrin.h>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -20,10 +18,17 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 class Avx512Block {
 public:
     using Bits = Lanes<EightWords>;
+    using Narrower = Avx2Block;
+    static constexpr std::size_t width = 64;
+    static constexpr std::size_t bits = 1;
 
-    [[STORMFOLD_DETAIL_AVX512]] explicit Avx512Block(const char* bytes) noexcept : bytes_(_mm512_loadu_si512(bytes)) {}
+    template <class Job, class Result, class... Args>
+    [[STORMFOLD_DETAIL_AVX512, gnu::flatten]] static Result call(Args... args) {
+        return Job::template run<Avx512Block>(args...);
+    }
+
     [[STORMFOLD_DETAIL_AVX512]] Avx512Block(const char* bytes, std::size_t size) noexcept
-        : bytes_(_mm512_maskz_loadu_epi8(below(size), bytes)) {}
+        : bytes_(size < block_size ? _mm512_maskz_loadu_epi8(below(size), bytes) : _mm512_loadu_si512(bytes)) {}
 
     [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word equal(char c) const noexcept {
         return _mm512_cmpeq_epi8_mask(bytes_, splat(c));
@@ -38,15 +43,15 @@ public:
         return _mm512_cmpeq_epi8_mask(bytes_, look_up(set.table, bytes_ & splat(15)));
     }
     [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word endings(const EndingFilter& filter) const noexcept {
-        const __m512i last = nibbles();
+        const __m512i last = _mm512_maskz_mov_epi8(between_any_case('a', 'z'), bytes_ & splat(15));
         const __m512i earlier = _mm512_maskz_alignr_epi64(0xff, last, _mm512_setzero_si512(), 6);
         return _mm512_test_epi8_mask(look_up(filter.table(0), last) &
                                          look_up(filter.table(1), _mm512_alignr_epi8(last, earlier, 15)) &
                                          look_up(filter.table(2), _mm512_alignr_epi8(last, earlier, 14)),
                                      look_up(filter.table(3), _mm512_alignr_epi8(last, earlier, 13)));
     }
-    [[STORMFOLD_DETAIL_AVX512]] static unsigned occupied(const Bits& bits) noexcept {
-        const auto words = reinterpret_cast<__m512i>(bits.words);
+    [[STORMFOLD_DETAIL_AVX512]] static unsigned occupied(const Bits& lanes) noexcept {
+        const auto words = reinterpret_cast<__m512i>(lanes.words);
         return _mm512_test_epi64_mask(words, words);
     }
 
@@ -56,6 +61,21 @@ public:
         _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(keep, marked));
     }
 
+    [[STORMFOLD_DETAIL_AVX512]] static bool equal_blocks(const char* record, const char* example) noexcept {
+        __m512i differences = _mm512_setzero_si512();
+        STORMFOLD_UNROLL(4)
+        for (std::size_t at = 0; at < 4 * width; at += width)
+            differences |= _mm512_loadu_si512(record + at) ^ _mm512_loadu_si512(example + at);
+        return _mm512_test_epi64_mask(differences, differences) == 0;
+    }
+    [[STORMFOLD_DETAIL_AVX512]] static Word unfit(const char* record, const char* example, const void* classes) noexcept {
+        const __m512i bytes = _mm512_loadu_si512(record);
+        const __m512i high = _mm512_srli_epi16(bytes, 4) & _mm512_set1_epi8(15);
+        const __m512i found = look_up(class_by_low_nibble, bytes) & look_up(class_by_high_nibble, high);
+        const Word unequal = _mm512_cmpneq_epi8_mask(bytes, _mm512_loadu_si512(example));
+        return _mm512_mask_testn_epi8_mask(unequal, found, _mm512_loadu_si512(classes));
+    }
+
 private:
     [[STORMFOLD_DETAIL_AVX512]] static __m512i splat(int byte) noexcept {
         return _mm512_set1_epi32(static_cast<int>(repeated_bytes[static_cast<std::uint8_t>(byte)]));
@@ -63,10 +83,7 @@ private:
     [[STORMFOLD_DETAIL_AVX512]] static Word within(__m512i bytes, char low, char high) noexcept {
         return _mm512_cmple_epu8_mask(_mm512_sub_epi8(bytes, splat(low)), splat(high - low));
     }
-    [[nodiscard, STORMFOLD_DETAIL_AVX512]] __m512i nibbles() const noexcept {
-        return _mm512_maskz_mov_epi8(between_any_case('a', 'z'), bytes_ & splat(15));
-    }
-    [[STORMFOLD_DETAIL_AVX512]] static __m512i look_up(const EndingFilter::Table& table, __m512i indices) noexcept {
+    [[STORMFOLD_DETAIL_AVX512]] static __m512i look_up(const NibbleTable& table, __m512i indices) noexcept {
         const __m128i entries = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table.data()));
         return _mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xffff, entries), indices);
     }
@@ -74,12 +91,6 @@ private:
     __m512i bytes_;
 };
 
-[[STORMFOLD_DETAIL_AVX512]] inline void normalize_avx512(Text text, const Rules& rules, Output& out) {
-    Batch<Avx512Block>::normalize(text, rules, out);
-}
-
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::mask
 
 #undef STORMFOLD_DETAIL_AVX512
-
-#endif

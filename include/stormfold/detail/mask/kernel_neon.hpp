@@ -1,7 +1,5 @@
 #pragma once
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
-
 #include <stormfold/detail/mask/blocks.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 
@@ -18,28 +16,38 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 class NeonBlock {
 public:
     using Bits = Lanes<FourWords>;
+    using Narrower = void;
+    static constexpr std::size_t width = 16;
+    static constexpr std::size_t bits = 4;
 
-    explicit NeonBlock(const char* bytes) noexcept { load(bytes); }
+    template <class Job, class Result, class... Args>
+    [[gnu::flatten]] static Result call(Args... args) {
+        return Job::template run<NeonBlock>(args...);
+    }
+
     NeonBlock(const char* bytes, std::size_t size) noexcept {
-        std::array<char, block_size> padded{};
-        std::memcpy(padded.data(), bytes, size);
-        load(padded.data());
+        std::array<char, block_size> padded;
+        if (size < block_size) {
+            padded = {};
+            bytes = static_cast<const char*>(std::memcpy(padded.data(), bytes, size));
+        }
+        parts_ = {load(bytes), load(bytes + width), load(bytes + 2 * width), load(bytes + 3 * width)};
     }
 
     [[nodiscard]] Word equal(char c) const noexcept {
-        return bits([&](std::size_t i) { return vceqq_u8(parts_[i], splat(c)); });
+        return gather([&](std::size_t i) { return vceqq_u8(parts_[i], splat(c)); });
     }
     [[nodiscard]] Word between(char low, char high) const noexcept {
-        return bits([&](std::size_t i) { return vcleq_u8(parts_[i] - splat(low), splat(high - low)); });
+        return gather([&](std::size_t i) { return vcleq_u8(parts_[i] - splat(low), splat(high - low)); });
     }
     [[nodiscard]] Word between_any_case(char low, char high) const noexcept {
-        return bits([&](std::size_t i) { return vcleq_u8((parts_[i] | splat(0x20)) - splat(low), splat(high - low)); });
+        return gather([&](std::size_t i) { return vcleq_u8((parts_[i] | splat(0x20)) - splat(low), splat(high - low)); });
     }
     [[nodiscard]] Word in(const NibbleSet& set) const noexcept {
-        return bits([&](std::size_t i) { return vceqq_u8(parts_[i], look_up(set.table, parts_[i] & splat(15))); });
+        return gather([&](std::size_t i) { return vceqq_u8(parts_[i], look_up(set.table, parts_[i] & splat(15))); });
     }
     [[nodiscard]] Word endings(const EndingFilter& filter) const noexcept {
-        return bits([&](std::size_t i) {
+        return gather([&](std::size_t i) {
             const uint8x16_t last = nibbles(parts_[i]);
             const uint8x16_t earlier = i == 0 ? splat(0) : nibbles(parts_[i - 1]);
             return vtstq_u8(look_up(filter.table(0), last) & look_up(filter.table(1), vextq_u8(earlier, last, 15)),
@@ -48,10 +56,10 @@ public:
         });
     }
 
-    static unsigned occupied(const Bits& bits) noexcept {
-        unsigned lanes = 0;
-        for (unsigned lane = 0; lane < Bits::count; ++lane) lanes |= (bits.words[lane] != 0 ? 1U : 0U) << lane;
-        return lanes;
+    static unsigned occupied(const Bits& lanes) noexcept {
+        unsigned found = 0;
+        for (unsigned lane = 0; lane < Bits::count; ++lane) found |= (lanes.words[lane] != 0 ? 1U : 0U) << lane;
+        return found;
     }
 
     void store(char* bytes) const noexcept { std::memcpy(bytes, parts_.data(), block_size); }
@@ -59,23 +67,37 @@ public:
         squeeze_by_runs(bytes, keep, marks, out);
     }
 
+    static bool equal_blocks(const char* record, const char* example) noexcept {
+        uint8x16_t same = splat(0xff);
+        STORMFOLD_UNROLL(4)
+        for (std::size_t at = 0; at < 4 * width; at += width) same &= vceqq_u8(load(record + at), load(example + at));
+        return narrow(same) == ~Word{0};
+    }
+    static Word unfit(const char* record, const char* example, const void* classes) noexcept {
+        const uint8x16_t bytes = load(record);
+        const uint8x16_t found =
+            look_up(class_by_low_nibble, bytes & splat(15)) & look_up(class_by_high_nibble, vshrq_n_u8(bytes, 4));
+        return ~narrow(vceqq_u8(bytes, load(example)) | vtstq_u8(found, load(classes)));
+    }
+
 private:
     static constexpr std::uint64_t bit_of_byte = 0x8040201008040201;
 
-    void load(const char* text) noexcept {
-        const auto* bytes = reinterpret_cast<const std::uint8_t*>(text);
-        parts_ = {vld1q_u8(bytes), vld1q_u8(bytes + 16), vld1q_u8(bytes + 32), vld1q_u8(bytes + 48)};
-    }
+    static uint8x16_t load(const void* bytes) noexcept { return vld1q_u8(static_cast<const std::uint8_t*>(bytes)); }
     static uint8x16_t splat(int byte) noexcept { return vdupq_n_u8(static_cast<std::uint8_t>(byte)); }
-    static uint8x16_t look_up(const EndingFilter::Table& table, uint8x16_t indices) noexcept {
+    static uint8x16_t look_up(const NibbleTable& table, uint8x16_t indices) noexcept {
         return vqtbl1q_u8(vld1q_u8(table.data()), indices);
     }
     static uint8x16_t nibbles(uint8x16_t bytes) noexcept {
         return bytes & splat(15) & vcleq_u8((bytes | splat(0x20)) - splat('a'), splat('z' - 'a'));
     }
+    /// Four bits of each byte's result, which is the cheapest way to get them out of one register.
+    static Word narrow(uint8x16_t results) noexcept {
+        return vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(results), 4)), 0);
+    }
     /// NEON has no instruction that gathers a bit from each byte, so each byte keeps its own bit and neighbours add up.
     template <class Test>
-    [[STORMFOLD_ALWAYS_INLINE]] static Word bits(Test test) noexcept {
+    [[STORMFOLD_ALWAYS_INLINE]] static Word gather(Test test) noexcept {
         const uint8x16_t own = vreinterpretq_u8_u64(vdupq_n_u64(bit_of_byte));
         const uint8x16_t sums =
             vpaddq_u8(vpaddq_u8(test(0) & own, test(1) & own), vpaddq_u8(test(2) & own, test(3) & own));
@@ -85,10 +107,4 @@ private:
     std::array<uint8x16_t, 4> parts_;
 };
 
-[[gnu::flatten]] inline void normalize_neon(Text text, const Rules& rules, Output& out) {
-    Batch<NeonBlock>::normalize(text, rules, out);
-}
-
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::mask
-
-#endif

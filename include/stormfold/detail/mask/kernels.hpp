@@ -1,34 +1,50 @@
 #pragma once
 
+#include <stormfold/detail/mask/scanner.hpp>
+#include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/platform/cpu.hpp>
+
+#if defined(__x86_64__) && defined(__GNUC__)
 #include <stormfold/detail/mask/kernel_avx2.hpp>
 #include <stormfold/detail/mask/kernel_avx512.hpp>
+#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
 #include <stormfold/detail/mask/kernel_neon.hpp>
-#include <stormfold/detail/mask/scanner.hpp>
-#include <stormfold/detail/platform/cpu.hpp>
+#endif
 
 #include <array>
 #include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
+/// A job's kernels in this build, fastest first: `Job::run` on each instruction set, and then `Scalar`.
+template <class Job, auto Scalar>
+inline constexpr std::array kernels_of{
+
+#if defined(__x86_64__) && defined(__GNUC__)
+    Job{"avx512", cpu::has_avx512_vbmi2, Avx512Block::call<Job>},
+    Job{"avx2", cpu::has_avx2, Avx2Block::call<Job>},
+#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+    Job{"neon", cpu::always, NeonBlock::call<Job>},
+#endif
+    Job{"scalar", cpu::always, Scalar},
+};
+
+template <class Block>
+class Batch;
+
 /// One way to run the masking rules. All of them write the same bytes.
 struct Kernel {
     std::string_view name;
     bool (*supported)() noexcept;
     void (*normalize)(Text, const Rules&, Output&);
+
+    template <class Block>
+    [[STORMFOLD_ALWAYS_INLINE]] static void run(Text text, const Rules& rules, Output& out) {
+        Batch<Block>::normalize(text, rules, out);
+    }
 };
 
-/// The kernels of this build, fastest first.
-inline constexpr std::array kernels{
-
-#if defined(__x86_64__) && defined(__GNUC__)
-    Kernel{"avx512", cpu::has_avx512_vbmi2, normalize_avx512},
-    Kernel{"avx2", cpu::has_avx2, normalize_avx2},
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
-    Kernel{"neon", cpu::always, normalize_neon},
-#endif
-    Kernel{"scalar", cpu::always, normalize_scalar},
-};
+inline constexpr auto kernels = kernels_of<Kernel, normalize_scalar>;
 
 inline const Kernel& active_kernel() noexcept {
     static const Kernel& kernel = cpu::choose_kernel(kernels, cpu::requested_kernel());

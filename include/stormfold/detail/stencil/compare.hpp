@@ -2,12 +2,11 @@
 
 // Compares a record with a stencil, written once for every instruction set.
 //
-// `Vector` is the thin layer over an instruction set:
+// `Vector` is the thin layer over an instruction set, which is `PortableVector` or a Block of mask/blocks.hpp:
 //
 // - `width` is the bytes that it compares at once, and `bits` how many bits of a result stand for each.
-// - `unequal(record, example)` gives a bit among those of each byte that differs.
 // - `equal_blocks(record, example)` says whether four vectors in a row are equal.
-// - `unfit(record, example, classes)` leaves out the bytes that are in the class at their position.
+// - `unfit(record, example, classes)` gives a bit for each byte that differs and is not in the class at its position.
 
 #include <stormfold/detail/mask/scanner.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
@@ -37,10 +36,6 @@ struct PortableVector {
     static constexpr std::size_t width = 8;
     static constexpr std::size_t bits = 8;
 
-    static std::uint64_t unequal(const char* record, const char* example) noexcept {
-        return load(record) ^ load(example);
-    }
-
     static std::uint64_t unfit(const char* record, const char* example, const Classes* classes) noexcept {
         const std::uint64_t bytes = load(record);
         const std::uint64_t differences = bytes ^ load(example);
@@ -54,9 +49,10 @@ struct PortableVector {
     }
 
     static bool equal_blocks(const char* record, const char* example) noexcept {
-        return (unequal(record, example) | unequal(record + width, example + width) |
-                unequal(record + 2 * width, example + 2 * width) | unequal(record + 3 * width, example + 3 * width)) ==
-               0;
+        std::uint64_t differences = 0;
+        STORMFOLD_UNROLL(4)
+        for (std::size_t at = 0; at < 4 * width; at += width) differences |= load(record + at) ^ load(example + at);
+        return differences == 0;
     }
 
     /// How many digits start at `at`, up to eight. Their number is random, so no branch depends on it.
