@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "fresh_batches.hpp"
+#include "support/on_kernel.hpp"
 
 namespace {
 

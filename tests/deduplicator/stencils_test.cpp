@@ -1,5 +1,4 @@
 // Stencils, bindings and backlogs are only caches: with them or without, a log gets the same verdicts and summaries.
-#include <stormfold/detail/mask/kernels.hpp>
 
 #include <array>
 #include <atomic>
@@ -13,6 +12,7 @@
 #include "rig.hpp"
 #include "support/catch.hpp"
 #include "support/gateway_storm.hpp"
+#include "support/on_kernel.hpp"
 
 namespace stencils_test {
 

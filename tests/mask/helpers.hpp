@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "support/kernels.hpp"
+#include "support/on_kernel.hpp"
 
 namespace stormfold::test {
 

@@ -20,8 +20,6 @@ class Masker;
 
 namespace detail::mask {
 inline const Machine& machine_of(const Masker& masker) noexcept;
-/// For tests and benchmarks. The CPU must support the kernel.
-inline Masker on_kernel(Masker masker, const Kernel& kernel, bool uses_stencils = true) noexcept;
 }  // namespace detail::mask
 
 /// The default Normalizer. It masks numbers, addresses, ids, times and thread names, and keeps the numbers that name a
@@ -81,8 +79,6 @@ public:
 
 private:
     friend const detail::mask::Machine& detail::mask::machine_of(const Masker& masker) noexcept;
-    friend Masker detail::mask::on_kernel(Masker masker, const detail::mask::Kernel& kernel,
-                                          bool uses_stencils) noexcept;
 
     /// MurmurHash64A of a long text, once the size of its normalized form is known.
     [[nodiscard]] std::uint64_t hash_again(std::string_view text, std::uint64_t size) const noexcept {
@@ -106,12 +102,6 @@ STORMFOLD_DETAIL_ENTRY std::string_view kernel_name() noexcept;
 STORMFOLD_DETAIL_ENTRY std::string kernel_problem();
 
 inline const detail::mask::Machine& detail::mask::machine_of(const Masker& masker) noexcept { return masker.machine_; }
-
-inline Masker detail::mask::on_kernel(Masker masker, const Kernel& kernel, bool uses_stencils) noexcept {
-    masker.machine_.uses_stencils = uses_stencils;
-    masker.machine_.kernel = &kernel;
-    return masker;
-}
 
 }  // namespace stormfold::inline STORMFOLD_ABI
 

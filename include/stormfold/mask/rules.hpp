@@ -2,6 +2,7 @@
 
 #include <stormfold/detail/text/bytes.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -27,12 +28,12 @@ inline constexpr std::size_t max_rule_size = 64;
 /// What may stand between a word and its number, as in `"status": 503`, `SQLSTATE[23505]` and `errno -> -2`.
 inline constexpr ByteSet is_link{" \t=:\"'`\\([{<>#-"};
 
-/// Whether an entry of MaskRules is a name alone, with no separator after it.
-constexpr bool is_name(std::string_view entry) noexcept {
-    for (const char c : entry) {
-        if (static_cast<unsigned char>(c) < ' ') return false;
-    }
-    return !entry.empty() && entry.size() <= max_rule_size && entry.front() != ' ' && !is_link(entry.back());
+/// Whether each entry of a list in MaskRules is a name alone, with no separator after it.
+inline bool are_names(const std::vector<std::string>& entries) noexcept {
+    return std::all_of(entries.begin(), entries.end(), [](std::string_view entry) {
+        return !entry.empty() && entry.size() <= max_rule_size && entry.front() != ' ' && !is_link(entry.back()) &&
+               std::all_of(entry.begin(), entry.end(), [](unsigned char c) { return c >= ' '; });
+    });
 }
 
 }  // namespace detail::mask
@@ -41,18 +42,12 @@ constexpr bool is_name(std::string_view entry) noexcept {
 ///
 /// A `Masker` refuses the same rules at construction. Hosts built without exceptions call this first.
 [[nodiscard]] inline std::string_view validate(const MaskRules& rules) noexcept {
-    for (const std::string& entry : rules.keep_after) {
-        if (!detail::mask::is_name(entry))
-            return "keep_after must hold words of 1 to 64 bytes, with no separator after them";
-    }
-    for (const std::string& entry : rules.mask_fields) {
-        if (!detail::mask::is_name(entry))
-            return "mask_fields must hold names of 1 to 64 bytes, with no separator after them";
-    }
-    for (const std::string& entry : rules.keep_fields) {
-        if (!detail::mask::is_name(entry))
-            return "keep_fields must hold names of 1 to 64 bytes, with no separator after them";
-    }
+    if (!detail::mask::are_names(rules.keep_after))
+        return "keep_after must hold words of 1 to 64 bytes, with no separator after them";
+    if (!detail::mask::are_names(rules.mask_fields))
+        return "mask_fields must hold names of 1 to 64 bytes, with no separator after them";
+    if (!detail::mask::are_names(rules.keep_fields))
+        return "keep_fields must hold names of 1 to 64 bytes, with no separator after them";
     return {};
 }
 

@@ -5,7 +5,6 @@
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/version.hpp>
 
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>

@@ -285,14 +285,6 @@ private:
         if (!rules.has_fields() && !rules.has_kept_words()) cued = cued & (digit | (upper & digit_or_upper >> 1));
         cued = alnum.after(cued);
         if (!rules.has_fields()) cued = cued & alnum.after(digit);
-        if (!rules.has_fields() && !rules.has_kept_words()) {
-            // A long token is no code. It may be a program counter, which stands one space after its cue.
-            static_assert(max_code_size == 12);
-            const Bits two = alnum & alnum << 1;
-            const Bits four = two & two << 2;
-            const Bits after_long = (four & four << 4 & four << 8 & alnum << 12) << 1;
-            cued = cued & (~after_long | (space & alnum.after((cues | cue_behind) << 1 & starts)));
-        }
 
         store(starts_, starts);
         store(values_, values);

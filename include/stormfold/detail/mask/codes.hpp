@@ -92,8 +92,6 @@ inline constexpr std::size_t max_code_size = 12;
 enum class CodeShape : std::uint8_t { none, decimal, hex, lettered };
 
 CodeShape code_shape(AnyText auto text, Token token) noexcept {
-    static constexpr ByteSet is_capital_or_digit{"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"};
-
     if (text.skip(token.begin, is_digit) == token.end) {
         // Only Windows has long codes, and they have the top bit set. A Unix time does not, until 2038.
         const bool has_top_bit = text[token.begin - 1] == '-' || text.slice(token.begin, token.end) >= "2147483648";

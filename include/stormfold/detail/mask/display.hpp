@@ -8,6 +8,7 @@
 #include <stormfold/detail/mask/token.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -16,20 +17,13 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 /// The placeholder for a value: masked tokens and the punctuation that joins them.
 inline std::string_view placeholder(std::string_view value) noexcept {
-    std::size_t dots = 0;
-    std::size_t colons = 0;
-    std::size_t dashes = 0;
-    std::size_t hex_letters = 0;
-    std::size_t other_letters = 0;
-    for (const char c : value) {
-        dots += c == '.' ? 1U : 0U;
-        colons += c == ':' ? 1U : 0U;
-        dashes += c == '-' ? 1U : 0U;
-        if (is_letter(c)) ++(is_hex(c) ? hex_letters : other_letters);
-    }
+    const auto dots = std::count(value.begin(), value.end(), '.');
+    const auto colons = std::count(value.begin(), value.end(), ':');
+    const auto dashes = std::count(value.begin(), value.end(), '-');
+    const bool all_hex = std::none_of(value.begin(), value.end(), [](char c) { return is_letter(c) && !is_hex(c); });
     const Text text{value};
     if (text[0] == '0' && to_lower(text[1]) == 'x') return "<ADDR>";
-    if (other_letters == 0) {
+    if (all_hex) {
         if (dashes == 4 && value.size() == 36) return "<UUID>";
         if ((colons == 5 || dashes == 5) && value.size() == 17) return "<MAC>";
         if (dots == 3 || colons >= 7 || value.find("::") != std::string_view::npos) return "<IP>";
@@ -37,7 +31,7 @@ inline std::string_view placeholder(std::string_view value) noexcept {
     const bool is_clock = colons >= 2 && text[value.find(':') + 3] == ':';
     const bool is_date = dashes >= 2 && text[4] == '-' && text[7] == '-';
     if (is_clock || is_date || plays(text, {0, text.skip(0, is_letter)}, role::calendar)) return "<TIME>";
-    return hex_letters > 0 && other_letters == 0 && value.size() >= 4 ? "<HEX>" : "<NUM>";
+    return all_hex && value.size() >= 4 && std::any_of(value.begin(), value.end(), is_letter) ? "<HEX>" : "<NUM>";
 }
 
 /// Where the value that begins with a masked token ends: after the tokens joined to it, and their unit.
@@ -60,15 +54,6 @@ inline std::size_t shown_value_end(Text text, std::size_t end, const Rules& rule
     };
     for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
         const Token token = token_at(text, at);
-        if (token.size() == 0 && rule_on_any(text, token, rules).fate != Fate::field) {
-            end = text[at] == '\r' ? at + 1 : skip_colour(text, at);
-            if (end == at) {
-                end = rule_on_any(text, token, rules).end;
-            } else {
-                replace(at, end, "");
-            }
-            continue;
-        }
         const Ruling ruling = rule_on_any(text, token, rules);
         end = ruling.end;
         if (ruling.fate == Fate::value) {
@@ -83,6 +68,8 @@ inline std::size_t shown_value_end(Text text, std::size_t end, const Rules& rule
             for (; at < end; ++at) {
                 if (is_masked(text, token, ruling, at) && at >= copied) replace(at, text.skip(at, is_digit), "<NUM>");
             }
+        } else if (text[at] == '\r' || skip_colour(text, at) != at) {
+            replace(at, end, "");
         }
     }
     replace(text.size(), text.size(), "");

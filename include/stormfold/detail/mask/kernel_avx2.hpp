@@ -50,11 +50,11 @@ public:
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word in(const NibbleSet& set) const noexcept {
         const __m256i nibble = splat(15);
         return gather(_mm256_cmpeq_epi8(low_, look_up(set.table, low_ & nibble)),
-                    _mm256_cmpeq_epi8(high_, look_up(set.table, high_ & nibble)));
+                      _mm256_cmpeq_epi8(high_, look_up(set.table, high_ & nibble)));
     }
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word endings(const EndingFilter& filter) const noexcept {
         return ~gather(misses(filter, nibbles(low_), _mm256_setzero_si256()),
-                     misses(filter, nibbles(high_), nibbles(low_)));
+                       misses(filter, nibbles(high_), nibbles(low_)));
     }
     [[STORMFOLD_DETAIL_AVX2]] static unsigned occupied(const Bits& lanes) noexcept {
         const __m256i empty = _mm256_cmpeq_epi64(reinterpret_cast<__m256i>(lanes.words), _mm256_setzero_si256());

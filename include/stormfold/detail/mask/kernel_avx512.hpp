@@ -68,7 +68,8 @@ public:
             differences |= _mm512_loadu_si512(record + at) ^ _mm512_loadu_si512(example + at);
         return _mm512_test_epi64_mask(differences, differences) == 0;
     }
-    [[STORMFOLD_DETAIL_AVX512]] static Word unfit(const char* record, const char* example, const void* classes) noexcept {
+    [[STORMFOLD_DETAIL_AVX512]] static Word unfit(const char* record, const char* example,
+                                                  const void* classes) noexcept {
         const __m512i bytes = _mm512_loadu_si512(record);
         const __m512i high = _mm512_srli_epi16(bytes, 4) & _mm512_set1_epi8(15);
         const __m512i found = look_up(class_by_low_nibble, bytes) & look_up(class_by_high_nibble, high);

@@ -41,7 +41,8 @@ public:
         return gather([&](std::size_t i) { return vcleq_u8(parts_[i] - splat(low), splat(high - low)); });
     }
     [[nodiscard]] Word between_any_case(char low, char high) const noexcept {
-        return gather([&](std::size_t i) { return vcleq_u8((parts_[i] | splat(0x20)) - splat(low), splat(high - low)); });
+        return gather(
+            [&](std::size_t i) { return vcleq_u8((parts_[i] | splat(0x20)) - splat(low), splat(high - low)); });
     }
     [[nodiscard]] Word in(const NibbleSet& set) const noexcept {
         return gather([&](std::size_t i) { return vceqq_u8(parts_[i], look_up(set.table, parts_[i] & splat(15))); });

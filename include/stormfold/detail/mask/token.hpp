@@ -72,6 +72,7 @@ concept AnyText = requires(const T& text, std::size_t at) {
 };
 
 inline constexpr ByteSet is_space{" "};
+inline constexpr ByteSet is_capital_or_digit{"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"};
 
 /// A longest run of ASCII letters and digits. The micro sign counts as a letter, for "12µs".
 struct Token {

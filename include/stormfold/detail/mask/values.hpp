@@ -72,7 +72,6 @@ bool is_calendar_name(AnyText auto text, Token token, Roles roles) noexcept {
 
 /// The fate of a token that begins with a digit and goes on with more than a short unit or hex digits.
 [[STORMFOLD_NOINLINE]] Fate suffix_fate(AnyText auto text, Token token) noexcept {
-    static constexpr ByteSet is_capital_or_digit{"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"};
     if (token.size() == 3 && text.has(token.begin + 1, "xx")) return Fate::kept;  // a class of HTTP statuses
     if (token.size() < 5 || text.skip(token.begin + 2, is_hex) >= token.end) return Fate::usual;
     if (token.size() >= 16 && text.skip(token.begin, is_capital_or_digit) == token.end) return Fate::usual;  // a ULID

@@ -152,35 +152,15 @@ private:
                              classes_ + std::min<std::ptrdiff_t>(offset, stencil_.classes_size));
     }
 
-    /// What is left of `size` bytes once the whole blocks that fit have been taken from their end. Blocks spare most of
-    /// a long record the branches that find where a difference is.
+    /// What is left of `size` bytes once the equal blocks have been taken from their end. Blocks spare most of a long
+    /// record the classes, and the branches that find where a difference is.
     [[nodiscard, STORMFOLD_ALWAYS_INLINE]] std::size_t drop_blocks(std::size_t at, std::size_t offset,
                                                                    std::size_t size) const noexcept {
         const char* const record = record_.data() + at;
         const char* const example = example_ + offset;
-        const std::size_t with_classes = stencil_.classes_size - std::min<std::size_t>(offset, stencil_.classes_size);
-        for (; size > with_classes + block_size; size -= block_size) {
-            if (!Vector::equal_blocks(record + size - block_size, example + size - block_size)) return size;
-        }
-        while (size > block_size && stretch_fits(at + size - block_size, offset + size - block_size, block_size))
+        while (size > block_size && Vector::equal_blocks(record + size - block_size, example + size - block_size))
             size -= block_size;
         return size;
-    }
-
-    /// For a `size` from a vector's to a block's. The vectors overlap, so that no branch depends on it.
-    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] bool stretch_fits(std::size_t at, std::size_t offset,
-                                                             std::size_t size) const noexcept {
-        static_assert(block_size <= classes_padding);
-        const char* const record = record_.data() + at;
-        const char* const example = example_ + offset;
-        const Classes* const classes = classes_ + std::min<std::size_t>(offset, stencil_.classes_size);
-        const std::size_t last = size - width;
-        const std::size_t second = (std::min)(width, last);
-        const std::size_t third = (std::min)(2 * width, last);
-        return (Vector::unfit(record, example, classes) |
-                Vector::unfit(record + second, example + second, classes + second) |
-                Vector::unfit(record + third, example + third, classes + third) |
-                Vector::unfit(record + last, example + last, classes + last)) == 0;
     }
 
     /// `unfit` for at most a vector's `size` bytes. Near the record's end the load starts earlier, to stay inside it.
@@ -201,7 +181,6 @@ private:
         }
         std::size_t done = 0;
         std::uint64_t misfits = 0;
-        while (size - done > block_size && stretch_fits(at + done, offset + done, block_size)) done += block_size;
         for (; size - done > width; done += width) {
             misfits = unfit(at + done, static_cast<std::ptrdiff_t>(offset + done));
             if (misfits != 0) break;
@@ -215,9 +194,7 @@ private:
     [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Departure backwards(std::size_t at, std::size_t offset,
                                                                std::size_t size) const noexcept {
         std::uint64_t misfits = 0;
-        const bool fills_vector = size >= width;
         size = drop_blocks(at, offset, size);
-        if (fills_vector && size <= block_size && stretch_fits(at, offset, (std::max)(size, width))) return 0;
         while (size > width && misfits == 0) {
             size -= width;
             misfits = unfit(at + size, static_cast<std::ptrdiff_t>(offset + size));

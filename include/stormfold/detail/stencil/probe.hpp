@@ -8,12 +8,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string_view>
-#include <type_traits>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 
@@ -30,44 +27,17 @@ public:
         std::size_t length = 0;
     };
 
-    /// A bit for each of the bytes that a question is about.
-    using Candidates = std::uint32_t;
-
-    /// A test of one byte, without its type, so that the probe is compiled once.
-    struct Question {
-        const void* test;
-        /// Says which of `bytes` pass.
-        Candidates (*ask)(const void* test, std::string_view bytes);
-    };
-
     /// `classes` has an entry for each byte of the example.
     Probe(std::string_view example, const Classes* classes, Stretch stretch) noexcept
         : example_(example), classes_(classes), stretch_(stretch) {}
 
     [[nodiscard]] std::size_t size() const noexcept { return example_.size() + stretch_.length - stretch_.size; }
 
-    /// The byte, unless it lies in a place.
-    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] std::optional<char> literal(std::size_t at) noexcept {
+    /// Whether the byte at `at` passes a test, on this path.
+    [[STORMFOLD_ALWAYS_INLINE]] bool passes(std::size_t at, const auto& test) noexcept {
         const std::size_t source = visit(at);
-        return classes_at(source) == 0 ? std::optional(byte_at(source)) : std::nullopt;
-    }
-
-    /// For a byte that is not `literal`.
-    [[STORMFOLD_NOINLINE]] bool answer(std::size_t at, Question question) noexcept {
-        const Classes classes = classes_at(visit(at));
-        if ((classes & any_byte) != 0) return give_up();
-
-        Candidates candidates = candidates_of(classes);
-        for (std::size_t fork = 0; fork < forks_; ++fork) {
-            if (narrowed_[fork].at == at) candidates = narrowed_[fork].candidates;
-        }
-        const auto possible = static_cast<std::size_t>(std::bit_width(candidates));
-        const Candidates passing = question.ask(question.test, alphabet.substr(0, possible)) & candidates;
-        if (passing == 0 || passing == candidates) return passing != 0;
-        if (forks_ == narrowed_.size()) return give_up();
-        const bool passes = (refusals_ >> forks_ & 1U) == 0;
-        narrowed_[forks_++] = {at, passes ? passing : candidates & ~passing};
-        return passes;
+        const Classes classes = classes_at(source);
+        return classes == 0 ? test(byte_at(source)) : place_passes(at, classes, test);
     }
 
     /// For a rule that needs the byte itself. The probe gives up if it lies in a place.
@@ -115,10 +85,28 @@ public:
 
 private:
     static constexpr std::string_view alphabet = "0123456789abcdefABCDEF";
+    /// A bit for each byte of `alphabet` that a place may hold.
+    using Candidates = std::uint32_t;
 
     static constexpr Candidates candidates_of(Classes classes) noexcept {
         return ((classes & decimal) != 0 ? 0x3ffU : 0U) | ((classes & lower_hex) != 0 ? 0x3fU << 10U : 0U) |
                ((classes & upper_hex) != 0 ? 0x3fU << 16U : 0U);
+    }
+
+    [[STORMFOLD_NOINLINE]] bool place_passes(std::size_t at, Classes classes, const auto& test) noexcept {
+        if ((classes & any_byte) != 0) return give_up();
+        Candidates candidates = candidates_of(classes);
+        for (std::size_t fork = 0; fork < forks_; ++fork) {
+            if (narrowed_[fork].at == at) candidates = narrowed_[fork].candidates;
+        }
+        Candidates passing = 0;
+        for (unsigned index = 0; candidates >> index != 0; ++index)
+            passing |= (test(alphabet[index]) ? 1U : 0U) << index & candidates;
+        if (passing == 0 || passing == candidates) return passing != 0;
+        if (forks_ == narrowed_.size()) return give_up();
+        const bool answer = (refusals_ >> forks_ & 1U) == 0;
+        narrowed_[forks_++] = {at, answer ? passing : candidates & ~passing};
+        return answer;
     }
 
     /// Notes a look at `at`, and gives its position in the example. One before the start has wrapped round.
@@ -165,20 +153,7 @@ struct ProbedByte {
     std::size_t at;
     bool lowered = false;
 
-    [[nodiscard]] bool passes(bool (&test)(char) noexcept) const noexcept { return passes(&test); }
-
-    template <class Test>
-        requires std::is_object_v<Test>
-    [[nodiscard]] bool passes(const Test& test) const noexcept {
-        if (const std::optional<char> byte = probe->literal(at)) return test(*byte);
-        const auto ask = [](const void* self, std::string_view bytes) {
-            Probe::Candidates passing = 0;
-            for (std::size_t index = 0; index < bytes.size(); ++index)
-                passing |= ((*static_cast<const Test*>(self))(bytes[index]) ? 1U : 0U) << index;
-            return passing;
-        };
-        return probe->answer(at, {static_cast<const void*>(&test), ask});
-    }
+    [[nodiscard]] bool passes(const auto& test) const noexcept { return probe->passes(at, test); }
 
     operator char() const noexcept { return lowered ? detail::to_lower(probe->exact(at)) : probe->exact(at); }
 
@@ -187,14 +162,10 @@ struct ProbedByte {
     }
     /// The result may only be compared.
     friend ProbedByte to_lower(ProbedByte byte) noexcept { return {byte.probe, byte.at, true}; }
-    friend bool is_digit(ProbedByte byte) noexcept {
-        return byte.passes([](char c) { return detail::is_digit(c); });
-    }
+    friend bool is_digit(ProbedByte byte) noexcept { return byte.passes(detail::is_digit); }
     friend bool is_upper(ProbedByte byte) noexcept { return byte.passes(detail::is_upper); }
     friend bool is_lower(ProbedByte byte) noexcept { return byte.passes(detail::is_lower); }
-    friend bool is_letter(ProbedByte byte) noexcept {
-        return byte.passes([](char c) { return detail::is_letter(c); });
-    }
+    friend bool is_letter(ProbedByte byte) noexcept { return byte.passes(detail::is_letter); }
 };
 
 /// What `mask::Text` offers to the rules, with every look going through a probe.

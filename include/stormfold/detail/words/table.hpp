@@ -11,6 +11,22 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::words {
 
+/// Calls `visit(word, roles)` for each word of each list that gives one of the `wanted` roles.
+template <class Visit>
+constexpr void for_each_word(Roles wanted, Visit visit) {
+    for (const WordList& list : word_lists) {
+        if ((list.roles & wanted) == 0) continue;
+        const char* word = list.words.data();
+        const char* const end = word + list.words.size();
+        while (word < end) {
+            const char* stop = word;
+            while (stop != end && *stop != ' ') ++stop;
+            visit(std::string_view{word, static_cast<std::size_t>(stop - word)}, list.roles);
+            word = stop == end ? end : stop + 1;
+        }
+    }
+}
+
 /// The words of `word_lists` in a hash table, which knows a word in either case by a 64-bit key.
 ///
 /// The compiler builds it, so a look-up has nothing to initialise and never waits. Compilers are slow to evaluate
@@ -22,31 +38,17 @@ public:
 
     consteval WordTable() {
         std::uint16_t used = 0;
-        for (const WordList& list : word_lists) {
-            const char* at = list.words.data();
-            for (const char* const end = at + list.words.size(); at < end; at += at < end ? 1 : 0) {
-                std::uint64_t head = 0;
-                std::uint64_t tail = 0;
-                std::size_t size = 0;
-                for (; at != end && *at != ' '; ++at, ++size) {
-                    tail = tail >> 8U | static_cast<std::uint64_t>(*at) << 56U;
-                    if (size < 8) head = tail >> (56 - 8 * size);
-                }
-                const std::uint64_t key = size <= 8 ? key_of(head) : key_of(head, tail, size);
-                std::uint16_t& number = numbers_[find(key)];
-                if (number == 0) number = ++used;
-                entries_[number] = {key, entries_[number].roles | list.roles};
-            }
-        }
+        for_each_word(~Roles{0}, [&](std::string_view word, Roles roles) {
+            const std::uint64_t key = key_of(word.data(), word.size());
+            std::uint16_t& number = numbers_[find(key)];
+            if (number == 0) number = ++used;
+            entries_[number] = {key, entries_[number].roles | roles};
+        });
     }
 
     /// The roles of a word, or 0. The word must not end with a space or NUL.
     [[nodiscard, STORMFOLD_NOINLINE]] Roles roles(std::string_view word) const noexcept {
-        const char* const letters = word.data();
-        const std::size_t size = word.size();
-        if (size <= 8) return roles_of_short(load_partial(letters, size));
-        const auto head = load_little_endian<std::uint64_t>(letters);
-        return roles_of_key(key_of(head, load_little_endian<std::uint64_t>(letters + size - 8), size));
+        return roles_of_key(key_of(word.data(), word.size()));
     }
 
     /// The same for a word of up to eight bytes that the caller has loaded: little-endian, padded with zeros.
@@ -69,9 +71,11 @@ private:
     /// The key of up to eight letters. It leaves out bit 5, which is a letter's case.
     static constexpr std::uint64_t key_of(std::uint64_t letters) noexcept { return (letters & any_case) * spread; }
 
-    /// The key of a longer word, from its first and last eight letters.
-    static constexpr std::uint64_t key_of(std::uint64_t head, std::uint64_t tail, std::size_t size) noexcept {
-        return (std::rotl(key_of(head) + size, 29) ^ (tail & any_case)) * spread;
+    /// The key of any word. That of a longer one is made of its first and last eight letters.
+    static constexpr std::uint64_t key_of(const char* letters, std::size_t size) noexcept {
+        if (size <= 8) return key_of(load_partial(letters, size));
+        const auto tail = load_little_endian<std::uint64_t>(letters + size - 8);
+        return (std::rotl(key_of(load_little_endian<std::uint64_t>(letters)) + size, 29) ^ (tail & any_case)) * spread;
     }
 
     [[nodiscard]] Roles roles_of_key(std::uint64_t key) const noexcept { return entries_[numbers_[find(key)]].roles; }
@@ -91,21 +95,5 @@ private:
 };
 
 inline constexpr WordTable word_table;
-
-/// Calls `visit(word, roles)` for each word of each list that gives one of the `wanted` roles.
-template <class Visit>
-constexpr void for_each_word(Roles wanted, Visit visit) {
-    for (const WordList& list : word_lists) {
-        if ((list.roles & wanted) == 0) continue;
-        const char* word = list.words.data();
-        const char* const end = word + list.words.size();
-        while (word < end) {
-            const char* stop = word;
-            while (stop != end && *stop != ' ') ++stop;
-            visit(std::string_view{word, static_cast<std::size_t>(stop - word)}, list.roles);
-            word = stop == end ? end : stop + 1;
-        }
-    }
-}
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::words
