@@ -6,6 +6,7 @@
 #include <immintrin.h>
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -49,8 +50,8 @@ public:
     }
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word in(const NibbleSet& set) const noexcept {
         const __m256i nibble = splat(15);
-        return gather(_mm256_cmpeq_epi8(low_, look_up(set.table, low_ & nibble)),
-                      _mm256_cmpeq_epi8(high_, look_up(set.table, high_ & nibble)));
+        return gather(_mm256_cmpeq_epi8(low_, look_up_constant(set.table, low_ & nibble)),
+                      _mm256_cmpeq_epi8(high_, look_up_constant(set.table, high_ & nibble)));
     }
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word endings(const EndingFilter& filter) const noexcept {
         return ~gather(misses(filter, nibbles(low_), _mm256_setzero_si256()),
@@ -78,7 +79,8 @@ public:
     [[STORMFOLD_DETAIL_AVX2]] static Word unfit(const char* record, const char* example, const void* classes) noexcept {
         const __m256i bytes = load(record);
         const __m256i high = _mm256_srli_epi16(bytes, 4) & _mm256_set1_epi8(15);
-        const __m256i found = look_up(class_by_low_nibble, bytes) & look_up(class_by_high_nibble, high);
+        const __m256i found =
+            look_up_constant(class_by_low_nibble, bytes) & look_up_constant(class_by_high_nibble, high);
         const __m256i fitting = (found & load(classes)) | _mm256_cmpeq_epi8(bytes, load(example));
         return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(fitting, _mm256_setzero_si256())));
     }
@@ -102,6 +104,11 @@ private:
     [[STORMFOLD_DETAIL_AVX2]] static __m256i look_up(const NibbleTable& table, __m256i indices) noexcept {
         const __m128i entries = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table.data()));
         return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries), indices);
+    }
+    /// The same with the table as numbers, of which a compiler makes one constant that stays in a register.
+    [[STORMFOLD_DETAIL_AVX2]] static __m256i look_up_constant(const NibbleTable& table, __m256i indices) noexcept {
+        const auto [low, high] = std::bit_cast<std::array<long long, 2>>(table);
+        return _mm256_shuffle_epi8(_mm256_setr_epi64x(low, high, low, high), indices);
     }
     [[STORMFOLD_DETAIL_AVX2]] static __m256i nibbles(__m256i bytes) noexcept {
         return bytes & splat(15) & within(bytes | splat(0x20), 'a', 'z');
