@@ -29,11 +29,19 @@ enum class Link : std::uint8_t {
     slot,        ///< The same line but for a learned slot.
 };
 
+/// Tells one value of one field from all others, for as long as the field's template lives.
+struct FieldValue {
+    std::uint64_t field = 0;  ///< 0 for text that lies in no field.
+    std::uint32_t value = 0;  ///< Words that differ only in their masked values have the same.
+
+    bool operator==(const FieldValue&) const = default;
+};
+
 /// What made a record `novel`. It owns its text, which is cut to a few dozen bytes and may hold any of them.
 class Novelty {
 public:
     constexpr Novelty() noexcept = default;
-    Novelty(std::string_view place, std::string_view value) noexcept {
+    Novelty(std::string_view place, std::string_view value, FieldValue id = {}) noexcept : id_(id) {
         place_.assign(place);
         value_.assign(value);
     }
@@ -42,8 +50,11 @@ public:
     [[nodiscard]] constexpr std::string_view place() const noexcept { return place_.view(); }
     /// Empty if the record lacks words that its group's first has there.
     [[nodiscard]] constexpr std::string_view value() const noexcept { return value_.view(); }
+    /// As `Deduplicator::inspect` gives it for every record that has this value.
+    [[nodiscard]] constexpr FieldValue id() const noexcept { return id_; }
 
 private:
+    FieldValue id_{};
     detail::ShortText<31> place_{};
     detail::ShortText<63> value_{};
 };

@@ -4,6 +4,7 @@
 #include <stormfold/detail/engine/engine.hpp>
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/hash/tag_context.hpp>
+#include <stormfold/inspection.hpp>
 #include <stormfold/options.hpp>
 #include <stormfold/policy.hpp>
 #include <stormfold/record.hpp>
@@ -86,6 +87,10 @@ public:
 
     /// The headline that a summary would carry if `text` opened its group.
     [[nodiscard]] std::string sample(std::string_view text) const { return engine_->sample(text); }
+
+    /// The template and the fields of a record, as they stand now. Nothing if it has no open group. It counts nothing
+    /// and teaches nothing, and costs about as much as a miss.
+    [[nodiscard]] std::optional<Inspection> inspect(const Record& record) const { return engine_->inspect(record); }
 
 private:
     friend detail::GateAccess;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <stormfold/detail/platform/linkage.hpp>
+#include <stormfold/detail/reports/place_values.hpp>
 #include <stormfold/detail/text/quote.hpp>
 #include <stormfold/detail/text/rfc3339.hpp>
-#include <stormfold/detail/values/place_values.hpp>
 #include <stormfold/record.hpp>
 
 #include <chrono>

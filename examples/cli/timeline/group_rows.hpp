@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stormfold/detail/values/measure.hpp>
+#include <stormfold/detail/fields/measure.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -83,7 +83,7 @@ private:
             rows.for_each(
                 [&](const Fault& other) { with_rows += other.novelty->place() == row.novelty->place() ? 1U : 0U; });
             const bool is_number =
-                stormfold::detail::values::is_measure(row.novelty->value()) && !row.novelty->place().ends_with(":port");
+                stormfold::detail::fields::is_measure(row.novelty->value()) && !row.novelty->place().ends_with(":port");
             if (all.distinct_at(*row.novelty) <= few + (is_number ? 0 : with_rows)) return false;
             fault.add(row);
             return true;

@@ -1,5 +1,5 @@
 #include <stormfold/detail/group/line_headline.hpp>
-#include <stormfold/detail/values/line.hpp>
+#include <stormfold/detail/reports/values_line.hpp>
 #include <stormfold/stream/level.hpp>
 #include <stormfold/stream/time.hpp>
 #include <stormfold/summary.hpp>

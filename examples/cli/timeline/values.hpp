@@ -1,7 +1,7 @@
 #pragma once
 
 #include <stormfold/decision.hpp>
-#include <stormfold/detail/values/line.hpp>
+#include <stormfold/detail/reports/values_line.hpp>
 #include <stormfold/summary.hpp>
 
 #include <algorithm>

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <stormfold/decision.hpp>
-#include <stormfold/detail/engine/parts.hpp>
+#include <stormfold/detail/group/parts.hpp>
 #include <stormfold/detail/platform/linkage.hpp>
 #include <stormfold/detail/window/tag_filter.hpp>
+#include <stormfold/inspection.hpp>
 #include <stormfold/options.hpp>
 #include <stormfold/record.hpp>
 #include <stormfold/stats.hpp>
@@ -31,6 +32,7 @@ public:
     virtual void set_enabled(bool enabled) noexcept = 0;
     [[nodiscard]] virtual Stats stats() const noexcept = 0;
     [[nodiscard]] virtual std::string sample(std::string_view text) const = 0;
+    [[nodiscard]] virtual std::optional<Inspection> inspect(const Record& record) const = 0;
 };
 
 /// The caller deletes it, before `parts`. The options must be valid.

@@ -1,8 +1,10 @@
 #pragma once
 
-// Takes the secrets out of the parts of a summary. `evidence::Archive` marks the places that hold one.
+// Takes the secrets out of the parts of a summary. Rows never take in one whose key gives it away.
 
+#include <stormfold/detail/fields/tokens.hpp>
 #include <stormfold/detail/platform/failure.hpp>
+#include <stormfold/detail/reports/values_line.hpp>
 #include <stormfold/detail/text/secrets.hpp>
 #include <stormfold/summary.hpp>
 
@@ -13,17 +15,24 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// Whether `words`, which were drawn from `record` without their keys, have a word that only its secrets have.
-inline bool repeats_secret(Text words, Text record, const Secrets& secrets) {
-    if (words.empty() || !secrets.finds(record)) return false;
-    const std::string redacted = secrets.redact(record);
-    const auto is_text = [](char c) { return is_letter(c) || static_cast<unsigned char>(c) >= 0x80; };
-    for (std::size_t begin = 0, end = 0; begin < words.size(); begin = end + 1) {
-        for (end = begin; is_text(at(words, end));) ++end;
-        const Text word = words.substr(begin, end - begin);
-        if (contains(record, word) && !contains(redacted, word)) return true;
+/// The record with placeholders for its secrets, and for the words that vary. Those may be a secret's key, so the
+/// secrets are looked for first.
+inline std::string with_placeholders(Text record, std::span<const fields::Span> varying, const Secrets& secrets) {
+    constexpr char varies = 1;
+    constexpr char secret = 2;
+    std::string marks(record.size(), 0);
+    for (const fields::Span span : varying) marks.replace(span.begin, span.size(), span.size(), varies);
+    secrets.for_each(
+        record, [&](std::size_t begin, std::size_t end) { marks.replace(begin, end - begin, end - begin, secret); });
+    std::string out;
+    for (std::size_t begin = 0, end = 0; begin < record.size(); begin = end) {
+        end = (std::min)(marks.find_first_not_of(marks[begin], begin), record.size());
+        const Text part = record.substr(begin, end - begin);
+        out += marks[begin] == varies   ? values::slot_placeholder
+               : marks[begin] == secret ? Secrets::placeholder_for(part)
+                                        : part;
     }
-    return false;
+    return out;
 }
 
 /// Drops the places in which a later record brought a mail address or a long number.

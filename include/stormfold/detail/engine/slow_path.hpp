@@ -1,157 +1,145 @@
 #pragma once
 
 #include <stormfold/decision.hpp>
-#include <stormfold/detail/engine/flood_gauge.hpp>
-#include <stormfold/detail/engine/parts.hpp>
+#include <stormfold/detail/engine/matcher.hpp>
 #include <stormfold/detail/engine/redaction.hpp>
-#include <stormfold/detail/engine/witness.hpp>
-#include <stormfold/detail/group/forerunners.hpp>
 #include <stormfold/detail/group/line_headline.hpp>
-#include <stormfold/detail/group/matcher.hpp>
-#include <stormfold/detail/group/slots.hpp>
+#include <stormfold/detail/group/parts.hpp>
 #include <stormfold/detail/group/trace.hpp>
+#include <stormfold/detail/stencil/layout.hpp>
 #include <stormfold/detail/window/table.hpp>
 #include <stormfold/hash/tag_context.hpp>
+#include <stormfold/inspection.hpp>
 
+#include <array>
+#include <atomic>
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
 /// A record with its stage 1 hashes.
 struct Hashed {
     const Record& record;
-    std::uint64_t fingerprint;
-    std::uint64_t context;
-    Key key;
+    std::optional<std::uint64_t> fingerprint;
+    std::uint64_t context;  ///< Its level and its tags.
     Ticks now;
     Ticks clock;  ///< Differs from `now` if the host gave the time.
-    Witness& witness;
 
-    [[nodiscard]] Decision untracked() const noexcept { return {Verdict::untracked, fingerprint, fingerprint}; }
+    [[nodiscard]] Key key() const noexcept { return record_key(*fingerprint, context); }
 };
 
-inline Label make_label(const Record& record, std::string sample, bool sample_is_raw) {
-    Label label{.level = record.level, .sample = std::move(sample), .sample_is_raw = sample_is_raw};
-    for (const auto tags :
-         {record.tags, record.tag_set == nullptr ? decltype(record.tags){} : record.tag_set->tags()}) {
-        for (const std::string_view tag : tags) label.tags.emplace_back(tag);
-    }
-    return label;
-}
-
 inline std::string headline_of(std::string_view text, const TraceReader& reader, const Parts& parts) {
-    std::optional<Trace> trace = reader.read(text, parts);
-    return trace ? std::move(trace->headline) : line_headline(text, parts);
+    std::string headline;
+    return reader.read(text, parts, &headline) ? headline : line_headline(text, parts);
 }
 
-/// Everything that a record goes through when it is not a plain hit: stage 2, and a turn at the table's lock.
+/// Finds the group of a record that no stencil has counted, and takes a turn at the table's lock if it needs one.
 ///
-/// Each step is tried only if the one before found no open group: the record's own key, then its alias (a trace's
-/// identity or a line's learned pattern), then a relative (a similar trace, or the line that taught the pattern).
+/// Each step is tried only if the one before found no open group: the record's own key, a trace's identity, the nearest
+/// template, and then a similar trace.
 class SlowPath {
 public:
-    SlowPath(const Options& options, const Secrets& secrets, Parts& parts, WindowTable& table)
-        : flood_(options.window.count()),
+    struct Hit : WindowTable::Hit {
+        bool is_variant = false;
+        Link link = Link::none;
+    };
+
+    SlowPath(const Options& options, const Secrets& secrets, Parts& parts, WindowTable& table,
+             const Templates& templates, Workspaces& workspaces)
+        : parts_(parts),
+          rules_(parts.masker() != nullptr ? &mask::machine_of(*parts.masker()).rules() : nullptr),
+          uses_stencils_(rules_ != nullptr && mask::machine_of(*parts.masker()).uses_stencils),
           reports_values_(options.report_values),
           secrets_(secrets),
-          parts_(parts),
           table_(table),
+          templates_(templates),
+          workspaces_(workspaces),
           reader_(options.application_prefixes, options.library_prefixes) {
         if (AnyEmbedder* const embedder = parts.embedder())
             matcher_.emplace(options, *embedder, parts.embeds_on_worker(), table);
-        if (options.learn_slots) forerunners_.emplace(slots_.emplace(options.capacity, options.window), table);
+        rows_.create(room_in_chunks);
     }
 
-    /// Calls `deliver(reports)` after each turn at the lock. It throws only if memory runs out or the normalizer
-    /// throws, and then before the record is counted.
+    /// The hit. It sets the record's fingerprint if the stencil gives that.
+    [[STORMFOLD_ALWAYS_INLINE]] Hit count_by_stencil(Hashed& hashed, const stencil::Fit& fit,
+                                                     Workspace& workspace) noexcept {
+        if (fit.stencil == nullptr) return {};
+        const Text text = hashed.record.text;
+        const bool has_names = fit.stencil->has_names;
+        if (!hashed.fingerprint) hashed.fingerprint = has_names ? parts_.fingerprint(text) : fit.stencil->fingerprint;
+        stencil::Layout& layout = stencil::Layout::of(fit);
+        if (layout.pattern() == nullptr || (has_names && !has_plain_names(fit, text))) return {};
+        const std::uint64_t period = layout.pattern()->period.load(std::memory_order_acquire);
+        if (!layout.admits(fit, text)) return {};
+        Hit hit{table_.hit(hashed.key(), hashed.now, layout.pattern())};
+        if (!hit.counted && has_names && !table_.contains(hashed.key())) [[unlikely]] {
+            hit = {table_.hit(layout.alias(), hashed.now, layout.pattern()), true,
+                   layout.is_trace() ? Link::signature : Link::slot};
+            if (hit.counted) misses_.add();
+        }
+        if (hit.counted && reports_values_) layout.add_row(fit, text, period, hashed.now, workspace.rows);
+        return hit;
+    }
+
+    /// Fills in the verdict, and calls `deliver()` if `reports` must be emptied meanwhile. It throws only if memory
+    /// runs out or the normalizer throws, and then before the record is counted.
     template <class Deliver>
-    Decision settle(Hashed hashed, const Deliver& deliver) {
-        // Stage 2 would take a kept value for a name like any other.
-        hashed.context += hashed.witness.observation().kept_values();
-        Arrival arrival{.key = hashed.key,
-                        .fingerprint = hashed.fingerprint,
-                        .now = hashed.now,
-                        .lag = before(hashed.clock, hashed.now),
-                        .bytes = hashed.record.text.size(),
-                        .observation = &hashed.witness.observation()};
-        const std::string_view text = hashed.record.text;
-        const bool has_names = recognise_names(hashed, arrival);
-        hashed.witness.release();
-        bool unnamed = false;
-        Decision decision = hashed.untracked();
-        Link link = Link::none;
-        Reports reports = table_.reports();
-        const auto placed = [&] {
-            const std::optional<Outcome> outcome = table_.place(arrival, reports, hashed.witness);
-            hashed.witness.release();
-            if (!reports.empty()) deliver(reports);
-            if (!outcome) return false;
-            unite_groups(hashed, arrival);
-            decision.verdict = outcome->verdict;
-            decision.group = outcome->group;
-            decision.novelty = arrival.novelty;
-            unnamed = outcome->unnamed;
-            decision.link = outcome->joined ? link : Link::none;
-            if (decision.link != Link::similarity) decision.similarity = 0;
-            return true;
-        };
-
-        const Key named_alias = std::exchange(arrival.alias, 0);
-        if (is_open(arrival.key, hashed) && placed()) return decision;
+    void settle(Hashed& hashed, Reports& reports, Decision& decision, const Deliver& deliver) {
+        if (const Hit hit = count_by_fingerprint(hashed); hit.counted) {
+            decision.verdict = Verdict::repeat;
+            decision.group = hit.group;
+            return;
+        }
+        const StripeLocal<fields::Row>::Claim claim{rows_};
+        const std::unique_ptr<fields::Row> spare = claim ? nullptr : std::make_unique<fields::Row>();
+        Search search{hashed, {claim ? *claim : *spare}};
+        start(search);
+        if (search.pattern) read(search);
+        if (search.pattern && (count(search, hashed.key(), false, decision) || place(search, reports, decision)))
+            return;
         misses_.add();
-        if (has_names) {
-            link = Link::signature;
-            arrival.alias = named_alias;
-            if (placed()) return decision;
-        }
+        find_group(search);
+        if (search.pattern) read(search);
+        if (!reports.empty()) deliver();
+        if (search.pattern && place(search, reports, decision)) return;
+        if (!reports.empty()) deliver();
+        prepare_to_open(search, decision);
+        place(search, reports, decision);
+        if (search.trace && matcher_ && matcher_->has_worker() && decision.verdict == Verdict::first)
+            matcher_->match_later({std::move(*search.trace), search.context, search.arrival.alias});
+    }
 
-        table_.expect(hashed.key);
-        std::optional<Trace> trace = reader_.read(text, parts_);
-        if (!trace) {
-            link = Link::slot;
-            std::string normalized;
-            find_pattern(hashed, normalized, arrival);
-            if ((is_open(arrival.alias, hashed) || is_open(arrival.relative, hashed)) && placed()) return decision;
-            arrival.label = make_label(hashed.record, std::string(clip(text, evidence::max_message_bytes)), true);
-            keep_statement({std::move(normalized), hashed.context, hashed.context}, *arrival.label);
-            placed();
-            return decision;
+    [[nodiscard]] std::optional<Inspection> inspect(Hashed hashed) {
+        if (!hashed.fingerprint) hashed.fingerprint = parts_.fingerprint(hashed.record.text);
+        fields::Row row;
+        Search search{hashed, {row}};
+        start(search);
+        if (!search.pattern) find_group(search);
+        if (!search.pattern || rules_ == nullptr) return std::nullopt;
+        search.pattern->owner->read(row);
+        Inspection out{.group = search.pattern->fingerprint};
+        std::vector<fields::Span> data;
+        for (const fields::Cell& cell : row.cells) {
+            if (cell.field == nullptr) continue;
+            const fields::FieldLabel& label = cell.field->label;
+            const Text value = overlaps_any(row.secrets(secrets_), cell) ? secret_placeholder : row.record()[cell];
+            out.fields.push_back({std::string(label.name.view()),
+                                  value,
+                                  {label.id, cell.identity},
+                                  label.is_words,
+                                  cell.field->has_many() || !cell.field->is_watched()});
+            if (label.is_words && cell.is_data) data.push_back(cell);
         }
-
-        if (matcher_) {
-            link = Link::signature;
-            arrival.alias = alias_key(trace->identity, hashed.context);
-            arrival.difference = shown_path(trace->path, text);
-            if (is_open(arrival.alias, hashed) && placed()) {
-                if (unnamed && !hashed.record.fingerprint)
-                    hashed.witness.teach(stencil::lesson_of(text, hashed.fingerprint, *trace));
-                return decision;
-            }
-        }
-        if (matcher_ && find_pattern(*trace, hashed, arrival) && placed()) return decision;
-        // A headline is made of pieces of the record, in which a value may stand without its key.
-        if (secrets_.finds(text)) trace->headline = headline_of(secrets_.redact(text), reader_, parts_);
-        arrival.label = make_label(hashed.record, std::move(trace->headline), false);
-        keep_exemplar(text, trace->signature, *arrival.label);
-        if (matcher_)
-            keep_statement({trace->reason, mix(hashed.context, trace->setting), hashed.context}, *arrival.label);
-        NewTrace new_trace{std::move(*trace), hashed.context, arrival.alias};
-        if (matcher_ && !matcher_->has_worker()) {
-            if (const auto match = matcher_->match(new_trace)) {
-                link = Link::similarity;
-                arrival.relative = match->head;
-                decision.similarity = static_cast<float>(match->similarity);
-            }
-        }
-        placed();
-        if (matcher_ && matcher_->has_worker() && decision.verdict == Verdict::first) {
-            matcher_->match_later(std::move(new_trace));
-        }
-        return decision;
+        out.text = with_placeholders(hashed.record.text, data, secrets_);
+        return out;
     }
 
     void describe(Stats& stats) const noexcept {
@@ -160,97 +148,229 @@ public:
     }
 
 private:
-    [[nodiscard]] bool may_show(std::string_view values, std::string_view record) const {
-        return reports_values_ && !repeats_secret(values, record, secrets_);
+    /// A longer message makes its stripe's scratch memory grow.
+    static constexpr std::size_t room_in_chunks = 8192;
+
+    /// What is known of one record so far.
+    struct Search {
+        const Hashed& hashed;
+        Candidate candidate;
+        Arrival arrival{.key = hashed.key(),
+                        .fingerprint = *hashed.fingerprint,
+                        .now = hashed.now,
+                        .lag = before(hashed.clock, hashed.now),
+                        .bytes = hashed.record.text.size(),
+                        .candidate = &candidate};
+        std::string normalized{};   // For a custom normalizer, whose rules we cannot run.
+        std::uint64_t context = 0;  // With the values that the user's rules keep.
+        std::optional<Trace> trace{};
+        Pin<fields::Pattern> pattern{};
+        std::uint64_t period = 0;  // The pattern's, before the record was read.
+        Link link = Link::none;
+    };
+
+    [[STORMFOLD_NOINLINE]] static bool has_plain_names(const stencil::Fit& fit, Text text) noexcept {
+        return fit.all_names(text, fields::is_plain_name);
     }
 
-    /// A `Trace::path`, or only its callers if its values may not be shown.
-    [[nodiscard]] std::string shown_path(std::string path, std::string_view record) const {
-        const std::size_t callers = path.rfind("via ");
-        const bool has_callers = callers != npos && (callers == 0 || path[callers - 1] == ' ');
-        if (!may_show(take(path, has_callers ? callers : npos), record)) path.erase(0, has_callers ? callers : npos);
-        return path;
+    /// The hints may only lack the record's size. A custom normalizer's repeats have no fields to be looked at.
+    [[STORMFOLD_NOINLINE]] Hit count_by_fingerprint(Hashed& hashed) noexcept {
+        if (rules_ == nullptr) return {table_.hit(hashed.key(), hashed.now)};
+        const Workspaces::Claim workspace{workspaces_};
+        if (!workspace || !table_.contains(hashed.key())) return {};
+        return count_by_stencil(
+            hashed, workspace->stencils.find_by_family(hashed.record.text, hashed.context, hashed.key()), *workspace);
     }
 
-    /// Whether the key has a group. If so the record's places are found now, rather than under the lock.
-    bool is_open(Key key, const Hashed& hashed) noexcept {
-        if (!table_.contains(key)) return false;
-        if (const evidence::Dossier* const dossier = table_.dossier_of(key))
-            hashed.witness.observation().survey(*dossier);
+    void start(Search& search) {
+        if (rules_ == nullptr) parts_.normalize(search.hashed.record.text, search.normalized);
+        search.candidate.row.start(rules_ != nullptr ? search.hashed.record.text : search.normalized, rules_);
+        search.pattern = table_.pattern_of(search.arrival.key);
+        search.arrival.by_words = !search.pattern || !search.pattern->first->site;
+    }
+
+    /// Lays the record against the template of the group that it has found.
+    void read(Search& search) const {
+        const fields::Pattern& pattern = *search.pattern;
+        fields::Row& row = search.candidate.row;
+        search.period = pattern.period.load(std::memory_order_acquire);
+        const std::uint64_t version = pattern.version.load(std::memory_order_acquire);
+        pattern.owner->read(row);
+        search.candidate.routine_version = pattern.owner->is_routine(row, pattern) ? version : 0;
+        if (reports_values_) search.candidate.secrets = row.secrets(secrets_);
+    }
+
+    [[STORMFOLD_NOINLINE]] void find_group(Search& search) {
+        Candidate& candidate = search.candidate;
+        Arrival& arrival = search.arrival;
+        fields::Row& row = candidate.row;
+        search.pattern = {};
+        table_.expect(arrival.key);
+        search.trace = reader_.read(search.hashed.record.text, parts_);
+        row.tokenize(site_of(search));
+        search.context = search.hashed.context + row.record().kept;
+        candidate.context = search.trace ? mix(search.context, search.trace->setting) : search.context;
+        search.link = search.trace ? Link::signature : Link::slot;
+        arrival.by_words = !search.trace;
+        if (search.trace && !matcher_) return;
+        if (search.trace) {
+            candidate.identity = search.trace->identity;
+            arrival.alias = alias_key(candidate.identity, search.context);
+            search.pattern = table_.pattern_of(arrival.alias);
+            if (search.pattern) return;
+        }
+        candidate.nearest = templates_.nearest(row, search.trace.has_value(), candidate.context);
+        if (!candidate.nearest) return;
+        search.pattern = Pin{candidate.nearest->group_of(row, candidate.identity)};
+        if (!search.pattern) return;
+        arrival.alias = search.pattern->alias;
+        arrival.by_words = true;
+        search.link = Link::slot;
+    }
+
+    /// Nothing for a line.
+    static std::optional<Text> site_of(const Search& search) noexcept {
+        if (!search.trace) return std::nullopt;
+        const Signature& signature = search.trace->signature;
+        Text function = signature.frames.empty() ? Text{} : signature.frames[signature.site].function;
+        return take(take_last_segment(function), fields::max_site_name);
+    }
+
+    [[STORMFOLD_NOINLINE]] void prepare_to_open(Search& search, Decision& decision) {
+        const Record& record = search.hashed.record;
+        Arrival& arrival = search.arrival;
+        search.pattern = {};
+        search.candidate.routine_version = 0;
+        arrival.alias = search.trace && matcher_ ? alias_key(search.trace->identity, search.context) : 0;
+        search.candidate.row.tokenize(site_of(search));
+        search.candidate.example =
+            std::make_shared<const fields::Example>(search.candidate.row.record(), site_of(search));
+        Label& label = arrival.label.emplace(Label{.level = record.level});
+        if (rules_ == nullptr) label.sample = headline_of(secrets_.redact(record.text), reader_, parts_);
+        for (const auto tags :
+             {record.tags, record.tag_set == nullptr ? decltype(record.tags){} : record.tag_set->tags()}) {
+            for (const std::string_view tag : tags) label.tags.emplace_back(tag);
+        }
+        if (!search.trace || !matcher_ || matcher_->has_worker()) return;
+        if (const auto match = matcher_->match({*search.trace, search.context, arrival.alias})) {
+            search.link = Link::similarity;
+            arrival.relative = match->head;
+            arrival.by_words = false;
+            decision.similarity = static_cast<float>(match->similarity);
+        }
+    }
+
+    /// What tells a variant from the others of its group: its words in the template's fields, and a trace's callers.
+    [[nodiscard]] std::string difference_of(const Search& search) const {
+        constexpr std::size_t longest = 120;
+        fields::Row& row = search.candidate.row;
+        std::string words;
+        for (const fields::Cell& cell :
+             reports_values_&& row.against != nullptr ? row.cells : std::span<const fields::Cell>{}) {
+            if (!cell.is_words() || cell.is_same || words.size() >= longest ||
+                overlaps_any(row.secrets(secrets_), cell))
+                continue;
+            append(words, words.empty() ? "" : " ", clip(row.record()[cell], longest - words.size()));
+        }
+        std::string shown;
+        if (rules_ != nullptr) parts_.display(words, shown);
+        if (search.trace) append(shown, shown.empty() || search.trace->path.empty() ? "" : " ", search.trace->path);
+        return shown;
+    }
+
+    /// False if the record has no open group, and nothing to open one with.
+    [[STORMFOLD_NOINLINE]] bool place(Search& search, Reports& reports, Decision& decision) {
+        Arrival& arrival = search.arrival;
+        if (search.link != Link::none) arrival.difference = difference_of(search);
+        std::optional<Outcome> outcome;
+        // The lock would only give a routine variant a name, so it is not waited for.
+        if (!table_.place(arrival, {}, reports, outcome) &&
+            (count(search, arrival.alias, false, decision) || !table_.place(arrival, brief_wait, reports, outcome))) {
+            if (decision.verdict == Verdict::untracked && !count(search, arrival.key, true, decision))
+                count(search, arrival.alias, true, decision);
+            return true;
+        }
+        if (!outcome) return false;
+        decision.verdict = outcome->verdict;
+        decision.group = outcome->group;
+        decision.link = outcome->joined ? search.link : Link::none;
+        if (decision.link != Link::similarity) decision.similarity = 0;
+        if (decision.verdict == Verdict::novel) decision.novelty = *search.candidate.news;
+        if (outcome->unnamed && search.candidate.routine_version != 0) {
+            if (const Workspaces::Claim workspace{workspaces_}; workspace)
+                completes([&] { add_stencil(search, true, *workspace); });
+        }
         return true;
     }
 
-    /// If a stencil with names knows the record's trace, sets what reading it would.
-    bool recognise_names(const Hashed& hashed, Arrival& arrival) {
-        Witness& witness = hashed.witness;
-        if (!witness.has_names()) return false;
-        arrival.alias = alias_key(witness.fit().stencil->identity, hashed.context);
-        arrival.difference = shown_path(stencil::path_of(witness.fit(), hashed.record.text), hashed.record.text);
-        if (const evidence::Dossier* const dossier = table_.dossier_of(arrival.alias)) witness.observe(*dossier);
+    /// Counts a routine record with no lock.
+    bool count(Search& search, Key key, bool is_late, Decision& decision) noexcept {
+        if (key == 0 || search.candidate.routine_version == 0) return false;
+        const Workspaces::Claim workspace{workspaces_};
+        const WindowTable::Hit hit = table_.hit(key, search.hashed.now, search.pattern.get(), is_late);
+        if (!hit.counted) return false;
+        decision.verdict = is_alias(key) ? Verdict::variant : Verdict::repeat;
+        decision.link = is_alias(key) ? search.link : Link::none;
+        decision.group = hit.group;
+        if (!workspace) return true;
+        if (reports_values_)
+            add_row(workspace->rows, search.candidate.row, search.candidate.secrets, *search.pattern, search.period,
+                    search.hashed.now);
+        if (!is_alias(key)) completes([&] { add_stencil(search, false, *workspace); });
         return true;
     }
 
-    static void keep_exemplar(std::string_view text, const Signature& signature, Label& label) {
-        label.message = evidence::message_of(text);
-        if (signature.frames.empty()) return;
-        std::string_view function = signature.frames[signature.site].function;
-        const std::string_view name = take(take_last_segment(function), evidence::max_site_name);
-        const mask::Token line = evidence::find_line_number(text, name);
-        if (line.size() == 0) return;
-        label.site.assign(name);
-        label.site_line.assign(text.substr(line.begin, line.size()));
+    /// For a routine record. A group with more variants than it can name gets a stencil `with_names` open.
+    [[STORMFOLD_NOINLINE]] void add_stencil(Search& search, bool with_names, Workspace& workspace) const {
+        const Hashed& hashed = search.hashed;
+        fields::Row& row = search.candidate.row;
+        // A stencil must not remember a fingerprint that only the host vouches for.
+        if (!uses_stencils_ || row.against != search.pattern->owner.get() ||
+            (hashed.record.fingerprint && *hashed.fingerprint != parts_.fingerprint(hashed.record.text)))
+            return;
+        stencil::Example example{hashed.record.text, *hashed.fingerprint, hashed.context, hashed.key()};
+        example.note_size = stencil::Layout::bytes_for(row);
+        std::array<mask::Token, 8> names{};
+        if (with_names) {
+            example.names = std::span(names).first(find_names(row, names));
+            if (example.names.empty()) return;
+            example.family_key = search.pattern->alias;
+            for (const Frame& frame : search.trace ? search.trace->signature.frames : std::span<const Frame>{})
+                example.family_key = hash(example.family_key, frame.function);
+        }
+        const stencil::Fit fit = workspace.stencils.add(example);
+        if (fit.stencil != nullptr &&
+            !stencil::Layout::write(fit, row, *search.pattern, search.candidate.routine_version,
+                                    search.candidate.secrets, reports_values_))
+            workspace.stencils.remove(fit);
     }
 
-    void keep_statement(Statement statement, Label& label) const noexcept {
-        if (slots_ && statement.text.capacity() <= evidence::max_message_bytes) label.statement = std::move(statement);
-    }
-
-    void unite_groups(const Hashed& hashed, Arrival& arrival) noexcept {
-        if (!arrival.repeated.text.empty()) forerunners_->add(std::move(arrival.repeated), to_time(hashed.now));
-        if (arrival.has_new_pattern)
-            forerunners_->join(arrival.alias, arrival.alias, hashed.context, to_time(hashed.now));
-    }
-
-    /// The groups that taught a new pattern unite before its record is judged. If one of them is a storm, the place has
-    /// been steady, and the record is news.
-    void follow(SlotMatch match, const Hashed& hashed, Arrival& arrival) {
-        arrival.alias = alias_key(match.pattern, hashed.context);
-        arrival.relative = match.relative;
-        arrival.difference = may_show(match.value, hashed.record.text) ? std::move(match.value) : std::string();
-        arrival.has_new_pattern = !table_.contains(arrival.alias);
-        if (arrival.has_new_pattern && table_.contains(match.relative))
-            forerunners_->join(arrival.alias, match.relative, hashed.context, to_time(hashed.now));
-    }
-
-    void find_pattern(const Hashed& hashed, std::string& normalized, Arrival& arrival) {
-        if (!slots_ || flood_.spares(hashed.key, hashed.now)) return;
-        parts_.normalize(hashed.record.text, normalized);
-        std::optional<SlotMatch> match = slots_->observe(normalized, hashed.context, hashed.key, to_time(hashed.now));
-        flood_.note(match.has_value(), hashed.now);
-        if (match) follow(std::move(*match), hashed, arrival);
-    }
-
-    /// Says whether the trace differs from those of an open group only in words that have been seen to vary.
-    bool find_pattern(const Trace& trace, const Hashed& hashed, Arrival& arrival) {
-        if (!slots_) return false;
-        const std::uint64_t context = mix(hashed.context, trace.setting);
-        std::optional<SlotMatch> match = slots_->observe(trace.reason, context, hashed.key, to_time(hashed.now));
-        if (!match) return false;
-        const Key alias = alias_key(match->pattern, hashed.context);
-        if (!is_open(alias, hashed) && !is_open(match->relative, hashed)) return false;
-        follow(std::move(*match), hashed, arrival);
-        return true;
+    /// The plain words that are all of a field that is watched no more. A key is none: it may be a secret's, or a
+    /// rule's.
+    std::size_t find_names(const fields::Row& row, std::span<mask::Token> out) const noexcept {
+        std::size_t count = 0;
+        for (const fields::Cell& cell : row.cells) {
+            if (count == out.size() || rules_->has_kept_words() || rules_->has_kept_fields()) break;
+            if (!cell.is_words() || !cell.is_data || cell.field->is_watched() ||
+                !fields::is_plain_name(row.record()[cell]))
+                continue;
+            if (!starts_any(drop(row.record().text, cell.end), "=|:| =|\":|\\\":"))
+                out[count++] = {cell.begin, cell.end};
+        }
+        return count;
     }
 
     StripedCounter misses_;
-    FloodGauge flood_;
+    const Parts& parts_;
+    const mask::Rules* rules_;  // Null for a custom normalizer.
+    bool uses_stencils_;
     bool reports_values_;
     const Secrets& secrets_;
-    const Parts& parts_;
     WindowTable& table_;
+    const Templates& templates_;
+    Workspaces& workspaces_;
+    StripeLocal<fields::Row> rows_;
     TraceReader reader_;
-    std::optional<SlotLearner> slots_;
-    std::optional<Forerunners> forerunners_;
     std::optional<Matcher> matcher_;  // None with `NoEmbedder`.
 };
 

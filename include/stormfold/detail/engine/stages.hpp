@@ -1,8 +1,9 @@
 #pragma once
 
 #include <stormfold/detail/engine/engine.hpp>
+#include <stormfold/detail/engine/redaction.hpp>
 #include <stormfold/detail/engine/slow_path.hpp>
-#include <stormfold/detail/engine/witness.hpp>
+#include <stormfold/detail/group/line_headline.hpp>
 #include <stormfold/detail/mask/kernels.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/failure.hpp>
@@ -46,29 +47,18 @@ public:
         }
         const Ticks time = record.time ? to_ticks(*record.time) : clock;
 
-        Witness witness{record.text, time, state->rules, state->workspaces, state->archive.get()};
-        const stencil::Stencil* const fitted = witness.fit().stencil;
-        std::uint64_t fingerprint = 0;
-        if (record.fingerprint) {
-            fingerprint = *record.fingerprint;
-        } else {
-            fingerprint =
-                fitted != nullptr && !fitted->has_names ? fitted->fingerprint : parts_.fingerprint(record.text);
-        }
         const bool tagged = !record.tags.empty() || record.tag_set != nullptr;
-        const std::uint64_t tags = tagged ? hash_tags(record) : 0;
-        const std::uint64_t context = tags + static_cast<std::uint64_t>(record.level);
-        const Key key = record_key(fingerprint, context);
-        if (fitted == nullptr && state->table.dossier_of(key) != nullptr) witness.recall(fingerprint);
-        if (const auto hit = state->table.hit(key, time, witness); hit.counted) [[likely]] {
-            // A stencil must not remember a fingerprint that only the host vouches for.
-            if (witness.fit().stencil == nullptr && !record.fingerprint) witness.teach({record.text, fingerprint});
-            return {.verdict = Verdict::repeat,
-                    .fingerprint = fingerprint,
-                    .group = hit.group,
-                    .dry_run = options_.dry_run};
+        const std::uint64_t context = (tagged ? hash_tags(record) : 0) + static_cast<std::uint64_t>(record.level);
+        Hashed hashed{record, record.fingerprint, context, time, clock};
+        if (const Workspaces::Claim workspace{state->workspaces}; workspace) [[likely]] {
+            const stencil::Fit fit = workspace->stencils.find(record.text, context);
+            if (const SlowPath::Hit hit = state->slow_path.count_by_stencil(hashed, fit, *workspace); hit.counted)
+                [[likely]] {
+                return {hit.is_variant ? Verdict::variant : Verdict::repeat, *hashed.fingerprint, hit.group, hit.link,
+                        options_.dry_run};
+            }
         }
-        return settle(*state, {record, fingerprint, context, key, time, clock, witness});
+        return settle(*state, hashed);
     }
 
     void poll() noexcept override {
@@ -103,8 +93,14 @@ public:
     }
 
     [[nodiscard]] std::string sample(std::string_view text) const override {
-        const TraceReader reader(options_.application_prefixes, options_.library_prefixes);
-        return headline_of(secrets_.redact(text), reader, parts_);
+        return headline_of(secrets_.redact(text), reader_, parts_);
+    }
+
+    [[nodiscard]] std::optional<Inspection> inspect(const Record& record) const override {
+        State* const state = state_.get();
+        if (state == nullptr) return std::nullopt;
+        return state->slow_path.inspect(
+            {record, record.fingerprint, hash_tags(record) + static_cast<std::uint64_t>(record.level), 0, 0});
     }
 
 private:
@@ -122,22 +118,18 @@ private:
 
     struct State {
         State(const Options& options, const Secrets& secrets, Parts& parts)
-            : rules(rules_of(parts)),
-              archive(parts.masker() != nullptr && (options.pass_novel || options.report_values)
-                          ? std::make_unique<evidence::Archive>(options, rules, secrets, workspaces)
-                          : nullptr),
-              table(options, archive.get()),
-              slow_path(options, secrets, parts, table) {
+            : templates(options, options.report_values && parts.masker() != nullptr, secrets, workspaces),
+              table(options, &templates),
+              slow_path(options, secrets, parts, table, templates, workspaces) {
+            // A custom normalizer's rules are unknown to us, so it has no stencils and no rows.
             if (parts.masker() == nullptr) return;
             const mask::Machine& machine = mask::machine_of(*parts.masker());
-            workspaces.create(options, rules, cpu::choose_kernel(stencil::kernels, machine.kernel->name),
-                              machine.uses_stencils);
+            workspaces.create(Templates::group_count(options), Templates::tally_count(options), machine.rules(),
+                              cpu::choose_kernel(stencil::kernels, machine.kernel->name));
         }
 
-        // A custom normalizer's rules are unknown to us, so it has no stencils and no places.
-        const mask::Rules& rules;
         Workspaces workspaces;
-        const std::unique_ptr<evidence::Archive> archive;
+        Templates templates;
         WindowTable table;
         SlowPath slow_path;
         Reentry reentry;
@@ -178,11 +170,12 @@ private:
         return {.verdict = Verdict::bypassed, .dry_run = options_.dry_run};
     }
 
-    [[STORMFOLD_NOINLINE]] Decision settle(State& state, const Hashed& hashed) noexcept {
-        Decision decision = hashed.untracked();
-        completes(
-            [&] { decision = state.slow_path.settle(hashed, [&](Reports& reports) { deliver(state, reports); }); });
-        hashed.witness.release();
+    [[STORMFOLD_NOINLINE]] Decision settle(State& state, Hashed& hashed) noexcept {
+        if (!hashed.fingerprint) hashed.fingerprint = parts_.fingerprint(hashed.record.text);
+        Decision decision{Verdict::untracked, *hashed.fingerprint, *hashed.fingerprint};
+        Reports reports = state.table.reports();
+        completes([&] { state.slow_path.settle(hashed, reports, decision, [&] { deliver(state, reports); }); });
+        if (!reports.empty()) deliver(state, reports);
         if (decision.verdict == Verdict::untracked) state.untracked.fetch_add(1, std::memory_order_relaxed);
         if (decision.should_log()) state.passed.add();
         decision.dry_run = options_.dry_run;
@@ -230,11 +223,11 @@ private:
             redact_tags(summary.tags, secrets_);
             report.finish([&](Time time) { return parts_.to_wall(time).value_or(by_calendar(time)); });
             redact_values(summary.values, secrets_);
-            if (report.sample_is_raw) {
-                // Raw text is dropped rather than shown if it cannot be masked.
-                const std::string raw = std::exchange(summary.sample, {});
-                completes([&] { summary.sample = line_headline(secrets_.redact(raw), parts_); });
-            }
+            if (const Description& about = report.description; about.first && parts_.masker() != nullptr)
+                completes([&] {
+                    summary.sample =
+                        headline_of(with_placeholders(about.first->text, about.varying, secrets_), reader_, parts_);
+                });
             state.summaries.fetch_add(1, std::memory_order_relaxed);
             if (!completes([&] { handler_(summary); })) {
                 state.handler_failures.fetch_add(1, std::memory_order_relaxed);
@@ -246,6 +239,7 @@ private:
     const Handler handler_;
     Parts& parts_;
     const Secrets secrets_;
+    const TraceReader reader_{options_.application_prefixes, options_.library_prefixes};
     std::atomic<bool> enabled_{true};
     std::atomic<bool> lock_stuck_{false};  // The last `flush` gave up on the table's lock.
     Calendar calendar_;

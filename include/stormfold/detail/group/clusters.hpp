@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stormfold/detail/engine/parts.hpp>
+#include <stormfold/detail/group/parts.hpp>
 #include <stormfold/detail/group/trace.hpp>
 #include <stormfold/detail/mix.hpp>
 #include <stormfold/detail/platform/try_lock.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/fields/structure.hpp>
 #include <stormfold/detail/text/json_members.hpp>
 #include <stormfold/detail/text/quote.hpp>
 #include <stormfold/detail/text/scan.hpp>
@@ -42,8 +43,7 @@ inline Text skip_to_message(Text masked) noexcept {
 
 /// A JSON record's message, and its error if that stands apart: `request failed: no route`. Empty if it has neither.
 inline std::string json_message(Text masked) {
-    static constexpr auto message_keys =
-        std::to_array<Text>({"msg", "message", "Message", "MESSAGE", "@message", "@m", "short_message", "event"});
+    using fields::message_keys;
     const auto is_error = [](Text key) { return key == "err" || key == "error"; };
     JsonMember message;
     Text error;

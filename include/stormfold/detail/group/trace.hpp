@@ -23,12 +23,9 @@ struct Trace {
     Signature signature{};
     std::uint64_t family = 0;    ///< The hard checks. No score joins traces of two families.
     std::uint64_t identity = 0;  ///< Traces with an equal one are one fault, with no embedder asked.
-    std::uint64_t setting = 0;   ///< All of the identity but `reason`, in which the slot learner may find more values.
-    std::string reason{};        ///< The root cause's message, with `value_mark` for each value.
-    std::string headline{};      ///< The exception, where it was thrown, and its message.
-    std::string path{};          ///< What tells this variant from others of its fault: its values and its callers.
+    std::uint64_t setting = 0;   ///< Its exceptions' types and its sites, which choose its template.
+    std::string path{};          ///< Its callers, which tell it from other variants of its fault.
     trace::Aliases aliases{};    ///< The hard check that is no equality: these must overlap.
-    std::string exact_text{};  ///< The part of the record whose masked numbers count towards `identity`; mostly empty.
 };
 
 /// Reads the stack traces of every runtime that we know. Thread-safe; takes time linear in the text.
@@ -40,20 +37,22 @@ public:
     TraceReader(std::vector<std::string> application_prefixes, std::vector<std::string> library_prefixes)
         : prefixes_{std::move(application_prefixes), std::move(library_prefixes)} {}
 
-    /// Nothing for a record that is not a trace.
+    /// Nothing for a record that is not a trace. With `headline`, that gets the exception, its site and its message.
     template <class N>
-    [[nodiscard]] std::optional<Trace> read(std::string_view text, const N& normalizer) const {
+    [[nodiscard]] std::optional<Trace> read(std::string_view text, const N& normalizer,
+                                            std::string* headline = nullptr) const {
         if (!trace::has_several_lines(text)) return std::nullopt;
         return read_lines(
             text,
             {&normalizer,
              [](const void* self, Text part, std::string& out) { static_cast<const N*>(self)->normalize(part, out); },
-             [](const void* self, Text part, std::string& out) { static_cast<const N*>(self)->display(part, out); }});
+             [](const void* self, Text part, std::string& out) { static_cast<const N*>(self)->display(part, out); }},
+            headline);
     }
 
 private:
-    [[nodiscard, STORMFOLD_NOINLINE]] std::optional<Trace> read_lines(std::string_view text,
-                                                                      const trace::Masks& masks) const {
+    [[nodiscard, STORMFOLD_NOINLINE]] std::optional<Trace> read_lines(std::string_view text, const trace::Masks& masks,
+                                                                      std::string* headline) const {
         std::string storage;
         runtimes::Stacks stacks;
         trace::SectionCutter::cut(trace::unwrap(text, storage), stacks);
@@ -64,14 +63,13 @@ private:
         std::optional<Trace> result{std::in_place};
         result->family = fault.family;
         result->identity = fault.identity;
+        result->setting = fault.setting;
         result->aliases = fault.aliases;
-        if (trace::is_about_connection(fault.thrown.message)) append(result->exact_text, fault.thrown.message);
-        write_headline(fault, masks, result->headline);
+        if (headline != nullptr) write_headline(fault, masks, *headline);
         write_path(fault, result->path);
         append(result->signature.type, clip(fault.thrown.type, longest_name));
-        trace::append_readable(result->signature.message, clip(fault.reason, longest_message));
-        result->setting = fault.setting;
-        result->reason = std::move(fault.reason);
+        for (const char& c : clip(fault.reason, longest_message))
+            append(result->signature.message, c == value_mark ? "<*>" : Text{&c, 1});
         result->signature.frames = std::move(fault.frames);
         result->signature.site = fault.site_index;
         return result;
@@ -113,11 +111,10 @@ private:
 
     static void write_path(const trace::Fault& fault, std::string& out) {
         out.reserve(longest_name);
-        trace::append_readable(out, fault.values);
         std::size_t callers = 0;
         for (std::size_t i = fault.site_index + 1; i < fault.frames.size() && callers < 4; ++i) {
             if (!fault.frames[i].application) continue;
-            if (callers++ == 0) append(out, out.empty() ? "via " : " via ");
+            if (callers++ == 0) append(out, "via ");
             append(out, callers > 1 ? " < " : "", shorten(fault.frames[i].function));
         }
     }

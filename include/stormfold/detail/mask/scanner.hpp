@@ -167,16 +167,11 @@ inline std::size_t write_other(Text text, std::size_t at, Output& out) {
     return {at, in_value ? Side::value : Side::word};
 }
 
-[[STORMFOLD_NOINLINE]] inline std::uint64_t hash_kept_values(Text text, const Rules& rules) noexcept {
-    std::uint64_t hash = 0;
-    for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
-        const Token token = token_at(text, at);
-        end = (std::max)(token.end, at + 1);
-        const bool is_text = token.size() > 0 || static_cast<unsigned char>(text[at]) >= 0x80;
-        if (!is_text || !is_in_kept_field(text, token, rules)) continue;
-        for (const char byte : text.slice(at, end)) hash = mix(hash, static_cast<unsigned char>(byte));
-    }
-    return hash;
+/// Whether `keep_fields` or `keep_after` is why a token is kept.
+inline bool is_kept_by_user(Text text, Token token, const Rules& rules) noexcept {
+    if (rules.has_kept_fields() && is_in_kept_field(text, token, rules)) return true;
+    return rules.has_kept_words() && text.skip(token.begin, is_letter) < token.end &&
+           rules.kept_word_ends_at(text, skip_link_back(text, token.begin));
 }
 
 inline void normalize_scalar(Text text, const Rules& rules, Output& out) {

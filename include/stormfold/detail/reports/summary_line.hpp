@@ -3,9 +3,9 @@
 // Writes a summary as one line, for a person to read.
 
 #include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/reports/values_line.hpp>
 #include <stormfold/detail/text/quote.hpp>
 #include <stormfold/detail/text/rfc3339.hpp>
-#include <stormfold/detail/values/line.hpp>
 #include <stormfold/summary.hpp>
 
 #include <chrono>

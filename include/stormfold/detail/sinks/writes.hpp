@@ -2,10 +2,10 @@
 
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/platform/fork.hpp>
+#include <stormfold/detail/platform/stripes.hpp>
 #include <stormfold/detail/platform/thread.hpp>
 #include <stormfold/detail/platform/try_lock.hpp>
 #include <stormfold/detail/platform/unloading.hpp>
-#include <stormfold/detail/window/stripes.hpp>
 
 #include <atomic>
 #include <chrono>

@@ -23,53 +23,51 @@ public:
     Cache(const mask::Rules& rules, const Kernel& kernel) noexcept : rules_(rules), compare_(kernel.compare) {}
 
     /// The result is valid until the next call of any member.
-    [[nodiscard]] Fit find(std::string_view record) noexcept {
+    [[nodiscard]] Fit find(std::string_view record, std::uint64_t context) noexcept {
         if (!is_in_range(record)) return {};
         ++clock_;
-        std::size_t hint = first_hint(record);
+        std::size_t hint = first_hint(record, context);
         for (unsigned tries = 0; tries < max_tries && store_.holds(hints_[hint]); ++tries) {
             const Id id = hints_[hint];
-            const Departure departure = compare(id, record);
-            if (departure == 0) {
+            const Mismatch mismatch = compare(id, record, context);
+            if (mismatch == 0) {
                 store_.entry(id).last_used = clock_;
-                return {&store_[id], &alignment_, store_.entry(id).serial, id};
+                return {&store_[id], &alignment_, id};
             }
-            hint = next_hint(id, departure, tries);
+            hint = next_hint(id, mismatch, tries);
         }
         return {};
     }
 
-    /// For a record that `find` did not know: points the hints at a stencil of this kinship that it fits, if any does.
-    [[STORMFOLD_NOINLINE]] bool relink(std::string_view record, std::uint64_t kinship) noexcept {
-        for (Id id = 0; is_in_range(record) && (id = store_.next_of_kin(id, kinship)) != 0;) {
-            if (compare(id, record) != 0) continue;
-            link(record, id);
-            return true;
+    /// For a record that `find` did not know: points the hints at a stencil of this family that it fits, if any does.
+    [[STORMFOLD_NOINLINE]] Fit find_by_family(std::string_view record, std::uint64_t context,
+                                              std::uint64_t family_key) noexcept {
+        for (Id id = 0; is_in_range(record) && (id = store_.next_of_family(id, family_key)) != 0;) {
+            if (compare(id, record, context) == 0) return link(record, context, id);
         }
-        return false;
+        return {};
     }
 
-    /// For a record that has repeated and that `find` did not know: points the hints at a stencil that it fits,
-    /// widening or cutting one if the budget allows.
-    [[STORMFOLD_NOINLINE]] void learn(const Lesson& lesson) noexcept {
-        if (!is_in_range(lesson.text)) return;
-        const std::size_t cost = lesson.text.size() + fixed_cost;
+    /// For a record that has repeated: a stencil that it fits, widened or cut if need be and if the budget allows.
+    [[STORMFOLD_NOINLINE]] Fit add(const Example& example) noexcept {
+        if (!is_in_range(example.text)) return {};
+        const std::size_t cost = example.text.size() + fixed_cost;
         budget_ = (std::min)(budget_ + cost / maskings_per_cut, full_budget);
-        if (relink(lesson.text, lesson.kinship) || budget_ < cost) return;
-
-        const std::uint32_t skeleton = skeleton_of(lesson.text);
-        for (Id id = 0; (id = store_.next_of_kin(id, lesson.kinship)) != 0;) {
+        const Fit known = find_by_family(example.text, example.context, example.family_key);
+        if (known.stencil != nullptr || budget_ < cost) return known;
+        const std::uint32_t skeleton = skeleton_of(example.text);
+        for (Id id = 0; (id = store_.next_of_family(id, example.family_key)) != 0;) {
             if (store_.entry(id).skeleton != skeleton) continue;
-            if (budget_ < cost) return;
+            if (budget_ < cost) return {};
             budget_ -= cost;
-            if (!cutter_.widen(store_[id], lesson, rules_)) continue;
-            keep(id, lesson, skeleton);
-            return;
+            if (cutter_.widen(store_[id], example, rules_)) return keep(id, example, skeleton);
         }
         budget_ -= (std::min)(budget_, cost / 4);
-        cutter_.copy(lesson);
-        keep(store_.vacancy(), lesson, skeleton);
+        cutter_.copy(example);
+        return keep(store_.vacancy(), example, skeleton);
     }
+
+    void remove(const Fit& fit) noexcept { store_.release(fit.id); }
 
 private:
     static constexpr unsigned max_tries = 8;
@@ -97,51 +95,51 @@ private:
     static std::size_t spread(std::uint64_t key) noexcept {
         return static_cast<std::size_t>(key * 0x9e3779b97f4a7c15 >> (64 - hint_bits));
     }
-    static std::size_t first_hint(std::string_view record) noexcept { return spread(record.size()); }
+    static std::size_t first_hint(std::string_view record, std::uint64_t context) noexcept {
+        return spread(record.size() + (context << 24U));
+    }
     /// The number of tries is part of the key, so that hints cannot lead in a circle.
-    static std::size_t next_hint(Id id, Departure departure, unsigned tries) noexcept {
-        return spread(std::uint64_t{departure} << 32U | std::uint64_t{tries} << 24U | std::uint64_t{id} << 16U);
+    static std::size_t next_hint(Id id, Mismatch mismatch, unsigned tries) noexcept {
+        return spread(std::uint64_t{mismatch} << 32U | std::uint64_t{tries} << 24U | std::uint64_t{id} << 16U);
     }
 
-    Departure compare(Id id, std::string_view record) noexcept {
-        return compare_(store_[id], record, rules_, alignment_);
+    Mismatch compare(Id id, std::string_view record, std::uint64_t context) noexcept {
+        return store_[id].context != context ? mismatch(0, 0) : compare_(store_[id], record, rules_, alignment_);
     }
 
-    void keep(Id id, const Lesson& lesson, std::uint32_t skeleton) noexcept {
+    Fit keep(Id id, const Example& example, std::uint32_t skeleton) noexcept {
         cutter_.write(store_.allocate(id, cutter_.block_size()));
-        store_.entry(id).kinship = lesson.kinship;
+        store_.entry(id).family_key = example.family_key;
         store_.entry(id).skeleton = skeleton;
-        store_.entry(id).serial = ++cuts_;
-        link(lesson.text, id);
+        return link(example.text, example.context, id);
     }
 
     /// Makes the record's chain of hints end at `target`, or start there if it has grown too long.
-    void link(std::string_view record, Id target) noexcept {
+    Fit link(std::string_view record, std::uint64_t context, Id target) noexcept {
         // Hints are never removed one by one. In a full table every new record would follow a long chain in vain.
         if (++links_ == hints_.size() / 2) {
             hints_ = {};
             links_ = 0;
         }
         store_.entry(target).last_used = clock_;
-        std::size_t hint = first_hint(record);
-        for (unsigned tries = 0; tries < max_tries; ++tries) {
+        std::size_t hint = first_hint(record, context);
+        for (unsigned tries = 0;; ++tries) {
             const Id id = hints_[hint];
             const bool in_use = store_.holds(id) && clock_ - store_.entry(id).last_used < idle_after;
-            const Departure departure = in_use ? compare(id, record) : 0;
-            if (departure == 0) {
-                hints_[hint] = target;
-                return;
+            const Mismatch mismatch = in_use ? compare(id, record, context) : 0;
+            if (mismatch == 0 || tries + 1 == max_tries) {
+                hints_[mismatch == 0 ? hint : first_hint(record, context)] = target;
+                break;
             }
-            hint = next_hint(id, departure, tries);
+            hint = next_hint(id, mismatch, tries);
         }
-        hints_[first_hint(record)] = target;
+        return compare(target, record, context) == 0 ? Fit{&store_[target], &alignment_, target} : Fit{};
     }
 
     const mask::Rules& rules_;
     decltype(Kernel::compare) compare_;
     std::uint64_t clock_ = 0;  // Counts look-ups.
     std::size_t budget_ = full_budget;
-    std::uint64_t cuts_ = 0;
     std::size_t links_ = 0;
     Alignment alignment_{};
     std::array<Id, std::size_t{1} << hint_bits> hints_{};

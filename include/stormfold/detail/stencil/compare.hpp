@@ -25,10 +25,10 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 
 /// 0 if a record fits. Otherwise it stands for where the record left the example and what it had there, which is the
 /// same for most repeats of that record and so tells which stencil to try next.
-using Departure = std::uint32_t;
+using Mismatch = std::uint32_t;
 
-constexpr Departure departure(std::size_t offset, char found) noexcept {
-    return static_cast<Departure>((offset + 1) << 8U | static_cast<unsigned char>(is_digit(found) ? '0' : found));
+constexpr Mismatch mismatch(std::size_t offset, char found) noexcept {
+    return static_cast<Mismatch>((offset + 1) << 8U | static_cast<unsigned char>(is_digit(found) ? '0' : found));
 }
 
 /// Eight bytes at once in an ordinary register, for any compiler and CPU. A byte's result is its top bit.
@@ -96,33 +96,31 @@ public:
 
     /// The last run goes first, from its end. Records that are alike share their header and not their message or
     /// frames, so the wrong stencil is usually left before any place of another length has been measured.
-    [[STORMFOLD_ALWAYS_INLINE]] Departure run(const mask::Rules& rules, Alignment& alignment) const noexcept {
+    [[STORMFOLD_ALWAYS_INLINE]] Mismatch run(const mask::Rules& rules, Alignment& alignment) const noexcept {
         const std::span<const Run> runs = stencil_.runs();
         const std::size_t last = runs.size() - 1;
         const std::size_t tail = std::min<std::size_t>(runs[last].size, record_.size());
         const std::size_t tail_at = record_.size() - tail;
-        if (const Departure left = backwards(tail_at, stencil_.size - tail, tail); left != 0) return left;
+        if (const Mismatch left = backwards(tail_at, stencil_.size - tail, tail); left != 0) return left;
 
         std::size_t at = 0;
         for (std::size_t index = 0; index < last; ++index) {
             const Run run = runs[index];
             alignment.runs[index] = static_cast<std::uint32_t>(at);
             const std::size_t size = std::min<std::size_t>(run.size, record_.size() - at);
-            if (const Departure left = forwards(at, run.begin, size); left != 0) return left;
+            if (const Mismatch left = forwards(at, run.begin, size); left != 0) return left;
             at += size;
             const std::size_t place = std::size_t{run.begin} + size;
-            if (run.then == Form::name && is_lower(mask::Text{record_}[at]) != is_lower(example_[place]))
-                return departure(place, 0);
             const std::size_t end = end_of_place(at, run, rules);
-            if (end == 0) return departure(place, mask::Text{record_}[at]);
+            if (end == 0) return mismatch(place, mask::Text{record_}[at]);
             at = end;
         }
-        if (at + runs[last].size != record_.size()) return departure(stencil_.size + record_.size() - at, 0);
+        if (at + runs[last].size != record_.size()) return mismatch(stencil_.size + record_.size() - at, 0);
         alignment.runs[last] = static_cast<std::uint32_t>(at);
 
         for (const Guard& guard : stencil_.guards()) {
             if (end_of_ruled(record_, alignment[guard.begin], guard.fate, rules) != alignment[guard.end]) {
-                return departure(std::size_t{runs[guard.begin.run].begin} + guard.begin.offset, 0);
+                return mismatch(std::size_t{runs[guard.begin.run].begin} + guard.begin.offset, 0);
             }
         }
         return 0;
@@ -172,8 +170,8 @@ private:
         return all >> (at - start) * Vector::bits & ~std::uint64_t{0} >> (64 - size * Vector::bits);
     }
 
-    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Departure forwards(std::size_t at, std::size_t offset,
-                                                              std::size_t size) const noexcept {
+    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Mismatch forwards(std::size_t at, std::size_t offset,
+                                                             std::size_t size) const noexcept {
         // Most runs between two places are a few bytes, far from the record's end.
         if (size < width && at + width <= record_.size()) [[likely]] {
             const std::uint64_t within = (std::uint64_t{1} << size * Vector::bits) - 1;
@@ -188,11 +186,11 @@ private:
         if (misfits == 0) misfits = unfit(at + done, offset + done, size - done);
         if (misfits == 0) return 0;
         done += static_cast<unsigned>(std::countr_zero(misfits)) / Vector::bits;
-        return departure(offset + done, record_[at + done]);
+        return mismatch(offset + done, record_[at + done]);
     }
 
-    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Departure backwards(std::size_t at, std::size_t offset,
-                                                               std::size_t size) const noexcept {
+    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Mismatch backwards(std::size_t at, std::size_t offset,
+                                                              std::size_t size) const noexcept {
         std::uint64_t misfits = 0;
         size = drop_blocks(at, offset, size);
         while (size > width && misfits == 0) {
@@ -202,7 +200,7 @@ private:
         if (misfits == 0) misfits = unfit(at, offset, std::exchange(size, 0));
         if (misfits == 0) return 0;
         size += static_cast<unsigned>(63 - std::countl_zero(misfits)) / Vector::bits;
-        return departure(offset + size, record_[at + size]);
+        return mismatch(offset + size, record_[at + size]);
     }
 
     const Stencil& stencil_;
@@ -211,8 +209,8 @@ private:
     const Classes* classes_;
 };
 
-[[STORMFOLD_NOINLINE]] inline Departure compare_portable(const Stencil& stencil, std::string_view record,
-                                                         const mask::Rules& rules, Alignment& alignment) noexcept {
+[[STORMFOLD_NOINLINE]] inline Mismatch compare_portable(const Stencil& stencil, std::string_view record,
+                                                        const mask::Rules& rules, Alignment& alignment) noexcept {
     static_assert(min_record_size >= PortableVector::width);
     return Comparison<PortableVector>{stencil, record}.run(rules, alignment);
 }

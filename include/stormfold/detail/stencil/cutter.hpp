@@ -16,34 +16,32 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 
 /// A record that has repeated, and what its stencil is to know.
-struct Lesson {
+struct Example {
     std::string_view text{};
     std::uint64_t fingerprint = 0;
-    /// Only a stencil with the same one is widened to admit this record: its fingerprint, unless names may differ.
-    std::uint64_t kinship = fingerprint;
-    std::uint64_t identity = 0;
-    NameTest is_name = nullptr;
-    /// A part of `text` whose numbers must stay as they are.
-    std::string_view exact{};
-    std::string_view note{};
+    std::uint64_t context = 0;
+    /// Only a stencil with the same one is widened to admit this record. Without `names`, it is the record's key.
+    std::uint64_t family_key = fingerprint;
+    std::span<const mask::Token> names{};  ///< The words that may differ too.
+    std::size_t note_size = 0;
 };
 
 /// Makes stencils, in scratch memory of its own, so that it never allocates. Not thread-safe.
 class Cutter {
 public:
     /// Prepares a stencil that only the record itself fits.
-    void copy(const Lesson& lesson) noexcept {
-        start(lesson);
+    void copy(const Example& example) noexcept {
+        start(example);
         header_.reach = header_.size;
         runs_[header_.run_count++] = {0, header_.size, Form::fixed, mask::Fate::kept};
     }
 
     /// Prepares a stencil with the record as its example, open wherever `old` is and wherever the two differ.
     /// False if they are too unlike, or if it would need more places or guards than a stencil holds.
-    [[nodiscard, STORMFOLD_NOINLINE]] bool widen(const Stencil& old, const Lesson& lesson,
+    [[nodiscard, STORMFOLD_NOINLINE]] bool widen(const Stencil& old, const Example& example,
                                                  const mask::Rules& rules) noexcept {
-        start(lesson);
-        const auto count = find_openings(old, lesson.text, rules, lesson.is_name, openings_);
+        start(example);
+        const auto count = find_openings(old, example.text, rules, example.names, openings_);
         if (!count) return false;
         header_.opening_count = static_cast<Offset>(*count);
         return mark_places(rules) && add_guards(old, rules);
@@ -51,7 +49,7 @@ public:
 
     [[nodiscard]] std::size_t block_size() const noexcept { return header_.block_size(); }
 
-    /// Writes the stencil that was prepared last. Its lesson's text must still be alive.
+    /// Writes the stencil that was prepared last. Its example's text must still be alive.
     void write(std::byte* block) const noexcept {
         std::memset(block, 0, block_size());
         std::memcpy(block, &header_, sizeof header_);
@@ -59,29 +57,28 @@ public:
         std::memcpy(block + header_.guards_at(), guards_.data(), header_.guard_count * sizeof(Guard));
         std::memcpy(block + header_.openings_at(), openings_.data(), header_.opening_count * sizeof(Opening));
         std::memcpy(block + header_.classes_at(), classes_.data(), header_.classes_size);
-        lesson_.text.copy(reinterpret_cast<char*>(block + header_.example_at()), header_.size);
-        lesson_.note.copy(reinterpret_cast<char*>(block + header_.note_at()), header_.note_size);
+        example_.text.copy(reinterpret_cast<char*>(block + header_.example_at()), header_.size);
     }
 
 private:
-    void start(const Lesson& lesson) noexcept {
-        lesson_ = lesson;
+    void start(const Example& example) noexcept {
+        example_ = example;
         header_ = {};
-        header_.fingerprint = lesson.fingerprint;
-        header_.identity = lesson.identity;
-        header_.size = static_cast<Offset>(lesson.text.size());
-        header_.note_size = static_cast<Offset>((std::min)(lesson.note.size(), max_record_size));
+        header_.fingerprint = example.fingerprint;
+        header_.context = example.context;
+        header_.size = static_cast<Offset>(example.text.size());
+        header_.note_size = static_cast<Offset>((std::min)(example.note_size, max_record_size));
     }
 
     /// Fills in the classes and the runs.
     bool mark_places(const mask::Rules& rules) noexcept {
-        const mask::Text text{lesson_.text};
+        const mask::Text text{example_.text};
         std::fill_n(classes_.begin(), text.size(), Classes{0});
         run_begin_ = 0;
         for (const Opening& opening : std::span(openings_).first(header_.opening_count)) {
             const mask::Token token = mask::token_at(text, opening.begin);
             const mask::Ruling ruling = mask::rule_on(text, token, rules);
-            if (is_exact(opening) || follows_stray_escape(opening.begin)) return false;
+            if (follows_stray_escape(opening.begin)) return false;
             header_.has_names = header_.has_names || opening.form == Form::name;
             if (opening.form == Form::ruled || opening.form == Form::name) {
                 std::fill(&classes_[opening.begin], classes_.data() + opening.end, any_byte);
@@ -103,15 +100,9 @@ private:
         return end_run({text.size(), text.size()}, Form::fixed, mask::Fate::kept);
     }
 
-    [[nodiscard]] bool is_exact(const Opening& opening) const noexcept {
-        if (lesson_.exact.empty() || opening.form == Form::name) return false;
-        const auto begin = static_cast<std::size_t>(lesson_.exact.data() - lesson_.text.data());
-        return opening.end > begin && opening.begin < begin + lesson_.exact.size();
-    }
-
     /// A place just after an escape byte that starts no colour code might turn it into one, and so change the tokens.
     [[nodiscard]] bool follows_stray_escape(std::size_t at) const noexcept {
-        const mask::Text text{lesson_.text};
+        const mask::Text text{example_.text};
         const std::size_t bracket =
             text.skip_back(at, [](char c) { return is_alnum(c) || is_colour_parameter(c); }, SIZE_MAX) - 1;
         return text[bracket] == '[' && text[bracket - 1] == escape_byte &&
@@ -146,7 +137,7 @@ private:
             const std::size_t at = header_.size - shared - 1;
             const std::size_t old_at = old.size - shared - 1;
             const Classes old_classes = old_at < old.classes_size ? old.classes()[old_at] : Classes{0};
-            if (classes_[at] != old_classes || (old_classes == 0 && lesson_.text[at] != old.example()[old_at])) break;
+            if (classes_[at] != old_classes || (old_classes == 0 && example_.text[at] != old.example()[old_at])) break;
         }
         shared -= std::min<std::size_t>(shared, old.reach);
         if (old.guard_count == 0) return shared;
@@ -156,7 +147,7 @@ private:
 
     /// Stops where the rest was proved for `old`, which spares most of a trace every cut but its first.
     bool add_guards(const Stencil& old, const mask::Rules& rules) noexcept {
-        const mask::Text text{lesson_.text};
+        const mask::Text text{example_.text};
         const mask::Text old_text{old.example()};
         const std::size_t proved = proved_tail(old);
         for (std::size_t at = 0, old_at = 0; at < text.size();) {
@@ -192,7 +183,7 @@ private:
             const auto moved = [&](std::size_t at) {
                 return at > stretch.begin ? at + stretch.length - stretch.size : at;
             };
-            Probe probe{lesson_.text, classes_.data(), stretch};
+            Probe probe{example_.text, classes_.data(), stretch};
             if (!always_rules(probe, {moved(token.begin), moved(token.end)}, {ruling.fate, moved(ruling.end)}, rules))
                 return false;
             const std::size_t reach = std::min<std::size_t>(probe.reach_before(token.begin), header_.size);
@@ -212,7 +203,7 @@ private:
         return true;
     }
 
-    Lesson lesson_;
+    Example example_;
     Stencil header_{};
     std::size_t run_begin_ = 0;
     // Left uninitialised, so that their pages are not resident until a stencil needs them.

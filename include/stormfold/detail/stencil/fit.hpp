@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
@@ -14,15 +15,15 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 struct Fit {
     const Stencil* stencil = nullptr;  ///< Null if the record fits none.
     const Alignment* alignment = nullptr;
-    std::uint64_t serial = 0;  ///< No two stencils of one cache ever have the same.
     Id id = 0;
 
-    /// For a position in the record that is not inside a place of another length.
-    [[nodiscard]] Anchor anchor(std::size_t at) const noexcept {
+    /// Nothing for a position in the record that is inside a place of another length.
+    [[nodiscard]] std::optional<Anchor> anchor(std::size_t at) const noexcept {
         const std::span<const Run> runs = stencil->runs();
         Offset run = 0;
         while (run + 1U < runs.size() && at >= alignment->runs[run + 1U]) ++run;
-        return {run, static_cast<Offset>(at - alignment->runs[run])};
+        const auto offset = static_cast<Offset>(at - alignment->runs[run]);
+        return offset <= runs[run].size ? std::optional(Anchor{run, offset}) : std::nullopt;
     }
 
     /// Whether all records that fit have the same bytes between two anchors.
@@ -35,15 +36,20 @@ struct Fit {
                });
     }
 
-    /// Whether `test(token in the record, text in the example)` holds for every `Form::name`.
+    /// Whether every place of another length between two anchors holds only digits.
+    [[nodiscard]] bool has_only_digits_open(Anchor begin, Anchor end) const noexcept {
+        const std::span<const Run> runs = stencil->runs().subspan(begin.run, end.run - begin.run);
+        return std::all_of(runs.begin(), runs.end(), [](const Run& run) { return most_digits(run.then) != 0; });
+    }
+
+    /// Whether `test(text)` holds for what the record has in every `Form::name`.
     template <class Test>
-    [[nodiscard]] bool all_names(const Test& test) const {
+    [[nodiscard]] bool all_names(std::string_view record, const Test& test) const {
         const std::span<const Run> runs = stencil->runs();
         for (std::size_t run = 0; run + 1 < runs.size(); ++run) {
-            if (runs[run].then != Form::name) continue;
-            const std::size_t begin = std::size_t{runs[run].begin} + runs[run].size;
-            const mask::Token name{alignment->runs[run] + runs[run].size, alignment->runs[run + 1]};
-            if (!test(name, stencil->example().substr(begin, runs[run + 1].begin - begin))) return false;
+            const std::size_t begin = alignment->runs[run] + runs[run].size;
+            if (runs[run].then == Form::name && !test(record.substr(begin, alignment->runs[run + 1] - begin)))
+                return false;
         }
         return true;
     }

@@ -15,9 +15,6 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 
-/// Says whether the word at `token` of `text` may be a `Form::name`.
-using NameTest = bool (*)(std::string_view text, mask::Token token) noexcept;
-
 /// Where a number's digits begin: after its `0x`, if it has one.
 inline std::size_t digits_begin(std::string_view token) noexcept { return token.starts_with("0x") ? 2 : 0; }
 
@@ -71,10 +68,11 @@ inline std::optional<Opening> widened(Opening opening, std::string_view before, 
 }
 
 /// Walks `old`'s example and `record` side by side, and writes the openings that `record` needs as the example of a
-/// stencil that admits both. Gives their number, or nothing if the two differ in more than their values and, where
-/// `is_name` is given, their names.
+/// stencil that admits both. Gives their number, or nothing if the two differ in more than their values and in
+/// `names`, which are words of `record`.
 [[STORMFOLD_NOINLINE]] inline std::optional<std::size_t> find_openings(const Stencil& old, std::string_view record,
-                                                                       const mask::Rules& rules, NameTest is_name,
+                                                                       const mask::Rules& rules,
+                                                                       std::span<const mask::Token> names,
                                                                        std::span<Opening> out) noexcept {
     const mask::Text example{old.example()};
     const mask::Text text{record};
@@ -105,8 +103,8 @@ inline std::optional<Opening> widened(Opening opening, std::string_view before, 
             }
             if (const auto wider = widened(opening, example.slice(old_at, old_end), now, ruling.fate)) {
                 opening = *wider;
-            } else if (is_name != nullptr && ruling.fate == mask::Fate::identifier && is_name(record, token) &&
-                       is_name(old.example(), old_token) && is_lower(text[at]) == is_lower(example[old_at])) {
+            } else if (ruling.fate == mask::Fate::identifier &&
+                       std::any_of(names.begin(), names.end(), [&](mask::Token name) { return name.begin == at; })) {
                 opening.form = Form::name;
             } else {
                 return std::nullopt;

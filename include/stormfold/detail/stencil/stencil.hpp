@@ -43,8 +43,7 @@ enum class Form : std::uint8_t {
     digits,  ///< Its runs of digits change their length, as in `7ms` and `1250ms`.
     long_digits,  ///< The same, for runs that are longer than `digits` accepts.
     ruled,        ///< It holds whatever the rules mask as a whole: `Jan` and `Feb`, or the value of a user's field.
-    name,  ///< It is a word that is not masked, so the stencil cannot give the fingerprint. Its first letter keeps its
-           ///< case.
+    name,         ///< It is a word that is not masked, so the stencil cannot give the fingerprint.
 };
 
 /// The longest run that a place of digits accepts, or 0 for another form. The cutter must try every length, and seven
@@ -107,7 +106,7 @@ struct Alignment {
 /// A stencil is this header and the arrays after it, in one block that holds no pointer and may be moved as bytes.
 struct Stencil {
     std::uint64_t fingerprint;  ///< The example's, and that of every record that fits unless `has_names`.
-    std::uint64_t identity;     ///< With `has_names`, the `Trace::identity` of every record that fits.
+    std::uint64_t context;      ///< Only records with this level and these tags fit.
     Offset size;                ///< Of the example.
     Offset classes_size;        ///< From here on no byte has a class.
     Offset run_count;
@@ -125,8 +124,10 @@ struct Stencil {
     }
     [[nodiscard]] std::string_view example() const noexcept { return {at<char>(example_at()), size}; }
     [[nodiscard]] const Classes* classes() const noexcept { return at<Classes>(classes_at()); }
-    /// Text that the stencil's owner keeps with it.
-    [[nodiscard]] std::string_view note() const noexcept { return {at<char>(note_at()), note_size}; }
+    /// Bytes that the stencil's owner keeps with it, and may change. They start as zeros.
+    [[nodiscard]] std::span<std::byte> note() const noexcept {
+        return {const_cast<std::byte*>(at<std::byte>(note_at())), note_size};
+    }
 
     [[nodiscard]] std::size_t guards_at() const noexcept { return sizeof(Stencil) + run_count * sizeof(Run); }
     [[nodiscard]] std::size_t openings_at() const noexcept { return guards_at() + guard_count * sizeof(Guard); }
@@ -134,7 +135,9 @@ struct Stencil {
         return openings_at() + opening_count * sizeof(Opening) + padding;
     }
     [[nodiscard]] std::size_t classes_at() const noexcept { return example_at() + size + padding; }
-    [[nodiscard]] std::size_t note_at() const noexcept { return classes_at() + classes_size + classes_padding; }
+    [[nodiscard]] std::size_t note_at() const noexcept {
+        return (classes_at() + classes_size + classes_padding + 7) / 8 * 8;
+    }
     [[nodiscard]] std::size_t block_size() const noexcept { return note_at() + note_size; }
 
 private:

@@ -18,11 +18,10 @@ public:
     static constexpr std::size_t arena_size = std::size_t{512} * 1024;
 
     struct Entry {
-        std::uint64_t kinship = 0;
+        std::uint64_t family_key = 0;
         std::uint32_t skeleton = 0;
         std::uint32_t offset = 0;  ///< In the arena; 0 while the entry is free.
         std::uint64_t last_used = 0;
-        std::uint64_t serial = 0;
     };
 
     [[nodiscard]] bool holds(Id id) const noexcept { return entries_[id].offset != 0; }
@@ -32,10 +31,10 @@ public:
         return *reinterpret_cast<const Stencil*>(&arena_[entries_[id].offset]);
     }
 
-    /// The first stencil of this kinship after `id`, or 0.
-    [[nodiscard]] Id next_of_kin(Id id, std::uint64_t kinship) const noexcept {
+    /// The first stencil of this family_key after `id`, or 0.
+    [[nodiscard]] Id next_of_family(Id id, std::uint64_t family_key) const noexcept {
         ++id;
-        while (id != 0 && (entries_[id].kinship != kinship || !holds(id))) ++id;
+        while (id != 0 && (entries_[id].family_key != family_key || !holds(id))) ++id;
         return id;
     }
 
@@ -65,6 +64,11 @@ public:
         return &arena_[entries_[id].offset];
     }
 
+    void release(Id id) noexcept {
+        if (holds(id)) live_ -= block_at(entries_[id].offset - sizeof(Block)).size;
+        entries_[id].offset = 0;
+    }
+
 private:
     /// Stands before each stencil, live or not, so that the arena can be walked.
     struct alignas(Stencil) Block {
@@ -86,11 +90,6 @@ private:
             if (holds(id) && (least == 0 || entries_[id].last_used < entries_[least].last_used)) least = id;
         }
         return least;
-    }
-
-    void release(Id id) noexcept {
-        if (holds(id)) live_ -= block_at(entries_[id].offset - sizeof(Block)).size;
-        entries_[id].offset = 0;
     }
 
     void compact() noexcept {

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <stormfold/decision.hpp>
-#include <stormfold/detail/evidence/observation.hpp>
-#include <stormfold/detail/window/key.hpp>
+#include <stormfold/detail/group/key.hpp>
+#include <stormfold/detail/platform/ticks.hpp>
 #include <stormfold/detail/window/report.hpp>
-#include <stormfold/detail/window/ticks.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -23,11 +22,9 @@ struct Arrival {
     Key alias = 0;          ///< Shared with the other variants of its fault.
     Key relative = 0;       ///< A bucket whose group it may join, if its alias has none.
     std::string difference{};
-    std::optional<Label> label{};                  ///< Set when it may open a group.
-    evidence::Observation* observation = nullptr;  ///< Set if the table has an `Archive`.
-    Novelty novelty{};                             ///< Filled in for a record that turns out to be `novel`.
-    Statement repeated{};                          ///< Filled in with its group's, if it is the first to repeat that.
-    bool has_new_pattern = false;                  ///< Its alias is a learned pattern that has no group yet.
+    std::optional<Label> label{};    ///< Set when it may open a group.
+    Candidate* candidate = nullptr;  ///< Null only for a table with no templates.
+    bool by_words = true;            ///< False for a trace that its signature has placed.
 };
 
 struct Outcome {

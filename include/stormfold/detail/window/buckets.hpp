@@ -1,10 +1,10 @@
 #pragma once
 
+#include <stormfold/detail/group/key.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/prefetch.hpp>
-#include <stormfold/detail/window/key.hpp>
-#include <stormfold/detail/window/stripes.hpp>
-#include <stormfold/detail/window/ticks.hpp>
+#include <stormfold/detail/platform/stripes.hpp>
+#include <stormfold/detail/platform/ticks.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -14,26 +14,13 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-namespace evidence {
-class Dossier;
-}  // namespace evidence
+namespace fields {
+struct Pattern;
+}  // namespace fields
 
 /// The position of a bucket or of a group.
 using Index = std::uint32_t;
 inline constexpr Index nowhere = ~Index{0};
-
-/// Records counted, and when the first and the last of them came.
-struct Harvest {
-    std::uint64_t count = 0;
-    Ticks first = never;
-    Ticks last = at_once;
-
-    void add(const Harvest& other) noexcept {
-        count += other.count;
-        first = (std::min)(first, other.first);
-        last = (std::max)(last, other.last);
-    }
-};
 
 /// The lock-free half of the window table: keys, and the counters that repeats land on.
 ///
@@ -65,7 +52,7 @@ public:
         std::atomic<std::uint64_t> group_fingerprint{0};
         std::atomic<Ticks> due{0};     ///< From then on a record needs the keeper.
         std::atomic<Ticks> window{0};  ///< Counts only where backoff has made it longer than the shortest.
-        std::atomic<const evidence::Dossier*> dossier{nullptr};  ///< Null if the group is not watched.
+        std::atomic<fields::Pattern*> pattern{nullptr};
         std::atomic<Index> group{0};
         std::atomic<bool> repeated{false};  ///< Set before the first count. Until then the bucket is on probation.
     };
@@ -180,8 +167,8 @@ public:
     }
 
     /// Takes the counts and leaves the bucket in service.
-    [[nodiscard]] Harvest harvest(Index index) noexcept {
-        Harvest tally;
+    [[nodiscard]] Occurrences harvest(Index index) noexcept {
+        Occurrences tally;
         for (unsigned stripe = 0; stripe < stripes_; ++stripe) {
             Cell& each = cell(stripe, index);
             if ((each.word.load(acquire) & max_count) == 0) continue;
@@ -192,9 +179,9 @@ public:
     }
 
     /// Takes the counts and empties the bucket: steps a and b.
-    [[nodiscard]] Harvest retire(Index index) noexcept {
+    [[nodiscard]] Occurrences retire(Index index) noexcept {
         keys_[index].store(0, relaxed);
-        Harvest tally;
+        Occurrences tally;
         for (unsigned stripe = 0; stripe < stripes_; ++stripe) {
             Cell& each = cell(stripe, index);
             const std::uint64_t next_generation = (each.word.load(relaxed) | max_count) + 1;

@@ -5,7 +5,6 @@
 #include <stormfold/detail/platform/prefetch.hpp>
 #include <stormfold/detail/window/arrival.hpp>
 #include <stormfold/detail/window/buckets.hpp>
-#include <stormfold/detail/window/clerk.hpp>
 #include <stormfold/detail/window/histories.hpp>
 #include <stormfold/detail/window/pace.hpp>
 #include <stormfold/detail/window/report.hpp>
@@ -33,14 +32,14 @@ public:
     /// Bounds the time that any one group takes under the lock.
     static constexpr Index max_members = 512;
 
-    /// With no `archive`, no record is novel and no summary has values.
-    Groups(Buckets& buckets, const Timing& timing, std::optional<std::uint64_t> id_seed, evidence::Archive* archive)
+    /// With no `templates`, no record is novel and no summary has values.
+    Groups(Buckets& buckets, const Timing& timing, std::optional<std::uint64_t> id_seed, Templates* templates)
         : buckets_(buckets),
           timing_(timing),
           histories_(buckets.size() / 2, timing),
           ids_(id_seed),
           roster_(buckets, timing_),
-          clerk_(archive, roster_),
+          templates_(templates),
           batches_(timing.batch_limit != 0 ? buckets.size() : 0) {
         // Each group has a bucket, so neither ever grows past this.
         groups_.reserve(buckets.size());
@@ -60,21 +59,29 @@ public:
         return batches_[group].fetch_add(1, std::memory_order_relaxed) + 1 >= timing_.batch_limit;
     }
 
-    /// Passes or counts a record. Nothing if it has no open group and no label to open one with.
-    [[nodiscard]] std::optional<Outcome> place(Arrival& arrival, Reports& reports) noexcept {
+    /// Passes or counts a record. Nothing if it has no open group and no label to open one with. Without `may_merge`,
+    /// groups that turn out to be one stay apart until a later call. It throws only before the record is counted.
+    [[nodiscard]] std::optional<Outcome> place(Arrival& arrival, bool may_merge, Reports& reports) {
+        Index bucket = nowhere;
         for (const Key key : {arrival.key, arrival.alias, arrival.relative}) {
-            const Index bucket = key == 0 ? nowhere : buckets_.find(key);
-            if (bucket == nowhere) continue;
-            const Index group = roster_.group_of(bucket);
-            groups_[group].lag = arrival.lag;
-            const bool needs_tending =
-                buckets_.is_idle(bucket, arrival.now) || arrival.now >= groups_[group].pace.next_report();
-            if (needs_tending && !tend(group, arrival.now, reports)) continue;
-            return offer(group, arrival, key != arrival.key, reports);
+            if (bucket == nowhere && key != 0) bucket = if_open(buckets_.find(key), arrival, reports);
         }
+        Candidate* const candidate = arrival.candidate;
+        const fields::Pattern* const known = bucket == nowhere ? nullptr : groups_[roster_.group_of(bucket)].pattern;
+        const bool is_routine =
+            candidate == nullptr || (known != nullptr && known->version == candidate->routine_version);
+        if (known != nullptr && !is_routine) learn(*known->owner, known, *candidate, may_merge);
+        if (bucket == nowhere && candidate != nullptr && candidate->nearest && candidate->nearest->is_live()) {
+            fields::Template& statement = *candidate->nearest;
+            learn(statement, nullptr, *candidate, may_merge);
+            const fields::Pattern* const found = statement.group_of(candidate->row, candidate->identity);
+            if (found != nullptr) bucket = if_open(groups_[found->group].first, arrival, reports);
+            if (bucket != nowhere) arrival.alias = found->alias;
+            arrival.by_words = true;
+        }
+        if (bucket != nowhere) return offer(roster_.group_of(bucket), arrival, is_routine, reports);
         if (!arrival.label) return std::nullopt;
-        open(arrival, reports);
-        return Outcome{Verdict::first, arrival.fingerprint};
+        return Outcome{open(arrival, reports) ? Verdict::first : Verdict::untracked, arrival.fingerprint};
     }
 
     /// A group lives on its records' own times, so that one fed from a backed-up queue does not look idle.
@@ -94,13 +101,18 @@ public:
         const Index from_bucket = buckets_.find(from);
         const Index into_bucket = buckets_.find(into);
         if (from_bucket == nowhere || into_bucket == nowhere) return;
-        const Index source_index = roster_.group_of(from_bucket);
-        const Index index = roster_.group_of(into_bucket);
+        merge_groups(roster_.group_of(from_bucket), roster_.group_of(into_bucket));
+    }
+
+private:
+    void merge_groups(Index source_index, Index index) noexcept {
         Group& source = groups_[source_index];
         Group& target = groups_[index];
         if (source_index == index || source.size + target.size > max_members) return;
-
-        clerk_.merge(source, target);
+        if (templates_ != nullptr) {
+            count_records(source);
+            completes([&] { templates_->merge(*source.pattern, *target.pattern); });
+        }
         roster_.for_members(source, [&](Index member) { roster_.link(member, target, index); });
         target.pending.add(source.pending);
         target.pace.note_suppressed(source.pending.count);
@@ -111,7 +123,33 @@ public:
         release(source_index);
     }
 
-private:
+    /// A bucket of the same group, unless that was due to close.
+    Index if_open(Index bucket, const Arrival& arrival, Reports& reports) noexcept {
+        if (bucket == nowhere) return nowhere;
+        const Index index = roster_.group_of(bucket);
+        groups_[index].lag = arrival.lag;
+        const bool is_due = buckets_.is_idle(bucket, arrival.now) || arrival.now >= groups_[index].pace.next_report();
+        return is_due && !tend(index, arrival.now, reports) ? nowhere : groups_[index].first;
+    }
+
+    void count_records(Group& group) noexcept {
+        roster_.harvest(group);
+        group.pattern->records = group.records;
+        group.pattern->has_rows = group.pending.count != 0;
+    }
+
+    /// Teaches a template a record. When a field becomes data, the groups that it kept apart join the oldest of them.
+    void learn(fields::Template& statement, const fields::Pattern* known, Candidate& candidate, bool may_merge) {
+        statement.for_each_pattern([&](const fields::Pattern& pattern) { count_records(groups_[pattern.group]); });
+        templates_->learn(statement, known, candidate);
+        if (!may_merge || !std::exchange(statement.learned.may_merge, false)) return;
+        statement.for_each_pattern([&](const fields::Pattern& pattern) {
+            const Index twin = statement.find(pattern.words)->group;
+            const bool is_older = groups_[pattern.group].started < groups_[twin].started;
+            merge_groups(is_older ? twin : pattern.group, is_older ? pattern.group : twin);
+        });
+    }
+
     /// Closes the group if its window has run out, or else ends its interval if that has. Says whether it is open.
     bool tend(Index index, Ticks now, Reports& reports) noexcept {
         if (expire(index, now, reports)) return false;
@@ -125,7 +163,6 @@ private:
                 if (stale && group.size > 1) roster_.remove(bucket, group);
             });
             group.pace.start_interval(timing_, now);
-            clerk_.request_dossier(group);
             roster_.announce(group);
         }
         schedule(index, roster_.last_seen(group));
@@ -161,9 +198,14 @@ private:
             group.pending = {0, *ended, *ended};
         }
         Report& out = reports.add();
-        const std::uint64_t uncovered = clerk_.describe(group, out);
+        std::uint64_t uncovered = 0;
+        if (group.pattern != nullptr) {
+            templates_->describe(*group.pattern, out.description);
+            roster_.harvest(group);
+            templates_->start_period(*group.pattern);
+            if (templates_->has_rows()) uncovered = group.pending.count - out.description.values.covered.count;
+        }
         group.total += group.pending.count;
-        out.sample_is_raw = group.label.sample_is_raw;
         out.storm_started = (std::min)(group.started, group.pending.first);
         out.storm_ended = ended;
         out.summary = {.fingerprint = group.fingerprint,
@@ -203,20 +245,35 @@ private:
         if (index == nowhere) return;
         prefetch(&groups_[index]);
         prefetch(&wakes_[index]);
-        const Label& old = groups_[index].label;
-        prefetch(old.sample.data());
-        prefetch(old.statement.text.data());
-        if (!old.tags.empty()) prefetch(old.tags.data());
+        if (const Label& old = groups_[index].label; !old.tags.empty()) prefetch(old.tags.data());
     }
 
-    void open(Arrival& arrival, Reports& reports) noexcept {
+    /// Closes some groups that have had one record, until the first records take no more memory than they may.
+    void make_room(const fields::Example& example, Reports& reports) noexcept {
+        for (Index tried = 0;
+             tried < (std::min)(extent(), Index{256}) && !templates_->has_room_for(example) && reports.size() < 4;
+             ++tried) {
+            Group& group = groups_[++evicted_ % extent()];
+            roster_.harvest(group);
+            if (group.size == 0 || group.records > 1) continue;
+            ++evictions_;
+            close(evicted_ % extent(), reports);
+        }
+    }
+
+    /// False if there is no memory for its template.
+    bool open(Arrival& arrival, Reports& reports) {
         // The bucket first: evicting one is what frees a group when all are in use.
         const Index vacancy = buckets_.vacancy(arrival.key, arrival.now).index;
         prefetch_for_opening(vacancy, arrival.alias != 0 ? arrival.alias : arrival.key);
         const Index bucket = vacate(vacancy, nowhere, arrival, reports);
-        Index index = free_;
-        if (index == nowhere) {
-            index = extent();
+        if (templates_ != nullptr) make_room(*arrival.candidate->example, reports);
+        const Index index = free_ != nowhere ? free_ : extent();
+        fields::Pattern* const pattern =
+            templates_ != nullptr ? templates_->open(*arrival.candidate, arrival.fingerprint, arrival.alias, index)
+                                  : nullptr;
+        if (templates_ != nullptr && pattern == nullptr) return false;
+        if (free_ == nowhere) {
             groups_.emplace_back();
             wakes_.push_back(never);
         } else {
@@ -231,7 +288,7 @@ private:
         group.started = arrival.now;
         group.total = 0;
         group.records = 1;
-        clerk_.request_dossier(group);
+        group.pattern = pattern;
         group.passed = 1;
         group.lag = arrival.lag;
         schedule(index, arrival.now);
@@ -239,14 +296,19 @@ private:
         add(bucket, arrival.key, index, arrival);
         roster_.variant(bucket).passed = 1;
         if (arrival.alias != 0) alias_of(index, arrival, reports);
+        return true;
     }
 
-    Outcome offer(Index index, Arrival& arrival, bool joined, Reports& reports) noexcept {
+    Outcome offer(Index index, Arrival& arrival, bool is_routine, Reports& reports) {
         Group& group = groups_[index];
-        if (!group.label.statement.text.empty()) {
-            std::swap(arrival.repeated, group.label.statement);
-            arrival.repeated.key = group.key;
+        Candidate* const candidate = arrival.candidate;
+        if (!is_routine) {
+            group.pattern->records = group.records;
+            if (!templates_->judge(*group.pattern, *candidate, arrival.by_words))
+                return {Verdict::untracked, group.fingerprint};
         }
+        if (candidate != nullptr) templates_->prepare_row(*candidate);
+        const bool joined = buckets_.find(arrival.key) == nowhere;
         const Index own = variant_of(index, arrival, reports);
         const Index alias = joined && arrival.alias != 0 ? alias_of(index, arrival, reports) : nowhere;
         if (own != nowhere) buckets_.touch(own, arrival.now);
@@ -255,9 +317,13 @@ private:
 
         if (group.pace.follows_rate()) roster_.harvest(group);
         const Ticks due = group.pace.due();
-        const Verdict verdict = clerk_.weigh(group, arrival, group.pace.judge(timing_, group.records, arrival.now));
+        Verdict verdict = group.pace.judge(timing_, group.records, arrival.now);
         if (group.pace.due() != due) roster_.announce(group);
+        const bool is_news = !is_routine && candidate->news;
+        if (!is_routine && (is_news || verdict != Verdict::repeat)) fields::Learner::show(candidate->row);
+        if (is_news && verdict == Verdict::repeat && timing_.pass_novel) verdict = Verdict::novel;
         if (verdict == Verdict::repeat) {
+            if (candidate != nullptr) templates_->add_row(*group.pattern, *candidate, arrival.now);
             roster_.credit(group, own, {1, arrival.now, arrival.now});
             // A counter whose cell is full comes here too.
             if (const Index counted_on = own != nowhere ? own : alias; counted_on != nowhere) {
@@ -306,7 +372,8 @@ private:
 
     /// The arrival's alias bucket, made if the group has room.
     Index alias_of(Index index, Arrival& arrival, Reports& reports) noexcept {
-        if (const Index bucket = buckets_.find(arrival.alias); bucket != nowhere) return bucket;
+        if (const Index bucket = buckets_.find(arrival.alias); bucket != nowhere)
+            return roster_.group_of(bucket) == index ? bucket : nowhere;
         if (groups_[index].size >= max_members) return nowhere;
         const Index bucket = vacate(buckets_.vacancy(arrival.alias, arrival.now).index, index, arrival, reports);
         return add(bucket, arrival.alias, index, arrival);
@@ -352,7 +419,7 @@ private:
         Group& group = groups_[index];
         group.pending = {};
         group.size = group.variants = 0;
-        clerk_.close(group);
+        if (group.pattern != nullptr) templates_->close(*std::exchange(group.pattern, nullptr));
         group.first = std::exchange(free_, index);
         wakes_[index] = never;
         if (!batches_.empty()) batches_[index].store(0, std::memory_order_relaxed);
@@ -368,11 +435,12 @@ private:
     Histories histories_;
     SummaryIds ids_;
     Roster roster_;
-    Clerk clerk_;
+    Templates* templates_;
     std::vector<Group> groups_;
     std::vector<Ticks> wakes_;  // Apart from the groups, so that a sweep reads little memory.
     std::vector<std::atomic<std::uint64_t>> batches_;
     Index free_ = nowhere;
+    Index evicted_ = 0;  // Where `make_room` goes on.
     std::uint64_t evictions_ = 0;
 };
 

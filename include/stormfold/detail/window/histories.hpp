@@ -1,10 +1,10 @@
 #pragma once
 
+#include <stormfold/detail/group/key.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/prefetch.hpp>
-#include <stormfold/detail/window/key.hpp>
+#include <stormfold/detail/platform/ticks.hpp>
 #include <stormfold/detail/window/pace.hpp>
-#include <stormfold/detail/window/ticks.hpp>
 
 #include <algorithm>
 #include <cstddef>

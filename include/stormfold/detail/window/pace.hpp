@@ -1,8 +1,8 @@
 #pragma once
 
 #include <stormfold/decision.hpp>
+#include <stormfold/detail/platform/ticks.hpp>
 #include <stormfold/detail/window/recent_rate.hpp>
-#include <stormfold/detail/window/ticks.hpp>
 #include <stormfold/options.hpp>
 
 #include <algorithm>
@@ -25,6 +25,7 @@ struct Timing {
           batch_limit(options.batch_limit),
           pass_first(options.pass_first),
           closing_notice(options.closing_notice),
+          pass_novel(options.pass_novel),
           always_folds_from(options.min_level ? Level::trace : Level::warn) {
         const Ticks shortest = (std::min)({window, report_interval, refresh_interval == 0 ? never : refresh_interval});
         while (at_step(shortest, last_step) < backoff) ++last_step;
@@ -45,6 +46,7 @@ struct Timing {
     std::uint64_t batch_limit;
     std::uint64_t pass_first;
     bool closing_notice;
+    bool pass_novel;
     Level always_folds_from;  ///< A group below this level folds only while it floods.
     Step last_step = 0;       ///< From here on, no duration grows.
 };

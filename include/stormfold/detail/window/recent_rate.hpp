@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stormfold/detail/window/ticks.hpp>
+#include <stormfold/detail/platform/ticks.hpp>
 
 #include <algorithm>
 #include <array>

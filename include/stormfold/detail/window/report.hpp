@@ -1,8 +1,8 @@
 #pragma once
 
-#include <stormfold/detail/evidence/archive.hpp>
-#include <stormfold/detail/window/key.hpp>
-#include <stormfold/detail/window/ticks.hpp>
+#include <stormfold/detail/group/key.hpp>
+#include <stormfold/detail/group/templates.hpp>
+#include <stormfold/detail/platform/ticks.hpp>
 #include <stormfold/summary.hpp>
 
 #include <algorithm>
@@ -17,29 +17,11 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// What the slot learner was shown of a group's first record, kept in case it learns a slot there later.
-struct Statement {
-    std::string text{};
-    std::uint64_t setting = 0;  ///< The context that it was shown with.
-    std::uint64_t context = 0;  ///< The record's level and tags.
-    Key key = 0;                ///< One of the group's.
-};
-
 /// What every summary of a group says about it, taken from its first record.
 struct Label {
     Level level = Level::error;
     std::vector<std::string> tags{};
-    std::string sample{};
-    bool sample_is_raw = false;  ///< Most lines never repeat, so masking their sample waits for a summary.
-    /// What a trace keeps for `evidence::Exemplar`. A line has its raw sample for that.
-    std::string message{};
-    evidence::Dossier::SiteName site{};
-    ShortText<7> site_line{};
-    Statement statement{};  ///< Until the group repeats.
-
-    [[nodiscard]] evidence::Exemplar exemplar() const noexcept {
-        return {sample_is_raw ? sample : message, site.view(), site_line.view()};
-    }
+    std::string sample{};  ///< Only for a custom normalizer. Otherwise it is made for each summary, from its template.
 };
 
 /// A summary on its way from under the table's lock to the handler.
@@ -47,11 +29,9 @@ struct Report {
     static constexpr std::size_t max_variants = 64;
 
     Summary summary{};
-    bool sample_is_raw = false;
     Ticks storm_started = 0;
     std::optional<Ticks> storm_ended{};
-    values::Gathering values{};
-    values::Blanks blanks{};
+    Description description{};
 
     /// Names a variant if it is among the largest, keeping the summary's counts in balance even if this throws.
     void name(const Variant& variant) {
@@ -73,7 +53,8 @@ struct Report {
         constexpr std::size_t for_each_tag = 8;
         constexpr std::size_t for_each_variant = 36;
         constexpr std::size_t variants_named = 8;
-        std::size_t bytes = fixed_fields + (std::min)(summary.sample.size(), longest_sample) + values.line_bytes();
+        const std::size_t sample = description.first ? description.first->text.size() : summary.sample.size();
+        std::size_t bytes = fixed_fields + (std::min)(sample, longest_sample) + description.values.line_bytes();
         for (const std::string& tag : summary.tags) bytes += for_each_tag + tag.size();
         for (std::size_t index = 0; index < (std::min)(summary.variants.size(), variants_named); ++index)
             bytes += for_each_variant + summary.variants[index].difference.size();
@@ -85,8 +66,7 @@ struct Report {
     void finish(const ToWall& to_wall) noexcept {
         summary.first_observed = to_wall(summary.first);
         summary.last_observed = to_wall(summary.last);
-        if (!completes([&] { summary.values = values.finish(); })) summary.uncovered = summary.count;
-        if (!blanks.spans.empty()) completes([&] { blank_sample(); });
+        if (!completes([&] { summary.values = description.values.finish(); })) summary.uncovered = summary.count;
         for (PlaceValues& place : summary.values) {
             for (ValueCount& value : place.frequent) {
                 value.first_observed = to_wall(value.first);
@@ -101,16 +81,6 @@ struct Report {
         std::sort_heap(tags.begin(), tags.end());
         tags.erase(std::unique(tags.begin(), tags.end()), tags.end());
     }
-
-private:
-    void blank_sample() {
-        if (sample_is_raw) {
-            summary.sample = blanks.headline();
-            sample_is_raw = false;
-        } else {
-            blanks.apply(summary.sample);
-        }
-    }
 };
 
 /// The reports of one turn at the lock. It lives on the stack, so that running out of memory cannot lose a count.
@@ -124,10 +94,11 @@ public:
         while (size_ > 0) std::destroy_at(&rooms_[--size_].report);
     }
 
-    /// One record can close three groups, evict two buckets, end an interval and fill a batch.
+    /// One record can close four groups, evict two buckets, end an interval and fill a batch.
     static constexpr std::size_t capacity = 8;
 
     [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
     [[nodiscard]] bool full() const noexcept { return size_ == capacity; }
 
     [[nodiscard]] Report& add() noexcept {

@@ -19,14 +19,13 @@ struct Group {
     Label label;
     Pace pace;
     Ticks lag = 0;
-    Harvest pending;  // All that it has to report. What its members do not account for is the remainder.
+    Occurrences pending;  // All that it has to report. What its members do not account for is the remainder.
     std::uint64_t passed = 0;
     Ticks started = 0;
-    evidence::Dossier* dossier = nullptr;
-    bool wants_dossier = false;  // Its next record is to open one.
-    std::uint64_t records = 0;   // Passed or harvested since it started.
-    std::uint64_t total = 0;     // Reported since it started.
-    Index first = nowhere;       // Its first member or, while it is free, the next free group.
+    fields::Pattern* pattern = nullptr;
+    std::uint64_t records = 0;  // Passed or harvested since it started.
+    std::uint64_t total = 0;    // Reported since it started.
+    Index first = nowhere;      // Its first member or, while it is free, the next free group.
     Index size = 0;
     Index refused = 0;   // Variants that found it full.
     Index variants = 0;  // Members that are not aliases.
@@ -97,7 +96,7 @@ public:
     }
 
     /// `bucket` is `nowhere` for records that have none.
-    void credit(Group& group, Index bucket, const Harvest& tally) noexcept {
+    void credit(Group& group, Index bucket, const Occurrences& tally) noexcept {
         if (bucket != nowhere) members_[bucket].variant.count += tally.count;
         group.pending.add(tally);
         group.pace.note_suppressed(tally.count);
@@ -114,8 +113,8 @@ private:
 
     void announce(const Group& group, Index bucket) noexcept {
         Buckets::Notice& notice = buckets_.notice(bucket);
-        notice.dossier.store(group.dossier, std::memory_order_release);
-        notice.due.store(group.wants_dossier ? at_once : group.pace.due(), std::memory_order_release);
+        notice.pattern.store(group.pattern, std::memory_order_release);
+        notice.due.store(group.pace.due(), std::memory_order_release);
         notice.window.store(group.pace.window(timing_), std::memory_order_relaxed);
     }
 

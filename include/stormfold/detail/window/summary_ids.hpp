@@ -1,8 +1,8 @@
 #pragma once
 
+#include <stormfold/detail/group/key.hpp>
 #include <stormfold/detail/mix.hpp>
-#include <stormfold/detail/window/key.hpp>
-#include <stormfold/detail/window/ticks.hpp>
+#include <stormfold/detail/platform/ticks.hpp>
 
 #include <chrono>
 #include <cstdint>

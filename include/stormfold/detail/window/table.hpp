@@ -17,7 +17,8 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// Counts repeats in a sliding window, in fixed memory, from any number of threads.
 ///
 /// Protocol:
-/// - `hit`, `contains` and the two `…_due` tests take no lock. `Buckets` explains why a count made that way survives
+/// - `hit`, `pattern_of`, `contains` and the two `…_due` tests take no lock. `Buckets` explains why a count made that
+/// way survives
 ///   a concurrent eviction.
 /// - Everything else takes the one mutex and acts as the keeper, through `Groups`. No thread holds another lock with
 ///   it, and it calls no code of the host's.
@@ -34,35 +35,36 @@ public:
         bool counted = false;
     };
 
-    /// For a table with no archive.
-    struct NoWitness {
-        static bool admits(const evidence::Dossier& /*dossier*/) noexcept { return true; }
-        static void counted(const evidence::Dossier& /*dossier*/) noexcept {}
-    };
-
-    explicit WindowTable(const Options& options, evidence::Archive* archive = nullptr)
+    explicit WindowTable(const Options& options, Templates* templates = nullptr)
         : timing_(options),
           buckets_(options.capacity, timing_.window),
-          groups_(buckets_, timing_, options.id_seed, archive) {}
+          groups_(buckets_, timing_, options.id_seed, templates) {}
 
     [[nodiscard]] Reports reports() noexcept { return Reports(undelivered_); }
 
     /// Whether any thread holds a report whose handler has not returned.
     [[nodiscard]] bool is_delivering() const noexcept { return undelivered_.load(std::memory_order_acquire) != 0; }
 
-    /// Counts a repeat for which nothing is due. If its group is watched, `witness.admits(dossier)` says whether the
-    /// record is routine, and `witness.counted(dossier)` is then told that it has been counted.
-    template <class Witness = NoWitness>
-    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Hit hit(Key key, Ticks now, Witness&& witness = {}) noexcept {
+    /// Counts a record that `pattern` finds routine, if its bucket has that pattern and nothing is due. Null stands for
+    /// any pattern. With `is_late`, the lock was not to be had, and only a record that must pass is refused.
+    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Hit hit(Key key, Ticks now, const fields::Pattern* pattern = nullptr,
+                                                   bool is_late = false) noexcept {
         const Index bucket = buckets_.find(key);
-        if (bucket == nowhere || now >= buckets_.notice(bucket).due.load(acquire)) return {};
-        return count(bucket, key, now, witness, timing_.batch_limit != 0);
+        if (bucket == nowhere) return {};
+        // Read first: a count that succeeds proves that the bucket was still this key's.
+        const Buckets::Notice& notice = buckets_.notice(bucket);
+        const Ticks due = notice.due.load(acquire);
+        const std::uint64_t group = notice.group_fingerprint.load(relaxed);
+        if ((is_late ? due == at_once : now >= due) || (pattern != nullptr && notice.pattern.load(relaxed) != pattern))
+            return {};
+        if (timing_.batch_limit != 0 && !is_late && groups_.fills_batch(notice.group.load(relaxed))) return {};
+        return {group, buckets_.try_count(bucket, key, now)};
     }
 
-    /// That of the key's group, or null. It may be another group's by the time that it is read, as `Dossier` allows.
-    [[nodiscard]] const evidence::Dossier* dossier_of(Key key) noexcept {
-        const Index bucket = buckets_.find(key);
-        return bucket == nowhere ? nullptr : buckets_.notice(bucket).dossier.load(acquire);
+    /// That of the key's group, if it has one.
+    [[nodiscard]] Pin<fields::Pattern> pattern_of(Key key) noexcept {
+        const Index bucket = key == 0 ? nowhere : buckets_.find(key);
+        return Pin{bucket == nowhere ? nullptr : buckets_.notice(bucket).pattern.load(acquire)};
     }
 
     [[nodiscard]] bool contains(Key key) const noexcept { return key != 0 && buckets_.find(key) != nowhere; }
@@ -70,26 +72,21 @@ public:
     /// For a key that may be about to open a group.
     [[STORMFOLD_ALWAYS_INLINE]] void expect(Key key) const noexcept { buckets_.prefetch_reach(key); }
 
-    /// Settles a record that `hit` did not. Nothing if it has no open group and no label to open one with.
+    /// Settles a record that `hit` did not; see `Groups::place`. False if the lock was not to be had within `patience`.
     /// `reports` must be empty.
-    template <class Witness = NoWitness>
-    [[nodiscard]] std::optional<Outcome> place(Arrival& arrival, Reports& reports, Witness&& witness = {}) noexcept {
-        if (const TryGuard guard{mutex_, {}}) return place_locked(arrival, reports);
-        // The lock would only have given this variant a name.
-        if (arrival.alias != 0) {
-            if (const Hit found = hit(arrival.alias, arrival.now, witness); found.counted)
-                return Outcome{Verdict::variant, found.group, true};
+    [[nodiscard]] bool place(Arrival& arrival, std::chrono::nanoseconds patience, Reports& reports,
+                             std::optional<Outcome>& outcome) {
+        const TryGuard guard{mutex_, patience};
+        if (!guard) return false;
+        outcome = groups_.place(arrival, flushes_ == 0, reports);
+        if (outcome && outcome->verdict == Verdict::first) {
+            const Ticks wake =
+                after(after(arrival.now, arrival.lag), (std::min)(timing_.window, timing_.report_interval));
+            earliest_in_pass_ = (std::min)(earliest_in_pass_, wake);
+            if (wake < earliest_wake_.load(relaxed)) earliest_wake_.store(wake, relaxed);
+            if (wake < next_sweep_.load(relaxed)) next_sweep_.store(wake, relaxed);
         }
-        if (const TryGuard guard{mutex_}) return place_locked(arrival, reports);
-
-        for (const Key key : {arrival.key, arrival.alias}) {
-            const Index bucket = key == 0 ? nowhere : buckets_.find(key);
-            if (bucket == nowhere || buckets_.notice(bucket).due.load(acquire) == at_once) continue;
-            if (const Hit found = count(bucket, key, arrival.now, witness, false); found.counted) {
-                return Outcome{is_alias(key) ? Verdict::variant : Verdict::repeat, found.group, is_alias(key)};
-            }
-        }
-        return Outcome{Verdict::untracked, arrival.fingerprint};
+        return true;
     }
 
     /// Whether some group may have a window or an interval that has run out.
@@ -178,32 +175,6 @@ private:
     // A turn at the lock reads 4096 wake times, or visits 64 groups: a few microseconds either way.
     static constexpr Index effort_per_turn = 4096;
     static constexpr Index effort_per_group = 64;
-
-    template <class Witness>
-    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Hit count(Index bucket, Key key, Ticks now, Witness& witness,
-                                                     bool in_batches) noexcept {
-        // Read first: a count that succeeds proves that the bucket was still this key's.
-        const Buckets::Notice& notice = buckets_.notice(bucket);
-        const std::uint64_t group = notice.group_fingerprint.load(relaxed);
-        const evidence::Dossier* const dossier = notice.dossier.load(acquire);
-        if (dossier != nullptr && !witness.admits(*dossier)) return {};
-        if (in_batches && groups_.fills_batch(notice.group.load(relaxed))) return {};
-        if (!buckets_.try_count(bucket, key, now)) return {};
-        if (dossier != nullptr && notice.dossier.load(relaxed) == dossier) witness.counted(*dossier);
-        return {group, true};
-    }
-
-    [[nodiscard]] std::optional<Outcome> place_locked(Arrival& arrival, Reports& reports) noexcept {
-        const std::optional<Outcome> outcome = groups_.place(arrival, reports);
-        if (outcome && outcome->verdict == Verdict::first) {
-            const Ticks wake =
-                after(after(arrival.now, arrival.lag), (std::min)(timing_.window, timing_.report_interval));
-            earliest_in_pass_ = (std::min)(earliest_in_pass_, wake);
-            if (wake < earliest_wake_.load(relaxed)) earliest_wake_.store(wake, relaxed);
-            if (wake < next_sweep_.load(relaxed)) next_sweep_.store(wake, relaxed);
-        }
-        return outcome;
-    }
 
     /// A wake time is at most a window after its group's last record. One far beyond that means the clock went back.
     [[nodiscard]] bool is_due(Ticks wake, Ticks now) const noexcept {

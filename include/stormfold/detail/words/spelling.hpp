@@ -13,6 +13,8 @@ namespace stormfold::inline STORMFOLD_ABI::detail::words {
 /// Whether a byte starts a character of three or four bytes in UTF-8, as those of Chinese are.
 constexpr bool starts_wide(char byte) noexcept { return static_cast<unsigned char>(byte) >= 0xe0; }
 
+inline constexpr ByteSet is_quote{"\"'`"};
+
 inline bool has_lower(Text word) noexcept { return std::any_of(word.begin(), word.end(), is_lower); }
 
 /// Whether a word follows a convention for naming errors: `ENOENT`, `SIGSEGV`, `NOT_READY`.

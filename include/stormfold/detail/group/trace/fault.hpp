@@ -1,7 +1,9 @@
 #pragma once
 
+#include <stormfold/detail/fields/tokenizer.hpp>
+#include <stormfold/detail/fields/value_priors.hpp>
+#include <stormfold/detail/fields/word_priors.hpp>
 #include <stormfold/detail/group/trace/site.hpp>
-#include <stormfold/detail/group/trace/values.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 
 #include <array>
@@ -45,13 +47,13 @@ public:
     Thrown thrown;  ///< The root cause.
 
     std::string reason;  ///< The root cause's message without its values.
-    std::string values;  ///< Some of those.
+    std::string values;  ///< The words among those.
     std::vector<Frame> frames;
     std::size_t site_index = 0;
     Aliases aliases;
     std::uint64_t family = 0;
     std::uint64_t identity = 0;
-    std::uint64_t setting = 0;  ///< The identity without the reason.
+    std::uint64_t setting = 0;  ///< What the frames and the exceptions' types give to the identity.
 
     /// `runtime` is that of the first frames.
     [[STORMFOLD_NOINLINE]] Fault(Stacks& stacks, const Runtime& runtime, const Prefixes& prefixes, const Masks& masks)
@@ -75,9 +77,9 @@ public:
         if (const Text fields = after_last(header_, "{"); has(drop(header_, 1), "{")) add_properties(fields, true);
         add_context(site.has_application() || !thrown.place.empty(), own_site);
 
+        setting = mix(mix(family, other_sites_.value()), mix(site.family(), site.identity()));
         family = mix(mix(family, facts_.value()), site.family());
         if (!site.has_application()) family = hash(family, thrown.place);
-        setting = mix(family, site.identity());
         family = mix(family, description);
         identity = mix(family, site.identity());
         aliases = site.aliases();
@@ -190,9 +192,35 @@ private:
         for (const Runtime* runtime : all) quotes_names = quotes_names || ends_any(what.type, runtime->code_errors);
         const Text normalized = normalize(what.overflow ? Text{} : what.message);
         out.reserve(normalized.size());
-        mask_values(normalized, quotes_names, out, values);
+        mask_names(normalized, quotes_names, out, values);
         add_codes_in(normalized, false);
         return hash(hash(hash(0, what.type), what.signal), out);
+    }
+
+    /// Appends normalized text to `out` with `value_mark` for each name, and the names to `names`.
+    ///
+    /// An equal type and site are evidence enough for whatever has the label, the quotes or the shape of a value. With
+    /// `quotes_are_code`, for errors in the program's text, only quoted files and random ids are values.
+    [[STORMFOLD_NOINLINE]] void mask_names(Text text, bool quotes_are_code, std::string& out, std::string& names) {
+        using fields::Likelihood;
+        fields::Tokenizer::run(text, nullptr, std::nullopt, tokens_);
+        Text first_name;  // It stays one where the message quotes it again.
+        std::size_t end = 0;
+        for (std::size_t index = 0; index < tokens_.chunks.size(); ++index) {
+            const fields::Chunk& chunk = tokens_.chunks[index];
+            const Text own = tokens_[chunk];
+            const bool is_quoted = words::is_quote(at(text, chunk.begin - std::size_t{1}));
+            const Likelihood likelihood = chunk.is_word() ? fields::WordPrior::of(tokens_, index) : Likelihood::vetoed;
+            const bool is_file = likelihood == Likelihood::path && is_quoted && has(own, "/");
+            const bool is_name = likelihood >= (quotes_are_code && !is_file ? Likelihood::id : Likelihood::named) ||
+                                 (is_quoted && own == first_name);
+            if (is_name && is_quoted && first_name.empty()) first_name = own;
+            if (is_name) append(names, own);
+            const bool is_value = is_name || chunk.kind == fields::Chunk::Kind::value;
+            if (std::exchange(end, chunk.end) != chunk.begin && !out.empty() && !(is_value && last(out) == value_mark))
+                out += ' ';
+            if (!is_value || last(out) != value_mark) append(out, is_value ? Text{&value_mark, 1} : own);
+        }
     }
 
     /// Wrappers add their codes. A stack that is no part of the chain adds all that makes it a fault.
@@ -206,7 +234,9 @@ private:
                 walk(section, site);
                 std::string other_reason;
                 const std::uint64_t fault = mix(describe(other, other_reason), site.identity());
-                if (fault != root_fault) facts_.add(fault);
+                if (fault == root_fault) continue;
+                facts_.add(fault);
+                other_sites_.add(hash(site.identity(), other.type));
             } else if (i != 0 && section.relation == Relation::unknown) {
                 add_trailer(section.head, i > root_);
             } else {
@@ -253,7 +283,7 @@ private:
     [[STORMFOLD_NOINLINE]] void add_text(Text text) {
         std::string masked;
         std::string ignored;
-        mask_values(normalize(text), false, masked, ignored);
+        mask_names(normalize(text), false, masked, ignored);
         facts_.add(hash(0, masked));
     }
 
@@ -261,12 +291,12 @@ private:
     /// is known. Ports from the ephemeral range say nothing. Returns whether there was one.
     [[STORMFOLD_NOINLINE]] bool add_peers(Text message, bool with_host) noexcept {
         bool found = false;
-        if (!is_about_connection(message)) return false;
+        if (!fields::is_about_connection(message)) return false;
         while (!message.empty()) {
             const Text host = after_last(split(message, ':'), " ");
             const Text port = leading_digits(message);
             const bool clock = leading_digits(host) == host || has(host, "T") || at(message, port.size()) == '.';
-            if (!is_server_port(port) || (clock && port.size() == 2) ||
+            if (!fields::is_server_port(port) || (clock && port.size() == 2) ||
                 ends_any(host, ".go|.py|.rb|.js|.php|.cc|.cpp|.rs|.java"))
                 continue;
             facts_.add(hash(hash(2, port), with_host ? host : Text{}));
@@ -303,6 +333,8 @@ private:
     bool reasonless_ = false;
     Text header_;    // What the logger wrote before the first exception.
     SetHash facts_;  // Kept codes, and whatever else must be equal besides the root's type, reason and site.
+    SetHash other_sites_;
+    fields::Tokens tokens_;
     Call call_;
     std::string normalized_;
 };

@@ -1,0 +1,171 @@
+#pragma once
+
+#include <stormfold/detail/fields/tokens.hpp>
+#include <stormfold/detail/platform/attributes.hpp>
+
+#include <algorithm>
+#include <bitset>
+#include <cstddef>
+#include <numeric>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::fields {
+
+/// Some of a template's chunks, and the record's that stand for them.
+struct Step {
+    Span old;
+    Span now;      ///< Positions in `Alignment::order`.
+    bool is_same;  ///< They have the same shapes, one for one.
+};
+
+/// How a record lies against a template. Its steps cover the chunks of both, in order.
+struct Alignment {
+    /// The record's chunks, with its JSON members in the template's order. Those that the template lacks come last.
+    std::vector<Offset> order{};
+    std::vector<Step> steps{};
+    Offset known = 0;  ///< Where in `order` the members that the template lacks begin.
+};
+
+/// Pairs the words that both have, and then the values and punctuation between each two of those.
+class Aligner {
+public:
+    /// It takes time linear in the chunks, and allocates only if `out` has too little room.
+    [[STORMFOLD_NOINLINE]] static void run(const Tokens& old, const Tokens& now, Alignment& out) {
+        Aligner aligner{old, now, out};
+        aligner.order_members();
+        out.steps.clear();
+        aligner.pair_words();
+        aligner.add({aligner.old_end_, narrow(now.chunks.size())}, false);
+    }
+
+private:
+    /// A template's position, and the record's.
+    struct Point {
+        Offset old;
+        Offset now;
+    };
+
+    /// A word that is further off than this many chunks is not found again.
+    static constexpr Offset max_distance = 512;
+
+    Aligner(const Tokens& old, const Tokens& now, Alignment& out) noexcept
+        : old_(old), now_(now), out_(out), old_end_(narrow(old.chunks.size())) {}
+
+    static Offset narrow(std::size_t position) noexcept { return static_cast<Offset>(position); }
+    [[nodiscard]] const Chunk& now(Offset at) const noexcept { return now_.chunks[out_.order[at]]; }
+    [[nodiscard]] bool has_same_shape(Offset old, Offset at) const noexcept {
+        return old_.chunks[old].shape == now(at).shape;
+    }
+
+    void order_members() {
+        const std::vector<Member>& members = now_.members;
+        const bool has_members = !members.empty() && !old_.members.empty();
+        const Offset size = narrow(now_.chunks.size());
+        out_.order.resize(has_members ? 0 : size);
+        std::iota(out_.order.begin(), out_.order.end(), Offset{0});
+        out_.known = size;
+        if (!has_members) return;
+        std::bitset<max_members> is_taken;
+        const Offset members_end = size - (now_.ends_with_site ? 1 : 0);
+        const auto take_member = [&](std::size_t index) {
+            is_taken.set(index);
+            const Offset end = index + 1 < members.size() ? members[index + 1].first_chunk : members_end;
+            for (Offset chunk = members[index].first_chunk; chunk < end; ++chunk) out_.order.push_back(chunk);
+        };
+        std::size_t index = 0;
+        for (const Member& wanted : old_.members) {
+            for (std::size_t tried = 0; tried < members.size(); ++tried, index = (index + 1) % members.size()) {
+                if (is_taken[index] || members[index].key != wanted.key) continue;
+                take_member(index);
+                break;
+            }
+        }
+        if (now_.ends_with_site) out_.order.push_back(members_end);
+        out_.known = narrow(out_.order.size());
+        for (index = 0; index < members.size(); ++index) {
+            if (!is_taken[index]) take_member(index);
+        }
+    }
+
+    [[nodiscard]] Offset run_from(Point from, Offset most) const noexcept {
+        most = (std::min)({most, old_end_ - from.old, out_.known - from.now});
+        Offset size = 0;
+        while (size < most && has_same_shape(from.old + size, from.now + size)) ++size;
+        return size;
+    }
+
+    void pair_words() {
+        for (Offset least = 0;; least = 1) {
+            Offset size = run_from(at_, old_end_);
+            while (size > least && !old_.chunks[at_.old + size - 1].is_word()) --size;
+            add({at_.old + size, at_.now + size}, true);
+            const Point anchor = next_anchor();
+            pair_gap(anchor);
+            if (anchor.old == old_end_) return;
+        }
+    }
+
+    /// The nearest word that both have, or other text after which they go on alike. Among equals, the one that starts the
+    /// longest run. The ends of both if there is none.
+    [[nodiscard]] Point next_anchor() const noexcept {
+        constexpr Offset long_run = 4;
+        const Point rest{old_end_ - at_.old, out_.known - at_.now};
+        Point best{old_end_, out_.known};
+        Offset longest = 0;
+        for (Offset distance = 0; distance < (std::min)(rest.old + rest.now, max_distance) && longest == 0; ++distance) {
+            for (Offset skipped = distance + 1 - (std::min)(distance + 1, rest.now); skipped <= distance && skipped < rest.old; ++skipped) {
+                const Point point{at_.old + skipped, at_.now + distance - skipped};
+                const Chunk& own = old_.chunks[point.old];
+                const Offset run = run_from(point, long_run);
+                if (!own.is_word() && (run < long_run || own.kind != Chunk::Kind::value || old_[own] != now_[now(point.now)])) continue;
+                if (run > longest) best = point;
+                longest = (std::max)(longest, run);
+            }
+        }
+        return best;
+    }
+
+    /// What is the same at either end is paired, first by its text and then by its shape. So in `7 8 9 503` and
+    /// `4 503`, the status is.
+    void pair_gap(const Point end) {
+        Point head = at_;
+        Point tail = end;
+        for (const bool by_text : {true, false}) {
+            const auto pairs = [&](Offset old, Offset at) {
+                return has_same_shape(old, at) && (!by_text || old_[old_.chunks[old]] == now_[now(at)]);
+            };
+            const auto is_uneven = [&] {
+                return head.old < tail.old && head.now < tail.now && tail.old - head.old != tail.now - head.now;
+            };
+            while (is_uneven() && pairs(head.old, head.now)) head = {head.old + 1, head.now + 1};
+            while (is_uneven() && pairs(tail.old - 1, tail.now - 1)) tail = {tail.old - 1, tail.now - 1};
+        }
+        add(head, true);
+        if (tail.old - head.old != tail.now - head.now) add(tail, false);
+        while (at_.old < end.old) add({at_.old + 1, at_.now + 1}, has_same_shape(at_.old, at_.now));
+    }
+
+    void add(Point end, bool is_same) {
+        const Step step{{at_.old, end.old}, {at_.now, end.now}, is_same};
+        at_ = end;
+        if (step.old.size() + step.now.size() == 0) return;
+        const Step* const previous = out_.steps.empty() ? nullptr : &out_.steps.back();
+        if (previous != nullptr && previous->is_same == is_same && previous->old.size() == previous->now.size() &&
+            step.old.size() == step.now.size()) {
+            out_.steps.back().old.end = end.old;
+            out_.steps.back().now.end = end.now;
+        } else {
+            out_.steps.push_back(step);
+        }
+    }
+
+    const Tokens& old_;
+    const Tokens& now_;
+    Alignment& out_;
+    Offset old_end_;
+    Point at_{0, 0};
+};
+
+inline void align(const Tokens& old, const Tokens& now, Alignment& out) { Aligner::run(old, now, out); }
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

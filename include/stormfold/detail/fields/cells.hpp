@@ -1,0 +1,216 @@
+#pragma once
+
+#include <stormfold/detail/fields/positions.hpp>
+#include <stormfold/detail/fields/row.hpp>
+#include <stormfold/detail/platform/attributes.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::fields {
+
+/// What is left of a run of Chinese without the start and the end that it shares with another, if they share four
+/// characters and differ in no more: `李四` of `用户李四登录失败`. Otherwise the whole run.
+inline Text differing_part(Text own, Text other) noexcept {
+    constexpr std::size_t four = 12;
+    if (!words::starts_wide(at(own, 0)) || !words::starts_wide(at(other, 0))) return own;
+    const auto shared = [](auto one, auto one_end, auto two, auto two_end) { return static_cast<std::size_t>(std::mismatch(one, one_end, two, two_end).first - one) / 3 * 3; };
+    const std::size_t head = shared(own.begin(), own.end(), other.begin(), other.end());
+    const Text rest = drop(own, head);
+    other = drop(other, head);
+    const std::size_t tail = shared(rest.rbegin(), rest.rend(), other.rbegin(), other.rend());
+    return head + tail >= four && (std::max)(rest.size(), other.size()) <= tail + four ? take(rest, rest.size() - tail) : own;
+}
+
+/// That of the likeliest of a cell's words, unless one is vetoed.
+[[STORMFOLD_NOINLINE]] inline Likelihood likelihood_of(const Cell& cell, const Row& row, const Tokens& first) noexcept {
+    const Text part = differing_part(row.record()[cell], first[cell.old_text]);
+    if (part.size() < cell.size()) return words::has_chinese_outcome(part) ? Likelihood::telling : Likelihood::word;
+    Likelihood least = Likelihood::word;
+    Likelihood most = Likelihood::word;
+    for (Offset at = cell.now.begin; at < cell.now.end && least != Likelihood::telling; ++at) {
+        if (row.chunk(at).kind == Chunk::Kind::punctuation && cell.width == 0) least = Likelihood::vetoed;
+        if (!row.chunk(at).is_word()) continue;
+        const Likelihood own = WordPrior::of(row.record(), row.alignment.order[at]);
+        least = (std::min)(least, own);
+        most = (std::max)(most, own);
+    }
+    return is_vetoed(least) ? least : most;
+}
+
+/// Turns an alignment into cells: one for each value, and one for each stretch of words that differs or has a field.
+class CellFinder {
+public:
+    [[STORMFOLD_NOINLINE]] static void run(const Tokens& first, const Positions& positions, Row& row) {
+        row.cells.clear();
+        row.words = row.shared = row.shared_in_all = 0;
+        CellFinder finder{first, positions, row};
+        for (const auto& [old, now, is_same] : row.alignment.steps) {
+            if (old.size() != now.size()) finder.add_difference(old, now);
+            for (Offset own = old.begin, other = now.begin; old.size() == now.size() && own < old.end; ++own, ++other)
+                is_same ? finder.add_same({own, old.end}, other) : finder.add_difference({own, own + 1}, {other, other + 1});
+        }
+        row.differing = (std::max)(finder.lost_.count, finder.gained_.count);
+    }
+
+private:
+    /// Counts the units that have words.
+    struct Units {
+        unsigned count = 0;
+        int latest = -1;
+
+        void add(const Chunk& chunk) noexcept { count += chunk.is_word() && std::exchange(latest, chunk.unit) != chunk.unit ? 1U : 0U; }
+    };
+
+    CellFinder(const Tokens& first, const Positions& positions, Row& row) noexcept
+        : first_(first), positions_(positions), row_(row), record_(row.record()) {}
+
+    /// `old` runs on to the end of the chunks that are the same.
+    void add_same(Span old, Offset now) {
+        const Chunk& chunk = row_.chunk(now);
+        const Field* const data = positions_.data_at(old.begin);
+        row_.shared += chunk.is_word() && chunk.in_message && data == nullptr ? 1U : 0U;
+        row_.shared_in_all += chunk.is_word() ? 1U : 0U;
+        if (Field* const field = positions_.find(old.begin, Cell::replacing_words)) {
+            const Offset size = (std::min)(field->label.chunks, old.size());
+            Cell& cell = add_words({old.begin, old.begin + size}, {now, now + size});
+            cell.field = field;
+            cell.is_same = true;
+            cell.is_data = data != nullptr;
+        }
+        if (data == nullptr || !data->has_many()) add_values({old.begin, old.begin + 1}, {now, now + 1});
+    }
+
+    void add_difference(Span old, Span now) {
+        bool has_words = std::any_of(first_.chunks.data() + old.begin, first_.chunks.data() + old.end, says_something);
+        for (Offset at = now.begin; at < now.end; ++at) has_words = has_words || says_something(row_.chunk(at));
+        if (has_words && !is_kept_by_chance(old, now)) {
+            Cell& cell = add_words(old, now);
+            cell.field = data_field(cell);
+            cell.is_data = cell.field != nullptr;
+            if (cell.is_data && cell.field->has_many()) return;
+            if (!cell.is_data) add_other_words(row_.cells.size() - 1);
+        }
+        add_values(old, now);
+    }
+
+    /// Whether many values have stood where the masker has kept one by chance: `LOG5[200]`, or the hex id `ad`.
+    [[nodiscard]] bool is_kept_by_chance(Span old, Span now) const noexcept {
+        if (old.size() != 1 || now.size() != 1 || first_.chunks[old.begin].kind != Chunk::Kind::value) return false;
+        const Field* const field = positions_.find(old.begin, Cell::first_value);
+        const Text text = record_[row_.chunk(now.begin)];
+        return field != nullptr && field->has_many() && skip<is_hex>(text) == text.size() && (text.size() < 3 || words::word_table.roles(text) == 0);
+    }
+
+    /// The first of the data fields that take all of a cell's words between them, or null if they do not.
+    [[nodiscard]] Field* data_field(Cell& cell) const noexcept {
+        Field* found = cell.old.size() == 0 ? positions_.find(cell.old.begin, cell.part) : nullptr;
+        unsigned width = found != nullptr ? found->data_width() : 0;
+        if (cell.old.size() == 0 && width == 0) found = positions_.data_beside(cell.old.begin);
+        const Field* latest = nullptr;
+        for (Offset at = cell.old.begin; at < cell.old.end; ++at) {
+            Field* const data = positions_.data_at(at);
+            if (data == nullptr && first_.chunks[at].is_word()) return nullptr;
+            if (data == nullptr || std::exchange(latest, data) == data) continue;
+            found = found != nullptr ? found : data;
+            width += data->data_width();
+        }
+        cell.is_on_data = found != nullptr;
+        const Likelihood least = positions_.least_data();
+        if (found == nullptr || (cell.width > width && !is_vetoed(least))) return nullptr;
+        return least == Likelihood::telling || likelihood_of(cell, row_, first_) >= least ? found : nullptr;
+    }
+
+    /// For words that are not data. A phrase of the statement, such as another error's text, may hold names. Each is a
+    /// cell that learns by itself, so that `bob timed out` and `ann timed out` differ from `eve failed` in the same way.
+    void add_other_words(std::size_t index) {
+        const Cell phrase = row_.cells[index];
+        const bool has_names = phrase.now.size() > 1 && is_vetoed(likelihood_of(phrase, row_, first_));
+        std::uint32_t identity = 0;
+        std::uint32_t before = 0;
+        for (Offset at = phrase.now.begin; at < phrase.now.end; ++at) {
+            const Chunk& chunk = row_.chunk(at);
+            if (at <= row_.alignment.known) gained_.add(chunk);
+            const Offset edge = at == phrase.now.begin ? phrase.old.begin : phrase.old.end - 1;
+            const bool replaces_data = phrase.old.size() != 0 && (at == phrase.now.begin || at + 1 == phrase.now.end) && positions_.data_at(edge) != nullptr;
+            const bool is_marked = replaces_data || (chunk.begin != 0 && is_one_of(record_.text[chunk.begin - 1], ":='\"("));
+            if (!has_names || !chunk.is_word() || WordPrior::of(record_, row_.alignment.order[at]) < (is_marked ? Likelihood::word : Likelihood::likely)) {
+                identity = with_shape(identity, chunk);
+                before = chunk.is_word() ? chunk.shape : before;
+                continue;
+            }
+            Cell& name = add_words({phrase.old.begin, phrase.old.begin}, {at, at + 1});
+            name.part = ++before | Cell::name_in_phrase;
+            name.field = replaces_data ? positions_.data_at(edge) : positions_.find(name.old.begin, name.part);
+            const auto repeats = [&](const Cell& other) { return other.is_words() && other.is_data && record_[other] == record_[name]; };
+            name.is_data = (name.field != nullptr && name.field->data_width() != 0) || std::any_of(row_.cells.data(), &name, repeats);
+            name.is_on_data = phrase.is_on_data;
+            row_.words += name.is_data ? 0 : mix(name.part, name.identity);
+        }
+        row_.cells[index].identity = identity;
+        row_.cells[index].field = positions_.find(phrase.old.begin, phrase.part);
+        row_.words += mix(phrase.old.begin, identity);
+        row_.shared += differing_part(record_[phrase], first_[phrase.old_text]).size() < phrase.size() ? 1U : 0U;
+        for (Offset at = phrase.old.begin; at < phrase.old.end; ++at) lost_.add(first_.chunks[at]);
+    }
+
+    static bool says_something(const Chunk& chunk) noexcept { return chunk.kind >= Chunk::Kind::punctuation; }
+
+    static std::uint32_t with_shape(std::uint32_t identity, const Chunk& chunk) noexcept {
+        return says_something(chunk) ? (std::rotl(identity, 7) + chunk.shape) * 0x9e3779b1U : identity;
+    }
+
+    Cell& add_words(Span old, Span now) {
+        Cell cell{{0, 0}, old, now, old.size() == 0 ? Cell::inserted_words : Cell::replacing_words};
+        Units own;
+        for (Offset at = now.begin; at < now.end; ++at) {
+            const Chunk& chunk = row_.chunk(at);
+            own.add(chunk);
+            cell.identity = with_shape(cell.identity, chunk);
+            // What is shown of it stops at a frame, or at a member that stands elsewhere.
+            if (at == now.begin) cell.begin = cell.end = chunk.begin;
+            if (chunk.begin - cell.end <= 4) cell.end = chunk.end;
+        }
+        // All the JSON members that the template lacks count as one.
+        cell.width = static_cast<std::uint16_t>(now.begin >= row_.alignment.known ? (std::min)(own.count, 1U) : own.count);
+        if (old.size() != 0 && first_.chunks[old.end - 1].end - first_.chunks[old.begin].begin <= 255) {
+            cell.old_text = {first_.chunks[old.begin].begin, first_.chunks[old.end - 1].end};
+            cell.old_tokens = {first_.chunks[old.begin].tokens.begin, first_.chunks[old.end - 1].tokens.end};
+        }
+        return row_.cells.emplace_back(cell);
+    }
+
+    /// A value among other words than the template's is known by the word before it.
+    void add_values(Span old, Span now) {
+        std::uint32_t part = old.size() == 0 ? 1U << 30U : 0;
+        for (Offset at = now.begin; at < now.end; ++at) {
+            const Chunk& chunk = row_.chunk(at);
+            std::size_t index = row_.cells.size();
+            record_.for_each_value(chunk, [&](Span value, Span /*tokens*/) {
+                part = (std::max)(part + 1, Cell::first_value);
+                row_.cells.push_back({value, old, {at, at + 1}, part, hash_value(record_[value]), positions_.find(old.begin, part)});
+            });
+            if (index == row_.cells.size() && chunk.is_word()) part = chunk.shape >> 2U;
+            if (index == row_.cells.size() || at != now.begin || old.size() == 0) continue;
+            first_.for_each_value(first_.chunks[old.begin], [&](Span value, Span tokens) {
+                if (index == row_.cells.size()) return;
+                Cell& cell = row_.cells[index++];
+                cell.old_text = value;
+                cell.old_tokens = tokens;
+                cell.is_same = first_[value] == record_[cell];
+            });
+        }
+    }
+
+    const Tokens& first_;
+    const Positions& positions_;
+    Row& row_;
+    const Tokens& record_;
+    Units lost_;
+    Units gained_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

@@ -1,0 +1,226 @@
+#pragma once
+
+#include <stormfold/decision.hpp>
+#include <stormfold/detail/fields/template.hpp>
+#include <stormfold/detail/platform/lazy_pool.hpp>
+#include <stormfold/detail/text/secrets.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::fields {
+
+/// What the records that are not routine teach a template, and which of them are news. For the holder of the table's
+/// lock. Each member takes a row that the template has just read.
+class Learner {
+public:
+    Learner(std::size_t fields, const Secrets& secrets) : fields_(fields), secrets_(secrets) {}
+
+    /// Whether `learn` will open a field or lose a steady token.
+    [[nodiscard]] static bool changes(const Template& statement, const Row& row) noexcept {
+        const auto is_found = [](Offset /*token*/, const Step& /*step*/, const Token* found) {
+            return found != nullptr;
+        };
+        return std::any_of(row.cells.begin(), row.cells.end(),
+                           [&](const Cell& cell) { return needs_field(statement, cell); }) ||
+               !statement.steady.all_of(statement.first->tokens, row.record(), row.alignment, is_found);
+    }
+
+    /// Says whether a field has opened, or has changed what it takes as data. `group` is the record's, if that is
+    /// known.
+    bool learn(Template& statement, const Pattern* group, Row& row, std::optional<Novelty>& news) {
+        const std::uint64_t records = statement.records.load(std::memory_order_relaxed);
+        bool has_changed = false;
+        bool is_surprise = false;
+        const Likelihood least_data = statement.positions.least_data();
+        if (const Cell* const words = row.unshown_words(); words != nullptr && words->is_on_data) statement.positions.add_refusals(1);
+        for (Cell& cell : row.cells) {
+            if (needs_field(statement, cell)) has_changed = open_field(statement, cell, row, records) || has_changed;
+            Field* const field = cell.field;
+            if (field == nullptr || (cell.is_same && cell.is_words())) continue;
+            const double number = field->label.is_number ? magnitude(row.record()[cell]) : -1;
+            bool is_news =
+                number >= field->ceiling() && field->weigh_number(number) && records >= SteadyTokens::records_needed;
+            if (!field->knows(cell.identity, cell.is_data)) {
+                const bool had_many = field->has_many();
+                if (cell.is_words() && field->is_new(cell.identity))
+                    has_changed = weigh_words(statement, cell, row) || has_changed;
+                const bool passes = field->weigh(cell.identity, cell.is_data, records,
+                                                 group != nullptr ? group->records : records, statement.learned.quiet);
+                is_surprise = is_surprise || (passes && cell.is_data && field->has_many());
+                is_news = is_news || passes;
+                has_changed = has_changed || (cell.is_words() && field->has_many() != had_many);
+            }
+            if (is_news && !news) news = novelty(cell, row);
+        }
+        if (is_surprise) statement.learned.quiet *= 2;
+        lose_tokens(statement.steady, statement.first->tokens, row, row.alignment, records, news);
+        if (statement.positions.least_data() != least_data) has_changed = statement.learned.may_merge = true;
+        return has_changed;
+    }
+
+    /// The first guarantee: a record that lacks a token which enough before it have had is news.
+    void lose_tokens(SteadyTokens& steady, const Tokens& first, Row& row, const Alignment& alignment,
+                     std::uint64_t records, std::optional<Novelty>& news) const {
+        steady.all_of(first, row.record(), alignment, [&](Offset token, const Step& step, const Token* found) {
+            if (found != nullptr) return true;
+            steady.lose(token);
+            if (records < SteadyTokens::records_needed || news) return true;
+            if (step.now.size() == 0) {
+                news.emplace();
+                return true;
+            }
+            const Chunk& chunk = row.record().chunks[alignment.order[step.now.begin]];
+            const auto cell = std::find_if(row.cells.begin(), row.cells.end(),
+                                           [&](const Cell& one) { return one.overlaps(chunk) && !one.is_same; });
+            news = cell != row.cells.end()
+                       ? novelty(*cell, row)
+                       : novelty(name_of(alignment.order[step.now.begin], row).view(), chunk, {}, row);
+            return true;
+        });
+    }
+
+    /// For a record that passes.
+    static void show(const Row& row) noexcept {
+        for (const Cell& cell : row.cells) {
+            const bool is_own = cell.is_same && cell.is_words();
+            if (cell.field != nullptr && !is_own && !cell.field->knows(cell.identity, cell.is_data))
+                cell.field->show(cell.identity);
+        }
+    }
+
+    [[nodiscard]] Novelty novelty(const Cell& cell, Row& row) const {
+        if (cell.field != nullptr)
+            return novelty(cell.field->label.name.view(), cell, {cell.field->label.id, cell.identity}, row);
+        return novelty(name_of(first_chunk(cell, row), row).view(), cell, {}, row);
+    }
+
+    /// What a field would be if it opened for this cell.
+    [[nodiscard]] FieldLabel label_of(const Template& statement, const Cell& cell, Row& row) const {
+        Role role{};
+        const Tokens& first = statement.first->tokens;
+        const Offset chunk = first_chunk(cell, row);
+        const Text value = cell.old_text.size() != 0 ? first[cell.old_text] : row.record()[cell];
+        if (cell.old.size() == 1 && first.chunks[cell.old.begin].kind == Chunk::Kind::exempt && !cell.is_words()) {
+            role = Role::pointer;  // A time that is written in another way.
+        } else if (!cell.is_words()) {
+            role = cell.old_text.size() != 0 ? ValuePrior::of(first, cell.old.begin, value)
+                                             : ValuePrior::of(row.record(), chunk, value);
+        } else if (statement.first->site && (cell.width >= 4 || cell.width >= cell.old.size() + 2)) {
+            role = Role::suspect;  // It may be a line of its own, as when another writer's lands in a trace.
+        } else {
+            role = cell.now.size() == 1 ? ValuePrior::of_word(row.record(), chunk) : Role::words;
+        }
+        return {.name = name_of(chunk, row),
+                .position = cell.old.begin,
+                .chunks = cell.old.size(),
+                .part = cell.part, .prior = role,
+                .is_words = cell.is_words(),
+                .is_number = !cell.is_words() && role != Role::pointer && is_measure(value),
+                .is_listed = role > Role::quantity};
+    }
+
+    void close(Template& statement) noexcept {
+        for (Field* const field : statement.learned.fields) fields_.give_back(*field);
+    }
+
+private:
+    /// Fields of values, beyond which a template's further ones are only kept steady.
+    static constexpr std::size_t max_fields = 128;
+
+    static bool needs_field(const Template& statement, const Cell& cell) noexcept {
+        return cell.field == nullptr && !cell.is_same &&
+               (cell.is_words() || !statement.is_full.load(std::memory_order_relaxed));
+    }
+
+    /// That after it, if the cell has none. Past the last there is none.
+    static Offset first_chunk(const Cell& cell, const Row& row) noexcept {
+        const std::vector<Offset>& order = row.alignment.order;
+        return cell.now.begin < order.size() ? order[cell.now.begin] : static_cast<Offset>(order.size());
+    }
+
+    [[nodiscard]] ShortText<31> name_of(Offset chunk, Row& row) const {
+        return field_name(row.record(), chunk, row.secrets(secrets_));
+    }
+
+    [[nodiscard]] Novelty novelty(Text name, Span value, FieldValue id, Row& row) const {
+        return {name, overlaps_any(row.secrets(secrets_), value) ? secret_placeholder : row.record()[value], id};
+    }
+
+    bool open_field(Template& statement, Cell& cell, Row& row, std::uint64_t records) {
+        // An earlier cell of this row may have opened it.
+        cell.field = statement.positions.find(cell.old.begin, cell.part);
+        if (cell.field != nullptr) return false;
+        Template::Learned& learned = statement.learned;
+        FieldLabel label = label_of(statement, cell, row);
+        if (learned.fields.size() == learned.fields.capacity()) learned.fields.reserve(2 * learned.fields.size() + 8);
+        cell.field = fields_.take();
+        if (cell.field == nullptr || learned.fields.size() + 1 >= max_fields)
+            statement.is_full.store(true, std::memory_order_relaxed);
+        if (cell.field == nullptr) return true;
+        Field& field = *learned.fields.emplace_back(cell.field);
+        label.id = ++fields_opened_;
+        if (label.prior != Role::pointer && learned.columns < max_columns) label.column = learned.columns++;
+        const Tokens& first = statement.first->tokens;
+        const Text own = first[cell.old_text];
+        field.open(label, cell.part <= Cell::inserted_words || !own.empty() ? 0 : records);
+        if (label.is_number) field.weigh_number(magnitude(own));
+        if (cell.part == Cell::replacing_words && cell.old.size() == 1) {
+            const Likelihood likelihood =
+                first.chunks[cell.old.begin].is_word() ? WordPrior::of(first, cell.old.begin) : Likelihood::id;
+            field.weigh_words((std::min)(likelihood, likelihood_of(cell, row, first)), 1, cell.old.end, 0);
+        }
+        if (cell.part <= Cell::inserted_words || !own.empty()) field.show(hash_value(own));
+        statement.positions.add(field);
+        if (!own.empty() && statement.steady.holds(cell.old_tokens))
+            note_earlier_values(statement, label, cell.old_text);
+        return true;
+    }
+
+    /// Until now, every record had what the template has.
+    void note_earlier_values(Template& statement, const FieldLabel& label, Span own) const {
+        const Text text = statement.first->text;
+        bool has_rows = false;
+        statement.for_each_pattern(
+            [&](const Pattern& pattern) { has_rows = has_rows || pattern.stats.covered.count != 0; });
+        if (!has_rows || label.column == max_columns) return;
+        bool is_secret = false;
+        secrets_.for_each(text, [&](std::size_t begin, std::size_t end) {
+            is_secret = is_secret || (begin < own.end && own.begin < end);
+        });
+        if (!is_secret)
+            statement.for_each_pattern(
+                [&](Pattern& pattern) { pattern.stats.add_constant(label, statement.first->tokens[own]); });
+    }
+
+    /// Says whether the field takes more as data than it did.
+    static bool weigh_words(Template& statement, Cell& cell, const Row& row) noexcept {
+        Field& field = *cell.field;
+        const unsigned width = field.data_width();
+        const Likelihood likelihood = likelihood_of(cell, row, statement.first->tokens);
+        std::uint64_t uses = 0;
+        statement.for_each_pattern([&](const Pattern& pattern) {
+            uses += (pattern.own_words & field.label.bit()) != 0 ? pattern.records : 0;
+        });
+        const Offset end = field.weigh_words(likelihood, cell.width, cell.old.end, uses);
+        if (field.data_width() == 0) return false;
+        // A field that has needed sixteen values has refused that many.
+        if (width == 0 && is_vetoed(likelihood) && field.has_many(2)) statement.positions.add_refusals(16);
+        cell.is_data = cell.is_data || (cell.width <= field.data_width() && cell.old.end <= end && likelihood >= statement.positions.least_data());
+        const bool has_grown = statement.positions.make_data(field, end, statement.first->tokens) || width != field.data_width();
+        statement.has_data.store(true, std::memory_order_release);
+        statement.learned.may_merge = statement.learned.may_merge || has_grown;
+        return has_grown;
+    }
+
+    LazyPool<Field> fields_;
+    const Secrets& secrets_;
+    std::uint64_t fields_opened_ = 0;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

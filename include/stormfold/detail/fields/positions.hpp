@@ -1,0 +1,77 @@
+#pragma once
+
+#include <stormfold/detail/fields/field.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::fields {
+
+/// The fields of one template, by the chunk at which each starts. Any thread may call the `const` members.
+class Positions {
+public:
+    /// Starts afresh, for a template with that many chunks.
+    void reset(std::size_t chunks) {
+        positions_ = std::vector<Position>(chunks + 1);
+        refusals_.store(0, release);
+    }
+
+    void clear() noexcept { positions_ = std::vector<Position>(); }
+
+    [[nodiscard]] Field* find(Offset position, std::uint32_t part) const noexcept {
+        Field* field = positions_[position].first.load(acquire);
+        while (field != nullptr && field->label.part != part) field = field->next.load(acquire);
+        return field;
+    }
+
+    /// The field of words that has made the chunk data, or null.
+    [[nodiscard]] Field* data_at(Offset position) const noexcept { return positions_[position].data.load(acquire); }
+
+    /// The same for the chunks on either side of a gap.
+    [[nodiscard]] Field* data_beside(Offset position) const noexcept {
+        return position == 0 || data_at(position) != nullptr ? data_at(position) : data_at(position - 1);
+    }
+
+    /// The least likely words that data fields take. They refuse vetoed ones, and more than they are known to hold. But
+    /// data has such words by chance, so after eight refusals between them they refuse only telling ones, and after
+    /// sixteen none. That bounds what passes, however many fields there are.
+    [[nodiscard]] Likelihood least_data() const noexcept {
+        const unsigned refusals = refusals_.load(acquire);
+        return refusals >= 16 ? Likelihood::telling : refusals >= 8 ? Likelihood::vetoed : Likelihood::word;
+    }
+
+    void add_refusals(unsigned count) noexcept { refusals_.store((std::min)(refusals_.load(acquire) + count, 16U), release); }
+
+    void add(Field& field) noexcept {
+        std::atomic<Field*>& first = positions_[field.label.position].first;
+        field.next.store(first.load(acquire), release);
+        first.store(&field, release);
+    }
+
+    /// Says whether any of the field's chunks up to `end` was not data yet.
+    bool make_data(Field& field, Offset end, const Tokens& first) noexcept {
+        bool has_grown = false;
+        for (Offset position = field.label.position; position < end; ++position) {
+            // A value among the words keeps its own field, since it may be a status.
+            if (data_at(position) != nullptr || (position != field.label.position && !first.chunks[position].is_word())) continue;
+            positions_[position].data.store(&field, release);
+            has_grown = true;
+        }
+        return has_grown;
+    }
+
+private:
+    static constexpr std::memory_order acquire = std::memory_order_acquire;
+    static constexpr std::memory_order release = std::memory_order_release;
+
+    struct Position {
+        std::atomic<Field*> first{nullptr};
+        std::atomic<Field*> data{nullptr};
+    };
+
+    std::vector<Position> positions_;
+    std::atomic<unsigned> refusals_{0};
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

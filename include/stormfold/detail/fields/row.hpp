@@ -1,0 +1,156 @@
+#pragma once
+
+#include <stormfold/detail/fields/align.hpp>
+#include <stormfold/detail/fields/field.hpp>
+#include <stormfold/detail/fields/tokenizer.hpp>
+#include <stormfold/detail/text/secrets.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::fields {
+
+class Template;
+
+/// What a record holds in one field of a template, or where one could be.
+struct Cell : Span {
+    /// For `part`.
+    static constexpr std::uint32_t replacing_words = 0;
+    static constexpr std::uint32_t inserted_words = 1;
+    static constexpr std::uint32_t first_value = 2;
+    /// With a hash of the word before it, for a name among words that the template lacks.
+    static constexpr std::uint32_t name_in_phrase = 1U << 31U;
+
+    Span old{};  ///< The template's chunks that it stands for.
+    Span now{};  ///< Its own, as positions in `Alignment::order`.
+    std::uint32_t part = replacing_words;
+    std::uint32_t identity = 0;  ///< A hash of a value's bytes, or of the shapes of words.
+    Field* field = nullptr;      ///< Null while no record has differed here.
+    Span old_text{};             ///< What the template has here, if anything.
+    Span old_tokens{};
+    std::uint16_t width = 0;  ///< The units of its words.
+    bool is_same = false;     ///< The template has the same.
+    bool is_data = true;      ///< False for words that keep groups apart.
+    bool is_on_data = false;  ///< Its words stand in a data field, whether or not that takes them.
+
+    [[nodiscard]] bool is_words() const noexcept { return part <= inserted_words || part >= name_in_phrase; }
+};
+
+/// A record that is kept, with its tokens.
+struct Example {
+    Example(const Tokens& record, std::optional<Text> its_site) : text(record.text), site(its_site), tokens(record) {
+        tokens.text = text;
+    }
+    Example(const Example&) = delete;
+    Example& operator=(const Example&) = delete;
+    ~Example() = default;
+
+    /// With what a template adds for each token and chunk.
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        return sizeof *this + text.size() + (sizeof(Token) + 2) * tokens.tokens.size() +
+               (sizeof(Chunk) + 16) * tokens.chunks.size() + sizeof(Member) * tokens.members.size();
+    }
+
+    std::string text;
+    std::optional<std::string> site;  ///< For a trace, the name of the function at fault.
+    Tokens tokens;
+};
+
+/// One record, laid against one template. It is scratch memory, which a thread uses for record after record.
+struct Row {
+    Row() = default;
+    /// With room for records of that many chunks.
+    explicit Row(std::size_t room) {
+        own_tokens_.tokens.reserve(room);
+        own_tokens_.chunks.reserve(room);
+        own_tokens_.members.reserve(max_members);
+        for (Alignment* const each : {&alignment, &against_group}) {
+            each->order.reserve(room);
+            each->steps.reserve(room);
+        }
+        cells.reserve(room);
+        secrets_.reserve(room);
+    }
+
+    void start(Text text, const mask::Rules* rules) noexcept {
+        text_ = text;
+        rules_ = rules;
+        record_ = nullptr;
+        against = nullptr;
+        has_secrets_ = false;
+    }
+
+    void start(const Example& example) noexcept {
+        start(example.text, nullptr);
+        record_ = &example.tokens;
+        site_ = example.site ? 1 : 0;
+    }
+
+    /// Does nothing if the record has been cut for the same site already.
+    void tokenize(std::optional<Text> site) {
+        if (record_ != nullptr && (record_ != &own_tokens_ || site_ == (site ? hash(1, *site) : 0))) return;
+        start(text_, rules_);
+        Tokenizer::run(text_, rules_, site, own_tokens_);
+        site_ = site ? hash(1, *site) : 0;
+        record_ = &own_tokens_;
+    }
+
+    [[nodiscard]] const Tokens& record() const noexcept { return *record_; }
+    [[nodiscard]] const Chunk& chunk(Offset at) const noexcept { return record_->chunks[alignment.order[at]]; }
+
+    /// The first words that keep groups apart and that no record has shown, or null.
+    [[nodiscard]] const Cell* unshown_words() const noexcept {
+        const auto found = std::find_if(cells.begin(), cells.end(), [](const Cell& cell) {
+            return !cell.is_data && !cell.is_same &&
+                   (cell.field == nullptr || !cell.field->knows(cell.identity, false));
+        });
+        return found == cells.end() ? nullptr : &*found;
+    }
+
+    /// Where the record has secrets. They are looked for only once something is to be shown.
+    std::span<const Span> secrets(const Secrets& finder) {
+        if (has_secrets_) return secrets_;
+        secrets_.clear();
+        const auto search = [&](Span part) {
+            finder.for_each((*record_)[part], [&](std::size_t begin, std::size_t end) {
+                secrets_.push_back({part.begin + static_cast<Offset>(begin), part.begin + static_cast<Offset>(end)});
+            });
+        };
+        // A long gap between two chunks is a stack, which is most of a trace and has no fields.
+        constexpr Offset shortest_stack = 80;
+        Span part{0, 0};
+        for (const Chunk& chunk : record_->chunks) {
+            if (chunk.begin > part.end + shortest_stack && site_ != 0) search(std::exchange(part, chunk));
+            part.end = (std::max)(part.end, chunk.end);
+        }
+        search(site_ != 0 ? part : Span{0, static_cast<Offset>(record_->text.size())});
+        has_secrets_ = true;
+        return secrets_;
+    }
+
+    const Template* against = nullptr;  ///< That which `alignment` is for.
+    Alignment alignment;
+    Alignment against_group;  ///< To the first record of its group, where that is not the template.
+    std::vector<Cell> cells;
+
+    std::uint64_t words = 0;     ///< A hash of its words that are neither the template's nor data.
+    unsigned shared = 0;         ///< Words of the message that it has in common with the template.
+    unsigned shared_in_all = 0;  ///< The same in its header and its other members too.
+    unsigned differing = 0;      ///< Units that differ outside data fields, in whichever of the two has more.
+
+private:
+    Text text_;
+    const mask::Rules* rules_ = nullptr;
+    const Tokens* record_ = nullptr;
+    std::uint64_t site_ = 0;
+    Tokens own_tokens_;
+    std::vector<Span> secrets_;
+    bool has_secrets_ = false;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

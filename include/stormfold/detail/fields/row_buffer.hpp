@@ -1,0 +1,145 @@
+#pragma once
+
+#include <stormfold/detail/fields/field.hpp>
+#include <stormfold/detail/fields/tally.hpp>
+#include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/platform/lazy_pool.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::fields {
+
+/// Which of a template's fields a value belongs to, and what is noted of it.
+struct Column {
+    static constexpr std::uint8_t measures = max_columns;
+    static constexpr std::uint8_t lists = 2 * max_columns;
+
+    std::uint8_t bits = 0;  ///< 0 for a value that summaries leave out.
+
+    static Column of(const FieldLabel& label) noexcept {
+        const int treatment = (label.is_number ? measures : 0) | (label.is_listed ? lists : 0);
+        return {
+            static_cast<std::uint8_t>(label.column == max_columns || treatment == 0 ? 0 : label.column | treatment)};
+    }
+    [[nodiscard]] std::uint8_t index() const noexcept { return bits % max_columns; }
+};
+
+/// The rows that one stripe has counted, and the tallies that they drain into. Not thread-safe; never allocates.
+///
+/// A row belongs to one *period* of its group: the time between two collections. One that misses its collection is
+/// thrown away, so no summary ever has the values of a record that another one counted.
+class RowBuffer {
+public:
+    RowBuffer(std::size_t groups, std::size_t tallies) : sums_(groups), tallies_(tallies) {}
+
+    /// Starts a row of up to `max_columns` values. `period` must have been read before the record was counted.
+    void start(std::uint32_t group, std::uint64_t period, Ticks time) noexcept {
+        if (size_ > capacity) drain();
+        const Header header{period, time, group};
+        std::memcpy(&bytes_[size_], &header, header_size);
+        size_ += header_size;
+    }
+
+    /// A value is known by its first 255 bytes.
+    void add(Column column, Text value) noexcept {
+        const std::size_t size = (std::min)(value.size(), longest_value);
+        bytes_[size_] = static_cast<char>(column.bits);
+        bytes_[size_ + 1] = static_cast<char>(size);
+        std::memcpy(&bytes_[size_ + 2], value.data(), size);
+        size_ += size == 0 ? 0 : size + 2;
+    }
+
+    void finish() noexcept { bytes_[size_++] = 0; }
+
+    /// Calls `visit(column, tally)` for what the group had in `period`, forgets all that it had, and gives the records
+    /// whose values those were.
+    template <class Visit>
+    Occurrences collect(std::size_t group, std::uint64_t period, const Visit& visit) noexcept {
+        drain();
+        if (group >= sums_.constructed()) return {};
+        Sum& sum = sums_[group];
+        const Occurrences covered = sum.period == period ? sum.covered : Occurrences{};
+        for (const Link* link = sum.first; link != nullptr && sum.period == period; link = link->next)
+            visit(link->column, link->tally);
+        clear(sum);
+        return covered;
+    }
+
+private:
+    static constexpr std::size_t capacity = std::size_t{8} * 1024;
+    static constexpr std::size_t longest_value = 255;
+
+    struct Header {
+        std::uint64_t period;
+        Ticks time;
+        std::uint32_t group;
+    };
+    static constexpr std::size_t header_size = offsetof(Header, group) + sizeof(Header::group);
+
+    struct Link {
+        Link* next;
+        std::uint8_t column;
+        Tally tally;
+    };
+
+    /// One group's tallies, in the order in which its rows first had their columns.
+    struct Sum {
+        std::uint64_t period = 0;
+        Occurrences covered{};
+        Link* first = nullptr;
+    };
+
+    [[STORMFOLD_NOINLINE, STORMFOLD_FLATTEN]] void drain() noexcept {
+        const Text bytes{bytes_.data(), std::exchange(size_, 0)};
+        for (std::size_t at = 0; at < bytes.size(); ++at) {
+            Header row{};
+            std::memcpy(&row, &bytes[at], header_size);
+            Sum& sum = sums_[row.group];
+            if (sum.period < row.period) {
+                clear(sum);
+                sum.period = row.period;
+            }
+            bool is_covered = sum.period == row.period;
+            Link* link = sum.first;
+            for (at += header_size; bytes[at] != 0;) {
+                const Column column{static_cast<std::uint8_t>(bytes[at])};
+                const std::size_t begin = at + 2;
+                at = begin + static_cast<unsigned char>(bytes[at + 1]);
+                if (is_covered && (link == nullptr || link->column != column.index())) link = find(sum, column.index());
+                is_covered = is_covered && link != nullptr;
+                if (!is_covered) continue;
+                std::exchange(link, link->next)->tally.add(bytes.substr(begin, at - begin), (column.bits & Column::measures) != 0, (column.bits & Column::lists) != 0, {1, row.time, row.time});
+            }
+            if (is_covered) sum.covered.add({1, row.time, row.time});
+        }
+    }
+
+    /// Null if the column has no tally, and all are in use.
+    [[STORMFOLD_NOINLINE]] Link* find(Sum& sum, std::uint8_t column) noexcept {
+        Link** link = &sum.first;
+        while (*link != nullptr && (*link)->column != column) link = &(*link)->next;
+        if (*link == nullptr && (*link = tallies_.take()) != nullptr) {
+            (*link)->next = nullptr;
+            (*link)->column = column;
+            (*link)->tally.clear();
+        }
+        return *link;
+    }
+
+    [[STORMFOLD_NOINLINE]] void clear(Sum& sum) noexcept {
+        for (Link* link = sum.first; link != nullptr; link = link->next) tallies_.give_back(*link);
+        sum = {};
+    }
+
+    std::size_t size_ = 0;
+    LazyArray<Sum> sums_;
+    LazyPool<Link> tallies_;
+    std::array<char, capacity + header_size + max_columns*(longest_value + 2) + 1> bytes_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <stormfold/detail/fields/measure.hpp>
+#include <stormfold/detail/fields/tokens.hpp>
+#include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/platform/ticks.hpp>
+#include <stormfold/detail/text/short_text.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::fields {
+
+using ValueText = ShortText<63>;
+
+/// Estimates how many distinct hashes it was given, to about 3%: HyperLogLog (Flajolet and others, 2007).
+struct DistinctCounter {
+    static constexpr unsigned index_bits = 10;
+
+    std::array<std::uint8_t, std::size_t{1} << index_bits> ranks;
+
+    void add(std::uint32_t hash) noexcept {
+        std::uint8_t& rank = ranks[hash % ranks.size()];
+        rank = (std::max)(rank, static_cast<std::uint8_t>(1 + std::countl_zero(hash | 1U << (index_bits - 1))));
+    }
+
+    void add(const DistinctCounter& other) noexcept {
+        for (std::size_t index = 0; index < ranks.size(); ++index) ranks[index] = (std::max)(ranks[index], other.ranks[index]);
+    }
+
+    [[nodiscard]] std::uint64_t estimate() const noexcept {
+        const auto size = static_cast<double>(ranks.size());
+        const auto empty = static_cast<double>(std::count(ranks.begin(), ranks.end(), 0));
+        double sum = 0;
+        for (const std::uint8_t rank : ranks) sum += 1 / static_cast<double>(1U << rank);
+        const double raw = 0.7213 / (1 + 1.079 / size) * size * size / sum;
+        // While many ranks are unused, their number is the better guide.
+        return static_cast<std::uint64_t>(std::llround(raw < 2.5 * size && empty > 0 ? size * std::log(size / empty) : raw));
+    }
+};
+
+/// What one field held in some records. Most of it is left uninitialised until it is needed, so that it is not resident.
+///
+/// Up to `listed` values are counted exactly. Beyond that it keeps the frequent ones by Space-Saving (Metwally and
+/// others, 2005) on a sample of the newcomers, so a listed count is then a lower bound.
+struct Tally {
+    static constexpr std::size_t listed = 16;
+
+    struct Extreme {
+        double number;
+        ValueText text;  ///< Empty until there has been a number.
+    };
+
+    struct Entry {
+        Occurrences records;
+        std::uint64_t inherited;  ///< How often it may have come before it was listed.
+        ValueText text;
+    };
+
+    std::uint64_t count;
+    std::uint64_t unlisted;  ///< Records whose value was not in the list when it was full.
+    std::size_t size;
+    std::array<std::uint32_t, listed> hashes;
+    Ruler ruler;
+    Extreme least;
+    Extreme greatest;
+    std::array<Entry, listed> entries;
+    DistinctCounter distinct;  ///< Valid once `unlisted` is not 0.
+
+    void clear() noexcept {
+        count = unlisted = size = 0;
+        least.text.size = greatest.text.size = 0;
+    }
+
+    void add(Text value, bool measures, bool lists, const Occurrences& records) noexcept {
+        count += records.count;
+        if (const std::optional<double> number = measures ? ruler.measure(value) : std::nullopt) widen(*number, value);
+        if (lists) list(hash_value(value), value, records);
+    }
+
+    [[STORMFOLD_NOINLINE]] void add(const Tally& other) noexcept {
+        count += other.count;
+        for (const Extreme* const end : {&other.least, &other.greatest}) {
+            if (end->text.size != 0) widen(end->number, end->text.view());
+        }
+        for (std::size_t index = 0; index < other.size; ++index) list(other.hashes[index], other.entries[index].text.view(), other.entries[index].records);
+        if (other.unlisted == 0) return;
+        distinct = all_distinct();
+        distinct.add(other.distinct);
+        unlisted += other.unlisted;
+    }
+
+    [[nodiscard, STORMFOLD_NOINLINE]] DistinctCounter all_distinct() const noexcept {
+        DistinctCounter all = unlisted != 0 ? distinct : DistinctCounter{};
+        for (std::size_t index = 0; index < size; ++index) all.add(hashes[index]);
+        return all;
+    }
+
+private:
+    /// One unlisted record in this many takes the place of the rarest value.
+    static constexpr std::uint64_t sampled = 32;
+
+    void widen(double number, Text value) noexcept {
+        if (least.text.size == 0 || number < least.number) set(least, number, value);
+        if (greatest.text.size == 0 || number > greatest.number) set(greatest, number, value);
+    }
+
+    [[STORMFOLD_NOINLINE]] static void set(Extreme& extreme, double number, Text value) noexcept {
+        extreme.number = number;
+        extreme.text.assign(value);
+    }
+
+    void list(std::uint32_t hash, Text value, const Occurrences& records) noexcept {
+        const auto index = static_cast<std::size_t>(std::find(hashes.data(), hashes.data() + size, hash) - hashes.data());
+        if (index < size) return entries[index].records.add(records);
+        if (size < listed) return put(size++, hash, value, records, 0);
+        if (unlisted == 0) distinct = all_distinct();
+        distinct.add(hash);
+        const std::uint64_t before = std::exchange(unlisted, unlisted + records.count);
+        if (unlisted / sampled == before / sampled) return;
+        const auto weight = [](const Entry& entry) { return entry.records.count + entry.inherited; };
+        const Entry* const rarest = std::min_element(entries.data(), entries.data() + listed, [&](const Entry& one, const Entry& other) { return weight(one) < weight(other); });
+        put(static_cast<std::size_t>(rarest - entries.data()), hash, value, records, weight(*rarest) + sampled - 1);
+    }
+
+    [[STORMFOLD_NOINLINE]] void put(std::size_t index, std::uint32_t hash, Text value, const Occurrences& records, std::uint64_t inherited) noexcept {
+        hashes[index] = hash;
+        entries[index] = {records, inherited, {}};
+        entries[index].text.assign(value);
+    }
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

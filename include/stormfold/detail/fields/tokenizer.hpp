@@ -1,0 +1,308 @@
+#pragma once
+
+#include <stormfold/detail/fields/lines.hpp>
+#include <stormfold/detail/fields/site_line.hpp>
+#include <stormfold/detail/fields/structure.hpp>
+#include <stormfold/detail/fields/timestamp.hpp>
+#include <stormfold/detail/fields/tokens.hpp>
+#include <stormfold/detail/mask/scanner.hpp>
+#include <stormfold/detail/platform/attributes.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::fields {
+
+/// Cuts a record into chunks and tokens. It allocates only if `out` has too little room.
+class Tokenizer {
+public:
+    /// Past this many chunks and tokens, the rest of a record is one token.
+    static constexpr std::size_t max_pieces = 65'536;
+
+    /// Without `rules` the text is normalized already, and `value_mark` stands for its values. For a trace, `site`
+    /// names the function at fault, and may be empty.
+    [[STORMFOLD_NOINLINE]] static void run(Text text, const mask::Rules* rules, std::optional<Text> site, Tokens& out) {
+        out.text = take(text, (std::numeric_limits<Offset>::max)());
+        out.tokens.clear();
+        out.chunks.clear();
+        out.members.clear();
+        out.kept = 0;
+        Tokenizer tokenizer{rules, out};
+        if (!site) tokenizer.read({0, out.text.size()});
+        MessageLines lines{site ? out.text : Text{}};
+        for (mask::Token line{}; (line = lines.next()).size() > 0;) tokenizer.read(line);
+        tokenizer.mark_members();
+        const mask::Token line = site && rules != nullptr ? find_line_number(out.text, *site) : mask::Token{0, 0};
+        out.ends_with_site = line.size() > 0;
+        if (out.ends_with_site) tokenizer.add_whole(line.begin, line.end, Chunk::Kind::value).shape = 1;
+        if (std::none_of(out.chunks.begin(), out.chunks.end(),
+                         [](const Chunk& c) { return c.is_word() && c.in_message; })) {
+            const auto word =
+                std::find_if(out.chunks.rbegin(), out.chunks.rend(), [](const Chunk& c) { return c.is_word(); });
+            if (word != out.chunks.rend()) word->in_message = true;
+        }
+    }
+
+private:
+    using Kind = Chunk::Kind;
+
+    static constexpr ByteSet is_separator{",;:=|&\"'`()[]{}<>"};
+
+    Tokenizer(const mask::Rules* rules, Tokens& out) noexcept
+        : rules_(rules), out_(out), text_(out.text), message_(message_span(out.text)) {}
+
+    void read(mask::Token line) {
+        line_end_ = line.end;
+        ++unit_;
+        for (at_ = (std::max)(at_, line.begin); at_ < line.end; at_ = step()) {
+            if (out_.chunks.size() + out_.tokens.size() < max_pieces) continue;
+            add_whole(at_, text_.size(), Kind::word).shape = hash_value(take(drop(out_.text, at_), 64));
+            at_ = text_.size();
+            return;
+        }
+        is_open_ = false;
+    }
+
+    /// Reads what starts at `at_`, and gives the position after it.
+    std::size_t step() {
+        const mask::Escape escape = mask::escape_at(text_, at_);
+        const char byte = escape.size != 0 ? escape.byte : text_[at_];
+        const std::size_t next = (std::max)(at_ + std::max<std::size_t>(escape.size, 1), skip_colour(text_, at_));
+        if (static_cast<unsigned char>(byte) <= ' ' && byte != value_mark) return end_unit(next);
+        const mask::Token token = mask::token_at(text_, at_);
+        const mask::Ruling ruling = rule_on(token);
+        if (ruling.fate == mask::Fate::field) return add_chunk(at_, ruling.end, Kind::exempt).end;
+        if (ruling.fate == mask::Fate::thread) return add_pieces(ruling.end, Kind::thread);
+        if (token.size() > 0) return read_token(token, ruling);
+        if (byte == value_mark && rules_ == nullptr) return add_token({at_, next}, Token::Kind::value);
+        if (static_cast<unsigned char>(byte) >= 0x80) return read_character();
+        if (byte == '\\' && words::is_quote(text_[next])) return add_separator(text_[next], next + 1);
+        const bool is_in_number = is_open_ && (byte == ',' ? next <= number_end_ : byte == ':' && joins_numbers(next));
+        const bool is_in_query = (byte == '=' || byte == '&') && is_open_ && query_ > out_.chunks.back().begin;
+        if (byte == '?' && is_open_ && has(out_[out_.chunks.back()], "/")) query_ = at_;
+        if (is_separator(byte) && !is_in_number && !is_in_query) return add_separator(byte, next);
+        // A host and a port are no part of the path after them.
+        if (byte == '/' && is_open_ && out_.chunks.back().tokens.size() != 0 &&
+            text_[out_.chunks.back().begin - 1] == ':' &&
+            (out_.chunks.back().kind == Kind::value || text_.has(out_.chunks.back().begin, "//")))
+            is_open_ = false;
+        Chunk& chunk = extend(next);
+        if (!mask::is_glue(byte) && chunk.kind != Kind::value) chunk.kind = (std::max)(chunk.kind, Kind::punctuation);
+        if (!mask::is_glue(byte) && byte != '\\') fold(static_cast<unsigned char>(byte));
+        return next;
+    }
+
+    [[nodiscard]] mask::Ruling rule_on(mask::Token token) const noexcept {
+        if (rules_ == nullptr) return {mask::Fate::kept, token.end};
+        // Most tokens are small letters that no rule asks about, and the rules would take longer to say so.
+        const bool is_prose = text_.skip(at_, is_lower) == token.end && text_.skip(at_, is_hex) != token.end &&
+                              text_[at_ - 1] == ' ' && is_letter(text_[at_ - 2]);
+        if (!rules_->has_fields() && (is_prose || token.size() == 0)) return {mask::Fate::kept, token.end};
+        return mask::rule_on_any(text_, token, *rules_);
+    }
+
+    std::size_t read_token(mask::Token token, mask::Ruling ruling) {
+        if (!is_open_ || is_wide_) {
+            if (const std::size_t end = read_whole_chunk(token, ruling); end != at_) return end;
+        }
+        const bool has_digits = text_.skip(token.begin, is_letter) < token.end;
+        if (ruling.fate != mask::Fate::value) {
+            const bool is_kept = ruling.fate != mask::Fate::identifier;
+            return add_token(token, !has_digits ? Token::Kind::word
+                                    : is_kept   ? Token::Kind::code
+                                                : Token::Kind::numbered);
+        }
+        Cursor address{drop(out_.text, at_)};
+        if (text_[token.end] == '.' && address.take_form("%.%.%.%") && !is_alnum(at(address.rest, 0)))
+            token.end = text_.size() - address.rest.size();
+        if (text_[token.end] == ',' && at_ > number_end_) number_end_ = end_of_commas(token);
+        const bool is_unit = text_[at_ - 1] == ' ' && !out_.chunks.empty() && out_.chunks.back().end + 1 == at_ &&
+                             out_.chunks.back().kind == Kind::value &&
+                             mask::is_unit(text_, token, mask::roles_of(text_, token));
+        is_open_ = is_open_ || is_unit;
+        return add_token(token, Token::Kind::value);
+    }
+
+    /// A timestamp, or a dump of bytes such as `0B 03 FF 1A`. Gives `at_` if the token starts neither.
+    std::size_t read_whole_chunk(mask::Token token, mask::Ruling ruling) {
+        if (rules_ == nullptr || (is_lower(text_[at_]) && token.size() != 2)) return at_;
+        // glog writes its level's letter against the date.
+        const bool has_level =
+            token.size() % 4 == 1 && is_upper(text_[at_]) && text_.skip(at_ + 1, is_digit) == token.end;
+        const std::size_t begin = at_ + (has_level && token.size() > 1 ? 1 : 0);
+        if (const std::size_t end =
+                ruling.fate == mask::Fate::value || has_level ? timestamp_end(out_.text, begin) : begin;
+            end > begin) {
+            if (begin > at_) add_token({at_, begin}, Token::Kind::word);
+            return add_chunk(begin, end, Kind::exempt).end;
+        }
+        std::size_t end = at_;
+        while (text_.skip(end, is_hex, 3) == end + 2 && !is_alnum(text_[end + 2]) &&
+               (end == at_ || text_[end - 1] == ' '))
+            end += 3;
+        return end >= at_ + 4 * 3 ? add_pieces(end - 1, Kind::value) : at_;
+    }
+
+    /// The colons of `0000:03:00.0` do, and that of `10.0.0.7:80` does not.
+    [[nodiscard]] bool joins_numbers(std::size_t next) const noexcept {
+        const Chunk& chunk = out_.chunks.back();
+        return chunk.kind == Kind::value && is_hex(text_[at_ - 1]) && is_digit(text_[next]) &&
+               !has(take_last(out_[chunk], 4), ".");
+    }
+
+    /// The commas of `1,526,000` and `0,125` are part of their number, and those of `7,503,42` are not.
+    [[nodiscard]] std::size_t end_of_commas(mask::Token first) const noexcept {
+        std::size_t end = first.end;
+        std::size_t groups = 0;
+        bool has_thousands = true;
+        for (; text_[end] == ',' && is_digit(text_[end + 1]) && groups < 8; ++groups) {
+            const std::size_t begin = std::exchange(end, text_.skip(end + 1, is_digit));
+            has_thousands = has_thousands && end - begin == 4;
+        }
+        return text_[first.begin - 1] != ',' && first.size() <= 3 && (groups == 1 || has_thousands) ? end : 0;
+    }
+
+    std::size_t read_character() {
+        const CodePoint character = first_code_point(drop(out_.text, at_));
+        const char32_t point = character.value;
+        std::size_t end = at_ + character.size;
+        if ((point >= 0x2000 && point < 0x3040) || (point >= 0xff00 && point < 0xff66)) {
+            constexpr std::u32string_view quotes = U"“”‘’「」『』《》";
+            const char ascii = point > 0xff00 ? static_cast<char>(point - 0xfee0) : ',';
+            return add_separator(quotes.find(point) != npos ? '"' : ascii, end);
+        }
+        if (character.size < 3) {
+            end = text_.skip(at_ + 1,
+                             [](char c) { return static_cast<unsigned char>(c) >= 0x80 && !words::starts_wide(c); });
+        }
+        return add_token({at_, end}, Token::Kind::word, character.size >= 3);
+    }
+
+    std::size_t add_separator(char byte, std::size_t end) {
+        const std::size_t opener = Text("\"'([{").find(byte);
+        const bool is_apostrophe = byte == '\'' && is_alnum(text_[at_ - 1]);
+        if (opener != npos && at_ >= enclosed_until_ && !is_apostrophe && end != message_.begin) {
+            const std::size_t closer = take(out_.text, (std::min)(line_end_, end + 256)).find("\"')]}"[opener], end);
+            const bool holds_message = at_ <= message_.begin && closer > message_.begin && closer >= message_.end;
+            if (closer != npos && !holds_message) enclosed_until_ = closer + 1;
+        }
+        add_chunk(at_, end, mask::is_glue(byte) ? Kind::glue : Kind::punctuation).shape =
+            static_cast<unsigned char>(byte);
+        return is_one_of(byte, ",;|") ? end_unit(end) : end;
+    }
+
+    std::size_t add_token(mask::Token token, Token::Kind kind, bool is_wide = false) {
+        const bool is_signed =
+            is_open_ && kind == Token::Kind::value && out_.chunks.back().size() == 1 && text_[at_ - 1] == '-';
+        Chunk& chunk = extend(token.end, is_wide);
+        const Span span{narrow(token.begin - (is_signed ? 1 : 0)), chunk.end};
+        const std::uint32_t hash = hash_value(out_[span]);
+        out_.tokens.push_back({span, hash, kind});
+        ++chunk.tokens.end;
+        chunk.kind = kind == Token::Kind::value && !chunk.is_word() ? Kind::value : Kind::word;
+        if (kind == Token::Kind::numbered) {
+            for (const char c : out_[span]) fold(is_digit(c) ? value_mark : static_cast<unsigned char>(c));
+        } else {
+            fold(kind == Token::Kind::value ? value_mark
+                                            : hash + (kind == Token::Kind::code && text_[at_ - 1] == '-' ? 1U : 0U));
+        }
+        if (rules_ != nullptr && kind < Token::Kind::numbered && mask::is_kept_by_user(text_, token, *rules_))
+            out_.kept = mix(out_.kept, hash);
+        return token.end;
+    }
+
+    /// Adds a piece to the shape of the open chunk. A run of values is one piece.
+    void fold(std::uint32_t piece) noexcept {
+        if (std::exchange(last_piece_, piece) != piece || piece != value_mark)
+            shape_ = (std::rotl(shape_, 5) + piece) * 0x9e3779b1U;
+        out_.chunks.back().shape = out_.chunks.back().kind == Kind::value ? 0 : shape_;
+    }
+
+    /// The open chunk, or a new one, made to end at `end`.
+    Chunk& extend(std::size_t end, bool is_wide = false) {
+        if (!is_open_ || is_wide != is_wide_) add_chunk(at_, end, Kind::glue).shape = shape_ = last_piece_ = '-';
+        is_open_ = true;
+        is_wide_ = is_wide;
+        out_.chunks.back().end = narrow(end);
+        return out_.chunks.back();
+    }
+
+    Chunk& add_chunk(std::size_t begin, std::size_t end, Kind kind) {
+        is_open_ = false;
+        const Offset tokens = narrow(out_.tokens.size());
+        const Span span{narrow(begin), narrow(end)};
+        return out_.chunks.emplace_back(Chunk{span, {tokens, tokens}, 0, unit_, kind, span.overlaps(message_)});
+    }
+
+    /// A chunk of one token.
+    Chunk& add_whole(std::size_t begin, std::size_t end, Kind kind) {
+        Chunk& chunk = add_chunk(begin, end, kind);
+        out_.tokens.push_back(
+            {chunk, hash_value(out_[chunk]), chunk.is_word() ? Token::Kind::code : Token::Kind::value});
+        ++chunk.tokens.end;
+        return chunk;
+    }
+
+    /// A chunk whose runs of letters and digits are all values.
+    std::size_t add_pieces(std::size_t end, Kind kind) {
+        Chunk& chunk = add_chunk(at_, end, kind);
+        for (std::size_t begin = at_; begin < end; ++chunk.tokens.end) {
+            const Span piece{narrow(begin), narrow(text_.skip(begin, is_alnum, end - begin))};
+            out_.tokens.push_back({piece, hash_value(out_[piece]), Token::Kind::value});
+            begin = text_.skip(piece.end, [](char c) { return !is_alnum(c); }, end - piece.end);
+        }
+        return end;
+    }
+
+    std::size_t end_unit(std::size_t next) noexcept {
+        is_open_ = false;
+        if (at_ >= enclosed_until_) ++unit_;
+        return next;
+    }
+
+    /// Salts each chunk's shape with its JSON key, and drops the punctuation between members, whose order may change.
+    void mark_members() {
+        std::vector<Chunk>& chunks = out_.chunks;
+        std::size_t kept = 0;
+        std::size_t next = 0;
+        const auto keep_until = [&](std::size_t position) {
+            for (; next < chunks.size() && chunks[next].begin <= position; ++next) {
+                chunks[next].shape += out_.members.back().key;
+                if (chunks[next].begin != position) chunks[kept++] = chunks[next];
+            }
+        };
+        for_each_member_start(out_.text, [&](std::size_t position, std::uint32_t key) {
+            if (out_.members.empty()) out_.members.push_back({0, 0});
+            keep_until(position);
+            if (out_.members.size() < max_members) out_.members.push_back({key, narrow(kept)});
+        });
+        if (out_.members.empty()) return;
+        keep_until(npos);
+        chunks.resize(kept);
+    }
+
+    static Offset narrow(std::size_t position) noexcept { return static_cast<Offset>(position); }
+
+    const mask::Rules* rules_;
+    Tokens& out_;
+    mask::Text text_;
+    Span message_;
+    std::size_t at_ = 0;
+    std::size_t line_end_ = 0;
+    std::size_t enclosed_until_ = 0;  // The end of the quotes or brackets that are open.
+    std::size_t number_end_ = 0;      // Of the latest number with commas in it.
+    std::size_t query_ = 0;           // Where the latest URL's starts.
+    std::uint32_t shape_ = 0;
+    std::uint32_t last_piece_ = 0;
+    std::uint16_t unit_ = 0;
+    bool is_open_ = false;  // The next token may join the last chunk.
+    bool is_wide_ = false;  // The last chunk is Chinese, Japanese or Korean.
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <stormfold/detail/fields/learner.hpp>
+#include <stormfold/detail/platform/failure.hpp>
+#include <stormfold/detail/stencil/workspace.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// What a summary says of its group's records.
+struct Description {
+    fields::FieldStats values{};
+    std::shared_ptr<const fields::Example> first{};
+    std::vector<fields::Span> varying{};  ///< The words of `first` that its sample has placeholders for.
+};
+
+/// Adds the row that a template has just read. No secret goes into a row.
+inline void add_row(fields::RowBuffer& rows, const fields::Row& row, std::span<const fields::Span> secrets,
+                    const fields::Pattern& pattern, std::uint64_t period, Ticks time) noexcept {
+    rows.start(pattern.index, period, time);
+    std::uint64_t added = 0;
+    for (const fields::Cell& cell : row.cells) {
+        const fields::Column column = cell.field != nullptr ? fields::Column::of(cell.field->label) : fields::Column{};
+        const std::uint64_t bit = std::uint64_t{1} << column.index();
+        if (column.bits == 0 || (added & bit) != 0 || overlaps_any(secrets, cell)) continue;
+        rows.add(column, row.record()[cell]);
+        added |= bit;
+    }
+    rows.finish();
+}
+
+/// Brings each group's values from the stripes' rows to its summaries. For the holder of the table's lock.
+///
+/// Whatever it cannot account for, for want of memory or of a stripe, it leaves out of `FieldStats::covered`.
+class GroupValues {
+public:
+    GroupValues(std::size_t groups, std::size_t tallies, Workspaces& workspaces, const fields::Learner& learner,
+                const Secrets& secrets)
+        : workspaces_(workspaces), learner_(learner), secrets_(secrets), rows_(groups, tallies) {}
+
+    /// For the records that are counted under the lock.
+    [[nodiscard]] fields::RowBuffer& rows() noexcept { return rows_; }
+
+    /// Moves the group's rows to its `stats`. Those that come late are thrown away once its period changes.
+    [[STORMFOLD_NOINLINE]] void collect(fields::Pattern& pattern) noexcept {
+        const std::vector<fields::Field*>& known = pattern.owner->learned.fields;
+        bool is_whole = true;
+        const auto add = [&](std::uint8_t column, const fields::Tally& tally) {
+            const auto field = std::find_if(known.begin(), known.end(),
+                                            [&](const fields::Field* one) { return one->label.column == column; });
+            is_whole = is_whole && completes([&] { pattern.stats[(*field)->label].tally.add(tally); });
+        };
+        const auto empty = [&](fields::RowBuffer& rows) {
+            pattern.stats.covered.add(rows.collect(pattern.index, pattern.period.load(std::memory_order_relaxed), add));
+        };
+        empty(rows_);
+        workspaces_.visit_all([&](Workspace& workspace) { empty(workspace.rows); });
+        if (!is_whole) pattern.stats = {};
+    }
+
+    /// Takes the values that have been collected. A value that no record has changed has no field, and is added here.
+    [[STORMFOLD_NOINLINE]] void describe(fields::Pattern& pattern, fields::Row& row, Description& out) {
+        constexpr std::uint64_t most_constants = 24;
+        const fields::Template& statement = *pattern.owner;
+        out.values = pattern.stats.take();
+        row.start(*pattern.first);
+        statement.read(row);
+        for (fields::FieldStats::Sum& sum : out.values.sums) {
+            const fields::Field& field = *statement.positions.find(sum.field.position, sum.field.part);
+            sum.is_suspect = field.role() >= fields::Role::suspect || (!field.has_many() && field.has_unshown());
+            // The words that are data say all that the values among them would.
+            if (!sum.field.is_words && sum.field.chunks != 0 && statement.positions.data_at(sum.field.position) != nullptr) sum.tally.clear();
+        }
+        std::uint64_t constants = 0;
+        for (const fields::Cell& cell : row.cells) {
+            if (cell.is_words() && cell.size() != 0 && (cell.is_data || has_varied(pattern, row, cell))) {
+                out.varying.push_back(cell);
+            } else if (cell.is_words() && cell.size() != 0 && cell.field != nullptr) {
+                out.values[cell.field->label].tally.clear();
+            } else if (cell.field == nullptr && cell.is_same && statement.steady.holds(cell.old_tokens) && constants < most_constants &&
+                       !overlaps_any(out.varying, cell) && !overlaps_any(row.secrets(secrets_), cell)) {
+                fields::FieldLabel label = learner_.label_of(statement, cell, row);
+                label.id = ~constants++;
+                if (label.prior == fields::Role::pointer) continue;
+                out.values.add_constant(label, row.record()[cell]);
+                out.values[label].is_suspect = label.prior >= fields::Role::suspect;
+            }
+        }
+        std::erase_if(out.values.sums, [](const fields::FieldStats::Sum& sum) { return sum.tally.count == 0; });
+    }
+
+private:
+    /// Whether another record of the group lacked one of these words of its first.
+    static bool has_varied(const fields::Pattern& pattern, const fields::Row& row, const fields::Cell& cell) noexcept {
+        for (fields::Offset at = cell.now.begin; at < cell.now.end; ++at) {
+            for (fields::Offset token = row.chunk(at).tokens.begin; token < row.chunk(at).tokens.end; ++token) {
+                if (row.record().tokens[token].kind < fields::Token::Kind::numbered && !pattern.steady.holds(token))
+                    return true;
+            }
+        }
+        return false;
+    }
+
+    Workspaces& workspaces_;
+    const fields::Learner& learner_;
+    const Secrets& secrets_;
+    fields::RowBuffer rows_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -1,0 +1,176 @@
+#pragma once
+
+#include <stormfold/detail/fields/row_buffer.hpp>
+#include <stormfold/detail/fields/template.hpp>
+#include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/stencil/fit.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <optional>
+#include <span>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
+
+/// Where a group's fields lie in one stencil, so that a record that fits needs no tokens and no alignment. It is the
+/// stencil's note, so a hit finds all that it needs in one block.
+///
+/// A record that fits differs from the example only in the stencil's openings. So the layout lists the steady tokens
+/// and the fields that overlap one, and the fields that go into rows. It is only a cache: what it does not admit goes
+/// the long way, which then writes it anew.
+class Layout {
+public:
+    /// Room for the cells of a row, and for some steady tokens.
+    static std::size_t bytes_for(const fields::Row& row) noexcept {
+        return sizeof(Layout) + (row.cells.size() + 8) * sizeof(Entry);
+    }
+
+    static Layout& of(const Fit& fit) noexcept {
+        return *std::launder(reinterpret_cast<Layout*>(fit.stencil->note().data()));
+    }
+
+    /// For a record that fits, and that `row` has found routine. `version` was read from the pattern before that.
+    /// False if there is too little room, or if a steady token has no fixed place in the stencil.
+    [[STORMFOLD_NOINLINE]] static bool write(const Fit& fit, fields::Row& row, fields::Pattern& pattern,
+                                             std::uint64_t version, std::span<const fields::Span> secrets,
+                                             bool has_rows) {
+        const std::span<std::byte> note = fit.stencil->note();
+        Layout& layout = *new (note.data()) Layout(pattern);
+        const auto add = [&](fields::Span span, Entry entry) {
+            const std::optional<Anchor> begin = fit.anchor(span.begin);
+            const std::optional<Anchor> end = fit.anchor(span.end);
+            if (!begin || !end) return entry.test == Test::none;
+            if (fit.is_literal(*begin, *end)) entry.test = Test::none;
+            if (entry.test == Test::none && entry.column.bits == 0) return true;
+            if (sizeof(Layout) + (layout.size_ + 1) * sizeof(Entry) > note.size() || layout.size_ == 1024) return false;
+            entry.begin = *begin;
+            entry.end = *end;
+            entry.may_change_unit = !fit.has_only_digits_open(*begin, *end);
+            new (&layout.entries().data()[layout.size_++]) Entry(entry);
+            return true;
+        };
+        const fields::Template& statement = *pattern.owner;
+        const auto add_cell = [&](const fields::Cell& cell) {
+            if (cell.field == nullptr)
+                return statement.is_full.load(std::memory_order_relaxed) ||
+                       add(cell, {.hash = cell.identity, .test = Test::equal});
+            const fields::Column column =
+                has_rows && !overlaps_any(secrets, cell) ? fields::Column::of(cell.field->label) : fields::Column{};
+            const Test unwatched = cell.field->label.is_number ? Test::magnitude : Test::none;
+            return add(cell, {.field = cell.field,
+                              .test = cell.is_words()            ? Test::none
+                                      : cell.field->is_watched() ? Test::known
+                                                                 : unwatched,
+                              .column = column,
+                              .is_number = cell.field->label.is_number});
+        };
+        const auto add_steady = [&](fields::Offset /*token*/, const fields::Step& /*step*/,
+                                    const fields::Token* found) {
+            if (found == nullptr) return false;
+            const auto has_token = [&](const fields::Cell& cell) {
+                return cell.field == nullptr && cell.overlaps(*found);
+            };
+            if (!statement.is_full.load(std::memory_order_relaxed) &&
+                std::any_of(row.cells.begin(), row.cells.end(), has_token))
+                return true;
+            return add(*found, {.hash = found->hash, .test = Test::equal});
+        };
+        const bool is_whole =
+            std::all_of(row.cells.begin(), row.cells.end(), add_cell) &&
+            pattern.steady.all_of(pattern.first->tokens, row.record(), statement.align_with(pattern, row),
+                                  add_steady) &&
+            (pattern.first == statement.first ||
+             statement.steady.all_of(statement.first->tokens, row.record(), row.alignment, add_steady));
+        layout.version_ = is_whole ? version : 0;
+        return is_whole;
+    }
+
+    /// It is not pinned, so only its `version` and its `period` may be read.
+    [[nodiscard]] const fields::Pattern* pattern() const noexcept { return pattern_; }
+    [[nodiscard]] std::uint64_t alias() const noexcept { return alias_; }
+
+    [[nodiscard]] bool is_trace() const noexcept { return is_trace_; }
+
+    /// What `Template::is_routine` would say.
+    [[nodiscard]] bool admits(const Fit& fit, Text record) noexcept {
+        for (Entry& entry : entries()) {
+            if (entry.test == Test::none) continue;
+            const Text value = entry.value(fit, record);
+            if (entry.test == Test::equal) {
+                if (fields::hash_value(value) != entry.hash) return false;
+                continue;
+            }
+            if (entry.test == Test::known && !knows(entry, value)) return false;
+            if (entry.is_number && (entry.may_change_unit || is_digit(at(value, entry.hash)) || value[0] == '-') &&
+                !is_below_ceiling(entry, value))
+                return false;
+        }
+        // Last, since the fields may have gone to another template meanwhile.
+        return version_ != 0 && pattern_->version.load(std::memory_order_acquire) == version_;
+    }
+
+    void add_row(const Fit& fit, Text record, std::uint64_t period, Ticks time, fields::RowBuffer& rows) noexcept {
+        rows.start(index_, period, time);
+        for (const Entry& entry : entries()) {
+            if (entry.column.bits != 0) rows.add(entry.column, entry.value(fit, record));
+        }
+        rows.finish();
+    }
+
+private:
+    enum class Test : std::uint8_t { none, equal, known, magnitude };
+
+    struct Entry {
+        Anchor begin{};
+        Anchor end{};
+        const fields::Field* field = nullptr;
+        /// With `Test::equal`, that of the value. For a number, how many digits are known to be below its ceiling.
+        std::uint32_t hash = 0;
+        Test test = Test::none;
+        fields::Column column{};
+        bool is_number = false;
+        bool may_change_unit = false;
+
+        [[nodiscard]] Text value(const Fit& fit, Text record) const noexcept {
+            const std::size_t from = (*fit.alignment)[begin];
+            return {record.data() + from, (*fit.alignment)[end] - from};
+        }
+    };
+
+    explicit Layout(const fields::Pattern& pattern) noexcept
+        : pattern_(&pattern),
+          alias_(pattern.alias),
+          index_(pattern.index),
+          is_trace_(pattern.first->site.has_value()) {}
+
+    [[nodiscard]] std::span<Entry> entries() noexcept { return {reinterpret_cast<Entry*>(this + 1), size_}; }
+
+    static bool knows(Entry& entry, Text value) noexcept {
+        if (!entry.field->is_watched()) entry.test = entry.is_number ? Test::magnitude : Test::none;
+        return entry.field->knows(fields::hash_value(value));
+    }
+
+    [[STORMFOLD_NOINLINE]] static bool is_below_ceiling(Entry& entry, Text value) noexcept {
+        fields::Ruler ruler;
+        const std::optional<double> number = ruler.measure(value);
+        const double ceiling = entry.field->ceiling();
+        const std::size_t digits = skip<is_digit>(value);
+        if (number && digits > entry.hash &&
+            std::pow(10.0, static_cast<double>(digits)) * ruler.scale() <= ceiling * (1 + 1e-9))
+            entry.hash = static_cast<std::uint32_t>(digits);
+        return std::abs(number.value_or(0)) < ceiling;
+    }
+
+    const fields::Pattern* pattern_;
+    std::uint64_t version_ = 0;
+    std::uint64_t alias_;
+    std::uint32_t index_;
+    std::uint16_t size_ = 0;
+    bool is_trace_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::stencil
