@@ -52,7 +52,7 @@ TEST_CASE("every part of a long record counts") {
 }
 
 TEST_CASE("fingerprints are the same on every platform, within one fingerprint_version") {
-    static_assert(fingerprint_version == 2);
+    static_assert(fingerprint_version == 3);
     CHECK(Masker{}.fingerprint("17:23:32 [main] GET /orders/88 failed with status 503 after 1.2s", Murmur3{}) ==
           0xb54f3570d210c35d);
 }

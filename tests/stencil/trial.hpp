@@ -87,15 +87,16 @@ public:
     void teach(std::string_view text) {
         const detail::stencil::Stencil* const known = find(text);
         taught_ = known != nullptr ? known->fingerprint : scalar_.fingerprint(text, Murmur3{});
-        if (known == nullptr) cache_->learn({.text = text, .fingerprint = taught_});
+        if (known == nullptr) cache_->add({.text = text, .fingerprint = taught_, .family_key = taught_});
     }
 
     /// It is tried on every stencil of the record that was taught last, whatever size the hints know.
     /// The text is copied to a block of its own size, so that a sanitizer sees any read outside it.
     const detail::stencil::Stencil* find(std::string_view text) {
         const std::vector<char> exact(text.begin(), text.end());
-        cache_->relink({exact.data(), exact.size()}, taught_);
-        return cache_->find({exact.data(), exact.size()}).stencil;
+        const std::string_view record{exact.data(), exact.size()};
+        const detail::stencil::Stencil* const hinted = cache_->find(record, 0).stencil;
+        return hinted != nullptr ? hinted : cache_->find_by_family(record, 0, taught_).stencil;
     }
 
     /// False if the text fits a stencil whose fingerprint is not its own.

@@ -161,13 +161,14 @@ TEST_CASE("text without frames that we can order is not a trace") {
     }
 }
 
-TEST_CASE("the headline names the fault, and the path its values and callers") {
-    const reading::Trace trace = reading::read(
+TEST_CASE("the headline names the fault, and the path its callers") {
+    constexpr std::string_view text =
         "12:00 ERROR failed\njava.lang.IllegalStateException: no cart 77 for 'alice'\n"
         "\tat com.shop.Cart.add(Cart.java:7)\n\tat com.shop.Cart.add(Cart.java:8)\n"
         "\tat java.base/java.lang.reflect.Method.invoke(Method.java:5)\n"
-        "\tat com.shop.Web.post(Web.java:9)\n\tat com.shop.Main.main(Main.java:1)");
-    CHECK(trace.headline == "IllegalStateException at Cart.add: no cart <NUM> for 'alice'");
-    CHECK(trace.path == "alice via Web.post < Main.main");
+        "\tat com.shop.Web.post(Web.java:9)\n\tat com.shop.Main.main(Main.java:1)";
+    const reading::Trace trace = reading::read(text);
+    CHECK(reading::headline(text) == "IllegalStateException at Cart.add: no cart <NUM> for 'alice'");
+    CHECK(trace.path == "via Web.post < Main.main");
     CHECK(trace.signature.frames.size() == 3);
 }

@@ -140,7 +140,7 @@ TEST_CASE("a .NET stack on one line") {
         {"System.IO.IOException: Stop    at Shop.Cart.Add() Caused by: Shop.BadException: @@    at Shop.Db.Run()",
          "disk full", "no access"},
     });
-    CHECK(reading::read(root).headline == "IOException at Cart.Add: Disk full");
+    CHECK(reading::headline(root) == "IOException at Cart.Add: Disk full");
 }
 
 TEST_CASE("backward-cpp prints the innermost frame last") {

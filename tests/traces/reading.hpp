@@ -21,6 +21,12 @@ inline Trace read(std::string_view text, const TraceReader& reader = {}) {
     return *trace;
 }
 
+inline std::string headline(std::string_view text) {
+    std::string out;
+    REQUIRE(TraceReader{}.read(text, stormfold::Masker{}, &out).has_value());
+    return out;
+}
+
 /// Whether any embedder, at any threshold, could join the two.
 inline bool can_join(const Trace& first, const Trace& second) {
     return first.identity == second.identity ||

@@ -35,7 +35,7 @@ TEST_CASE("ClickHouse's numbered frames") {
     const std::string site = "2. ./src/Part.cpp:7: DB::Part::seal(unsigned long) const @ 0x11d0571c in /bin/ch";
     for (const std::string& frames : {site, std::string{"2.0. inlined from ./src/Part.h:7: DB::Part::seal()"},
                                       std::string{"2. DB::Part::seal()"}}) {
-        CHECK(reading::read(failure(message, frames)).headline ==
+        CHECK(reading::headline(failure(message, frames)) ==
               "DB::Exception at Part::seal: Part has <NUM> marks. (LOGICAL_ERROR)");
     }
     reading::check_same({
@@ -91,7 +91,7 @@ TEST_CASE("Elixir's crashes") {
              std::string{"(shop) lib/shop/cart.ex:21: anonymous fn/2 in Shop.Cart.total/2"},
              std::string{"lib/shop/cart.ex:21: Shop.Cart.total(%{lines: []}, \"a/b\")"},
          }) {
-        CHECK(reading::read(crash(error, frames)).headline == "ArithmeticError at Cart.total: bad argument");
+        CHECK(reading::headline(crash(error, frames)) == "ArithmeticError at Cart.total: bad argument");
     }
     const std::string nested =
         "(stop) exited in: GenServer.call(Cart, :total, 5000)\n    ** (EXIT) an exception was raised:\n        ** ";

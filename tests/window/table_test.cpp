@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <random>
 #include <tuple>
 #include <utility>
@@ -29,9 +30,10 @@ struct Driver {
                         .bytes = 2000,  // So long that no summary is wasteful.
                         .alias = fault == 0 ? 0 : alias_key(fault, 0),
                         .label = Label{}};
-        const Verdict verdict = table.place(arrival, reports)->verdict;
+        std::optional<Outcome> outcome;
+        const bool has_lock = table.place(arrival, brief_wait, reports, outcome);
         collect();
-        return verdict;
+        return has_lock && outcome ? outcome->verdict : Verdict::untracked;
     }
 
     void poll(Ticks now) {

@@ -11,7 +11,7 @@
 namespace stormfold::inline STORMFOLD_ABI {
 
 /// Names the built-in masking rules. Fingerprints compare only within one version, hasher and set of MaskRules.
-inline constexpr int fingerprint_version = 2;
+inline constexpr int fingerprint_version = 3;
 
 /// What stands for each masked value in normalized text: ASCII's "substitute". A digit that is left in normalized text
 /// is therefore part of something kept, such as a status code or a frame's offset.

@@ -105,19 +105,23 @@ private:
         }
     }
 
-    /// The nearest word that both have, or other text after which they go on alike. Among equals, the one that starts the
-    /// longest run. The ends of both if there is none.
+    /// The nearest word that both have, or other text after which they go on alike. Among equals, the one that starts
+    /// the longest run. The ends of both if there is none.
     [[nodiscard]] Point next_anchor() const noexcept {
         constexpr Offset long_run = 4;
         const Point rest{old_end_ - at_.old, out_.known - at_.now};
         Point best{old_end_, out_.known};
         Offset longest = 0;
-        for (Offset distance = 0; distance < (std::min)(rest.old + rest.now, max_distance) && longest == 0; ++distance) {
-            for (Offset skipped = distance + 1 - (std::min)(distance + 1, rest.now); skipped <= distance && skipped < rest.old; ++skipped) {
+        for (Offset distance = 0; distance < (std::min)(rest.old + rest.now, max_distance) && longest == 0;
+             ++distance) {
+            for (Offset skipped = distance + 1 - (std::min)(distance + 1, rest.now);
+                 skipped <= distance && skipped < rest.old; ++skipped) {
                 const Point point{at_.old + skipped, at_.now + distance - skipped};
                 const Chunk& own = old_.chunks[point.old];
                 const Offset run = run_from(point, long_run);
-                if (!own.is_word() && (run < long_run || own.kind != Chunk::Kind::value || old_[own] != now_[now(point.now)])) continue;
+                if (!own.is_word() &&
+                    (run < long_run || own.kind != Chunk::Kind::value || old_[own] != now_[now(point.now)]))
+                    continue;
                 if (run > longest) best = point;
                 longest = (std::max)(longest, run);
             }

@@ -17,12 +17,15 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 inline Text differing_part(Text own, Text other) noexcept {
     constexpr std::size_t four = 12;
     if (!words::starts_wide(at(own, 0)) || !words::starts_wide(at(other, 0))) return own;
-    const auto shared = [](auto one, auto one_end, auto two, auto two_end) { return static_cast<std::size_t>(std::mismatch(one, one_end, two, two_end).first - one) / 3 * 3; };
+    const auto shared = [](auto one, auto one_end, auto two, auto two_end) {
+        return static_cast<std::size_t>(std::mismatch(one, one_end, two, two_end).first - one) / 3 * 3;
+    };
     const std::size_t head = shared(own.begin(), own.end(), other.begin(), other.end());
     const Text rest = drop(own, head);
     other = drop(other, head);
     const std::size_t tail = shared(rest.rbegin(), rest.rend(), other.rbegin(), other.rend());
-    return head + tail >= four && (std::max)(rest.size(), other.size()) <= tail + four ? take(rest, rest.size() - tail) : own;
+    return head + tail >= four && (std::max)(rest.size(), other.size()) <= tail + four ? take(rest, rest.size() - tail)
+                                                                                       : own;
 }
 
 /// That of the likeliest of a cell's words, unless one is vetoed.
@@ -51,7 +54,8 @@ public:
         for (const auto& [old, now, is_same] : row.alignment.steps) {
             if (old.size() != now.size()) finder.add_difference(old, now);
             for (Offset own = old.begin, other = now.begin; old.size() == now.size() && own < old.end; ++own, ++other)
-                is_same ? finder.add_same({own, old.end}, other) : finder.add_difference({own, own + 1}, {other, other + 1});
+                is_same ? finder.add_same({own, old.end}, other)
+                        : finder.add_difference({own, own + 1}, {other, other + 1});
         }
         row.differing = (std::max)(finder.lost_.count, finder.gained_.count);
     }
@@ -62,7 +66,9 @@ private:
         unsigned count = 0;
         int latest = -1;
 
-        void add(const Chunk& chunk) noexcept { count += chunk.is_word() && std::exchange(latest, chunk.unit) != chunk.unit ? 1U : 0U; }
+        void add(const Chunk& chunk) noexcept {
+            count += chunk.is_word() && std::exchange(latest, chunk.unit) != chunk.unit ? 1U : 0U;
+        }
     };
 
     CellFinder(const Tokens& first, const Positions& positions, Row& row) noexcept
@@ -102,7 +108,8 @@ private:
         if (old.size() != 1 || now.size() != 1 || first_.chunks[old.begin].kind != Chunk::Kind::value) return false;
         const Field* const field = positions_.find(old.begin, Cell::first_value);
         const Text text = record_[row_.chunk(now.begin)];
-        return field != nullptr && field->has_many() && skip<is_hex>(text) == text.size() && (text.size() < 3 || words::word_table.roles(text) == 0);
+        return field != nullptr && field->has_many() && skip<is_hex>(text) == text.size() &&
+               (text.size() < 3 || words::word_table.roles(text) == 0);
     }
 
     /// The first of the data fields that take all of a cell's words between them, or null if they do not.
@@ -125,7 +132,8 @@ private:
     }
 
     /// For words that are not data. A phrase of the statement, such as another error's text, may hold names. Each is a
-    /// cell that learns by itself, so that `bob timed out` and `ann timed out` differ from `eve failed` in the same way.
+    /// cell that learns by itself, so that `bob timed out` and `ann timed out` differ from `eve failed` in the same
+    /// way.
     void add_other_words(std::size_t index) {
         const Cell phrase = row_.cells[index];
         const bool has_names = phrase.now.size() > 1 && is_vetoed(likelihood_of(phrase, row_, first_));
@@ -135,9 +143,13 @@ private:
             const Chunk& chunk = row_.chunk(at);
             if (at <= row_.alignment.known) gained_.add(chunk);
             const Offset edge = at == phrase.now.begin ? phrase.old.begin : phrase.old.end - 1;
-            const bool replaces_data = phrase.old.size() != 0 && (at == phrase.now.begin || at + 1 == phrase.now.end) && positions_.data_at(edge) != nullptr;
-            const bool is_marked = replaces_data || (chunk.begin != 0 && is_one_of(record_.text[chunk.begin - 1], ":='\"("));
-            if (!has_names || !chunk.is_word() || WordPrior::of(record_, row_.alignment.order[at]) < (is_marked ? Likelihood::word : Likelihood::likely)) {
+            const bool replaces_data = phrase.old.size() != 0 && (at == phrase.now.begin || at + 1 == phrase.now.end) &&
+                                       positions_.data_at(edge) != nullptr;
+            const bool is_marked =
+                replaces_data || (chunk.begin != 0 && is_one_of(record_.text[chunk.begin - 1], ":='\"("));
+            if (!has_names || !chunk.is_word() ||
+                WordPrior::of(record_, row_.alignment.order[at]) <
+                    (is_marked ? Likelihood::word : Likelihood::likely)) {
                 identity = with_shape(identity, chunk);
                 before = chunk.is_word() ? chunk.shape : before;
                 continue;
@@ -145,8 +157,11 @@ private:
             Cell& name = add_words({phrase.old.begin, phrase.old.begin}, {at, at + 1});
             name.part = ++before | Cell::name_in_phrase;
             name.field = replaces_data ? positions_.data_at(edge) : positions_.find(name.old.begin, name.part);
-            const auto repeats = [&](const Cell& other) { return other.is_words() && other.is_data && record_[other] == record_[name]; };
-            name.is_data = (name.field != nullptr && name.field->data_width() != 0) || std::any_of(row_.cells.data(), &name, repeats);
+            const auto repeats = [&](const Cell& other) {
+                return other.is_words() && other.is_data && record_[other] == record_[name];
+            };
+            name.is_data = (name.field != nullptr && name.field->data_width() != 0) ||
+                           std::any_of(row_.cells.data(), &name, repeats);
             name.is_on_data = phrase.is_on_data;
             row_.words += name.is_data ? 0 : mix(name.part, name.identity);
         }
@@ -175,7 +190,8 @@ private:
             if (chunk.begin - cell.end <= 4) cell.end = chunk.end;
         }
         // All the JSON members that the template lacks count as one.
-        cell.width = static_cast<std::uint16_t>(now.begin >= row_.alignment.known ? (std::min)(own.count, 1U) : own.count);
+        cell.width =
+            static_cast<std::uint16_t>(now.begin >= row_.alignment.known ? (std::min)(own.count, 1U) : own.count);
         if (old.size() != 0 && first_.chunks[old.end - 1].end - first_.chunks[old.begin].begin <= 255) {
             cell.old_text = {first_.chunks[old.begin].begin, first_.chunks[old.end - 1].end};
             cell.old_tokens = {first_.chunks[old.begin].tokens.begin, first_.chunks[old.end - 1].tokens.end};
@@ -191,7 +207,8 @@ private:
             std::size_t index = row_.cells.size();
             record_.for_each_value(chunk, [&](Span value, Span /*tokens*/) {
                 part = (std::max)(part + 1, Cell::first_value);
-                row_.cells.push_back({value, old, {at, at + 1}, part, hash_value(record_[value]), positions_.find(old.begin, part)});
+                row_.cells.push_back(
+                    {value, old, {at, at + 1}, part, hash_value(record_[value]), positions_.find(old.begin, part)});
             });
             if (index == row_.cells.size() && chunk.is_word()) part = chunk.shape >> 2U;
             if (index == row_.cells.size() || at != now.begin || old.size() == 0) continue;

@@ -108,8 +108,8 @@ public:
         return is_outlier;
     }
 
-    /// Notes new words, of `width` units, that stand for the template's chunks up to `end`. `uses` is how many records have
-    /// had other words here than the template. Gives the end of the chunks that are data by now.
+    /// Notes new words, of `width` units, that stand for the template's chunks up to `end`. `uses` is how many records
+    /// have had other words here than the template. Gives the end of the chunks that are data by now.
     Offset weigh_words(Likelihood likelihood, Offset width, Offset end, std::uint64_t uses) noexcept {
         // Sixteen vetoed values or phrases make data, as do eight words, or two random ids.
         static constexpr std::array<unsigned, 7> weights{3, 3, 6, 10, 12, 16, 24};
@@ -121,10 +121,12 @@ public:
         if (!is_vetoed(likelihood) || has_many(4)) {
             // It takes two values to prove an extent, or one that is a name or a path with spaces in it.
             for (auto [greatest, now] : {std::pair{&learned_.width, width}, std::pair{&learned_.end, end}})
-                *greatest = {(std::max)(greatest->begin, is_likely ? now : (std::min)(greatest->end, now)), (std::max)(greatest->end, now)};
+                *greatest = {(std::max)(greatest->begin, is_likely ? now : (std::min)(greatest->end, now)),
+                             (std::max)(greatest->end, now)};
         }
         if (is_data) data_width_.store(static_cast<std::uint8_t>(std::clamp(learned_.width.begin, 1U, 255U)), release);
-        return is_data ? (std::max)(learned_.end.begin, label.position + (std::min)(label.chunks, Offset{1})) : label.position;
+        return is_data ? (std::max)(learned_.end.begin, label.position + (std::min)(label.chunks, Offset{1}))
+                       : label.position;
     }
 
     void show(std::uint32_t identity) noexcept { add(identity, shown); }

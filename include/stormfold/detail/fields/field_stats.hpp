@@ -28,7 +28,8 @@ public:
     Occurrences covered{};  ///< The records whose values are all here.
 
     Sum& operator[](const FieldLabel& field) {
-        const auto found = std::find_if(sums.begin(), sums.end(), [&](const Sum& sum) { return sum.field.id == field.id; });
+        const auto found =
+            std::find_if(sums.begin(), sums.end(), [&](const Sum& sum) { return sum.field.id == field.id; });
         return found != sums.end() ? *found : sums.emplace_back(Sum{field});
     }
 
@@ -62,7 +63,8 @@ public:
         std::size_t bytes = 0;
         for (const Sum& sum : sums) {
             bytes += std::size_t{24} + sum.field.name.size + sum.tally.least.text.size + sum.tally.greatest.text.size;
-            for (const Tally::Entry& entry : std::span(sum.tally.entries).first(sum.tally.size)) bytes += 6U + entry.text.size;
+            for (const Tally::Entry& entry : std::span(sum.tally.entries).first(sum.tally.size))
+                bytes += 6U + entry.text.size;
         }
         return (std::min)(bytes, values::line_budget + (values::line_budget / 4));
     }
@@ -100,21 +102,27 @@ private:
     static PlaceValues values_of(const Sum& sum) {
         constexpr std::size_t most_frequent = 5;  // Of a field with many.
         const Tally& tally = sum.tally;
-        PlaceValues out{std::string(sum.field.name.view()), tally.count, std::string(tally.least.text.view()), std::string(tally.greatest.text.view())};
+        PlaceValues out{std::string(sum.field.name.view()), tally.count, std::string(tally.least.text.view()),
+                        std::string(tally.greatest.text.view())};
         out.least_number = out.least.empty() ? 0 : tally.least.number;
         out.greatest_number = out.least.empty() ? 0 : tally.greatest.number;
         for (const auto& [records, inherited, text] : std::span(tally.entries).first(tally.size)) {
-            const ValueCount value{std::string(text.view()), records.count, to_time(records.first), to_time(records.last)};
-            const auto is_before = [&](const ValueCount& other) { return other.count != value.count ? other.count > value.count : other.value < value.value; };
+            const ValueCount value{std::string(text.view()), records.count, to_time(records.first),
+                                   to_time(records.last)};
+            const auto is_before = [&](const ValueCount& other) {
+                return other.count != value.count ? other.count > value.count : other.value < value.value;
+            };
             out.frequent.insert(std::partition_point(out.frequent.begin(), out.frequent.end(), is_before), value);
         }
         const DistinctCounter distinct = tally.all_distinct();
         out.estimated = tally.unlisted != 0;
-        out.distinct = out.estimated ? std::clamp<std::uint64_t>(distinct.estimate(), tally.size, out.count) : tally.size;
+        out.distinct =
+            out.estimated ? std::clamp<std::uint64_t>(distinct.estimate(), tally.size, out.count) : tally.size;
         if (out.estimated) out.frequent.resize(most_frequent);
         DistinctCounter in_storm = sum.in_storm;
         in_storm.add(distinct);
-        out.storm_distinct = in_storm.ranks == distinct.ranks ? out.distinct : (std::max)(in_storm.estimate(), out.distinct);
+        out.storm_distinct =
+            in_storm.ranks == distinct.ranks ? out.distinct : (std::max)(in_storm.estimate(), out.distinct);
         return out;
     }
 };

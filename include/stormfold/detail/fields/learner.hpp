@@ -38,7 +38,8 @@ public:
         bool has_changed = false;
         bool is_surprise = false;
         const Likelihood least_data = statement.positions.least_data();
-        if (const Cell* const words = row.unshown_words(); words != nullptr && words->is_on_data) statement.positions.add_refusals(1);
+        if (const Cell* const words = row.unshown_words(); words != nullptr && words->is_on_data)
+            statement.positions.add_refusals(1);
         for (Cell& cell : row.cells) {
             if (needs_field(statement, cell)) has_changed = open_field(statement, cell, row, records) || has_changed;
             Field* const field = cell.field;
@@ -119,7 +120,8 @@ public:
         return {.name = name_of(chunk, row),
                 .position = cell.old.begin,
                 .chunks = cell.old.size(),
-                .part = cell.part, .prior = role,
+                .part = cell.part,
+                .prior = role,
                 .is_words = cell.is_words(),
                 .is_number = !cell.is_words() && role != Role::pointer && is_measure(value),
                 .is_listed = role > Role::quantity};
@@ -211,8 +213,10 @@ private:
         if (field.data_width() == 0) return false;
         // A field that has needed sixteen values has refused that many.
         if (width == 0 && is_vetoed(likelihood) && field.has_many(2)) statement.positions.add_refusals(16);
-        cell.is_data = cell.is_data || (cell.width <= field.data_width() && cell.old.end <= end && likelihood >= statement.positions.least_data());
-        const bool has_grown = statement.positions.make_data(field, end, statement.first->tokens) || width != field.data_width();
+        cell.is_data = cell.is_data || (cell.width <= field.data_width() && cell.old.end <= end &&
+                                        likelihood >= statement.positions.least_data());
+        const bool has_grown =
+            statement.positions.make_data(field, end, statement.first->tokens) || width != field.data_width();
         statement.has_data.store(true, std::memory_order_release);
         statement.learned.may_merge = statement.learned.may_merge || has_grown;
         return has_grown;

@@ -41,7 +41,9 @@ public:
         return refusals >= 16 ? Likelihood::telling : refusals >= 8 ? Likelihood::vetoed : Likelihood::word;
     }
 
-    void add_refusals(unsigned count) noexcept { refusals_.store((std::min)(refusals_.load(acquire) + count, 16U), release); }
+    void add_refusals(unsigned count) noexcept {
+        refusals_.store((std::min)(refusals_.load(acquire) + count, 16U), release);
+    }
 
     void add(Field& field) noexcept {
         std::atomic<Field*>& first = positions_[field.label.position].first;
@@ -54,7 +56,8 @@ public:
         bool has_grown = false;
         for (Offset position = field.label.position; position < end; ++position) {
             // A value among the words keeps its own field, since it may be a status.
-            if (data_at(position) != nullptr || (position != field.label.position && !first.chunks[position].is_word())) continue;
+            if (data_at(position) != nullptr || (position != field.label.position && !first.chunks[position].is_word()))
+                continue;
             positions_[position].data.store(&field, release);
             has_grown = true;
         }

@@ -113,7 +113,9 @@ private:
                 if (is_covered && (link == nullptr || link->column != column.index())) link = find(sum, column.index());
                 is_covered = is_covered && link != nullptr;
                 if (!is_covered) continue;
-                std::exchange(link, link->next)->tally.add(bytes.substr(begin, at - begin), (column.bits & Column::measures) != 0, (column.bits & Column::lists) != 0, {1, row.time, row.time});
+                std::exchange(link, link->next)
+                    ->tally.add(bytes.substr(begin, at - begin), (column.bits & Column::measures) != 0,
+                                (column.bits & Column::lists) != 0, {1, row.time, row.time});
             }
             if (is_covered) sum.covered.add({1, row.time, row.time});
         }

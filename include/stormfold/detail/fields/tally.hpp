@@ -30,7 +30,8 @@ struct DistinctCounter {
     }
 
     void add(const DistinctCounter& other) noexcept {
-        for (std::size_t index = 0; index < ranks.size(); ++index) ranks[index] = (std::max)(ranks[index], other.ranks[index]);
+        for (std::size_t index = 0; index < ranks.size(); ++index)
+            ranks[index] = (std::max)(ranks[index], other.ranks[index]);
     }
 
     [[nodiscard]] std::uint64_t estimate() const noexcept {
@@ -40,11 +41,13 @@ struct DistinctCounter {
         for (const std::uint8_t rank : ranks) sum += 1 / static_cast<double>(1U << rank);
         const double raw = 0.7213 / (1 + 1.079 / size) * size * size / sum;
         // While many ranks are unused, their number is the better guide.
-        return static_cast<std::uint64_t>(std::llround(raw < 2.5 * size && empty > 0 ? size * std::log(size / empty) : raw));
+        return static_cast<std::uint64_t>(
+            std::llround(raw < 2.5 * size && empty > 0 ? size * std::log(size / empty) : raw));
     }
 };
 
-/// What one field held in some records. Most of it is left uninitialised until it is needed, so that it is not resident.
+/// What one field held in some records. Most of it is left uninitialised until it is needed, so that it is not
+/// resident.
 ///
 /// Up to `listed` values are counted exactly. Beyond that it keeps the frequent ones by Space-Saving (Metwally and
 /// others, 2005) on a sample of the newcomers, so a listed count is then a lower bound.
@@ -88,7 +91,8 @@ struct Tally {
         for (const Extreme* const end : {&other.least, &other.greatest}) {
             if (end->text.size != 0) widen(end->number, end->text.view());
         }
-        for (std::size_t index = 0; index < other.size; ++index) list(other.hashes[index], other.entries[index].text.view(), other.entries[index].records);
+        for (std::size_t index = 0; index < other.size; ++index)
+            list(other.hashes[index], other.entries[index].text.view(), other.entries[index].records);
         if (other.unlisted == 0) return;
         distinct = all_distinct();
         distinct.add(other.distinct);
@@ -116,7 +120,8 @@ private:
     }
 
     void list(std::uint32_t hash, Text value, const Occurrences& records) noexcept {
-        const auto index = static_cast<std::size_t>(std::find(hashes.data(), hashes.data() + size, hash) - hashes.data());
+        const auto index =
+            static_cast<std::size_t>(std::find(hashes.data(), hashes.data() + size, hash) - hashes.data());
         if (index < size) return entries[index].records.add(records);
         if (size < listed) return put(size++, hash, value, records, 0);
         if (unlisted == 0) distinct = all_distinct();
@@ -124,11 +129,14 @@ private:
         const std::uint64_t before = std::exchange(unlisted, unlisted + records.count);
         if (unlisted / sampled == before / sampled) return;
         const auto weight = [](const Entry& entry) { return entry.records.count + entry.inherited; };
-        const Entry* const rarest = std::min_element(entries.data(), entries.data() + listed, [&](const Entry& one, const Entry& other) { return weight(one) < weight(other); });
+        const Entry* const rarest =
+            std::min_element(entries.data(), entries.data() + listed,
+                             [&](const Entry& one, const Entry& other) { return weight(one) < weight(other); });
         put(static_cast<std::size_t>(rarest - entries.data()), hash, value, records, weight(*rarest) + sampled - 1);
     }
 
-    [[STORMFOLD_NOINLINE]] void put(std::size_t index, std::uint32_t hash, Text value, const Occurrences& records, std::uint64_t inherited) noexcept {
+    [[STORMFOLD_NOINLINE]] void put(std::size_t index, std::uint32_t hash, Text value, const Occurrences& records,
+                                    std::uint64_t inherited) noexcept {
         hashes[index] = hash;
         entries[index] = {records, inherited, {}};
         entries[index].text.assign(value);

@@ -76,7 +76,9 @@ public:
             const fields::Field& field = *statement.positions.find(sum.field.position, sum.field.part);
             sum.is_suspect = field.role() >= fields::Role::suspect || (!field.has_many() && field.has_unshown());
             // The words that are data say all that the values among them would.
-            if (!sum.field.is_words && sum.field.chunks != 0 && statement.positions.data_at(sum.field.position) != nullptr) sum.tally.clear();
+            if (!sum.field.is_words && sum.field.chunks != 0 &&
+                statement.positions.data_at(sum.field.position) != nullptr)
+                sum.tally.clear();
         }
         std::uint64_t constants = 0;
         for (const fields::Cell& cell : row.cells) {
@@ -84,8 +86,9 @@ public:
                 out.varying.push_back(cell);
             } else if (cell.is_words() && cell.size() != 0 && cell.field != nullptr) {
                 out.values[cell.field->label].tally.clear();
-            } else if (cell.field == nullptr && cell.is_same && statement.steady.holds(cell.old_tokens) && constants < most_constants &&
-                       !overlaps_any(out.varying, cell) && !overlaps_any(row.secrets(secrets_), cell)) {
+            } else if (cell.field == nullptr && cell.is_same && statement.steady.holds(cell.old_tokens) &&
+                       constants < most_constants && !overlaps_any(out.varying, cell) &&
+                       !overlaps_any(row.secrets(secrets_), cell)) {
                 fields::FieldLabel label = learner_.label_of(statement, cell, row);
                 label.id = ~constants++;
                 if (label.prior == fields::Role::pointer) continue;

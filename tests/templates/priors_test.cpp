@@ -3,7 +3,7 @@
 
 #include <functional>
 
-namespace slots_test {
+namespace templates_test {
 
 TEST_CASE("a name at one place folds from its fifth value") {
     const std::string_view form = GENERATE(
@@ -15,7 +15,7 @@ TEST_CASE("a name at one place folds from its fifth value") {
         "relation \"{}\" does not exist", "Delivery failed\n  recipient is unknown\n  queued for {} since 10:15",
         "用户{}登录失败，密码错误", "\xff\xfe bytes rejected for {} \xe4");
     CAPTURE(form);
-    CHECK(Log{}.shown(form, names) == SlotLearner::words_needed - 1);
+    CHECK(Log{}.shown(form, names) == 4);
 }
 
 TEST_CASE("so does a value that has a label") {
@@ -24,22 +24,22 @@ TEST_CASE("so does a value that has a label") {
                  R"({"level":"error","msg":"login failed","user":"{}"})",
                  R"({"log":"{\"msg\":\"login failed\",\"userName\":\"{}\"}"})");
     CAPTURE(form);
-    CHECK(Log{}.shown(form, names) == SlotLearner::words_needed - 1);
+    CHECK(Log{}.shown(form, names) == 4);
 }
 
 TEST_CASE("a value that its shape gives away folds sooner") {
     struct Case {
         std::string_view form;
         Values values;
-        std::size_t needed = SlotLearner::paths_needed;
+        std::size_t needed = 3;
     };
     const std::vector<Case> cases{
         {"cannot open {}: permission denied", {"/etc/shop.conf", "/var/lib/a/b", "./data/x", "~/notes", "/srv"}},
         {"cannot open {} for writing", {R"(C:\Temp\a.txt)", R"(D:\Data\b)", R"(C:\x\y\z)", R"(E:\q)"}},
         {"upload of {} was rejected", {"cat.jpg", "Report.pdf", "a-b.csv", "notes.txt"}},
         {"cannot open {} to read", {"/srv/a", "/srv/b/c", "/srv/d.txt"}},
-        {"cannot open {} to read", {"/srv/7/a", "/srv/8/b/c", "/srv/9/d.txt"}, SlotLearner::addresses_needed},
-        {"lookup of {} timed out", {"web-1.eu.example.com", "web-2.us.example.com"}, SlotLearner::addresses_needed},
+        {"cannot open {} to read", {"/srv/7/a", "/srv/8/b/c", "/srv/9/d.txt"}, 2},
+        {"lookup of {} timed out", {"web-1.eu.example.com", "web-2.us.example.com"}, 2},
         {"lookup of {} timed out", {"redis-1.prod.internal", "pg-1.prod.internal", "mq-1.prod.internal"}},
         {"call to {} timed out", {"/api/v1/avatars", "/api/v1/payments", "/api/v1/carts"}},
         {"call to {} timed out", {"/v1/users/7/avatar", "/v1/orders/8/payment", "/v1/carts/9"}},
@@ -96,7 +96,7 @@ TEST_CASE("storms with new values in every line fold") {
         std::size_t shown = 0;
         for (int i = 0; i < 1000; ++i) {
             const std::string line = fill(form, kind);
-            if (log.shows(line) && ++shown > 6) examples += normalized(line) + '\n';
+            if (log.shows(line) && ++shown > 6) examples += line + '\n';
         }
         CAPTURE(form, kind(), examples);
         CHECK(shown <= 15);
@@ -114,7 +114,7 @@ TEST_CASE("a word and a shaped value may vary together") {
     CHECK(shown == 4);
 }
 
-TEST_CASE("what says what happened never folds, even where names have made a slot") {
+TEST_CASE("what says what happened passes, even where names have made a field data") {
     const Values telling{"started",     "failed", "Denied",     "OK",           "timeout",   "evicted",
                          "draining",    "read",   "ECONNRESET", "NOT_READY",    "migration", "auth_failed",
                          "IOException", "false",  "WARN",       "/jobs/failed", "ORA-00942", "NoSuchKeyError"};
@@ -137,7 +137,7 @@ TEST_CASE("the name of an error is no name") {
     CHECK(log.shown(form, errors) == errors.size());
 }
 
-TEST_CASE("a place that says what happened is never a slot") {
+TEST_CASE("a field that says what happened needs more than ten values") {
     const std::string_view form = GENERATE(
         "the storage array is {}", "the daemon failed to {} the volume", "the daemon can't {} the volume",
         "memory controller saw a {} error", "cannot mount the volume: {}", "upload rejected by peer reason={}",
@@ -175,7 +175,7 @@ TEST_CASE("different statements stay apart") {
     }
 }
 
-TEST_CASE("a learned slot hides no other difference") {
+TEST_CASE("a field that is data hides no other difference") {
     Log log;
     REQUIRE(log.shown("Failed password for {} on port 22", names) == 4);
     for (const std::string_view line :
@@ -186,4 +186,4 @@ TEST_CASE("a learned slot hides no other difference") {
     }
 }
 
-}  // namespace slots_test
+}  // namespace templates_test

@@ -1,22 +1,18 @@
 #pragma once
 
-#include <stormfold/detail/group/slots.hpp>
-#include <stormfold/hash/murmur.hpp>
-#include <stormfold/mask/masker.hpp>
+#include <stormfold/stormfold.hpp>
 
 #include <chrono>
-#include <optional>
 #include <random>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <vector>
 
-namespace slots_test {
+#include "support/harness.hpp"
+
+namespace templates_test {
 
 using namespace std::chrono_literals;
-using stormfold::detail::SlotLearner;
-using stormfold::detail::SlotMatch;
 using Values = std::vector<std::string_view>;
 
 /// `form` with each `{}` replaced by a call of `value`.
@@ -44,28 +40,17 @@ inline std::string random_name(std::mt19937& random) {
     return name;
 }
 
-inline std::string normalized(std::string_view line) {
-    std::string text;
-    stormfold::Masker{}.normalize(line, text);
-    return text;
-}
+struct Policy : stormfold::DefaultPolicy {
+    using Clock = support::TestClock;
+};
 
-/// A learner behind the default masks, as the deduplicator uses it.
+/// A deduplicator whose clock stands still.
 struct Log {
-    SlotLearner learner{4096, 2s};
-    std::unordered_set<std::uint64_t> seen;
-    stormfold::Time now{1h};
-    std::uint64_t context = 1;
+    support::TestClock clock{};
+    stormfold::Options options{.capacity = 512};
+    stormfold::Deduplicator<Policy> dedup{options, [](const stormfold::Summary&) {}, {.clock = clock}};
 
-    [[nodiscard]] std::uint64_t key(std::string_view line) const {
-        return stormfold::detail::mix(context, stormfold::Murmur3{}(normalized(line)));
-    }
-
-    std::optional<SlotMatch> observe(std::string_view line) {
-        return learner.observe(normalized(line), context, key(line), now);
-    }
-
-    bool shows(std::string_view line) { return seen.insert(key(line)).second && !observe(line); }
+    bool shows(std::string_view line) { return dedup.check(line).should_log(); }
 
     std::size_t shown(std::string_view form, const Values& values) {
         std::size_t count = 0;
@@ -76,4 +61,4 @@ struct Log {
 
 inline const Values names{"alice", "bob", "carol", "dave", "erin", "frank", "grace", "heidi", "ivan", "judy"};
 
-}  // namespace slots_test
+}  // namespace templates_test

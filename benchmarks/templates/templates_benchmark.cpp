@@ -1,6 +1,4 @@
-#include <stormfold/detail/group/slots.hpp>
-
-#include "slots/log.hpp"
+#include "templates/log.hpp"
 
 #include <benchmark/benchmark.h>
 
@@ -9,7 +7,7 @@
 
 namespace {
 
-using namespace slots_test;
+using namespace templates_test;
 
 constexpr std::size_t line_count = 1 << 15;
 constexpr std::string_view header = "2024-05-17 10:15:01.123 ERROR [pool-1-thread-7] shop.auth.Gateway - ";
@@ -32,17 +30,15 @@ std::vector<std::string> flood() {
     return lines;
 }
 
-/// The learner alone, on text that is normalized already, at 50,000 lines a second.
-void observe(benchmark::State& state, std::vector<std::string> lines) {
-    for (std::string& line : lines) line = normalized(line);
-    SlotLearner learner{4096, 2s};
-    stormfold::Time now{};
+/// A whole `check`, at 50,000 lines a second.
+void check(benchmark::State& state, const std::vector<std::string>& lines) {
+    Log log{.options{}};
     std::uint64_t turn = 0;
     double folded = 0;
     for ([[maybe_unused]] auto _ : state) {
-        now += 20us;
+        log.clock.advance(20us);
         turn = (turn + 1) % line_count;
-        folded += learner.observe(lines[turn], 1, stormfold::detail::mix(turn, 0), now) ? 1 : 0;
+        folded += log.shows(lines[turn]) ? 0 : 1;
     }
     state.counters["folded"] = {folded, benchmark::Counter::kAvgIterations};
 }
@@ -50,8 +46,8 @@ void observe(benchmark::State& state, std::vector<std::string> lines) {
 constexpr std::string_view word = "Failed password for {} from 10.2.3.4 port 40122 after 3 tries";
 constexpr std::string_view fields = "upload failed user={} host={}.example.com path=/srv/{}";
 
-BENCHMARK_CAPTURE(observe, new_word, storm(word));
-BENCHMARK_CAPTURE(observe, new_fields, storm(fields));
-BENCHMARK_CAPTURE(observe, flood, flood());
+BENCHMARK_CAPTURE(check, new_word, storm(word));
+BENCHMARK_CAPTURE(check, new_fields, storm(fields));
+BENCHMARK_CAPTURE(check, flood, flood());
 
 }  // namespace

@@ -1,1 +1,0 @@
-stormfold_add_benchmark(slots slots_benchmark.cpp)

@@ -1,0 +1,1 @@
+stormfold_add_benchmark(templates templates_benchmark.cpp)
