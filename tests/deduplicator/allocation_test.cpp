@@ -72,7 +72,7 @@ TEST_CASE("Distinct records and distinct tag sets without end take constant memo
         const std::string_view text = vary_tags ? std::string_view("timeout") : unique;
         accounted += dedup.check({.text = text, .tags = tags}).should_log() ? 1U : 0U;
     }
-    CHECK(live_blocks() - blocks_before <= 1024);
+    CHECK(live_blocks() - blocks_before <= 8 * 256);  // A group has its first record, its tokens and its tags.
     dedup.flush();
     CHECK(accounted == records);
 }

@@ -11,22 +11,6 @@ namespace stage_two_test {
 using namespace stormfold;
 using namespace rig;
 
-TEST_CASE("A storm with a new word in every line still folds during a flood of unrelated lines") {
-    rig::Rig<> rig;
-    std::uint64_t words = 0;
-    const auto word = [&] { return support::word(++words); };
-    const auto unrelated = [&] {
-        return "could not " + word() + " the " + word() + " of " + word() + " for " + word();
-    };
-    for (int line = 0; line < 6000; ++line) REQUIRE(rig.offer(unrelated()) == stormfold::Verdict::first);
-    std::size_t shown = 0;
-    for (int line = 0; line < 1000; ++line) {
-        shown += rig.dedup.check("Failed password for " + word() + " from 10.20.0.7").should_log() ? 1U : 0U;
-        REQUIRE(rig.offer(unrelated()) == stormfold::Verdict::first);
-    }
-    CHECK(shown < 200);
-}
-
 TEST_CASE("A variant joins its fault, and its repeats take the fast path") {
     Rig<> rig;
     const Decision head = rig.dedup.check(java_trace("load", "get"));

@@ -22,7 +22,8 @@ using stormfold::Verdict;
 /// Everything in a summary that is exact.
 std::string exact_part(const stormfold::Summary& summary) {
     std::string text = summary.sample + ' ' + std::to_string(summary.count) + ' ' + std::to_string(summary.uncovered);
-    for (const stormfold::Variant& variant : summary.variants)
+    // Which of its one-offs a full group names is chance.
+    for (const stormfold::Variant& variant : std::span(summary.variants).first(summary.unattributed == 0 ? summary.variants.size() : 0))
         text += '\n' + variant.difference + ' ' + std::to_string(variant.count);
     for (const stormfold::PlaceValues& place : summary.values) {
         text += '\n' + place.name + ' ' + std::to_string(place.count) + ' ' + place.least + ' ' + place.greatest;
@@ -150,7 +151,7 @@ TEST_CASE("a value that one variant always has stays the most frequent among man
 
 TEST_CASE("stencils are replaced under load without a wrong fingerprint, count or value") {
     constexpr std::size_t threads = 4;
-    constexpr std::size_t storms = 700;  // More than a stripe has stencils or bindings for.
+    constexpr std::size_t storms = 700;  // More than a stripe has stencils for.
     constexpr std::size_t repeats = 6;
     rig::Rig<> rig{{.learn_slots = false}};
     const stormfold::Masker masker;

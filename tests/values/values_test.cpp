@@ -149,13 +149,13 @@ TEST_CASE("A learned slot is a placeholder in the sample, and its words are valu
     CHECK(place_named(summary, "user").distinct == summary.count);
 }
 
-TEST_CASE("Groups that opened before a slot was learned join it, values and all") {
+TEST_CASE("Groups that opened before a field became data merge, values and all") {
     const bool is_trace = GENERATE(false, true);
     const std::uint64_t early_repeats = GENERATE(0U, 3U);
     Rig<> rig;
     std::map<std::string, std::uint64_t> suppressed;
     const auto fail = [&](std::uint64_t user, int took) {
-        std::string text = "lookup failed for " + support::word(user) + " after " + std::to_string(took) + "ms";
+        std::string text = "lookup failed for user=" + support::word(user) + " after " + std::to_string(took) + "ms";
         if (is_trace) text = "java.io.IOException: " + text + "\n\tat com.acme.Users.find(Users.java:41)";
         if (!rig.dedup.check(text).should_log()) ++suppressed[support::word(user)];
     };
@@ -166,13 +166,13 @@ TEST_CASE("Groups that opened before a slot was learned join it, values and all"
 
     const Summary summary = only_summary(rig);
     CAPTURE(to_string(summary));
-    CHECK(summary.sample.find("lookup failed for <VALUE> after") != std::string::npos);
+    CHECK(summary.sample.find("lookup failed for user=<VALUE> after") != std::string::npos);
     CHECK(summary.count + summary.passed == 9 * (early_repeats + 2));
     CHECK(summary.uncovered == 0);
     for (const PlaceValues& place : summary.values) CHECK(place.count == summary.count);
     CHECK(place_named(summary, "after").greatest == "900ms");
     std::map<std::string, std::uint64_t> reported;
-    for (const ValueCount& user : place_named(summary, "for").frequent) reported[user.value] = user.count;
+    for (const ValueCount& user : place_named(summary, "user").frequent) reported[user.value] = user.count;
     CHECK(reported == suppressed);
 }
 
@@ -185,7 +185,7 @@ TEST_CASE("A trace's sample keeps a word that varies only outside its root cause
     CHECK(only_summary(rig).sample == "ConnectException at Users.find: Connection refused");
 }
 
-TEST_CASE("A group that differs in more than the slot stays apart") {
+TEST_CASE("A group that differs in more than the data stays apart") {
     Rig<> rig;
     for (int record = 0; record < 3; ++record) rig.offer("lookup failed for qgz in table=refunds");
     for (std::uint64_t user = 0; user < 24; ++user)

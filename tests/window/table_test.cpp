@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <random>
 #include <tuple>
@@ -19,12 +20,14 @@ using std::chrono::nanoseconds;
 
 /// The table, driven as the deduplicator drives it, with fingerprints in place of text.
 struct Driver {
-    explicit Driver(const Options& options) : table(options) {}
+    explicit Driver(const Options& options) : templates(options, false, secrets, workspaces), table(options, templates) {}
 
     Verdict offer(std::uint64_t fingerprint, Ticks now, std::uint64_t fault = 0) {
         latest = now;
         if (table.hit(record_key(fingerprint, 0), now).counted) return Verdict::repeat;
-        Arrival arrival{.key = record_key(fingerprint, 0),
+        row.start(*example);
+        Candidate candidate{.row = row, .example = example};
+        Arrival arrival{.candidate = candidate, .key = record_key(fingerprint, 0),
                         .fingerprint = fingerprint,
                         .now = now,
                         .bytes = 2000,  // So long that no summary is wasteful.
@@ -55,6 +58,11 @@ struct Driver {
     }
 
     Ticks latest = 0;
+    Secrets secrets;
+    Workspaces workspaces;
+    fields::Row row;
+    std::shared_ptr<const fields::Example> example = std::make_shared<fields::Example>(fields::Tokens{}, std::nullopt);
+    Templates templates;
     WindowTable table;
     Reports reports = table.reports();
     std::vector<Summary> summaries;

@@ -155,12 +155,11 @@ private:
     struct Search {
         const Hashed& hashed;
         Candidate candidate;
-        Arrival arrival{.key = hashed.key(),
+        Arrival arrival{.candidate = candidate, .key = hashed.key(),
                         .fingerprint = *hashed.fingerprint,
                         .now = hashed.now,
                         .lag = before(hashed.clock, hashed.now),
-                        .bytes = hashed.record.text.size(),
-                        .candidate = &candidate};
+                        .bytes = hashed.record.text.size()};
         std::string normalized{};   // For a custom normalizer, whose rules we cannot run.
         std::uint64_t context = 0;  // With the values that the user's rules keep.
         std::optional<Trace> trace{};

@@ -119,7 +119,7 @@ private:
     struct State {
         State(const Options& options, const Secrets& secrets, Parts& parts)
             : templates(options, options.report_values && parts.masker() != nullptr, secrets, workspaces),
-              table(options, &templates),
+              table(options, templates),
               slow_path(options, secrets, parts, table, templates, workspaces) {
             // A custom normalizer's rules are unknown to us, so it has no stencils and no rows.
             if (parts.masker() == nullptr) return;

@@ -6,7 +6,8 @@
 #include <stormfold/detail/mask/token.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/runtimes/list.hpp>
-#include <stormfold/detail/text/line.hpp>
+#include <stormfold/detail/text/colour.hpp>
+#include <stormfold/detail/text/scan.hpp>
 
 #include <algorithm>
 #include <cstddef>

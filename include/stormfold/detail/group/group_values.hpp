@@ -82,7 +82,7 @@ public:
         }
         std::uint64_t constants = 0;
         for (const fields::Cell& cell : row.cells) {
-            if (cell.is_words() && cell.size() != 0 && (cell.is_data || has_varied(pattern, row, cell))) {
+            if (cell.is_words() && cell.size() != 0 && has_varied(pattern, row, cell)) {
                 out.varying.push_back(cell);
             } else if (cell.is_words() && cell.size() != 0 && cell.field != nullptr) {
                 out.values[cell.field->label].tally.clear();
@@ -104,8 +104,8 @@ private:
     static bool has_varied(const fields::Pattern& pattern, const fields::Row& row, const fields::Cell& cell) noexcept {
         for (fields::Offset at = cell.now.begin; at < cell.now.end; ++at) {
             for (fields::Offset token = row.chunk(at).tokens.begin; token < row.chunk(at).tokens.end; ++token) {
-                if (row.record().tokens[token].kind < fields::Token::Kind::numbered && !pattern.steady.holds(token))
-                    return true;
+                const bool is_word = cell.is_data || row.record().tokens[token].kind < fields::Token::Kind::numbered;
+                if (is_word && !pattern.steady.holds(token)) return true;
             }
         }
         return false;

@@ -14,6 +14,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 
 /// A record that needs more than a count, with what stage 2 knows of it so far.
 struct Arrival {
+    Candidate& candidate;
     Key key = 0;
     std::uint64_t fingerprint = 0;
     Ticks now = 0;
@@ -23,7 +24,6 @@ struct Arrival {
     Key relative = 0;       ///< A bucket whose group it may join, if its alias has none.
     std::string difference{};
     std::optional<Label> label{};    ///< Set when it may open a group.
-    Candidate* candidate = nullptr;  ///< Null only for a table with no templates.
     bool by_words = true;            ///< False for a trace that its signature has placed.
 };
 

@@ -32,8 +32,7 @@ public:
     /// Bounds the time that any one group takes under the lock.
     static constexpr Index max_members = 512;
 
-    /// With no `templates`, no record is novel and no summary has values.
-    Groups(Buckets& buckets, const Timing& timing, std::optional<std::uint64_t> id_seed, Templates* templates)
+    Groups(Buckets& buckets, const Timing& timing, std::optional<std::uint64_t> id_seed, Templates& templates)
         : buckets_(buckets),
           timing_(timing),
           histories_(buckets.size() / 2, timing),
@@ -66,15 +65,15 @@ public:
         for (const Key key : {arrival.key, arrival.alias, arrival.relative}) {
             if (bucket == nowhere && key != 0) bucket = if_open(buckets_.find(key), arrival, reports);
         }
-        Candidate* const candidate = arrival.candidate;
+        Candidate& candidate = arrival.candidate;
         const fields::Pattern* const known = bucket == nowhere ? nullptr : groups_[roster_.group_of(bucket)].pattern;
         const bool is_routine =
-            candidate == nullptr || (known != nullptr && known->version == candidate->routine_version);
-        if (known != nullptr && !is_routine) learn(*known->owner, known, *candidate, may_merge);
-        if (bucket == nowhere && candidate != nullptr && candidate->nearest && candidate->nearest->is_live()) {
-            fields::Template& statement = *candidate->nearest;
-            learn(statement, nullptr, *candidate, may_merge);
-            const fields::Pattern* const found = statement.group_of(candidate->row, candidate->identity);
+            known != nullptr && known->version == candidate.routine_version;
+        if (known != nullptr && !is_routine) learn(*known->owner, known, candidate, may_merge);
+        if (bucket == nowhere && candidate.nearest && candidate.nearest->is_live()) {
+            fields::Template& statement = *candidate.nearest;
+            learn(statement, nullptr, candidate, may_merge);
+            const fields::Pattern* const found = statement.group_of(candidate.row, candidate.identity);
             if (found != nullptr) bucket = if_open(groups_[found->group].first, arrival, reports);
             if (bucket != nowhere) arrival.alias = found->alias;
             arrival.by_words = true;
@@ -109,10 +108,8 @@ private:
         Group& source = groups_[source_index];
         Group& target = groups_[index];
         if (source_index == index || source.size + target.size > max_members) return;
-        if (templates_ != nullptr) {
-            count_records(source);
-            completes([&] { templates_->merge(*source.pattern, *target.pattern); });
-        }
+        count_records(source);
+        completes([&] { templates_.merge(*source.pattern, *target.pattern); });
         roster_.for_members(source, [&](Index member) { roster_.link(member, target, index); });
         target.pending.add(source.pending);
         target.pace.note_suppressed(source.pending.count);
@@ -141,7 +138,7 @@ private:
     /// Teaches a template a record. When a field becomes data, the groups that it kept apart join the oldest of them.
     void learn(fields::Template& statement, const fields::Pattern* known, Candidate& candidate, bool may_merge) {
         statement.for_each_pattern([&](const fields::Pattern& pattern) { count_records(groups_[pattern.group]); });
-        templates_->learn(statement, known, candidate);
+        templates_.learn(statement, known, candidate);
         if (!may_merge || !std::exchange(statement.learned.may_merge, false)) return;
         statement.for_each_pattern([&](const fields::Pattern& pattern) {
             const Index twin = statement.find(pattern.words)->group;
@@ -198,13 +195,9 @@ private:
             group.pending = {0, *ended, *ended};
         }
         Report& out = reports.add();
-        std::uint64_t uncovered = 0;
-        if (group.pattern != nullptr) {
-            templates_->describe(*group.pattern, out.description);
-            roster_.harvest(group);
-            templates_->start_period(*group.pattern);
-            if (templates_->has_rows()) uncovered = group.pending.count - out.description.values.covered.count;
-        }
+        templates_.describe(*group.pattern, out.description);
+        roster_.harvest(group);
+        templates_.start_period(*group.pattern);
         group.total += group.pending.count;
         out.storm_started = (std::min)(group.started, group.pending.first);
         out.storm_ended = ended;
@@ -217,7 +210,7 @@ private:
                        .unattributed = group.pending.count,
                        .id = ids_.next(group.key, group.pending.first),
                        .storm_total = group.total,
-                       .uncovered = uncovered};
+                       .uncovered = templates_.has_rows() ? group.pending.count - out.description.values.covered.count : 0};
         // Short of memory, the count goes out without its description.
         completes([&] {
             out.summary.tags = group.label.tags;
@@ -251,7 +244,7 @@ private:
     /// Closes some groups that have had one record, until the first records take no more memory than they may.
     void make_room(const fields::Example& example, Reports& reports) noexcept {
         for (Index tried = 0;
-             tried < (std::min)(extent(), Index{256}) && !templates_->has_room_for(example) && reports.size() < 4;
+             tried < (std::min)(extent(), Index{256}) && !templates_.has_room_for(example) && reports.size() < 4;
              ++tried) {
             Group& group = groups_[++evicted_ % extent()];
             roster_.harvest(group);
@@ -267,12 +260,11 @@ private:
         const Index vacancy = buckets_.vacancy(arrival.key, arrival.now).index;
         prefetch_for_opening(vacancy, arrival.alias != 0 ? arrival.alias : arrival.key);
         const Index bucket = vacate(vacancy, nowhere, arrival, reports);
-        if (templates_ != nullptr) make_room(*arrival.candidate->example, reports);
+        make_room(*arrival.candidate.example, reports);
         const Index index = free_ != nowhere ? free_ : extent();
         fields::Pattern* const pattern =
-            templates_ != nullptr ? templates_->open(*arrival.candidate, arrival.fingerprint, arrival.alias, index)
-                                  : nullptr;
-        if (templates_ != nullptr && pattern == nullptr) return false;
+            templates_.open(arrival.candidate, arrival.fingerprint, arrival.alias, index);
+        if (pattern == nullptr) return false;
         if (free_ == nowhere) {
             groups_.emplace_back();
             wakes_.push_back(never);
@@ -301,13 +293,13 @@ private:
 
     Outcome offer(Index index, Arrival& arrival, bool is_routine, Reports& reports) {
         Group& group = groups_[index];
-        Candidate* const candidate = arrival.candidate;
+        Candidate& candidate = arrival.candidate;
         if (!is_routine) {
             group.pattern->records = group.records;
-            if (!templates_->judge(*group.pattern, *candidate, arrival.by_words))
+            if (!templates_.judge(*group.pattern, candidate, arrival.by_words))
                 return {Verdict::untracked, group.fingerprint};
         }
-        if (candidate != nullptr) templates_->prepare_row(*candidate);
+        templates_.prepare_row(candidate);
         const bool joined = buckets_.find(arrival.key) == nowhere;
         const Index own = variant_of(index, arrival, reports);
         const Index alias = joined && arrival.alias != 0 ? alias_of(index, arrival, reports) : nowhere;
@@ -319,11 +311,11 @@ private:
         const Ticks due = group.pace.due();
         Verdict verdict = group.pace.judge(timing_, group.records, arrival.now);
         if (group.pace.due() != due) roster_.announce(group);
-        const bool is_news = !is_routine && candidate->news;
-        if (!is_routine && (is_news || verdict != Verdict::repeat)) fields::Learner::show(candidate->row);
+        const bool is_news = !is_routine && candidate.news;
+        if (!is_routine && (is_news || verdict != Verdict::repeat)) fields::Learner::show(candidate.row);
         if (is_news && verdict == Verdict::repeat && timing_.pass_novel) verdict = Verdict::novel;
         if (verdict == Verdict::repeat) {
-            if (candidate != nullptr) templates_->add_row(*group.pattern, *candidate, arrival.now);
+            templates_.add_row(*group.pattern, candidate, arrival.now);
             roster_.credit(group, own, {1, arrival.now, arrival.now});
             // A counter whose cell is full comes here too.
             if (const Index counted_on = own != nowhere ? own : alias; counted_on != nowhere) {
@@ -419,7 +411,7 @@ private:
         Group& group = groups_[index];
         group.pending = {};
         group.size = group.variants = 0;
-        if (group.pattern != nullptr) templates_->close(*std::exchange(group.pattern, nullptr));
+        templates_.close(*std::exchange(group.pattern, nullptr));
         group.first = std::exchange(free_, index);
         wakes_[index] = never;
         if (!batches_.empty()) batches_[index].store(0, std::memory_order_relaxed);
@@ -435,7 +427,7 @@ private:
     Histories histories_;
     SummaryIds ids_;
     Roster roster_;
-    Templates* templates_;
+    Templates& templates_;
     std::vector<Group> groups_;
     std::vector<Ticks> wakes_;  // Apart from the groups, so that a sweep reads little memory.
     std::vector<std::atomic<std::uint64_t>> batches_;

@@ -18,8 +18,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 ///
 /// Protocol:
 /// - `hit`, `pattern_of`, `contains` and the two `…_due` tests take no lock. `Buckets` explains why a count made that
-/// way survives
-///   a concurrent eviction.
+///   way survives a concurrent eviction.
 /// - Everything else takes the one mutex and acts as the keeper, through `Groups`. No thread holds another lock with
 ///   it, and it calls no code of the host's.
 /// - A logging thread waits `brief_wait` for the mutex at most. Failing that, it counts its record without the lock
@@ -35,7 +34,7 @@ public:
         bool counted = false;
     };
 
-    explicit WindowTable(const Options& options, Templates* templates = nullptr)
+    WindowTable(const Options& options, Templates& templates)
         : timing_(options),
           buckets_(options.capacity, timing_.window),
           groups_(buckets_, timing_, options.id_seed, templates) {}
