@@ -23,7 +23,8 @@ using stormfold::Verdict;
 std::string exact_part(const stormfold::Summary& summary) {
     std::string text = summary.sample + ' ' + std::to_string(summary.count) + ' ' + std::to_string(summary.uncovered);
     // Which of its one-offs a full group names is chance.
-    for (const stormfold::Variant& variant : std::span(summary.variants).first(summary.unattributed == 0 ? summary.variants.size() : 0))
+    for (const stormfold::Variant& variant :
+         std::span(summary.variants).first(summary.unattributed == 0 ? summary.variants.size() : 0))
         text += '\n' + variant.difference + ' ' + std::to_string(variant.count);
     for (const stormfold::PlaceValues& place : summary.values) {
         text += '\n' + place.name + ' ' + std::to_string(place.count) + ' ' + place.least + ' ' + place.greatest;

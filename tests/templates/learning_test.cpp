@@ -35,9 +35,19 @@ TEST_CASE("a field that is data covers no other") {
     CHECK(log.shows("cannot copy /a/e to /mnt/y"));
 }
 
+TEST_CASE("a number that looks like a status by chance is one more value of its field") {
+    Log log;
+    std::size_t shown = 0;
+    for (int order = 0; order < 600; ++order)
+        shown += log.shown("GET /orders/{} answered 503", {std::to_string(order)});
+    CHECK(shown == 1);
+    CHECK(log.shows("GET /orders/7 answered 500"));
+}
+
 TEST_CASE("repeats of a few values prove nothing") {
     Log log;
-    for (int round = 0; round < 20; ++round) REQUIRE(log.shown(login, {"alice", "bob", "carol"}) == (round == 0 ? 3 : 0));
+    for (int round = 0; round < 20; ++round)
+        REQUIRE(log.shown(login, {"alice", "bob", "carol"}) == (round == 0 ? 3 : 0));
     CHECK(log.shows("Failed password for dave"));
 }
 
@@ -100,7 +110,8 @@ TEST_CASE("threads learn together and never confuse statements") {
     support::on_threads(results.size(), [&](std::size_t id) {
         std::mt19937 random{static_cast<unsigned>(id)};
         for (std::size_t i = 0; i < lines; ++i) {
-            const stormfold::Decision decision = log.dedup.check(fill(forms[id % 2], [&] { return random_name(random); }));
+            const stormfold::Decision decision =
+                log.dedup.check(fill(forms[id % 2], [&] { return random_name(random); }));
             // A thread that would have had to wait for the lock passes its record, which is a promise of its own.
             if (decision.verdict == stormfold::Verdict::untracked) continue;
             results[id].shown += decision.should_log() ? 1U : 0U;
@@ -114,10 +125,11 @@ TEST_CASE("threads learn together and never confuse statements") {
 }
 
 TEST_CASE("any bytes are counted or passed, and a kept code is never folded into another") {
-    const Values pieces{" ",    " ", "user", "for",  "alice", "=",  ":",  "\"",
-                        "'",    ".", "/",    "://",  "\\",    "C",  "?",  "(",
-                        "[",    "]", "\n",   "7",    "com",   "-",  "张", "\xe2", "{", "}", ",",
-                        "\xe3", "é", "“",    "\xff", "aB",    "./", "to", {&stormfold::value_mark, 1}};
+    const Values pieces{" ",  " ",  "user", "for", "alice", "=",  ":",
+                        "\"", "'",  ".",    "/",   "://",   "\\", "C",
+                        "?",  "(",  "[",    "]",   "\n",    "7",  "com",
+                        "-",  "张", "\xe2", "{",   "}",     ",",  "\xe3",
+                        "é",  "“",  "\xff", "aB",  "./",    "to", {&stormfold::value_mark, 1}};
     std::mt19937 random{8};
     support::Collector collector;
     stormfold::Deduplicator<Policy> dedup{{.capacity = 512}, collector.handler()};

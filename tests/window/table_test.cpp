@@ -20,14 +20,16 @@ using std::chrono::nanoseconds;
 
 /// The table, driven as the deduplicator drives it, with fingerprints in place of text.
 struct Driver {
-    explicit Driver(const Options& options) : templates(options, false, secrets, workspaces), table(options, templates) {}
+    explicit Driver(const Options& options)
+        : templates(options, false, secrets, workspaces), table(options, templates) {}
 
     Verdict offer(std::uint64_t fingerprint, Ticks now, std::uint64_t fault = 0) {
         latest = now;
         if (table.hit(record_key(fingerprint, 0), now).counted) return Verdict::repeat;
         row.start(*example);
         Candidate candidate{.row = row, .example = example};
-        Arrival arrival{.candidate = candidate, .key = record_key(fingerprint, 0),
+        Arrival arrival{.candidate = candidate,
+                        .key = record_key(fingerprint, 0),
                         .fingerprint = fingerprint,
                         .now = now,
                         .bytes = 2000,  // So long that no summary is wasteful.

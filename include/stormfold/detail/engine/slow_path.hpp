@@ -155,7 +155,8 @@ private:
     struct Search {
         const Hashed& hashed;
         Candidate candidate;
-        Arrival arrival{.candidate = candidate, .key = hashed.key(),
+        Arrival arrival{.candidate = candidate,
+                        .key = hashed.key(),
                         .fingerprint = *hashed.fingerprint,
                         .now = hashed.now,
                         .lag = before(hashed.clock, hashed.now),

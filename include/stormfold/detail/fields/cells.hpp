@@ -103,13 +103,18 @@ private:
         add_values(old, now);
     }
 
-    /// Whether many values have stood where the masker has kept one by chance: `LOG5[200]`, or the hex id `ad`.
+    /// Whether many values have stood where the masker has kept one by chance: `GET /cart/200`, or the hex id `ad`.
     [[nodiscard]] bool is_kept_by_chance(Span old, Span now) const noexcept {
-        if (old.size() != 1 || now.size() != 1 || first_.chunks[old.begin].kind != Chunk::Kind::value) return false;
         const Field* const field = positions_.find(old.begin, Cell::first_value);
-        const Text text = record_[row_.chunk(now.begin)];
-        return field != nullptr && field->has_many() && skip<is_hex>(text) == text.size() &&
-               (text.size() < 3 || words::word_table.roles(text) == 0);
+        if (old.size() != 1 || now.size() != 1 || field == nullptr || !field->has_many()) return false;
+        const auto is_alike = [&](const Token& own, const Token& other) {
+            const Text text = record_[other];
+            return own.hash == other.hash || (own.kind == Token::Kind::value && skip<is_hex>(text) == text.size() &&
+                                              (text.size() < 3 || words::word_table.roles(text) == 0));
+        };
+        const std::span<const Token> own = first_.tokens_of(first_.chunks[old.begin]);
+        const std::span<const Token> other = record_.tokens_of(row_.chunk(now.begin));
+        return !own.empty() && std::equal(own.begin(), own.end(), other.begin(), other.end(), is_alike);
     }
 
     /// The first of the data fields that take all of a cell's words between them, or null if they do not.
@@ -147,9 +152,13 @@ private:
                                        positions_.data_at(edge) != nullptr;
             const bool is_marked =
                 replaces_data || (chunk.begin != 0 && is_one_of(record_.text[chunk.begin - 1], ":='\"("));
-            if (!has_names || !chunk.is_word() ||
-                WordPrior::of(record_, row_.alignment.order[at]) <
-                    (is_marked ? Likelihood::word : Likelihood::likely)) {
+            // No word of `"Database Error"` is a name, though a path in quotes is.
+            const Offset own = row_.alignment.order[at];
+            const auto least = [&] {
+                if (Neighbours{record_, own}.quoted_words > 1) return Likelihood::path;
+                return is_marked ? Likelihood::word : Likelihood::likely;
+            };
+            if (!has_names || !chunk.is_word() || WordPrior::of(record_, own) < least()) {
                 identity = with_shape(identity, chunk);
                 before = chunk.is_word() ? chunk.shape : before;
                 continue;

@@ -212,7 +212,7 @@ private:
         const Offset end = field.weigh_words(likelihood, cell.width, cell.old.end, uses);
         if (field.data_width() == 0) return false;
         // A field that has needed sixteen values has refused that many.
-        if (width == 0 && is_vetoed(likelihood) && field.has_many(2)) statement.positions.add_refusals(16);
+        if (width == 0 && is_vetoed(likelihood) && field.has_many(2)) statement.positions.add_refusals(17);
         cell.is_data = cell.is_data || (cell.width <= field.data_width() && cell.old.end <= end &&
                                         likelihood >= statement.positions.least_data());
         const bool has_grown =

@@ -14,7 +14,7 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 
-/// A chunk, with the chunks and the punctuation on either side. If it is in short quotes, those count as its own.
+/// A chunk, with the chunks and the punctuation on either side. Short quotes or a URL around it count as its own.
 struct Neighbours {
     const Tokens& record;
     const Chunk& chunk;
@@ -31,7 +31,7 @@ struct Neighbours {
     [[STORMFOLD_NOINLINE]] Neighbours(const Tokens& tokens, std::size_t index) noexcept
         : record(tokens), chunk(tokens.chunks[index]), text(tokens[chunk]) {
         const auto [first, last] = quotation(index);
-        look_around(first, last);
+        look_around(is_quoted() ? first : url_start(index), last);
         // The words of a quoted message or reason are judged one by one.
         if (quoted_words <= 1 || !follows(words::in_message::reason)) return;
         quoted_words = 0;
@@ -69,6 +69,16 @@ struct Neighbours {
 private:
     static bool is_mark(const Chunk& chunk) noexcept {
         return chunk.kind == Chunk::Kind::glue || chunk.kind == Chunk::Kind::punctuation;
+    }
+
+    /// The scheme's chunk for a URL's host or path, and otherwise `index`.
+    [[nodiscard]] std::size_t url_start(std::size_t index) const noexcept {
+        const std::vector<Chunk>& chunks = record.chunks;
+        for (std::size_t at = index; text.starts_with('/') && at >= 2 && index - at < 4; --at) {
+            if (chunks[at - 1].end != chunks[at].begin) break;
+            if (record[chunks[at]].starts_with("//") && record[chunks[at - 1]] == ":") return at - 2;
+        }
+        return index;
     }
 
     void look_around(std::size_t first, std::size_t last) noexcept {

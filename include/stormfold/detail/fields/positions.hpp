@@ -38,11 +38,11 @@ public:
     /// sixteen none. That bounds what passes, however many fields there are.
     [[nodiscard]] Likelihood least_data() const noexcept {
         const unsigned refusals = refusals_.load(acquire);
-        return refusals >= 16 ? Likelihood::telling : refusals >= 8 ? Likelihood::vetoed : Likelihood::word;
+        return refusals > 16 ? Likelihood::telling : refusals > 8 ? Likelihood::vetoed : Likelihood::word;
     }
 
     void add_refusals(unsigned count) noexcept {
-        refusals_.store((std::min)(refusals_.load(acquire) + count, 16U), release);
+        refusals_.store((std::min)(refusals_.load(acquire) + count, 17U), release);
     }
 
     void add(Field& field) noexcept {

@@ -104,11 +104,13 @@ private:
         if ((spelling.any & outcome) != 0 && (!is_path() || (spelling.last & outcome) != 0)) return Likelihood::telling;
         if (((spelling.any | spelling.last) & outcome) != 0 || is_source) return vetoed;
         if (is_syslog_host()) return id;
-        if (is_path()) return is_path_a_reason() ? likely : path;
+        if (is_path()) return follows(reason) && !follows(fault) && (gap == " " || assigns(gap)) ? likely : path;
         if (assigns(next_gap) && !is_quoted()) return vetoed;
         if (is_host_or_file(spelling)) return path;
-        if ((spelling.last & fault) != 0 || ends_any(text, "Error|Exception") || (text.size() >= 5 && !has_value && words::is_error_constant(text)))
+        if ((spelling.last & fault) != 0 || ends_any(text, "Error|Exception") ||
+            (text.size() >= 5 && !has_value && words::is_error_constant(text)))
             return Likelihood::telling;
+        if (quoted_words > 1 && (spelling.any & predicate) != 0) return vetoed;  // `"Not Found"`
         if (is_labelled()) return judge_marked();
         if (is_key()) return is_quoted() ? word : vetoed;
         if (is_reason() || (next_gap == " " && (roles_of(next) & fault) != 0 && !assigns(gap))) return vetoed;
@@ -161,9 +163,11 @@ private:
         // A field that a parser does not know was named by its input.
         if (previous == "field" && ends_any(earlier, "nknown|nrecognized")) return named;
         const bool is_described = (roles_of(next) & (predicate | names_code)) != 0 && next_gap.size() <= 2;
-        const bool follows_reason = (roles_of(earlier) & reason) != 0 && (earlier_gap == " " || earlier_gap == "` ");  // `error text "…"`
+        const bool follows_reason =
+            (roles_of(earlier) & reason) != 0 && (earlier_gap == " " || earlier_gap == "` ");  // `error text "…"`
         const bool is_doubtful =
-            follows(names_code) || (gap.starts_with(": ") && quoted_words > 1 && !announces_name()) || static_cast<unsigned char>(at(previous, 0)) >= 0x80 ||
+            follows(names_code) || (gap.starts_with(": ") && quoted_words > 1 && follows(owner) && !announces_name()) ||
+            static_cast<unsigned char>(at(previous, 0)) >= 0x80 ||
             (is_quoted() && !follows(identity) && (is_described || follows_reason || quoted_words > 1));
         return is_doubtful ? likely : named;
     }
@@ -227,14 +231,6 @@ private:
         const std::size_t slash = text.find_first_of("/\\");
         return slash != npos && (slash == 0 || text[0] == '~' || text.find_first_of("/\\.", slash + 1) != npos ||
                                  text.find('.') < slash);
-    }
-
-    /// `event /cart/emptied`, or a URL after its scheme: `type=https://example.com/fraud`.
-    [[nodiscard]] bool is_path_a_reason() const noexcept {
-        using namespace words::in_message;
-        const bool has_scheme = gap == ":" && text.starts_with("//");
-        const Text tie = has_scheme ? earlier_gap : gap;
-        return ((has_scheme ? roles_of(earlier) : before) & (reason | fault)) == reason && (tie == " " || assigns(tie));
     }
 
     /// `report.csv`, `ann@example.it`, `api.example.com` and `db.prod:5432`, but not the package `com.example.io`.

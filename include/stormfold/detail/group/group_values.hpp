@@ -104,8 +104,8 @@ private:
     static bool has_varied(const fields::Pattern& pattern, const fields::Row& row, const fields::Cell& cell) noexcept {
         for (fields::Offset at = cell.now.begin; at < cell.now.end; ++at) {
             for (fields::Offset token = row.chunk(at).tokens.begin; token < row.chunk(at).tokens.end; ++token) {
-                const bool is_word = cell.is_data || row.record().tokens[token].kind < fields::Token::Kind::numbered;
-                if (is_word && !pattern.steady.holds(token)) return true;
+                const bool counts = cell.is_data || row.record().tokens[token].kind < fields::Token::Kind::numbered;
+                if (counts && !pattern.steady.holds(token)) return true;
             }
         }
         return false;

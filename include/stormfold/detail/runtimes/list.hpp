@@ -80,11 +80,4 @@ template <auto Test, std::size_t Index = 0>
     return tables.names[Tables::index_of(runtime)];
 }
 
-/// Whether any runtime lists the name, as Python does `requests` and C does `malloc`.
-[[STORMFOLD_NOINLINE]] inline bool is_listed(Text name) noexcept {
-    bool listed = false;
-    for (const Runtime* runtime : all) listed = listed || known_names(*runtime).has(name);
-    return listed;
-}
-
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes

@@ -23,8 +23,8 @@ struct Arrival {
     Key alias = 0;          ///< Shared with the other variants of its fault.
     Key relative = 0;       ///< A bucket whose group it may join, if its alias has none.
     std::string difference{};
-    std::optional<Label> label{};    ///< Set when it may open a group.
-    bool by_words = true;            ///< False for a trace that its signature has placed.
+    std::optional<Label> label{};  ///< Set when it may open a group.
+    bool by_words = true;          ///< False for a trace that its signature has placed.
 };
 
 struct Outcome {

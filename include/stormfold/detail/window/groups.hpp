@@ -67,8 +67,7 @@ public:
         }
         Candidate& candidate = arrival.candidate;
         const fields::Pattern* const known = bucket == nowhere ? nullptr : groups_[roster_.group_of(bucket)].pattern;
-        const bool is_routine =
-            known != nullptr && known->version == candidate.routine_version;
+        const bool is_routine = known != nullptr && known->version == candidate.routine_version;
         if (known != nullptr && !is_routine) learn(*known->owner, known, candidate, may_merge);
         if (bucket == nowhere && candidate.nearest && candidate.nearest->is_live()) {
             fields::Template& statement = *candidate.nearest;
@@ -201,16 +200,17 @@ private:
         group.total += group.pending.count;
         out.storm_started = (std::min)(group.started, group.pending.first);
         out.storm_ended = ended;
-        out.summary = {.fingerprint = group.fingerprint,
-                       .count = group.pending.count,
-                       .passed = group.passed,
-                       .first = to_time(group.pending.first),
-                       .last = to_time((std::max)(group.pending.first, group.pending.last)),
-                       .level = group.label.level,
-                       .unattributed = group.pending.count,
-                       .id = ids_.next(group.key, group.pending.first),
-                       .storm_total = group.total,
-                       .uncovered = templates_.has_rows() ? group.pending.count - out.description.values.covered.count : 0};
+        out.summary = {
+            .fingerprint = group.fingerprint,
+            .count = group.pending.count,
+            .passed = group.passed,
+            .first = to_time(group.pending.first),
+            .last = to_time((std::max)(group.pending.first, group.pending.last)),
+            .level = group.label.level,
+            .unattributed = group.pending.count,
+            .id = ids_.next(group.key, group.pending.first),
+            .storm_total = group.total,
+            .uncovered = templates_.has_rows() ? group.pending.count - out.description.values.covered.count : 0};
         // Short of memory, the count goes out without its description.
         completes([&] {
             out.summary.tags = group.label.tags;
@@ -262,8 +262,7 @@ private:
         const Index bucket = vacate(vacancy, nowhere, arrival, reports);
         make_room(*arrival.candidate.example, reports);
         const Index index = free_ != nowhere ? free_ : extent();
-        fields::Pattern* const pattern =
-            templates_.open(arrival.candidate, arrival.fingerprint, arrival.alias, index);
+        fields::Pattern* const pattern = templates_.open(arrival.candidate, arrival.fingerprint, arrival.alias, index);
         if (pattern == nullptr) return false;
         if (free_ == nowhere) {
             groups_.emplace_back();

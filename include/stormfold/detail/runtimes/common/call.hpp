@@ -100,8 +100,6 @@ public:
     /// `presumed` for a name that is not listed.
     [[nodiscard]] Origin of(Text name) const noexcept { return entry(name).origin; }
 
-    [[nodiscard]] bool has(Text name) const noexcept { return entry(name).key != 0; }
-
     /// By a function's first one, two or three segments: `java.lang.reflect` is noise although `java` is the runtime.
     [[nodiscard, STORMFOLD_NOINLINE]] Origin of_package(Text function) const noexcept {
         Origin least = Origin::presumed;
