@@ -3,11 +3,13 @@
 #include <stormfold/stormfold.hpp>
 
 #include <mutex>
+#include <span>
 #include <stdexcept>
 #include <utility>
 
 #include "event_clock.hpp"
 #include "model.hpp"
+#include "origin.hpp"
 
 namespace cli {
 namespace {
@@ -40,12 +42,22 @@ stormfold::Options options_of(const Settings& settings) {
     return options;
 }
 
+/// Calls `use` with the record that `Judge` makes of these parts.
+auto with_record(std::string_view text, std::optional<stormfold::Level> level, std::string_view source,
+                 const auto& use) {
+    const std::string tag = std::string(source_tag).append(source);
+    const std::string_view view = tag;
+    return use(stormfold::Record{.text = text,
+                                 .level = level.value_or(stormfold::Record().level),
+                                 .tags = std::span(&view, source.empty() ? 0 : 1)});
+}
+
 template <class Embedder, bool on_worker = false>
 class FolderWith final : public Folder {
 public:
     explicit FolderWith(const Settings& settings, Embedder embedder = {})
         : on_wall_clock_(settings.is_plain_filter()),
-          keeps_summaries_(settings.mode == Mode::filter || settings.mode == Mode::timeline),
+          keeps_summaries_(settings.mode != Mode::explain),
           events_(settings.options.window),
           masker_(settings.mask_rules),
           secrets_(settings.secrets()),
@@ -57,6 +69,11 @@ public:
     stormfold::Decision check(const stormfold::Record& record) override {
         if (record.time && events_.advance(*record.time)) deduplicator_.poll();
         return deduplicator_.check(record);
+    }
+
+    stormfold::Decision check(std::string_view text, std::optional<stormfold::Level> level,
+                              std::string_view source) override {
+        return with_record(text, level, source, [this](const stormfold::Record& record) { return check(record); });
     }
 
     void poll() override {
@@ -72,6 +89,13 @@ public:
 
     [[nodiscard]] stormfold::Stats stats() const override { return deduplicator_.stats(); }
     [[nodiscard]] std::string headline(std::string_view text) const override { return deduplicator_.sample(text); }
+
+    [[nodiscard]] std::optional<stormfold::Inspection> inspect(std::string_view text,
+                                                               std::optional<stormfold::Level> level,
+                                                               std::string_view source) const override {
+        return with_record(text, level, source,
+                           [this](const stormfold::Record& record) { return deduplicator_.inspect(record); });
+    }
 
     [[nodiscard]] std::string masked(std::string_view text) const override {
         std::string out;

@@ -3,21 +3,20 @@
 #include <stormfold/summary_reader.hpp>
 
 #include <algorithm>
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "headline.hpp"
+#include "group_row.hpp"
 #include "origin.hpp"
 
 namespace cli {
 
 using stormfold::may_hold_summary;
 
-/// A summary in the input, in the terms of a table's row. Its sample has `Headline::wildcard` for a learned slot.
+/// A summary in the input, in the terms of a table's row. Its sample has `wildcard` for the words that vary.
 struct LoggedSummary : stormfold::LoggedSummary {
     std::string source;  ///< From its tag, or else from the wrapper around it.
 
@@ -26,9 +25,7 @@ struct LoggedSummary : stormfold::LoggedSummary {
         for (const std::string& tag : tags) {
             if (!source_in(tag).empty()) source = source_in(tag);
         }
-        constexpr std::string_view placeholder = "<VALUE>";
-        for (std::size_t at = 0; (at = sample.find(placeholder, at)) != std::string::npos;)
-            sample.replace(at, placeholder.size(), Headline::wildcard);
+        sample = with_wildcards(std::move(sample));
     }
 };
 

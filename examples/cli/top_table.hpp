@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "folder.hpp"
-#include "headline.hpp"
+#include "group_row.hpp"
 #include "json_lines.hpp"
 #include "output.hpp"
 #include "report.hpp"
@@ -28,7 +28,7 @@ namespace cli {
 /// `--top`: the groups of the whole input, largest first. Every record is in exactly one row.
 class TopTable final : public Report {
 public:
-    TopTable(const Settings& settings, const Folder& folder, Output& output)
+    TopTable(const Settings& settings, Folder& folder, Output& output)
         : settings_(settings), folder_(folder), output_(output), table_(settings.options.capacity) {}
 
     void begin_file(const std::string& path) override { path_ = &path; }
@@ -44,20 +44,21 @@ public:
         Row* const row = table_.find(key);
         if (row != nullptr && row->count != 0) {
             row->count += record.repeats;
-            if (row->headline.wants(decision)) row->headline.widen(folder_.headline(record.text));
             return;
         }
-        Row first{.count = record.repeats,
-                  .group = decision.group,
-                  .path = path_,
-                  .line = record.line,
-                  .level = record.level,
-                  .source = std::string(record.source),
-                  .headline = Headline(folder_.headline(record.text))};
+        Row opened{.count = record.repeats,
+                   .group = decision.group,
+                   .path = path_,
+                   .line = record.line,
+                   .level = record.level,
+                   .source = std::string(record.source),
+                   .headline = folder_.headline(record.text),
+                   .first = first_records_.keep(record.text, record.level, record.source)};
         if (row != nullptr) {
-            *row = std::move(first);
+            first_records_.forget(row->first);
+            *row = std::move(opened);
         } else {
-            table_.add(key, std::move(first), [this](const Row& forgotten) { leave_ungrouped(forgotten); });
+            table_.add(key, std::move(opened), [this](const Row& forgotten) { forget(forgotten); });
         }
     }
 
@@ -76,7 +77,7 @@ public:
             if (summary.count == 0) continue;
             records_ += summary.count;
             const std::uint64_t key = summary_rows_.key_of(summary, summary.source, table_, [&](const Row& row) {
-                return row.source == summary.source ? std::string_view(row.headline.text()) : std::string_view();
+                return row.source == summary.source ? std::string_view(row.headline) : std::string_view();
             });
             const Row own{.count = summary.count,
                           .group = summary.fingerprint,
@@ -84,22 +85,27 @@ public:
                           .line = record.line,
                           .level = summary.level ? summary.level : record.level,
                           .source = summary.source,
-                          .headline = Headline(summary.sample)};
+                          .headline = summary.sample};
             if (Row* row = table_.find(key)) {
                 row->count += summary.count;
-                row->headline.adopt_wildcards(summary.sample);
+                row->generalize(summary.sample);
             } else if (own.level && own.level < settings_.options.min_level) {
                 leave_ungrouped(own);
             } else {
-                table_.add(key, own, [this](const Row& forgotten) { leave_ungrouped(forgotten); });
+                table_.add(key, own, [this](const Row& forgotten) { forget(forgotten); });
             }
         }
     }
 
+    /// A full table reports the groups that it forgets.
+    void tick(bool /*silent*/) override { take_headlines(); }
+
     void finish() override {
+        folder_.flush();
+        take_headlines();
+        merge_rows(table_, folder_);
         rows_ = table_.take();
         std::erase_if(rows_, [](const Row& row) { return row.count == 0; });
-        if (!settings_.shows_values) blank_first_values();
         std::sort(rows_.begin(), rows_.end(), [](const Row& a, const Row& b) {
             return std::tie(b.count, a.path, a.line) < std::tie(a.count, b.path, b.line);
         });
@@ -119,24 +125,32 @@ private:
         std::uint64_t line = 0;
         std::optional<stormfold::Level> level{};
         std::string source{};
-        Headline headline{};
+        std::string headline{};
+        KeptRecord first{};
 
         [[nodiscard]] std::uint64_t weight() const { return count; }
+        void generalize(std::string_view later) { cli::generalize(headline, later); }
+
+        void absorb(Row& other) {
+            count += std::exchange(other.count, 0);
+            if (std::tie(other.path, other.line) < std::tie(path, line))
+                std::tie(path, line) = std::tie(other.path, other.line);
+        }
     };
 
-    /// The first few values of a slot have rows of their own, from before it was learned. They take its headline.
-    void blank_first_values() {
-        for (const Row& general : rows_) {
-            if (general.headline.text().find(Headline::wildcard) == std::string::npos) continue;
-            for (Row& row : rows_) {
-                if (general.headline.covers(row.headline.text())) row.headline = general.headline;
-            }
+    void take_headlines() {
+        for (const stormfold::Summary& summary : folder_.take_summaries()) {
+            if (Row* const row = table_.find(row_key(summary))) row->generalize(with_wildcards(summary.sample));
         }
     }
 
+    void forget(const Row& row) {
+        first_records_.forget(row.first);
+        leave_ungrouped(row);
+    }
+
     void leave_ungrouped(const Row& row) {
-        if (ungrouped_.count == 0)
-            ungrouped_ = {.path = row.path, .line = row.line, .headline = Headline("(not grouped)")};
+        if (ungrouped_.count == 0) ungrouped_ = {.path = row.path, .line = row.line, .headline = "(not grouped)"};
         ungrouped_.count += row.count;
     }
 
@@ -155,7 +169,7 @@ private:
         fields.push_back({"group", stormfold::to_hex(row.group)});
         if (row.level) fields.push_back({"level", std::string(to_string(*row.level))});
         if (!row.source.empty()) fields.push_back({"source", row.source});
-        fields.push_back({"headline", row.headline.text()});
+        fields.push_back({"headline", row.headline});
         return to_json_line(fields);
     }
 
@@ -172,17 +186,18 @@ private:
             std::snprintf(percent.data(), percent.size(), "%5.1f%%  ", 100 * share(row));
             const std::string text = column(std::to_string(row.count), count_width) + percent.data() +
                                      column(place(row), place_width) + (row.source.empty() ? "" : row.source + " | ") +
-                                     row.headline.text();
+                                     row.headline;
             output_.write_line(printable(text));
         }
     }
 
     const Settings& settings_;
-    const Folder& folder_;
+    Folder& folder_;
     Output& output_;
     const std::string* path_ = nullptr;
     std::uint64_t records_ = 0;
     RowTable<Row> table_;
+    FirstRecords first_records_;
     SummaryRows summary_rows_;
     std::deque<Row> rows_;  // Taken from the table at the end.
     Row ungrouped_;

@@ -11,7 +11,6 @@
 #include <string>
 #include <vector>
 
-#include "../headline.hpp"
 #include "../output.hpp"
 #include "../settings.hpp"
 #include "activity.hpp"
@@ -49,11 +48,12 @@ struct Fault {
     std::uint64_t group = 0;
     std::optional<stormfold::Level> level{};
     std::string service{};
-    Headline headline{};
+    std::string headline{};
     std::string distinction{};  ///< If another row has the same headline: words of its record that the other lacks.
     Standing standing = Standing::usual;
     double rate_ratio = 0;                        ///< Its rate over its rate in the baseline, if it is in both.
     std::optional<stormfold::Novelty> novelty{};  ///< The value that its records have, and the rest of its group lacks.
+    std::uint64_t fingerprint = 0;                ///< Of its records, if that value lies in no field.
     /// The baseline has its fault, but too seldom to tell whether the value is new.
     bool may_be_chance = false;
     std::vector<stormfold::PlaceValues> values{};  ///< Of its whole group, in the group's first row.
@@ -62,8 +62,7 @@ struct Fault {
 
     /// Takes in the records of another row.
     void add(const Fault& other) {
-        if (seen.count == 0) headline = other.headline;
-        if (other.seen.count != 0) headline.widen(other.headline.text());
+        if (seen.count == 0 && other.seen.count != 0) headline = other.headline;
         seen.add(other.seen);
     }
 };

@@ -1,93 +1,131 @@
 #pragma once
 
-#include <stormfold/detail/fields/measure.hpp>
+#include <stormfold/decision.hpp>
+#include <stormfold/inspection.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <string>
+#include <iterator>
+#include <span>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "../group_row.hpp"
 #include "findings.hpp"
-#include "novel_rows.hpp"
 #include "values.hpp"
 
 namespace cli {
 
 /// All that the timeline keeps of one group.
 struct GroupRows {
-    Fault fault{};  ///< The records that have none of its novel values.
-    NovelRows novel{};
-    std::string example{};  ///< Its first record; empty if there was no room for it.
-    Values values{};        ///< Of all its rows.
+    using Fields = std::span<const stormfold::Field>;
+
+    Fault fault{};               ///< The records that have none of its novel values.
+    std::vector<Fault> novel{};  ///< One for each of those values, such as a second backend.
+    KeptRecord first{};
+    Values values{};  ///< Of all its rows.
     Values baseline_values{};
 
     void for_each(const auto& visit) {
         visit(fault);
-        novel.for_each(visit);
+        for (Fault& row : novel) visit(row);
     }
 
     [[nodiscard]] Occurrences seen() const {
         Occurrences all = fault.seen;
-        novel.for_each([&](const Fault& row) { all.add(row.seen); });
+        for (const Fault& row : novel) all.add(row.seen);
         return all;
     }
 
     [[nodiscard]] std::uint64_t weight() const {
         std::uint64_t records = fault.seen.count + fault.seen.baseline_count;
-        novel.for_each([&](const Fault& row) { records += row.seen.count + row.seen.baseline_count; });
+        for (const Fault& row : novel) records += row.seen.count + row.seen.baseline_count;
         return records;
+    }
+
+    /// For a record whose verdict is `novel`. News that lies in no field is known again by its fingerprint, and so gets
+    /// no row if the group's first record has the same.
+    void open_row(const stormfold::Decision& decision) {
+        constexpr std::size_t most_rows = 24;
+        const stormfold::FieldValue id = decision.novelty.id();
+        const std::uint64_t fingerprint = id.field == 0 ? decision.fingerprint : 0;
+        const bool is_known = std::ranges::any_of(
+            novel, [&](const Fault& row) { return row.novelty->id() == id && row.fingerprint == fingerprint; });
+        if (!is_known && novel.size() < most_rows && fingerprint != decision.group)
+            novel.push_back({.novelty = decision.novelty, .fingerprint = fingerprint});
+    }
+
+    /// A counter or a gauge looks steady until it moves. Once a field is known for data, none of its values has a row.
+    void close_rows_of_data(Fields fields) {
+        std::erase_if(novel, [&](const Fault& row) {
+            const bool is_data = std::ranges::any_of(fields, [&](const stormfold::Field& field) {
+                return field.is_data && field.id.field == row.novelty->id().field;
+            });
+            if (is_data) fault.add(row);
+            return is_data;
+        });
+    }
+
+    /// The row of the first novel value that a record has, or else the fault's own.
+    Fault& row_of(Fields fields, std::uint64_t fingerprint) {
+        const auto found = std::ranges::find_if(novel, [&](const Fault& row) {
+            return row.fingerprint == fingerprint ||
+                   std::ranges::find(fields, row.novelty->id(), &stormfold::Field::id) != fields.end();
+        });
+        return found == novel.end() ? fault : *found;
+    }
+
+    void generalize(std::string_view headline) {
+        for_each([&](Fault& row) { cli::generalize(row.headline, headline); });
     }
 
     /// Takes the records of a group that has turned out to be the same fault.
     void absorb(GroupRows& other) {
         fault.add(other.fault);
         other.fault.seen = {};
-        novel.take_all(other.novel);
+        std::ranges::move(std::exchange(other.novel, {}), std::back_inserter(novel));
         values.add(std::exchange(other.values, {}));
         baseline_values.add(std::exchange(other.baseline_values, {}));
     }
 
-    /// Decides, now that all records are known, which novel values keep their rows, and gives the rest their values.
+    /// Completes the rows, now that all records are known.
     void settle() {
-        drop_data();
+        join_equal_values();
         const std::uint64_t in_baseline = seen().baseline_count;
-        Fault* first = nullptr;
+        Fault* lead = nullptr;
         for_each([&](Fault& row) {
-            if (first == nullptr && row.seen.count != 0) first = &row;
-            row.lead = first;
+            if (lead == nullptr && row.seen.count != 0) lead = &row;
+            row.lead = lead;
             if (!row.novelty) return;
+            cli::generalize(row.headline, fault.headline);
             values.remove(*row.novelty);
             // The baseline may have had the value too early for it to be news there.
             row.seen.baseline_count = std::max(row.seen.baseline_count, baseline_values.count_of(*row.novelty));
             const std::uint64_t distinct = std::max<std::uint64_t>(baseline_values.distinct_at(*row.novelty), 1);
             row.may_be_chance = in_baseline != 0 && in_baseline / distinct < records_per_steady_value;
         });
-        if (first == nullptr) return;
-        first->values = std::move(values.places);
-        first->values_from = values.covered;
+        if (lead == nullptr) return;
+        lead->values = std::move(values.places);
+        lead->values_from = values.covered;
     }
 
 private:
     static constexpr std::uint64_t records_per_steady_value = 8;
 
-    /// A counter or a gauge looks steady until it moves. If its place has had more than a few values in the end, none
-    /// of them was news. Names, addresses and ports may be more, as long as all but a few have rows.
-    void drop_data() {
-        constexpr std::size_t few = 4;
-        Values all = values;
-        all.add(baseline_values);
-        const NovelRows rows = novel;
-        novel.give_up([&](const Fault& row) {
-            std::size_t with_rows = 0;
-            rows.for_each(
-                [&](const Fault& other) { with_rows += other.novelty->place() == row.novelty->place() ? 1U : 0U; });
-            const bool is_number =
-                stormfold::detail::fields::is_measure(row.novelty->value()) && !row.novelty->place().ends_with(":port");
-            if (all.distinct_at(*row.novelty) <= few + (is_number ? 0 : with_rows)) return false;
-            fault.add(row);
-            return true;
-        });
+    /// One value has two rows if it was news in two groups that have merged, or again after an eviction.
+    void join_equal_values() {
+        for (Fault& row : std::exchange(novel, {})) {
+            const auto same = std::ranges::find_if(novel, [&](const Fault& other) {
+                return other.novelty->place() == row.novelty->place() && other.novelty->value() == row.novelty->value();
+            });
+            if (same == novel.end()) {
+                novel.push_back(std::move(row));
+            } else {
+                same->add(row);
+            }
+        }
     }
 };
 

@@ -1,8 +1,7 @@
-#include <stormfold/detail/group/line_headline.hpp>
-#include <stormfold/detail/reports/values_line.hpp>
 #include <stormfold/stream/level.hpp>
 #include <stormfold/stream/time.hpp>
 #include <stormfold/summary.hpp>
+#include <stormfold/summary_parts.hpp>
 
 #include <algorithm>
 #include <array>
@@ -48,7 +47,7 @@ std::string as_json(const Fault& fault, const Findings& findings, const Settings
     for (const auto& [name, time] : {std::pair("first", span.first), std::pair("last", span.last)}) {
         fields.push_back(span.is_empty() ? Field{name, nullptr} : Field{name, stormfold::to_rfc3339(time)});
     }
-    fields.push_back({"headline", fault.headline.text()});
+    fields.push_back({"headline", fault.headline});
     if (!fault.distinction.empty()) fields.push_back({"distinction", fault.distinction});
     if (fault.novelty) {
         fields.push_back({"place", std::string(fault.novelty->place())});
@@ -109,9 +108,8 @@ public:
             count_width_ = std::max(count_width_, with_commas(fault->seen.count).size());
             mark_width_ = std::max(mark_width_, mark(*fault).empty() ? 0 : columns_of(mark(*fault)) + 1);
             has_levels_ = has_levels_ || fault->level;
-            titles_.push_back(
-                printable((fault->service.empty() ? "" : fault->service + ": ") +
-                          std::string(stormfold::detail::skip_prefix(without_level(fault->headline.text())))));
+            titles_.push_back(printable((fault->service.empty() ? "" : fault->service + ": ") +
+                                        std::string(stormfold::without_prefix(without_level(fault->headline)))));
         }
         gather_blocks();
         is_stacked_ = !span_.is_empty() && terminal_.columns.value_or(piped_columns) < one_line_columns;
@@ -350,7 +348,7 @@ private:
         for (stormfold::PlaceValues place : fault.values) {
             if (!is_telling(place) && is_own) continue;
             place.storm_distinct = 0;
-            const std::string text = stormfold::detail::values::describe(place, {.count = place.count});
+            const std::string text = stormfold::to_string(place);
             const bool fits = columns_of(printable(notes)) + columns_of(printable(text)) + caveat.size() + 3 <= room;
             if (shown == most_places || (shown != 0 && !fits)) continue;
             note(text);

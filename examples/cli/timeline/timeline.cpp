@@ -3,10 +3,9 @@
 #include <stormfold/text.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -14,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "../group_row.hpp"
 #include "../origin.hpp"
 #include "../row_table.hpp"
 #include "../summary_rows.hpp"
@@ -81,18 +81,18 @@ public:
     }
 
     void withdraw(const stormfold::AssembledRecord& start, const stormfold::Decision& decision) override {
-        const auto take_from = [&](Fault* fault) {
-            if (fault == nullptr) return false;
-            std::uint64_t& count = in_baseline_ ? fault->seen.baseline_count : fault->seen.count;
+        const auto take_from = [&](Fault& fault) {
+            std::uint64_t& count = in_baseline_ ? fault.seen.baseline_count : fault.seen.count;
             if (count < start.repeats) return false;
             count -= start.repeats;
-            if (!in_baseline_ && start.time.is_known()) fault->seen.activity.remove(start.time.value, start.repeats);
+            if (!in_baseline_ && start.time.is_known()) fault.seen.activity.remove(start.time.value, start.repeats);
             return true;
         };
-        const std::uint64_t key = row_key(decision.group, start.level, Origin(start.source).service);
+        const Origin origin(start.source);
+        const std::uint64_t key = row_key(decision.group, start.level, origin.service);
         Row* const row = decision.verdict == Verdict::bypassed ? nullptr : table_.find(key);
-        if (row == nullptr || !(take_from(row->novel.find(start.text, decision.fingerprint)) || take_from(&row->fault)))
-            take_from(&ungrouped_);
+        if (row == nullptr || !(take_from(row_in(*row, start, decision, origin)) || take_from(row->fault)))
+            take_from(ungrouped_);
     }
 
     void add_summaries(const stormfold::AssembledRecord& record, const LoggedSummaries& summaries) override {
@@ -117,10 +117,10 @@ public:
 
     void finish() override {
         // Summaries have the values of suppressed records only, and these are suppressed the second time.
-        for (const Passed& passed : passed_) check(passed.text, passed.level, passed.service);
+        for (const KeptRecord& passed : passed_) folder_.check(passed.text, passed.level, passed.source);
         folder_.flush();
         take_values();
-        regroup();
+        merge_rows(table_, folder_);
         tell_twins_apart();
         Findings findings{.has_fractions = has_fractions_, .has_baseline = !settings_.baseline.empty()};
         for (Row& row : table_) {
@@ -140,12 +140,6 @@ public:
 private:
     using Row = GroupRows;
     using Level = std::optional<stormfold::Level>;
-
-    struct Passed {
-        std::string text;
-        Level level;
-        std::string service;
-    };
 
     void count(Occurrences& seen, std::uint64_t records, const stormfold::AssembledRecord& record,
                const Origin& origin) const {
@@ -173,43 +167,54 @@ private:
             passed_.push_back({std::string(record.text), record.level, std::string(origin.service)});
 
         Row* row = table_.find(key);
-        const bool is_novel = row != nullptr && decision.verdict == Verdict::novel;
-        if (row == nullptr) row = &open(key, {.example = std::string(has_room_for(record.text) ? record.text : "")});
-        Fault* fault = is_novel ? row->novel.open(record.text, decision, row->example) : nullptr;
-        if (fault == nullptr) fault = row->novel.find(record.text, decision.fingerprint);
-        if (fault == nullptr) fault = &row->fault;
+        if (row == nullptr) {
+            row = &open(key, {.first = first_records_.keep(record.text, record.level, origin.service)});
+        } else if (decision.verdict == Verdict::novel) {
+            row->open_row(decision);
+        }
+        Fault& fault = row_in(*row, record, decision, origin);
 
         // A row takes its words from this log, and from the baseline only until then.
-        if (fault->seen.count == 0 && (!in_baseline_ || fault->seen.baseline_count == 0)) {
-            fault->group = decision.group;
-            fault->level = record.level;
-            fault->service = origin.service;
-            fault->headline = Headline(folder_.headline(record.text));
-        } else if (fault->headline.wants(decision)) {
-            fault->headline.widen(folder_.headline(record.text));
+        if (fault.seen.count == 0 && (!in_baseline_ || fault.seen.baseline_count == 0)) {
+            fault.group = decision.group;
+            fault.level = record.level;
+            fault.service = origin.service;
+            fault.headline = folder_.headline(record.text);
         }
-        return *fault;
+        return fault;
+    }
+
+    /// Inspecting a record costs as much as a miss, so only a group that is split by value pays for it.
+    Fault& row_in(Row& row, const stormfold::AssembledRecord& record, const stormfold::Decision& decision,
+                  const Origin& origin) const {
+        if (row.novel.empty()) return row.fault;
+        const stormfold::Inspection inspection =
+            folder_.inspect(record.text, record.level, origin.service).value_or(stormfold::Inspection());
+        row.close_rows_of_data(inspection.fields);
+        return row.row_of(inspection.fields, decision.fingerprint);
     }
 
     Fault& row_of(const LoggedSummary& summary, Level level, const Origin& origin) {
         const std::uint64_t key = summary_rows_.key_of(summary, origin.service, table_, [&](const Row& row) {
-            return row.fault.service == origin.service ? std::string_view(row.fault.headline.text())
-                                                       : std::string_view();
+            return row.fault.service == origin.service ? std::string_view(row.fault.headline) : std::string_view();
         });
         if (Row* const row = table_.find(key)) {
-            row->fault.headline.adopt_wildcards(summary.sample);
+            row->generalize(summary.sample);
             return row->fault;
         }
         if (level && level < settings_.options.min_level) return ungrouped_;
         const Fault fault{.group = summary.fingerprint,
                           .level = level,
                           .service = std::string(origin.service),
-                          .headline = Headline(summary.sample)};
+                          .headline = summary.sample};
         return open(key, {.fault = fault}).fault;
     }
 
     Row& open(std::uint64_t key, Row row) {
-        return table_.add(key, std::move(row), [this](const Row& forgotten) { ungrouped_.seen.add(forgotten.seen()); });
+        return table_.add(key, std::move(row), [this](const Row& forgotten) {
+            first_records_.forget(forgotten.first);
+            ungrouped_.seen.add(forgotten.seen());
+        });
     }
 
     /// Whether a copy of the record may be kept. If so it is charged for.
@@ -221,37 +226,13 @@ private:
         return true;
     }
 
-    stormfold::Decision check(std::string_view text, Level level, const std::string& service,
-                              std::optional<std::uint64_t> fingerprint = {}) {
-        const std::string tag = std::string(source_tag) + service;
-        const std::array<std::string_view, 1> tags{tag};
-        return folder_.check({.text = text,
-                              .level = level.value_or(stormfold::Record().level),
-                              .tags = std::span(tags).first(service.empty() ? 0 : 1),
-                              .fingerprint = fingerprint});
-    }
-
     void take_values() {
         for (stormfold::Summary& summary : folder_.take_summaries()) {
-            const std::string_view service = summary.tags.empty() ? "" : source_in(summary.tags.front());
-            if (Row* const row = table_.find(row_key(summary.fingerprint, summary.level, service))) {
-                (in_baseline_ ? row->baseline_values : row->values)
-                    .add({std::move(summary.values), summary.count - summary.uncovered});
-            }
-        }
-    }
-
-    /// The first few values of a learned slot opened groups of their own, before it was known to be a slot. This asks
-    /// where each row's first record would go now, so that a fault on 200 hosts is one row and not five.
-    void regroup() {
-        for (Row& row : table_) {
-            if (row.example.empty()) continue;
-            // With a fingerprint that the table does not know, the record is judged afresh.
-            const stormfold::Decision decision =
-                check(row.example, row.fault.level, row.fault.service, ~row.fault.group);
-            if (decision.verdict != Verdict::variant || decision.link != stormfold::Link::slot) continue;
-            Row* const target = table_.find(row_key(decision.group, row.fault.level, row.fault.service));
-            if (target != nullptr && target != &row && target->weight() != 0) target->absorb(row);
+            Row* const row = table_.find(row_key(summary));
+            if (row == nullptr) continue;
+            row->generalize(with_wildcards(summary.sample));
+            (in_baseline_ ? row->baseline_values : row->values)
+                .add({std::move(summary.values), summary.count - summary.uncovered});
         }
     }
 
@@ -269,12 +250,12 @@ private:
     void tell_twins_apart() {
         std::unordered_map<std::string_view, Row*> first_with;
         for (Row& row : table_) {
-            if (row.example.empty() || row.fault.seen.count == 0) continue;
-            Row& twin = *first_with.try_emplace(row.fault.headline.text(), &row).first->second;
+            if (row.first.text.empty() || row.fault.seen.count == 0) continue;
+            Row& twin = *first_with.try_emplace(row.fault.headline, &row).first->second;
             if (&twin == &row || twin.fault.service != row.fault.service || twin.fault.level != row.fault.level)
                 continue;
-            const std::string ours = folder_.masked(row.example);
-            const std::string theirs = folder_.masked(twin.example);
+            const std::string ours = folder_.masked(row.first.text);
+            const std::string theirs = folder_.masked(twin.first.text);
             row.fault.distinction = departure(ours, theirs);
             if (twin.fault.distinction.empty()) twin.fault.distinction = departure(theirs, ours);
         }
@@ -302,9 +283,10 @@ private:
     Output& output_;
     RowTable<Row> table_;
     SummaryRows summary_rows_;
-    std::vector<Passed> passed_;
-    std::size_t room_ = 16 << 20;  // In bytes, for `passed_` and the rows' examples.
-    Fault ungrouped_{.headline = Headline("(not grouped)")};
+    FirstRecords first_records_;
+    std::vector<KeptRecord> passed_;
+    std::size_t room_ = 16 << 20;  // In bytes, for `passed_`.
+    Fault ungrouped_{.headline = "(not grouped)"};
     const std::string* path_ = nullptr;
     bool in_baseline_;
     bool has_fractions_ = false;

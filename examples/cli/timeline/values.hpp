@@ -1,8 +1,8 @@
 #pragma once
 
 #include <stormfold/decision.hpp>
-#include <stormfold/detail/reports/values_line.hpp>
 #include <stormfold/summary.hpp>
+#include <stormfold/summary_parts.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -61,7 +61,7 @@ struct Values {
         for (const stormfold::PlaceValues& place : places) {
             if (!is_named(place, novelty)) continue;
             const std::uint64_t distinct =
-                stormfold::detail::values::has_few_values(place) || place.distinct == 0 ? place.distinct : many;
+                stormfold::is_enumerated(place) || place.distinct == 0 ? place.distinct : many;
             if (find(place, novelty) != nullptr) return distinct;
             most = std::max(most, distinct);
         }
