@@ -282,6 +282,9 @@ private:
     [[STORMFOLD_NOINLINE]] bool place(Search& search, Reports& reports, Decision& decision) {
         Arrival& arrival = search.arrival;
         if (search.link != Link::none) arrival.difference = difference_of(search);
+        std::array<mask::Token, 1> name{};
+        arrival.has_names =
+            rules_ != nullptr && search.candidate.routine_version != 0 && find_names(search.candidate.row, name) != 0;
         std::optional<Outcome> outcome;
         // The lock would only give a routine variant a name, so it is not waited for.
         if (!table_.place(arrival, {}, reports, outcome) &&

@@ -25,6 +25,8 @@ struct Arrival {
     std::string difference{};
     std::optional<Label> label{};  ///< Set when it may open a group.
     bool by_words = true;          ///< False for a trace that its signature has placed.
+    /// A stencil with its names open would count it unseen. It displaces no variant, so that both ways agree.
+    bool has_names = false;
 };
 
 struct Outcome {

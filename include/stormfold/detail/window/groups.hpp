@@ -337,7 +337,8 @@ private:
     /// The arrival's own bucket, made if the group and the table have room. It never displaces a running storm.
     Index variant_of(Index index, Arrival& arrival, Reports& reports) noexcept {
         if (const Index bucket = buckets_.find(arrival.key); bucket != nowhere) return bucket;
-        if (groups_[index].variants >= max_variants && !drop_one_off(groups_[index])) return nowhere;
+        if (groups_[index].variants >= max_variants && (arrival.has_names || !drop_one_off(groups_[index])))
+            return nowhere;
         const Buckets::Vacancy vacancy = buckets_.vacancy(arrival.key, arrival.now);
         if (!vacancy.roomy) return nowhere;
         return add(vacate(vacancy.index, index, arrival, reports), arrival.key, index, arrival);
