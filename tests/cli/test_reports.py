@@ -75,9 +75,21 @@ def test_top_does_not_credit_one_host_with_the_lines_of_others() -> None:
     hosts = [word(number) for number in range(40)]
     log = b"".join(line(1, f"login was refused by host={host} again") for host in hosts)
     table = rows(fold(log, "--top", "--format", "json"))
-    assert table[0]["count"] > 30
+    assert [(row["count"], row["line"]) for row in table] == [(40, 1)]
     assert table[0]["headline"].endswith("login was refused by host=<*> again")
-    assert all(row["count"] == 1 for row in table[1:])
+
+
+@pytest.mark.parametrize("mode", ["--top", "--timeline"])
+def test_a_headline_is_its_template_though_no_record_was_suppressed(mode: str) -> None:
+    log = b"".join(line(1, f"login was refused for {word(number)} again") for number in range(20))
+    [row] = rows(fold(log, mode, "--format", "json", "--pass-first", "100"))
+    assert row["count"] == 20
+    assert row["headline"].endswith("refused for <*> again")
+
+
+def test_an_id_in_a_path_may_look_like_a_status() -> None:
+    log = b"".join(line(1, f"GET /orders/{number} answered 503") for number in [*range(600), "feed"])
+    assert [row["count"] for row in rows(fold(log, "--top", "--format", "json"))] == [600, 1]
 
 
 @pytest.mark.parametrize("mode", ["--top", "--timeline"])

@@ -116,3 +116,18 @@ def test_estimates_are_the_same_from_a_file_and_a_pipe() -> None:
     [row] = timeline(log)
     assert row["values"][0]["estimated"]
     assert on_terminal(log, NO_COLOR="1", COLUMNS="300").split()[-9:] == fold(log, "--timeline").decode().split()[-9:]
+
+
+def test_a_value_is_known_wherever_other_words_push_it() -> None:
+    def failed(second: int, peer: str) -> bytes:
+        return at(second, f"lookup for user={word(second)} on 10.0.0.9 failed at upstream {peer} again")
+
+    log = b"".join(failed(n, "10.0.0.9" if n > 99 and n % 2 else "10.0.0.2") for n in range(200))
+    table = timeline(log)
+    assert told(table) == [(150, None), (50, "10.0.0.9")]
+    assert all("user=<*> on" in row["headline"] for row in table)
+
+
+def test_a_value_in_chinese_text_has_a_row() -> None:
+    log = b"".join(at(n, f"连接10.0.0.{3 if n > 59 and n % 2 else 2}失败") for n in range(100))
+    assert told(timeline(log)) == [(80, None), (20, "10.0.0.3")]
