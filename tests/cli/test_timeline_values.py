@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 from test_triage import at, log_of, on_terminal, saved, timeline
-from tool import attempt, fold, word
+from tool import attempt, explain, fold, word
 
 
 def refused(start: int, end: int, peer: str = "10.0.0.2:5432") -> list[bytes]:
@@ -131,3 +131,9 @@ def test_a_value_is_known_wherever_other_words_push_it() -> None:
 def test_a_value_in_chinese_text_has_a_row() -> None:
     log = b"".join(at(n, f"连接10.0.0.{3 if n > 59 and n % 2 else 2}失败") for n in range(100))
     assert told(timeline(log)) == [(80, None), (20, "10.0.0.3")]
+
+
+def test_a_late_value_among_many_gets_no_row() -> None:
+    log = b"".join(at(n, f"connect to 10.0.0.{n % 8 if n < 200 else n % 9} failed") for n in range(300))
+    assert "novel" in {row["verdict"] for row in explain(log)}
+    assert told(timeline(log)) == [(300, None)]

@@ -93,6 +93,7 @@ struct GroupRows {
     /// Completes the rows, now that all records are known.
     void settle() {
         join_equal_values();
+        close_rows_among_many();
         const std::uint64_t in_baseline = seen().baseline_count;
         Fault* lead = nullptr;
         for_each([&](Fault& row) {
@@ -113,6 +114,21 @@ struct GroupRows {
 
 private:
     static constexpr std::uint64_t records_per_steady_value = 8;
+
+    /// A value is one of a crowd, and no news after all, if more than a few others in its field have no row.
+    void close_rows_among_many() {
+        constexpr std::size_t few = 4;
+        Values all = values;
+        all.add(baseline_values);
+        const std::vector<Fault> rows = novel;
+        std::erase_if(novel, [&](const Fault& row) {
+            const auto with_rows = static_cast<std::size_t>(std::ranges::count_if(
+                rows, [&](const Fault& other) { return other.novelty->place() == row.novelty->place(); }));
+            if (all.distinct_at(*row.novelty) <= few + with_rows) return false;
+            fault.add(row);
+            return true;
+        });
+    }
 
     /// One value has two rows if it was news in two groups that have merged, or again after an eviction.
     void join_equal_values() {
