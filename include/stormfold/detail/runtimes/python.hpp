@@ -12,7 +12,8 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::python {
 
 inline bool is_frame(FrameLine& line) {
-    if (line.alone) return line.text.starts_with("File \"");
+    // A line that is read alone may still have the escapes of a JSON string.
+    if (line.alone) return line.text.starts_with("File \"") || line.text.starts_with("File \\\"");
     if (!starts_any(line.text, "File \"|> File \"")) return false;
     // faulthandler's frames, `line 7 in add`, run the other way and end with no exception.
     const Text number = after(line.text, "\", line ");
