@@ -1,5 +1,6 @@
 """What --timeline says of values: the telling ones of each row, and the rows of novel ones."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -133,7 +134,19 @@ def test_a_value_in_chinese_text_has_a_row() -> None:
     assert told(timeline(log)) == [(80, None), (20, "10.0.0.3")]
 
 
-def test_a_late_value_among_many_gets_no_row() -> None:
-    log = b"".join(at(n, f"connect to 10.0.0.{n % 8 if n < 200 else n % 9} failed") for n in range(300))
+def test_a_value_among_many_gets_no_row() -> None:
+    log = b"".join(at(n, f"order was refused for {word(n if n < 14 else 13)} again") for n in range(300))
     assert "novel" in {row["verdict"] for row in explain(log)}
     assert told(timeline(log)) == [(300, None)]
+
+
+def test_the_frames_of_a_python_trace_in_json_are_no_values() -> None:
+    def thrown(number: int) -> bytes:
+        caller = "show_cart" if number < 40 or number % 2 else "place_order"
+        frames = "".join(f'  File "/srv/shop.py", line 7, in {name}\n    {name}_step()\n' for name in (caller, "load"))
+        trace = f"Traceback (most recent call last):\n{frames}OSError: disk is full"
+        return json.dumps({"timestamp": "2026-03-01T09:00:00Z", "event": "failed", "exception": trace}).encode() + b"\n"
+
+    [row] = timeline(b"".join(map(thrown, range(60))))
+    assert (row["count"], row["headline"]) == (60, "OSError at shop.load: disk is full")
+    assert "place_order" not in json.dumps(row)
