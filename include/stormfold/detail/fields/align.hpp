@@ -7,6 +7,8 @@
 #include <bitset>
 #include <cstddef>
 #include <numeric>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
@@ -105,25 +107,28 @@ private:
         }
     }
 
-    /// The nearest word that both have, or other text after which they go on alike. Among equals, the one that starts
-    /// the longest run. The ends of both if there is none.
+    /// The word that both have after the fewest edits, or other text after which they go on alike. Replacing a chunk is
+    /// one edit, and among equals the longest run wins, so `bad bad disk` and `new bad disk` differ in their first
+    /// word. The ends of both if there is none.
     [[nodiscard]] Point next_anchor() const noexcept {
         constexpr Offset long_run = 4;
         const Point rest{old_end_ - at_.old, out_.known - at_.now};
         Point best{old_end_, out_.known};
         Offset longest = 0;
-        for (Offset distance = 0; distance < (std::min)(rest.old + rest.now, max_distance) && longest == 0;
-             ++distance) {
-            for (Offset skipped = distance + 1 - (std::min)(distance + 1, rest.now);
-                 skipped <= distance && skipped < rest.old; ++skipped) {
-                const Point point{at_.old + skipped, at_.now + distance - skipped};
-                const Chunk& own = old_.chunks[point.old];
-                const Offset run = run_from(point, long_run);
-                if (!own.is_word() &&
-                    (run < long_run || own.kind != Chunk::Kind::value || old_[own] != now_[now(point.now)]))
-                    continue;
-                if (run > longest) best = point;
-                longest = (std::max)(longest, run);
+        const auto weigh = [&](Offset old, Offset at) {
+            const Point point{at_.old + old, at_.now + at};
+            const Offset run = run_from(point, long_run);
+            if (run <= longest) return;
+            const Chunk& own = old_.chunks[point.old];
+            if (own.is_word() ||
+                (run == long_run && own.kind == Chunk::Kind::value && old_[own] == now_[now(point.now)]))
+                std::tie(best, longest) = std::pair{point, run};
+        };
+        for (Offset edits = 0; edits < (std::min)((std::max)(rest.old, rest.now), max_distance) && longest == 0;
+             ++edits) {
+            for (Offset fewer = (std::min)({edits + 1, rest.old, rest.now}); fewer-- > 0;) {
+                if (edits < rest.now) weigh(fewer, edits);
+                if (edits < rest.old) weigh(edits, fewer);
             }
         }
         return best;
