@@ -1,0 +1,82 @@
+// The second guarantee: the records of one statement that pass grow only with the logarithm of those offered.
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "guarantees/storm.hpp"
+#include "support/catch.hpp"
+
+namespace guarantees {
+namespace {
+
+constexpr std::size_t most_shown = 40;
+constexpr std::size_t most_groups = 12;
+
+/// How many pass of the records that `draw(random, index)` gives. The guarantee leaves out a group that only trickles,
+/// and a record that finds the lock busy has not been judged.
+template <class Draw>
+std::size_t count_shown(Storm& storm, std::size_t records, const Draw& draw) {
+    std::atomic<std::size_t> shown{0};
+    storm.repeat(records, [&](Random& random, std::size_t index) {
+        const stormfold::Verdict verdict = storm.offer(draw(random, index), random).verdict;
+        if (verdict == stormfold::Verdict::first || verdict == stormfold::Verdict::novel) ++shown;
+    });
+    return shown;
+}
+
+/// After the first 500 records, the template may still open its groups, and each doubling of the storm may show two
+/// more.
+void flood(Load load, std::uint64_t first_seed, std::uint64_t end_seed, std::size_t doublings = 1) {
+    for (const Data data : {Data::masked, Data::words, Data::few_values}) {
+        for_each_statement(data, first_seed, end_seed, [&](const Statement& statement) {
+            const auto draw = [&](Random& random, std::size_t /*index*/) { return statement.record(random); };
+            Storm storm{load};
+            CHECK(count_shown(storm, 500, draw) <= most_shown);
+            CHECK(count_shown(storm, (std::size_t{500} << doublings) - 500, draw) <= most_groups + (2 * doublings));
+            storm.check_counts();
+        });
+    }
+}
+
+}  // namespace
+
+TEST_CASE("a statement does not flood") { flood(Load::one_thread, 0, 1); }
+TEST_CASE("many statements do not flood", "[slow]") { flood(Load::one_thread, 1, 3); }
+TEST_CASE("a statement does not flood under threads", "[slow]") { flood(Load::threads, 100, 101); }
+TEST_CASE("a statement does not flood under eviction", "[slow]") { flood(Load::eviction, 200, 201); }
+TEST_CASE("a long storm shows little more than a short one", "[long]") { flood(Load::one_thread, 300, 301, 3); }
+
+TEST_CASE("values that each stay for a while do not flood") {
+    const std::size_t stay = GENERATE(40U, 100U);
+    const Source source = GENERATE(Source{&Random::address}, Source{&Random::name});
+    const auto draw = [&](Random& /*random*/, std::size_t index) {
+        Random values{index / stay};
+        return "lease renewal failed for peer " + source(values) + " and will be tried again";
+    };
+    Random unused{0};
+    INFO(draw(unused, 0) << ", each " << stay << " times");
+    Storm storm{Load::one_thread};
+    CHECK(count_shown(storm, 150 * stay, draw) <= most_shown);
+    storm.check_counts();
+}
+
+TEST_CASE("words that look like outcomes do not flood when they are data") {
+    const std::size_t fields = GENERATE(1U, 3U, 6U);
+    const auto draw = [&](Random& random, std::size_t /*index*/) {
+        std::string text = "the search service gave no results for this query of a customer:";
+        for (std::size_t field = 0; field < fields; ++field) {
+            text += " term" + std::string(1, static_cast<char>('u' + field)) + "=";
+            text += random.below(8) != 0 ? random.name()
+                                         : join({random.one_of("failed denied timeout refused "), "_", random.name()});
+        }
+        return text;
+    };
+    INFO(fields << " fields");
+    Storm storm{Load::one_thread};
+    CHECK(count_shown(storm, 3000, draw) <= most_shown);
+    storm.check_counts();
+}
+
+}  // namespace guarantees

@@ -1,0 +1,31 @@
+# A script: a header under detail/ includes only from its own folder and from those before it in this list.
+cmake_minimum_required(VERSION 3.25)
+set(order
+    platform mix.hpp distinct_tags.hpp text words runtimes mask time stream reports fields stencil group window engine
+    minilm sinks compiled.hpp)
+
+set(detail ${ROOT}/include/stormfold/detail)
+file(GLOB_RECURSE headers RELATIVE ${detail} ${detail}/*.hpp)
+if(NOT headers)
+    message(FATAL_ERROR "There are no headers in ${detail}")
+endif()
+
+foreach(header IN LISTS headers)
+    string(REGEX MATCH "^[^/]+" folder ${header})
+    list(FIND order ${folder} rank)
+    if(rank EQUAL -1)
+        message(SEND_ERROR "Give detail/${folder} its place in ${CMAKE_CURRENT_LIST_FILE}")
+        continue()
+    endif()
+    file(STRINGS ${detail}/${header} includes REGEX "^ *# *include")
+    foreach(line IN LISTS includes)
+        if(line MATCHES "include *\"")
+            message(SEND_ERROR "detail/${header} must name what it includes as <stormfold/...>: ${line}")
+        elseif(line MATCHES "<stormfold/detail/([^/>]+)")
+            list(FIND order ${CMAKE_MATCH_1} included_rank)
+            if(included_rank GREATER rank)
+                message(SEND_ERROR "detail/${header} includes from ${CMAKE_MATCH_1}, which comes after ${folder}")
+            endif()
+        endif()
+    endforeach()
+endforeach()
