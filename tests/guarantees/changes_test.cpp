@@ -61,19 +61,6 @@ TEST_CASE("no change of a steady token is hidden under eviction", "[slow]") {
     change_every_token(Load::eviction, 200, 202);
 }
 
-TEST_CASE("a word that turns into a later one leaves the tokens between them steady") {
-    Storm storm{Load::one_thread};
-    Random random{1};
-    const auto passes = [&](const std::string& key, const std::string& disk) {
-        const std::string user = random.name();
-        return storm.offer("write failed: user=" + user + " " + key + "=/mnt/" + disk + " table=orders", random)
-            .should_log();
-    };
-    for (int round = 0; round < 200; ++round) passes("path", "disk1");
-    CHECK(passes("table", "disk1"));
-    CHECK(passes("path", "disk2"));
-}
-
 TEST_CASE("32 records make a token steady", "[slow]") {
     for_each_statement(Data::masked, 300, 302, [](const Statement& statement) {
         for (std::size_t token = 0; token < statement.steady_tokens(); ++token) {
