@@ -30,7 +30,9 @@ public:
     Sum& operator[](const FieldLabel& field) {
         const auto found =
             std::find_if(sums.begin(), sums.end(), [&](const Sum& sum) { return sum.field.id == field.id; });
-        return found != sums.end() ? *found : sums.emplace_back(Sum{field});
+        if (found != sums.end()) return *found;
+        sums.emplace_back().field = field;  // In place, since a `Sum` would take a quarter of a fiber's stack.
+        return sums.back();
     }
 
     /// Notes that all the records covered so far had this value.

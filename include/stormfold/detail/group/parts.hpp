@@ -3,6 +3,7 @@
 // A policy's components without their types. This is all that is compiled for each policy: the engine sees only the
 // two interfaces here, so it is no template and can be compiled once.
 
+#include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/policy.hpp>
 
 #include <chrono>
@@ -89,10 +90,11 @@ public:
             return std::nullopt;
         }
     }
-    [[nodiscard]] std::uint64_t fingerprint(std::string_view text) const noexcept override {
+    // GCC guesses the type behind `Parts`, and would put the masker's buffer in the frame of each of their callers.
+    [[nodiscard, STORMFOLD_NOINLINE]] std::uint64_t fingerprint(std::string_view text) const noexcept override {
         return components_.normalizer.fingerprint(text, components_.hasher);
     }
-    void normalize(std::string_view text, std::string& out) const override {
+    [[STORMFOLD_NOINLINE]] void normalize(std::string_view text, std::string& out) const override {
         components_.normalizer.normalize(text, out);
     }
     void display(std::string_view text, std::string& out) const override { components_.normalizer.display(text, out); }
