@@ -70,7 +70,7 @@ TEST_CASE("a whole check runs on a fiber's stack of 16 KB") {
             check(statement.record(random));
             clock.advance(1min);
             check(statement.record(random));
-            CHECK(stack.most_used() <= 16 * 1024);
+            CHECK(stack.most_used() <= std::ptrdiff_t{16} * 1024);
         });
     }
 }

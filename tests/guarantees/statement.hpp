@@ -33,8 +33,8 @@ public:
         : random_((seed << 16U) + (static_cast<std::uint64_t>(form) << 8U) + static_cast<std::uint64_t>(data)) {
         for (std::size_t left = data == Data::few_values ? random_.between(4, 6) : random_.between(1, 3); left > 0;
              --left) {
-            const auto source = data == Data::masked ? masked_data : data == Data::words ? word_data : few_values;
-            unplaced_.push_back(source(random_));
+            constexpr std::array sources{masked_data, word_data, few_values};
+            unplaced_.push_back(sources.at(static_cast<std::size_t>(data))(random_));
         }
         write(form);
         steady_.insert(steady_.end(), member_keys_.begin(), member_keys_.end());
@@ -114,32 +114,41 @@ private:
             case 0:
                 steady(&Random::address);
                 text(":");
-                return steady_number(1024, 9999);
+                steady_number(1024, 9999);
+                break;
             case 1:
                 text("https://");
                 steady_number(1, 9, "api");
                 text(".example.org/");
                 steady(&Random::name);
                 text("/");
-                return data([](Random& r) { return r.number(10'000, 99'999); });
+                data([](Random& r) { return r.number(10'000, 99'999); });
+                break;
             case 2:
                 text("/mnt/");
                 steady_number(1, 9, "disk");
-                return data([](Random& r) { return "/blk_" + r.number(10'000, 99'999); });
+                data([](Random& r) { return "/blk_" + r.number(10'000, 99'999); });
+                break;
             case 3:
-                return steady([](Random& r) { return "7" + r.hex(15); });
+                steady([](Random& r) { return "7" + r.hex(15); });
+                break;
             case 4:
-                return steady_word("500 502 503 504 ");
+                steady_word("500 502 503 504 ");
+                break;
             case 5:
-                return steady_number(1000, 999'999);
+                steady_number(1000, 999'999);
+                break;
             case 6:
                 steady(&Random::name);
                 text("-");
-                return steady_number(10, 99);
+                steady_number(10, 99);
+                break;
             case 7:
-                return steady_word("ECONNRESET ETIMEDOUT ENOSPC EACCES ");
+                steady_word("ECONNRESET ETIMEDOUT ENOSPC EACCES ");
+                break;
             default:
-                return steady(&Random::name);
+                steady(&Random::name);
+                break;
         }
     }
 
@@ -218,13 +227,15 @@ private:
         switch (form) {
             case Form::line:
                 prose(2, 5);
-                return all_values(random_.below(2) == 0 ? sentence : pairs);
+                all_values(random_.below(2) == 0 ? sentence : pairs);
+                break;
             case Form::logfmt:
                 time("time=2031-03-04T");
                 text("Z level=error msg=\"");
                 prose(2, 5);
                 text("\"");
-                return all_values({keys, " ", "=\"", "\""});
+                all_values({keys, " ", "=\"", "\""});
+                break;
             case Form::json:
                 time(R"({"time":"2031-03-04T)");
                 text(R"(Z","level":"error","msg":")");
@@ -232,23 +243,29 @@ private:
                 some_values(sentence);
                 text("\"");
                 all_values({keys, ",\"", "\":\"", "\""});
-                return text("}");
+                text("}");
+                break;
             case Form::chinese:
                 prose(1, 1, chinese);
-                return all_values({chinese, "，", random_.below(2) == 0 ? "：" : ""});
+                all_values({chinese, "，", random_.below(2) == 0 ? "：" : ""});
+                break;
             case Form::japanese:
                 prose(1, 1, japanese);
-                return all_values({japanese, "、", "「", "」"});
+                all_values({japanese, "、", "「", "」"});
+                break;
             case Form::korean:
                 prose(2, 3, korean);
-                return all_values({korean, " ", " "});
+                all_values({korean, " ", " "});
+                break;
             case Form::long_line:
                 text("query failed: SELECT id");
                 for (int column = 0; column < 80; ++column) text(", t." + random_.names(4, 4, "_"));
                 text(" FROM orders t;");
-                return all_values(pairs);
+                all_values(pairs);
+                break;
             default:
-                return write_trace(form, sentence, pairs);
+                write_trace(form, sentence, pairs);
+                break;
         }
     }
 
