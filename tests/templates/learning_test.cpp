@@ -44,6 +44,20 @@ TEST_CASE("a number that looks like a status by chance is one more value of its 
     CHECK(log.shows("GET /orders/7 answered 500"));
 }
 
+TEST_CASE("a member that is sometimes absent does not become data with the value before it") {
+    const auto [with, without] =
+        GENERATE(std::pair{R"({"msg":"write failed","user":"{}","pool":"@"})", R"({"msg":"write failed","user":"{}"})"},
+                 std::pair{"write failed user={} pool=@ after 7 tries", "write failed user={} after 7 tries"});
+    std::mt19937 random{9};
+    Log log;
+    const auto shows = [&](std::string form, std::string_view pool) {
+        if (const std::size_t at = form.find('@'); at != std::string::npos) form.replace(at, 1, pool);
+        return log.shows(fill(form, [&] { return random_name(random); }));
+    };
+    for (int record = 0; record < 200; ++record) shows(record % 10 == 9 ? without : with, "maple");
+    CHECK(shows(with, "birch"));
+}
+
 TEST_CASE("repeats of a few values prove nothing") {
     Log log;
     for (int round = 0; round < 20; ++round)

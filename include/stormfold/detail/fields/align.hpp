@@ -59,6 +59,16 @@ private:
         return old_.chunks[old].shape == now(at).shape;
     }
 
+    /// Of JSON, or of logfmt.
+    static bool starts_member(const Tokens& record, Offset chunk) noexcept {
+        const auto member = std::partition_point(record.members.begin(), record.members.end(),
+                                                 [&](Member one) { return one.first_chunk < chunk; });
+        const Chunk& own = record.chunks[chunk];
+        return (member != record.members.end() && member->first_chunk == chunk) ||
+               (at(record.text, own.end) == '=' && at(record.text, own.begin - std::size_t{1}) == ' ' &&
+                own.is_word() && is_alnum(at(record.text, own.end + 1)));
+    }
+
     void order_members() {
         const std::vector<Member>& members = now_.members;
         const bool has_members = !members.empty() && !old_.members.empty();
@@ -150,7 +160,13 @@ private:
             while (is_uneven() && pairs(tail.old - 1, tail.now - 1)) tail = {tail.old - 1, tail.now - 1};
         }
         add(head, true);
-        if (tail.old - head.old != tail.now - head.now) add(tail, false);
+        if (tail.old - head.old != tail.now - head.now) {
+            // A member that only one has is no part of the value before it, which may be data.
+            while (head.old < tail.old && !starts_member(old_, head.old)) ++head.old;
+            while (head.now < tail.now && !starts_member(now_, out_.order[head.now])) ++head.now;
+            add(head, false);
+            add(tail, false);
+        }
         while (at_.old < end.old) add({at_.old + 1, at_.now + 1}, has_same_shape(at_.old, at_.now));
     }
 

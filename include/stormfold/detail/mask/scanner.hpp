@@ -17,7 +17,6 @@
 #include <stormfold/detail/mask/rules.hpp>
 #include <stormfold/detail/mask/token.hpp>
 #include <stormfold/detail/mask/values.hpp>
-#include <stormfold/detail/mix.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/mask/normalizer.hpp>
 

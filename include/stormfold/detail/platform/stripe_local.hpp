@@ -32,35 +32,25 @@ class StripeLocal {
 public:
     class Claim {
     public:
-        explicit Claim(StripeLocal& all) noexcept { renew(all); }
-        ~Claim() { release(); }
-        Claim(const Claim&) = delete;
-        Claim& operator=(const Claim&) = delete;
-
-        bool renew(StripeLocal& all) noexcept {
+        explicit Claim(StripeLocal& all) noexcept {
             unsigned& own = own_stripe();
             for (unsigned tried = 0; tried < all.count_; ++tried, ++own) {
-                if (take(all, own)) return true;
+                stripe_ = all.stripes_[own & (all.count_ - 1)].get();
+                if (stripe_->try_claim()) return;
             }
-            return false;
-        }
-
-        void release() noexcept {
-            if (stripe_ != nullptr) stripe_->release();
             stripe_ = nullptr;
         }
+        ~Claim() {
+            if (stripe_ != nullptr) stripe_->release();
+        }
+        Claim(const Claim&) = delete;
+        Claim& operator=(const Claim&) = delete;
 
         explicit operator bool() const noexcept { return stripe_ != nullptr; }
         T& operator*() const noexcept { return stripe_->value; }
         T* operator->() const noexcept { return &stripe_->value; }
 
     private:
-        bool take(StripeLocal& all, unsigned index) noexcept {
-            Stripe* const stripe = all.stripes_[index & (all.count_ - 1)].get();
-            if (stripe->try_claim()) stripe_ = stripe;
-            return stripe_ != nullptr;
-        }
-
         Stripe* stripe_ = nullptr;
     };
 

@@ -4,7 +4,6 @@
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/stencil/compare.hpp>
 
-#include <cstdint>
 #include <string_view>
 #include <type_traits>
 
@@ -14,12 +13,12 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 struct Kernel {
     std::string_view name;
     bool (*supported)() noexcept;
-    std::uint32_t (*compare)(const Stencil&, std::string_view record, const mask::Rules&, Alignment&);
+    Mismatch (*compare)(const Stencil&, std::string_view record, const mask::Rules&, Alignment&);
 
     /// A record that is narrower than a vector takes the next kernel.
     template <class Vector, class Narrower = typename Vector::Narrower>
-    [[STORMFOLD_ALWAYS_INLINE]] static std::uint32_t run(const Stencil& stencil, std::string_view record,
-                                                         const mask::Rules& rules, Alignment& alignment) noexcept {
+    [[STORMFOLD_ALWAYS_INLINE]] static Mismatch run(const Stencil& stencil, std::string_view record,
+                                                    const mask::Rules& rules, Alignment& alignment) noexcept {
         if (record.size() >= Vector::width) return Comparison<Vector>{stencil, record}.run(rules, alignment);
         decltype(compare) next = compare_portable;
         if constexpr (!std::is_void_v<Narrower>) next = Narrower::template call<Kernel>;

@@ -19,10 +19,8 @@ inline constexpr std::size_t max_record_size = std::size_t{128} * 1024;
 inline constexpr std::size_t max_runs = 64;
 inline constexpr std::size_t max_guards = 48;
 inline constexpr std::size_t max_openings = 192;
-/// Zeros around the example, so that a whole vector can be loaded at any offset.
+/// Zeros around the example and after its classes, so that a whole vector can be loaded at any offset.
 inline constexpr std::size_t padding = 64;
-/// Zeros after the classes, which stand for those of any four vectors beyond them.
-inline constexpr std::size_t classes_padding = 4 * padding;
 
 /// The bytes that may stand at one position besides the example's own: a set of the bits below.
 using Classes = std::uint8_t;
@@ -135,9 +133,7 @@ struct Stencil {
         return openings_at() + opening_count * sizeof(Opening) + padding;
     }
     [[nodiscard]] std::size_t classes_at() const noexcept { return example_at() + size + padding; }
-    [[nodiscard]] std::size_t note_at() const noexcept {
-        return (classes_at() + classes_size + classes_padding + 7) / 8 * 8;
-    }
+    [[nodiscard]] std::size_t note_at() const noexcept { return (classes_at() + classes_size + padding + 7) / 8 * 8; }
     [[nodiscard]] std::size_t block_size() const noexcept { return note_at() + note_size; }
 
 private:

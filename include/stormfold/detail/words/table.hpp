@@ -51,9 +51,6 @@ public:
         return roles_of_key(key_of(word.data(), word.size()));
     }
 
-    /// The same for a word of up to eight bytes that the caller has loaded: little-endian, padded with zeros.
-    [[nodiscard]] Roles roles_of_short(std::uint64_t letters) const noexcept { return roles_of_key(key_of(letters)); }
-
 private:
     /// One word more than this does not compile. Raise it, and keep it under a third of `bucket_count`.
     static constexpr std::size_t max_words = 1200;
