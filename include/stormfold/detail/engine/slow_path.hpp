@@ -78,14 +78,19 @@ public:
         stencil::Layout& layout = stencil::Layout::of(fit);
         if (layout.pattern() == nullptr || (has_names && !has_plain_names(fit, text))) return {};
         const std::uint64_t period = layout.pattern()->period.load(std::memory_order_acquire);
-        if (!layout.admits(fit, text)) return {};
+        const auto refuse = [](fields::Field& /*field*/, std::uint32_t /*identity*/) { return false; };
+        fields::RowBuffer::Draft row = workspace.rows.start();
+        if (!layout.admits(fit, text, row, refuse)) [[unlikely]] {
+            row = note_values(layout, fit, text, workspace.rows.start());
+            if (row.end == nullptr) return {};
+        }
         Hit hit{table_.hit(hashed.key(), hashed.now, layout.pattern())};
         if (!hit.counted && has_names && !table_.contains(hashed.key())) [[unlikely]] {
             hit = {table_.hit(layout.alias(), hashed.now, layout.pattern()), true,
                    layout.is_trace() ? Link::signature : Link::slot};
             if (hit.counted) misses_.add();
         }
-        if (hit.counted && reports_values_) layout.add_row(fit, text, period, hashed.now, workspace.rows);
+        if (hit.counted && reports_values_) workspace.rows.finish(row, layout.index(), period, hashed.now);
         return hit;
     }
 
@@ -165,12 +170,24 @@ private:
         std::uint64_t context = 0;  // With the values that the user's rules keep.
         std::optional<Trace> trace{};
         Pin<fields::Pattern> pattern{};
-        std::uint64_t period = 0;  // The pattern's, before the record was read.
+        std::uint64_t period = 0;  // These two are the pattern's, before the record was read.
+        std::uint64_t version = 0;
         Link link = Link::none;
     };
 
     [[STORMFOLD_NOINLINE]] static bool has_plain_names(const stencil::Fit& fit, Text text) noexcept {
         return fit.all_names(text, fields::is_plain_name);
+    }
+
+    /// Until a field of ids is watched no more, each record has a new value. That needs the lock, but no alignment.
+    /// Gives the record's row, or a null one if it is still not routine.
+    [[STORMFOLD_NOINLINE]] fields::RowBuffer::Draft note_values(stencil::Layout& layout, const stencil::Fit& fit, Text text, fields::RowBuffer::Draft row) noexcept {
+        const auto teach = [&](const fields::Template& statement) {
+            return layout.admits(fit, text, row, [&](fields::Field& field, std::uint32_t identity) {
+                return field.note(identity, statement.records.load(std::memory_order_relaxed), statement.learned.quiet);
+            });
+        };
+        return table_.try_teach(*layout.pattern(), layout.version(), teach) ? row : fields::RowBuffer::Draft{};
     }
 
     /// The hints may only lack the record's size. A custom normalizer's repeats have no fields to be looked at.
@@ -194,9 +211,9 @@ private:
         const fields::Pattern& pattern = *search.pattern;
         fields::Row& row = search.candidate.row;
         search.period = pattern.period.load(std::memory_order_acquire);
-        const std::uint64_t version = pattern.version.load(std::memory_order_acquire);
+        search.version = pattern.version.load(std::memory_order_acquire);
         pattern.owner->read(row);
-        search.candidate.routine_version = pattern.owner->is_routine(row, pattern) ? version : 0;
+        search.candidate.routine_version = pattern.owner->is_routine(row, pattern) ? search.version : 0;
         if (reports_values_) search.candidate.secrets = row.secrets(secrets_);
     }
 
@@ -299,9 +316,13 @@ private:
         decision.link = outcome->joined ? search.link : Link::none;
         if (decision.link != Link::similarity) decision.similarity = 0;
         if (decision.verdict == Verdict::novel) decision.novelty = *search.candidate.news;
-        if (outcome->unnamed && search.candidate.routine_version != 0) {
-            if (const Workspaces::Claim workspace{workspaces_}; workspace)
-                completes([&] { add_stencil(search, true, *workspace); });
+        if (outcome->unnamed ? search.candidate.routine_version != 0 : search.link == Link::none && search.pattern) {
+            completes([&] {
+                // A record that has taught only values has become routine by that.
+                if (search.candidate.routine_version == 0 && search.pattern->version == search.version) read(search);
+                if (const Workspaces::Claim workspace{workspaces_}; workspace && search.candidate.routine_version != 0)
+                    add_stencil(search, outcome->unnamed, *workspace);
+            });
         }
         return true;
     }

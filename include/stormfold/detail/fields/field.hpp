@@ -100,6 +100,11 @@ public:
                (repeats >= telling_repeats || (recurs && count() <= few_values && seen >= records_per_value));
     }
 
+    /// `weigh`, for a value among many that cannot be news. False, and nothing is noted, for any other.
+    bool note(std::uint32_t identity, std::uint64_t records, std::uint64_t quiet) noexcept {
+        return has_many() && records - learned_.last_new < quiet && !weigh(identity, true, records, records, quiet);
+    }
+
     /// Says whether the number is a hundred times the greatest so far.
     bool weigh_number(double number) noexcept {
         const bool is_outlier = learned_.greatest > 0 && number >= 100 * learned_.greatest;

@@ -4,15 +4,18 @@
 
 #include <stormfold/detail/mask/token.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/text/scan.hpp>
 #include <stormfold/hash/murmur.hpp>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 
@@ -54,6 +57,24 @@ class Ruler {
 public:
     /// Nothing for text that is no number.
     std::optional<double> measure(std::string_view value) noexcept {
+        // A whole number and the last unit, in one register and with no loop.
+        const std::uint64_t bytes = value.size() <= 8 ? load_partial(value.data(), value.size()) : 0;
+        const std::uint64_t others = ((bytes + 0x4646464646464646) | (bytes - 0x3030303030303030)) & 0x8080808080808080;
+        const unsigned bits = static_cast<unsigned>(std::countr_zero(others)) & ~7U;
+        if (bits == 0 || bytes >> 1U >> (bits - 1) != unit_ || scale_ == 0) return read(value);
+        std::uint64_t digits = (bytes << (64 - bits)) & 0x0f0f0f0f0f0f0f0f;
+        digits = (digits * (10 << 8U | 1) >> 8U) & 0x00ff00ff00ff00ff;
+        digits = (digits * (100 << 16U | 1) >> 16U) & 0x0000ffff0000ffff;
+        return static_cast<double>(static_cast<std::uint32_t>(digits * (10'000ULL << 32U | 1) >> 32U)) * scale_;
+    }
+
+    /// That of the latest unit that it has read.
+    [[nodiscard]] double scale() const noexcept { return scale_; }
+
+private:
+    static constexpr std::size_t most_digits = 19;
+
+    [[STORMFOLD_NOINLINE]] std::optional<double> read(std::string_view value) noexcept {
         const mask::Text text{value};
         const bool is_negative = text[0] == '-';
         std::size_t at = is_negative ? 1 : 0;
@@ -79,7 +100,7 @@ public:
             if (count > most_digits) return std::nullopt;
             double scale = 1;
             if (at < value.size()) {
-                const std::size_t unit = text.skip(at, mask::is_space, 1);
+                const std::size_t unit = at;
                 at = text.skip(unit, [](char c) { return !is_digit(c); });
                 scale = scale_for(text.slice(unit, at));
                 if (scale == 0) return std::nullopt;
@@ -89,23 +110,15 @@ public:
         return is_negative ? -sum : sum;
     }
 
-    /// That of the latest unit that it has read.
-    [[nodiscard]] double scale() const noexcept { return unit_ == 0 ? 1 : scale_; }
-
-private:
-    static constexpr std::size_t most_digits = 19;
-
-    double scale_for(std::string_view word) noexcept {
-        if (word.size() > sizeof unit_) return scale_of(word);
-        if (const std::uint64_t bytes = load_partial(word.data(), word.size()); bytes != unit_) {
-            unit_ = bytes;
-            scale_ = scale_of(word);
-        }
+    /// `unit` may start with a space.
+    double scale_for(std::string_view unit) noexcept {
+        const std::uint64_t bytes = unit.size() <= 8 ? load_partial(unit.data(), unit.size()) : ~std::uint64_t{0};
+        if (std::exchange(unit_, bytes) != bytes || unit.size() > 8) scale_ = scale_of(drop(unit, mask::is_space(unit[0]) ? 1 : 0));
         return scale_;
     }
 
     std::uint64_t unit_ = 0;
-    double scale_ = 0;
+    double scale_ = 1;
 };
 
 /// The size of a number, whatever its sign, and 0 for any other text.

@@ -37,24 +37,38 @@ class RowBuffer {
 public:
     RowBuffer(std::size_t groups, std::size_t tallies) : sums_(groups), tallies_(tallies) {}
 
-    /// Starts a row of up to `max_columns` values. `period` must have been read before the record was counted.
-    void start(std::uint32_t group, std::uint64_t period, Ticks time) noexcept {
+    /// A row of up to `max_columns` values, which counts only once it is finished.
+    struct Draft {
+        char* end;
+
+        /// A value is known by its first 255 bytes. It lies in `record`.
+        void add(Column column, Text value, Text record) noexcept {
+            constexpr std::size_t vector = 16;
+            const std::size_t size = (std::min)(value.size(), longest_value);
+            char* const start = std::exchange(end, end + (size == 0 ? 0 : size + 2));
+            start[0] = static_cast<char>(column.bits);
+            start[1] = static_cast<char>(size);
+            // A copy of a fixed size is no call, and has no branch that the values' lengths would make a guess.
+            if (size <= vector && record.data() + record.size() - value.data() >= std::ptrdiff_t{vector}) [[likely]] {
+                std::memcpy(start + 2, value.data(), vector);
+            } else {
+                std::memmove(start + 2, value.data(), size);  // GCC would make a `memcpy` a slow `rep movs`.
+            }
+        }
+    };
+
+    [[nodiscard]] Draft start() noexcept {
         if (size_ > capacity) drain();
+        return {&bytes_[size_ + header_size]};
+    }
+
+    /// `period` must have been read before the record was counted.
+    void finish(Draft row, std::uint32_t group, std::uint64_t period, Ticks time) noexcept {
         const Header header{period, time, group};
-        std::memcpy(&bytes_[size_], &header, header_size);
-        size_ += header_size;
+        char* const start = &bytes_[std::exchange(size_, static_cast<std::size_t>(row.end + 1 - bytes_.data()))];
+        std::memcpy(start, &header, header_size);
+        *row.end = 0;
     }
-
-    /// A value is known by its first 255 bytes.
-    void add(Column column, Text value) noexcept {
-        const std::size_t size = (std::min)(value.size(), longest_value);
-        bytes_[size_] = static_cast<char>(column.bits);
-        bytes_[size_ + 1] = static_cast<char>(size);
-        std::memcpy(&bytes_[size_ + 2], value.data(), size);
-        size_ += size == 0 ? 0 : size + 2;
-    }
-
-    void finish() noexcept { bytes_[size_++] = 0; }
 
     /// Calls `visit(column, tally)` for what the group had in `period`, forgets all that it had, and gives the records
     /// whose values those were.

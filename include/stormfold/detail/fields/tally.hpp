@@ -68,7 +68,7 @@ struct Tally {
     std::uint64_t count;
     std::uint64_t unlisted;  ///< Records whose value was not in the list when it was full.
     std::size_t size;
-    std::array<std::uint32_t, listed> hashes;
+    std::array<std::uint32_t, listed> hashes;  ///< 0 for an entry that is not in use.
     Ruler ruler;
     Extreme least;
     Extreme greatest;
@@ -77,6 +77,7 @@ struct Tally {
 
     void clear() noexcept {
         count = unlisted = size = 0;
+        hashes = {};
         least.text.size = greatest.text.size = 0;
     }
 
@@ -119,11 +120,25 @@ private:
         extreme.text.assign(value);
     }
 
+    /// One more than the index of its entry, or 0. In this form compilers make it four vector comparisons.
+    [[nodiscard]] std::uint32_t place_of(std::uint32_t hash) const noexcept {
+        static constexpr std::array<std::uint32_t, listed> places{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+        const auto at = [&](std::size_t index) { return (hashes[index] == hash ? ~0U : 0U) & places[index]; };
+        std::uint32_t place = 0;
+        for (std::size_t lane = 0; lane < 4; ++lane) place |= at(lane) | at(lane + 4) | at(lane + 8) | at(lane + 12);
+        return place;
+    }
+
     void list(std::uint32_t hash, Text value, const Occurrences& records) noexcept {
-        const auto index =
-            static_cast<std::size_t>(std::find(hashes.data(), hashes.data() + size, hash) - hashes.data());
-        if (index < size) return entries[index].records.add(records);
-        if (size < listed) return put(size++, hash, value, records, 0);
+        hash += hash == 0 ? 1 : 0;
+        if (const std::uint32_t place = place_of(hash); place != 0) {
+            entries[place - 1].records.add(records);
+            return;
+        }
+        if (size < listed) {
+            put(size++, hash, value, records, 0);
+            return;
+        }
         if (unlisted == 0) distinct = all_distinct();
         distinct.add(hash);
         const std::uint64_t before = std::exchange(unlisted, unlisted + records.count);

@@ -152,7 +152,8 @@ private:
     /// The colons of `0000:03:00.0` do, and that of `10.0.0.7:80` does not.
     [[nodiscard]] bool joins_numbers(std::size_t next) const noexcept {
         const Chunk& chunk = out_.chunks.back();
-        return chunk.kind == Kind::value && is_hex(text_[at_ - 1]) && is_digit(text_[next]) &&
+        const bool is_byte = text_.skip(next, is_hex, 3) == next + 2 && !is_alnum(text_[next + 2]);
+        return chunk.kind == Kind::value && is_hex(text_[at_ - 1]) && (is_digit(text_[next]) || is_byte) &&
                !has(take_last(out_[chunk], 4), ".");
     }
 

@@ -33,7 +33,7 @@ inline std::uint32_t hash_value(Text value) noexcept {
     std::uint64_t hash = value.size() * spread;
     for (const char* at = value.data(); end - at > 8; at += 8) hash = stir(hash ^ load_eight(at));
     hash ^= value.size() < 8 ? load_partial(value.data(), value.size()) : load_eight(end - 8);
-    return static_cast<std::uint32_t>(stir(stir(hash)) >> 32U);
+    return static_cast<std::uint32_t>(stir(hash * spread) >> 32U);
 }
 
 /// A run of letters and digits, an IPv4 address, or one Chinese, Japanese or Korean character.

@@ -24,16 +24,16 @@ struct Description {
 /// Adds the row that a template has just read. No secret goes into a row.
 inline void add_row(fields::RowBuffer& rows, const fields::Row& row, std::span<const fields::Span> secrets,
                     const fields::Pattern& pattern, std::uint64_t period, Ticks time) noexcept {
-    rows.start(pattern.index, period, time);
+    fields::RowBuffer::Draft draft = rows.start();
     std::uint64_t added = 0;
     for (const fields::Cell& cell : row.cells) {
         const fields::Column column = cell.field != nullptr ? fields::Column::of(cell.field->label) : fields::Column{};
         const std::uint64_t bit = std::uint64_t{1} << column.index();
         if (column.bits == 0 || (added & bit) != 0 || overlaps_any(secrets, cell)) continue;
-        rows.add(column, row.record()[cell]);
+        draft.add(column, row.record()[cell], row.record().text);
         added |= bit;
     }
-    rows.finish();
+    rows.finish(draft, pattern.index, period, time);
 }
 
 /// Brings each group's values from the stripes' rows to its summaries. For the holder of the table's lock.

@@ -122,12 +122,9 @@ public:
         templates_.reclaim([&](Template& unused) { clear(unused); });
     }
 
-    /// Teaches a template a record that is not routine, and leaves the row as the template then reads it. The
-    /// `records` and `has_rows` of its patterns must be up to date.
+    /// Teaches a template a record that is not routine, and leaves the row as the template then reads it. Its
+    /// `records`, and the `records` and `has_rows` of its patterns, must be up to date.
     [[STORMFOLD_NOINLINE]] void learn(Template& statement, const Pattern* group, Candidate& candidate) {
-        std::uint64_t records = statement.learned.closed_records;
-        statement.for_each_pattern([&](const Pattern& pattern) { records += pattern.records; });
-        statement.records.store(records, relaxed);
         statement.read(candidate.row);
         // What every row has had so far is known only until the template changes.
         if (has_rows_ && fields::Learner::changes(statement, candidate.row))

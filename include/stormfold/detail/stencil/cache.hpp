@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -16,8 +17,9 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 
 /// The stencils of one stripe, and the way from a record to the one that it fits. Not thread-safe; never allocates.
 ///
-/// The way is a chain of hints. A record's size picks the first stencil to try, and where it departs from that one
-/// picks the next, as in a radix tree. Each stencil is compared in full, so a stale hint costs time and nothing else.
+/// The way is a chain of hints. A few samples of a long record, counted from its end, pick the first stencil to try.
+/// Where fields would change those, its size does. Where it departs from one stencil picks the next, as in a radix
+/// tree. Each stencil is compared in full, so a stale hint costs time and nothing else.
 class Cache {
 public:
     Cache(const mask::Rules& rules, const Kernel& kernel) noexcept : rules_(rules), compare_(kernel.compare) {}
@@ -26,17 +28,20 @@ public:
     [[nodiscard]] Fit find(std::string_view record, std::uint64_t context) noexcept {
         if (!is_in_range(record)) return {};
         ++clock_;
-        std::size_t hint = first_hint(record, context);
-        for (unsigned tries = 0; tries < max_tries && store_.holds(hints_[hint]); ++tries) {
-            const Id id = hints_[hint];
-            const Mismatch mismatch = compare(id, record, context);
-            if (mismatch == 0) {
-                store_.entry(id).last_used = clock_;
-                return {&store_[id], &alignment_, id};
+        for (bool by_tail = record.size() >= shortest_sampled;; by_tail = false) {
+            std::size_t hint = first_hint(record, context, by_tail);
+            for (unsigned tries = 0; tries < max_tries && store_.holds(hints_[hint]); ++tries) {
+                const Id id = hints_[hint];
+                store_.expect(id);
+                const Mismatch mismatch = compare(id, record, context);
+                if (mismatch == 0) {
+                    store_.entry(id).last_used = clock_;
+                    return {&store_[id], &alignment_, id};
+                }
+                hint = next_hint(id, mismatch, tries);
             }
-            hint = next_hint(id, mismatch, tries);
+            if (!by_tail) return {};
         }
-        return {};
     }
 
     /// For a record that `find` did not know: points the hints at a stencil of this family that it fits, if any does.
@@ -72,6 +77,8 @@ public:
 private:
     static constexpr unsigned max_tries = 8;
     static constexpr unsigned hint_bits = 14;
+    static constexpr std::size_t samples = 6;
+    static constexpr std::size_t shortest_sampled = 512;
     /// Records looked up, after which an unused stencil no longer stands in the way of a new storm's.
     static constexpr std::uint64_t idle_after = 4096;
 
@@ -95,9 +102,29 @@ private:
     static std::size_t spread(std::uint64_t key) noexcept {
         return static_cast<std::size_t>(key * 0x9e3779b97f4a7c15 >> (64 - hint_bits));
     }
-    static std::size_t first_hint(std::string_view record, std::uint64_t context) noexcept {
-        return spread(record.size() + (context << 24U));
+    /// How far apart the samples of a record are. It is the same for most records that fit one stencil.
+    static std::size_t stride_of(std::string_view record) noexcept {
+        const auto unit = static_cast<unsigned>(std::bit_width(record.size())) - 3;
+        return (record.size() >> unit << unit) / 8;
     }
+
+    static std::size_t first_hint(std::string_view record, std::uint64_t context, bool by_tail) noexcept {
+        std::uint64_t key = (by_tail ? 0 : record.size()) + (context << 24U);
+        for (std::size_t sample = 1; by_tail && sample <= samples; ++sample)
+            key = std::rotl(key, 11) + load_eight(record.data() + record.size() - sample * stride_of(record));
+        return spread(key);
+    }
+
+    /// Whether all records that fit have the same samples as this one.
+    static bool has_fixed_tail(const Stencil& stencil, std::string_view record) noexcept {
+        if (record.size() < shortest_sampled || samples * stride_of(record) > stencil.runs().back().size) return false;
+        for (std::size_t sample = 1; sample <= samples; ++sample) {
+            const std::size_t at = std::min<std::size_t>(stencil.size - sample * stride_of(record), stencil.classes_size);
+            if (load_eight(reinterpret_cast<const char*>(stencil.classes()) + at) != 0) return false;
+        }
+        return true;
+    }
+
     /// The number of tries is part of the key, so that hints cannot lead in a circle.
     static std::size_t next_hint(Id id, Mismatch mismatch, unsigned tries) noexcept {
         return spread(std::uint64_t{mismatch} << 32U | std::uint64_t{tries} << 24U | std::uint64_t{id} << 16U);
@@ -122,13 +149,14 @@ private:
             links_ = 0;
         }
         store_.entry(target).last_used = clock_;
-        std::size_t hint = first_hint(record, context);
+        const std::size_t first = first_hint(record, context, has_fixed_tail(store_[target], record));
+        std::size_t hint = first;
         for (unsigned tries = 0;; ++tries) {
             const Id id = hints_[hint];
             const bool in_use = store_.holds(id) && clock_ - store_.entry(id).last_used < idle_after;
             const Mismatch mismatch = in_use ? compare(id, record, context) : 0;
             if (mismatch == 0 || tries + 1 == max_tries) {
-                hints_[mismatch == 0 ? hint : first_hint(record, context)] = target;
+                hints_[mismatch == 0 ? hint : first] = target;
                 break;
             }
             hint = next_hint(id, mismatch, tries);

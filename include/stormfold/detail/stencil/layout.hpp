@@ -92,19 +92,25 @@ public:
     /// It is not pinned, so only its `version` and its `period` may be read.
     [[nodiscard]] const fields::Pattern* pattern() const noexcept { return pattern_; }
     [[nodiscard]] std::uint64_t alias() const noexcept { return alias_; }
-
+    [[nodiscard]] std::uint32_t index() const noexcept { return index_; }
+    [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
     [[nodiscard]] bool is_trace() const noexcept { return is_trace_; }
 
-    /// What `Template::is_routine` would say.
-    [[nodiscard]] bool admits(const Fit& fit, Text record) noexcept {
+    /// What `Template::is_routine` would say, if `note(field, identity)` were given each new value and could refuse it.
+    /// The record's values go into `row`.
+    template <class Note>
+    [[nodiscard]] bool admits(const Fit& fit, Text record, fields::RowBuffer::Draft& row, const Note& note) noexcept {
         for (Entry& entry : entries()) {
+            const std::size_t begin = (*fit.alignment)[entry.begin];
+            const Text value{record.data() + begin, (*fit.alignment)[entry.end] - begin};
+            if (entry.column.bits != 0) row.add(entry.column, value, record);
             if (entry.test == Test::none) continue;
-            const Text value = entry.value(fit, record);
             if (entry.test == Test::equal) {
                 if (fields::hash_value(value) != entry.hash) return false;
                 continue;
             }
-            if (entry.test == Test::known && !knows(entry, value)) return false;
+            if (entry.test == Test::known && !knows(entry, value) && !note(*entry.field, fields::hash_value(value)))
+                return false;
             if (entry.is_number && (entry.may_change_unit || is_digit(at(value, entry.hash)) || value[0] == '-') &&
                 !is_below_ceiling(entry, value))
                 return false;
@@ -113,32 +119,19 @@ public:
         return version_ != 0 && pattern_->version.load(std::memory_order_acquire) == version_;
     }
 
-    void add_row(const Fit& fit, Text record, std::uint64_t period, Ticks time, fields::RowBuffer& rows) noexcept {
-        rows.start(index_, period, time);
-        for (const Entry& entry : entries()) {
-            if (entry.column.bits != 0) rows.add(entry.column, entry.value(fit, record));
-        }
-        rows.finish();
-    }
-
 private:
     enum class Test : std::uint8_t { none, equal, known, magnitude };
 
     struct Entry {
         Anchor begin{};
         Anchor end{};
-        const fields::Field* field = nullptr;
+        fields::Field* field = nullptr;
         /// With `Test::equal`, that of the value. For a number, how many digits are known to be below its ceiling.
         std::uint32_t hash = 0;
         Test test = Test::none;
         fields::Column column{};
         bool is_number = false;
         bool may_change_unit = false;
-
-        [[nodiscard]] Text value(const Fit& fit, Text record) const noexcept {
-            const std::size_t from = (*fit.alignment)[begin];
-            return {record.data() + from, (*fit.alignment)[end] - from};
-        }
     };
 
     explicit Layout(const fields::Pattern& pattern) noexcept

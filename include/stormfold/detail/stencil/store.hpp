@@ -1,7 +1,9 @@
 #pragma once
 
+#include <stormfold/detail/platform/prefetch.hpp>
 #include <stormfold/detail/stencil/stencil.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +23,7 @@ public:
         std::uint64_t family_key = 0;
         std::uint32_t skeleton = 0;
         std::uint32_t offset = 0;  ///< In the arena; 0 while the entry is free.
+        std::uint32_t size = 0;
         std::uint64_t last_used = 0;
     };
 
@@ -31,7 +34,12 @@ public:
         return *reinterpret_cast<const Stencil*>(&arena_[entries_[id].offset]);
     }
 
-    /// The first stencil of this family_key after `id`, or 0.
+    /// Asks for all of a stencil at once. In a service it is cold, and each part says where the next one is.
+    void expect(Id id) const noexcept {
+        prefetch(&arena_[entries_[id].offset], std::min<std::size_t>(entries_[id].size, 4096));
+    }
+
+    /// The first stencil of this family after `id`, or 0.
     [[nodiscard]] Id next_of_family(Id id, std::uint64_t family_key) const noexcept {
         ++id;
         while (id != 0 && (entries_[id].family_key != family_key || !holds(id))) ++id;
@@ -59,6 +67,7 @@ public:
         const Block block{static_cast<std::uint32_t>(needed), id};
         std::memcpy(&arena_[end_], &block, sizeof block);
         entries_[id].offset = static_cast<std::uint32_t>(end_ + sizeof block);
+        entries_[id].size = static_cast<std::uint32_t>(size);
         end_ += needed;
         live_ += needed;
         return &arena_[entries_[id].offset];

@@ -102,6 +102,16 @@ public:
         merge_groups(roster_.group_of(from_bucket), roster_.group_of(into_bucket));
     }
 
+    /// Brings the counts that a template learns by up to date.
+    void count_records(fields::Template& statement) noexcept {
+        std::uint64_t records = statement.learned.closed_records;
+        statement.for_each_pattern([&](const fields::Pattern& pattern) {
+            count_records(groups_[pattern.group]);
+            records += pattern.records;
+        });
+        statement.records.store(records, std::memory_order_relaxed);
+    }
+
 private:
     void merge_groups(Index source_index, Index index) noexcept {
         Group& source = groups_[source_index];
@@ -136,7 +146,7 @@ private:
 
     /// Teaches a template a record. When a field becomes data, the groups that it kept apart join the oldest of them.
     void learn(fields::Template& statement, const fields::Pattern* known, Candidate& candidate, bool may_merge) {
-        statement.for_each_pattern([&](const fields::Pattern& pattern) { count_records(groups_[pattern.group]); });
+        count_records(statement);
         templates_.learn(statement, known, candidate);
         if (!may_merge || !std::exchange(statement.learned.may_merge, false)) return;
         statement.for_each_pattern([&](const fields::Pattern& pattern) {

@@ -88,6 +88,15 @@ public:
         return true;
     }
 
+    /// Gives `teach(template)`, if the lock is free and the pattern, which need not be pinned, still has that version.
+    template <class Teach>
+    [[nodiscard]] bool try_teach(const fields::Pattern& pattern, std::uint64_t version, const Teach& teach) noexcept {
+        const TryGuard guard{mutex_};
+        if (!guard || version == 0 || pattern.version.load(relaxed) != version) return false;
+        groups_.count_records(*pattern.owner);
+        return teach(*pattern.owner);
+    }
+
     /// Whether some group may have a window or an interval that has run out.
     [[nodiscard]] bool poll_due(Ticks now) const noexcept { return is_due(earliest_wake_.load(relaxed), now); }
 
