@@ -59,14 +59,15 @@ Writer traces() {
     };
 }
 
-/// Lines that differ in several words, so that none folds.
-Writer unrelated_lines() {
+/// Lines that differ in four words. With `is_one_statement` they have enough in common to fold.
+Writer distinct_lines(bool is_one_statement) {
     std::mt19937 random(1);
     const auto word = [&] { return support::word(random() >> 12U); };
+    const auto prose = [&](const char* text) { return ' ' + (is_one_statement ? text : word()) + ' '; };
     std::vector<std::string> lines(records);
     for (std::string& line : lines) {
-        line = "could not " + word() + " the " + word() + " of " + word() + " for " + word() +
-               " from 10.20.0.7:" + std::to_string(32'768 + (random() % 28'000)) + " after 3 tries";
+        for (const char* text : {"could not", "the", "of", "for"}) line += prose(text) + word();
+        line += " from 10.20.0.7:" + std::to_string(32'768 + (random() % 28'000)) + " after 3 tries";
     }
     return [lines = std::move(lines)](std::size_t n, std::string& message) { message = lines[n]; };
 }
@@ -110,8 +111,9 @@ const bool registered = [] {
     static const std::vector<Load> loads{
         {"storm", traces()},
         {"storm_flush_on_error", traces(), spdlog::level::err, spdlog::level::err},
-        {"no_repeats_error", unrelated_lines()},
-        {"no_repeats_info", unrelated_lines(), spdlog::level::info},
+        {"one_statement", distinct_lines(true)},
+        {"no_repeats_error", distinct_lines(false)},
+        {"no_repeats_info", distinct_lines(false), spdlog::level::info},
     };
     for (const Load& load : loads) {
         for (const auto& [name, filter] :

@@ -181,7 +181,8 @@ private:
 
     /// Until a field of ids is watched no more, each record has a new value. That needs the lock, but no alignment.
     /// Gives the record's row, or a null one if it is still not routine.
-    [[STORMFOLD_NOINLINE]] fields::RowBuffer::Draft note_values(stencil::Layout& layout, const stencil::Fit& fit, Text text, fields::RowBuffer::Draft row) noexcept {
+    [[STORMFOLD_NOINLINE]] fields::RowBuffer::Draft note_values(stencil::Layout& layout, const stencil::Fit& fit,
+                                                                Text text, fields::RowBuffer::Draft row) noexcept {
         const auto teach = [&](const fields::Template& statement) {
             return layout.admits(fit, text, row, [&](fields::Field& field, std::uint32_t identity) {
                 return field.note(identity, statement.records.load(std::memory_order_relaxed), statement.learned.quiet);

@@ -110,8 +110,9 @@ private:
         const bool is_alone = !first_.chunks[old.begin].is_word();  // In a path, `feed` is a word.
         const auto is_alike = [&](const Token& own, const Token& other) {
             const Text text = record_[other];
-            return own.hash == other.hash || (own.kind == Token::Kind::value && skip<is_hex>(text) == text.size() &&
-                                              (text.size() < 3 || is_digit(text[0]) || (is_alone && words::word_table.roles(text) == 0)));
+            return own.hash == other.hash ||
+                   (own.kind == Token::Kind::value && skip<is_hex>(text) == text.size() &&
+                    (text.size() < 3 || is_digit(text[0]) || (is_alone && words::word_table.roles(text) == 0)));
         };
         const std::span<const Token> own = first_.tokens_of(first_.chunks[old.begin]);
         const std::span<const Token> other = record_.tokens_of(row_.chunk(now.begin));

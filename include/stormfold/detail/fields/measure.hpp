@@ -113,7 +113,8 @@ private:
     /// `unit` may start with a space.
     double scale_for(std::string_view unit) noexcept {
         const std::uint64_t bytes = unit.size() <= 8 ? load_partial(unit.data(), unit.size()) : ~std::uint64_t{0};
-        if (std::exchange(unit_, bytes) != bytes || unit.size() > 8) scale_ = scale_of(drop(unit, mask::is_space(unit[0]) ? 1 : 0));
+        if (std::exchange(unit_, bytes) != bytes || unit.size() > 8)
+            scale_ = scale_of(drop(unit, mask::is_space(unit[0]) ? 1 : 0));
         return scale_;
     }
 

@@ -122,7 +122,8 @@ private:
 
     /// One more than the index of its entry, or 0. In this form compilers make it four vector comparisons.
     [[nodiscard]] std::uint32_t place_of(std::uint32_t hash) const noexcept {
-        static constexpr std::array<std::uint32_t, listed> places{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+        static constexpr std::array<std::uint32_t, listed> places{1, 2,  3,  4,  5,  6,  7,  8,
+                                                                  9, 10, 11, 12, 13, 14, 15, 16};
         const auto at = [&](std::size_t index) { return (hashes[index] == hash ? ~0U : 0U) & places[index]; };
         std::uint32_t place = 0;
         for (std::size_t lane = 0; lane < 4; ++lane) place |= at(lane) | at(lane + 4) | at(lane + 8) | at(lane + 12);

@@ -119,7 +119,8 @@ private:
     static bool has_fixed_tail(const Stencil& stencil, std::string_view record) noexcept {
         if (record.size() < shortest_sampled || samples * stride_of(record) > stencil.runs().back().size) return false;
         for (std::size_t sample = 1; sample <= samples; ++sample) {
-            const std::size_t at = std::min<std::size_t>(stencil.size - sample * stride_of(record), stencil.classes_size);
+            const std::size_t at =
+                std::min<std::size_t>(stencil.size - sample * stride_of(record), stencil.classes_size);
             if (load_eight(reinterpret_cast<const char*>(stencil.classes()) + at) != 0) return false;
         }
         return true;
