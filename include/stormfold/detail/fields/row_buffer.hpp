@@ -64,9 +64,11 @@ public:
 
     /// `period` must have been read before the record was counted.
     void finish(Draft row, std::uint32_t group, std::uint64_t period, Ticks time) noexcept {
-        const Header header{period, time, group};
         char* const start = &bytes_[std::exchange(size_, static_cast<std::size_t>(row.end + 1 - bytes_.data()))];
-        std::memcpy(start, &header, header_size);
+        // One by one, since a copy of a `Header` that has just been put together would wait for its stores.
+        std::memcpy(start + offsetof(Header, period), &period, sizeof period);
+        std::memcpy(start + offsetof(Header, time), &time, sizeof time);
+        std::memcpy(start + offsetof(Header, group), &group, sizeof group);
         *row.end = 0;
     }
 

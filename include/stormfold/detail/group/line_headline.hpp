@@ -16,8 +16,9 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// How much of a plain line its headline is drawn from.
 inline constexpr std::size_t headline_source_bytes = 1024;
 
-/// Whether a masked word says anything: `[<TIME>]` and `[THREAD]` do not.
+/// Whether a masked word says anything: `[<TIME>]` and `[THREAD]` do not, and words that vary may.
 inline bool has_own_text(Text word) noexcept {
+    if (word == "<VALUE>") return true;
     bool in_placeholder = false;
     for (const char c : word) {
         in_placeholder = c == '<' || (in_placeholder && c != '>');
@@ -77,8 +78,11 @@ inline std::string line_headline(Text masked) {
     masked = masked.substr(0, masked.find_last_not_of(" \r\n") + 1);
 
     std::string headline(clip(masked, limit));
-    if (headline.size() < masked.size()) headline += "...";
-    return headline;
+    if (headline.size() == masked.size()) return headline;
+    // Not in the middle of a placeholder.
+    const std::size_t open = headline.rfind('<');
+    if (open != npos && skip<is_upper>(headline, open + 1) == headline.size()) headline.resize(open);
+    return headline + "...";
 }
 
 template <class Normalizer>

@@ -68,7 +68,9 @@ public:
         Pin<Template> best;
         unsigned least = 0;
         for (int tried = 0; tried < most_aligned && votes.size > 0 && (!best || least > 0); ++tried) {
-            Pin<Template> candidate{&template_of(votes.take_most())};
+            const Votes::Vote most = votes.take_most();
+            if (tried > 0 && !most.is_likely) break;
+            Pin<Template> candidate{&template_of(most.entry)};
             if (!candidate || candidate->context != context) continue;
             candidate->read(row);
             const bool is_better =
@@ -96,16 +98,17 @@ private:
     struct Votes {
         struct Vote {
             std::uint32_t entry;
-            std::uint64_t weight;
+            std::uint32_t weight;
+            bool is_likely;  ///< It has repeated, or shares a word that does not fill its row.
         };
 
         std::array<Vote, 48> all;
         std::size_t size = 0;
 
-        std::uint32_t take_most() noexcept {
+        Vote take_most() noexcept {
             Vote& most = *std::max_element(all.data(), all.data() + size,
                                            [](Vote one, Vote other) { return one.weight < other.weight; });
-            return std::exchange(most, all[--size]).entry;
+            return std::exchange(most, all[--size]);
         }
     };
 
@@ -129,10 +132,12 @@ private:
                 Votes::Vote* const vote =
                     std::find_if(votes.all.data(), end, [&](Votes::Vote one) { return one.entry == index; });
                 if (vote == end && votes.size == votes.all.size()) continue;
-                if (vote == end)
-                    votes.all[votes.size++] = {
-                        index, static_cast<unsigned>(std::bit_width(template_of(index).records.load(relaxed)))};
-                vote->weight += 64 * (count == row.size() ? 1 : 8 + 8 / count);
+                if (vote == end) {
+                    const auto size = static_cast<unsigned>(std::bit_width(template_of(index).records.load(relaxed)));
+                    votes.all[votes.size++] = {index, size, size != 0};
+                }
+                vote->weight += count == row.size() ? 64 : 64 * (8 + 8 / static_cast<unsigned>(count));
+                vote->is_likely = vote->is_likely || count < row.size();
             }
         });
         return votes;
