@@ -26,7 +26,7 @@ enum class Link : std::uint8_t {
     none,
     signature,   ///< The same root cause under the same application function.
     similarity,  ///< The hard checks agree, and the embedder scored it above the threshold.
-    slot,        ///< The same line but for a learned slot.
+    slot,        ///< The same template, and other words only in fields that are data.
 };
 
 /// Tells one value of one field from all others, for as long as the field's template lives.

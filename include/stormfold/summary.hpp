@@ -20,7 +20,7 @@ struct Variant {
     std::uint64_t fingerprint = 0;
     std::uint64_t count = 0;
     std::uint64_t passed = 0;
-    std::string difference{};  ///< What sets it apart: its callers, or the value in a learned slot.
+    std::string difference{};  ///< What sets it apart: its callers, or its words in the fields of its template.
 };
 
 /// What one group suppressed since its last summary. It owns all its data.

@@ -12,7 +12,7 @@
 namespace stormfold::inline STORMFOLD_ABI {
 
 /// Stands for words that vary, in `Summary::sample` and in `Inspection::text`.
-inline constexpr std::string_view value_placeholder = detail::values::slot_placeholder;
+inline constexpr std::string_view value_placeholder = detail::values::varying_placeholder;
 
 /// One place as a summary's line writes it, but with no times: `took 12ms..1.2s`, `peer:port 6401 x1200, 6402 x800`.
 /// It is one line, whatever the values hold.

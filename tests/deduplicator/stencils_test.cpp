@@ -1,4 +1,4 @@
-// Stencils, bindings and backlogs are only caches: with them or without, a log gets the same verdicts and summaries.
+// Stencils are only caches: with them or without, a log gets the same verdicts and summaries.
 
 #include <array>
 #include <atomic>

@@ -32,7 +32,7 @@ inline void append_variants(std::string& out, const Summary& summary) {
     while (counted < summary.variants.size() && summary.variants[counted].count != 0) ++counted;
     // Where each user's name is a variant, the values say more than a list of them would.
     const bool are_names = counted > 8 && !summary.values.empty() && summary.variants[0].count <= summary.count / 8 &&
-                           summary.sample.find(values::slot_placeholder) != std::string::npos;
+                           summary.sample.find(values::varying_placeholder) != std::string::npos;
     const std::size_t largest = are_names ? 1 : 6;
     // If a different fault has been folded in, it is likely to be one of these.
     const std::size_t smallest = are_names ? 0 : 2;

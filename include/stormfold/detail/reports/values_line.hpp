@@ -18,7 +18,7 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::values {
 
 /// Stands in a sample for words that vary.
-inline constexpr std::string_view slot_placeholder = "<VALUE>";
+inline constexpr std::string_view varying_placeholder = "<VALUE>";
 /// Places that would take the values past this many bytes are only counted. The first is always written.
 inline constexpr std::size_t line_budget = 400;
 /// A place with at most this many values has them listed, however rare each is.
