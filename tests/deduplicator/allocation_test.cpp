@@ -72,7 +72,8 @@ TEST_CASE("Distinct records and distinct tag sets without end take constant memo
         const std::string_view text = vary_tags ? std::string_view("timeout") : unique;
         accounted += dedup.check({.text = text, .tags = tags}).should_log() ? 1U : 0U;
     }
-    CHECK(live_blocks() - blocks_before <= 8 * 256);  // A group has its first record, its tokens and its tags.
+    CHECK(live_blocks() - blocks_before <=
+          8 * std::size_t{256});  // A group has its first record, its tokens and its tags.
     dedup.flush();
     CHECK(accounted == records);
 }

@@ -28,9 +28,8 @@ inline std::string with_placeholders(Text record, std::span<const fields::Span> 
     for (std::size_t begin = 0, end = 0; begin < record.size(); begin = end) {
         end = (std::min)(marks.find_first_not_of(marks[begin], begin), record.size());
         const Text part = record.substr(begin, end - begin);
-        out += marks[begin] == varies   ? values::varying_placeholder
-               : marks[begin] == secret ? Secrets::placeholder_for(part)
-                                        : part;
+        const Text placeholder = marks[begin] == varies ? values::varying_placeholder : Secrets::placeholder_for(part);
+        out += marks[begin] == 0 ? part : placeholder;
     }
     return out;
 }

@@ -175,8 +175,13 @@ private:
         Link link = Link::none;
     };
 
-    [[STORMFOLD_NOINLINE]] static bool has_plain_names(const stencil::Fit& fit, Text text) noexcept {
-        return fit.all_names(text, fields::is_plain_name);
+    /// A name may also be a secret's key, and the layout would then put the secret in a row.
+    [[nodiscard, STORMFOLD_NOINLINE]] bool has_plain_names(const stencil::Fit& fit, Text text) const noexcept {
+        return fit.all_names(text, [&](Text name) {
+            const Text from_name = drop(text, static_cast<std::size_t>(name.data() - text.data()));
+            return fields::is_plain_name(name) &&
+                   !(reports_values_ && secrets_.finds(take(from_name, name.size() + 48)));
+        });
     }
 
     /// Until a field of ids is watched no more, each record has a new value. That needs the lock, but no alignment.
@@ -284,7 +289,7 @@ private:
         fields::Row& row = search.candidate.row;
         std::string words;
         for (const fields::Cell& cell :
-             reports_values_&& row.against != nullptr ? row.cells : std::span<const fields::Cell>{}) {
+             std::span(row.cells).first(reports_values_ && row.against != 0 ? row.cells.size() : 0)) {
             if (!cell.is_words() || cell.is_same || words.size() >= longest ||
                 overlaps_any(row.secrets(secrets_), cell))
                 continue;
@@ -350,7 +355,7 @@ private:
         const Hashed& hashed = search.hashed;
         fields::Row& row = search.candidate.row;
         // A stencil must not remember a fingerprint that only the host vouches for.
-        if (!uses_stencils_ || row.against != search.pattern->owner.get() ||
+        if (!uses_stencils_ || row.against != search.pattern->owner->serial ||
             (hashed.record.fingerprint && *hashed.fingerprint != parts_.fingerprint(hashed.record.text)))
             return;
         stencil::Example example{hashed.record.text, *hashed.fingerprint, hashed.context, hashed.key()};

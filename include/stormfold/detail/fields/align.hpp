@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bitset>
 #include <cstddef>
+#include <cstdint>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -109,6 +110,8 @@ private:
     void pair_words() {
         for (Offset least = 0;; least = 1) {
             Offset size = run_from(at_, old_end_);
+            // The values that end a run may pair better with later ones. Giving back only some keeps the time linear.
+            least = (std::max)(least, size - (std::min)(size, Offset{32}));
             while (size > least && !old_.chunks[at_.old + size - 1].is_word()) --size;
             add({at_.old + size, at_.now + size}, true);
             const Point anchor = next_anchor();
@@ -120,7 +123,7 @@ private:
     /// The word that both have after the fewest edits, or other text after which they go on alike. Replacing a chunk is
     /// one edit, and among equals the longest run wins, so `bad bad disk` and `new bad disk` differ in their first
     /// word. The ends of both if there is none.
-    [[nodiscard]] Point next_anchor() const noexcept {
+    [[nodiscard]] Point next_anchor() noexcept {
         constexpr Offset long_run = 4;
         const Point rest{old_end_ - at_.old, out_.known - at_.now};
         Point best{old_end_, out_.known};
@@ -134,8 +137,10 @@ private:
                 (run == long_run && own.kind == Chunk::Kind::value && old_[own] == now_[now(point.now)]))
                 std::tie(best, longest) = std::pair{point, run};
         };
-        for (Offset edits = 0; edits < (std::min)((std::max)(rest.old, rest.now), max_distance) && longest == 0;
+        for (Offset edits = 0;
+             edits < (std::min)((std::max)(rest.old, rest.now), effort_ > 0 ? max_distance : 16) && longest == 0;
              ++edits) {
+            effort_ -= edits;
             for (Offset fewer = (std::min)({edits + 1, rest.old, rest.now}); fewer-- > 0;) {
                 if (edits < rest.now) weigh(fewer, edits);
                 if (edits < rest.old) weigh(edits, fewer);
@@ -189,6 +194,7 @@ private:
     Alignment& out_;
     Offset old_end_;
     Point at_{0, 0};
+    std::int64_t effort_ = std::int64_t{2} * max_distance * max_distance;  // Left for words that are far off.
 };
 
 inline void align(const Tokens& old, const Tokens& now, Alignment& out) { Aligner::run(old, now, out); }

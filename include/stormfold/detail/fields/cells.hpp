@@ -17,7 +17,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 inline Text differing_part(Text own, Text other) noexcept {
     constexpr std::size_t four = 12;
     if (!words::starts_wide(at(own, 0)) || !words::starts_wide(at(other, 0))) return own;
-    const auto shared = [](auto one, auto one_end, auto two, auto two_end) {
+    const auto shared = [](const auto& one, const auto& one_end, const auto& two, const auto& two_end) {
         return static_cast<std::size_t>(std::mismatch(one, one_end, two, two_end).first - one) / 3 * 3;
     };
     const std::size_t head = shared(own.begin(), own.end(), other.begin(), other.end());
@@ -61,6 +61,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t most_names = 64;  // In one phrase.
+
     /// Counts the units that have words.
     struct Units {
         unsigned count = 0;
@@ -95,6 +97,7 @@ private:
         for (Offset at = now.begin; at < now.end; ++at) has_words = has_words || says_something(row_.chunk(at));
         if (has_words && !is_kept_by_chance(old, now)) {
             Cell& cell = add_words(old, now);
+            row_.shared += differing_part(record_[cell], first_[cell.old_text]).size() < cell.size() ? 1U : 0U;
             cell.field = data_field(cell);
             cell.is_data = cell.field != nullptr;
             if (cell.is_data && cell.field->has_many()) return;
@@ -160,7 +163,8 @@ private:
                 if (Neighbours{record_, own}.quoted_words > 1) return Likelihood::path;
                 return is_marked ? Likelihood::word : Likelihood::likely;
             };
-            if (!has_names || !chunk.is_word() || WordPrior::of(record_, own) < least()) {
+            if (!has_names || row_.cells.size() > index + most_names || !chunk.is_word() ||
+                WordPrior::of(record_, own) < least()) {
                 identity = with_shape(identity, chunk);
                 before = chunk.is_word() ? chunk.shape : before;
                 continue;
@@ -172,14 +176,14 @@ private:
                 return other.is_words() && other.is_data && record_[other] == record_[name];
             };
             name.is_data = (name.field != nullptr && name.field->data_width() != 0) ||
-                           std::any_of(row_.cells.data(), &name, repeats);
+                           std::any_of(row_.cells.data(),
+                                       row_.cells.data() + std::min<std::size_t>(row_.cells.size() - 1, 256), repeats);
             name.is_on_data = phrase.is_on_data;
             row_.words += name.is_data ? 0 : mix(name.part, name.identity);
         }
         row_.cells[index].identity = identity;
         row_.cells[index].field = positions_.find(phrase.old.begin, phrase.part);
         row_.words += mix(phrase.old.begin, identity);
-        row_.shared += differing_part(record_[phrase], first_[phrase.old_text]).size() < phrase.size() ? 1U : 0U;
         for (Offset at = phrase.old.begin; at < phrase.old.end; ++at) lost_.add(first_.chunks[at]);
     }
 

@@ -60,7 +60,8 @@ public:
     [[nodiscard]] bool is_watched() const noexcept { return role() > Role::quantity && count() < max_values; }
     /// Whether it has had too many values for each to be shown, or will have with `more`.
     [[nodiscard]] bool has_many(unsigned more = 0) const noexcept {
-        return count() + more > (role() >= Role::words ? 16U : role() == Role::number ? 5U : 0U);
+        const unsigned few = role() == Role::number ? 5 : 0;
+        return count() + more > (role() >= Role::words ? 16 : few);
     }
 
     /// How many words it takes as data, or 0 while its words keep groups apart.
@@ -94,7 +95,7 @@ public:
         const std::uint64_t since_new = recurs ? 0 : records - std::exchange(learned_.last_new, records);
         if (has_many()) return !is_data || since_new >= quiet;
         const std::uint64_t seen = (std::min)(records - learned_.opened_at, in_group);
-        if (role() == Role::code || seen >= records_per_value * (std::max)(count() - 1, 1U)) return true;
+        if (role() == Role::code || seen >= records_per_value * std::max<std::uint64_t>(count() - 1, 1)) return true;
         if (role() == Role::suspect) return recurs || count() <= few_values;
         return role() == Role::words &&
                (repeats >= telling_repeats || (recurs && count() <= few_values && seen >= records_per_value));

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -38,15 +39,24 @@ public:
         bool has_changed = false;
         bool is_surprise = false;
         const Likelihood least_data = statement.positions.least_data();
-        if (const Cell* const words = row.unshown_words(); words != nullptr && words->is_on_data)
-            statement.positions.add_refusals(1);
+        // Each field lets few records pass, but a template may have many fields.
+        const unsigned budget = 24 + 2 * static_cast<unsigned>(std::bit_width(records));
+        const bool has_many_words = statement.learned.shown_words >= budget;
+        statement.has_many_words.store(has_many_words, std::memory_order_relaxed);
+        const Cell* const words = row.unshown_words();
+        if (words != nullptr && words->is_on_data) statement.positions.add_refusals(1);
         for (Cell& cell : row.cells) {
-            if (needs_field(statement, cell)) has_changed = open_field(statement, cell, row, records) || has_changed;
+            const bool is_opened = needs_field(statement, cell) && open_field(statement, cell, row, records);
+            has_changed = has_changed || is_opened;
             Field* const field = cell.field;
             if (field == nullptr || (cell.is_same && cell.is_words())) continue;
             const double number = field->label.is_number ? magnitude(row.record()[cell]) : -1;
             bool is_news =
                 number >= field->ceiling() && field->weigh_number(number) && records >= SteadyTokens::records_needed;
+            // A value where all records have had none.
+            if (is_opened && cell.old_text.size() == 0 && words == nullptr && !cell.is_words() &&
+                records >= statement.learned.quiet)
+                is_news = is_surprise = true;
             if (!field->knows(cell.identity, cell.is_data)) {
                 const bool had_many = field->has_many();
                 if (cell.is_words() && field->is_new(cell.identity))
@@ -54,11 +64,13 @@ public:
                 const bool passes = field->weigh(cell.identity, cell.is_data, records,
                                                  group != nullptr ? group->records : records, statement.learned.quiet);
                 is_surprise = is_surprise || (passes && cell.is_data && field->has_many());
-                is_news = is_news || passes;
+                const bool is_in_budget = field->role() >= Role::suspect || statement.learned.shown_values < budget;
+                is_news = is_news || (passes && (cell.is_data ? is_in_budget : !has_many_words));
                 has_changed = has_changed || (cell.is_words() && field->has_many() != had_many);
             }
             if (is_news && !news) news = novelty(cell, row);
         }
+        statement.learned.shown_values += news && words == nullptr ? 1U : 0U;
         if (is_surprise) statement.learned.quiet *= 2;
         lose_tokens(statement.steady, statement.first->tokens, row, row.alignment, records, news);
         if (statement.positions.least_data() != least_data) has_changed = statement.learned.may_merge = true;
@@ -87,7 +99,8 @@ public:
     }
 
     /// For a record that passes.
-    static void show(const Row& row) noexcept {
+    static void show(Template& statement, const Row& row) noexcept {
+        statement.learned.shown_words += row.unshown_words() != nullptr ? 1U : 0U;
         for (const Cell& cell : row.cells) {
             const bool is_own = cell.is_same && cell.is_words();
             if (cell.field != nullptr && !is_own && !cell.field->knows(cell.identity, cell.is_data))
@@ -136,8 +149,9 @@ private:
     static constexpr std::size_t max_fields = 128;
 
     static bool needs_field(const Template& statement, const Cell& cell) noexcept {
-        return cell.field == nullptr && !cell.is_same &&
-               (cell.is_words() || !statement.is_full.load(std::memory_order_relaxed));
+        if (cell.field != nullptr || cell.is_same) return false;
+        if (cell.part >= Cell::name_in_phrase) return statement.learned.fields.size() < 2 * max_fields;
+        return cell.is_words() || !statement.is_full.load(std::memory_order_relaxed);
     }
 
     /// That after it, if the cell has none. Past the last there is none.

@@ -27,8 +27,12 @@ public:
             const bool is_first = at_ == 0;
             mask::Token line = cut_line();
             const std::size_t indent = skip_indent(line);
-            if (line.size() == 0 || (!is_first && is_frame(line, indent))) continue;
-            return line;
+            if (line.size() == 0) continue;
+            if (is_first || !is_frame(line, indent)) return line;
+            // Some layouts print the record's context after its last frame: `{host=db1}`.
+            const std::string_view frame = record_.substr(line.begin, line.size());
+            const std::size_t brace = frame.ends_with('}') && at(record_, at_) != '\t' ? frame.rfind(") {") : npos;
+            if (brace != npos) return {line.begin + brace + 2, line.end};
         }
         return {at_, at_};
     }
@@ -72,7 +76,9 @@ private:
             return true;
         const auto depth = static_cast<std::ptrdiff_t>(indent);
         if (runtime_ != nullptr && runtime_->is_detail(text, depth - frame_indent_)) return true;
-        runtimes::FrameLine frame{.text = text, .indent = indent, .alone = true};
+        // A message may have a line `at line 5`, so there the first frame must have all of a frame's shape.
+        runtimes::FrameLine frame{
+            .text = text, .indent = indent, .alone = runtime_ != nullptr || !text.starts_with("at ")};
         if (runtime_ == nullptr || !runtime_->is_frame(frame)) {
             runtime_ = runtimes::find_runtime<&runtimes::Runtime::is_frame>(frame);
         }

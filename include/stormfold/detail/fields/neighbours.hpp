@@ -135,7 +135,8 @@ inline ShortText<31> field_name(const Tokens& record, std::size_t chunk, std::sp
     std::size_t index = chunk;
     while (index > 0 && !is_name(record.chunks[index - 1])) --index;
     const bool is_site = record.ends_with_site && chunk + 1 == record.chunks.size();
-    const Text word = is_site ? "line" : index == 0 ? "start" : record[record.chunks[index - 1]];
+    const Text label = index == 0 ? "start" : record[record.chunks[index - 1]];
+    const Text word = is_site ? "line" : label;
     ShortText<26> stem{};
     stem.assign(words::starts_wide(word[0]) ? take_last(word, 24) : word);
     ShortText<31> name{};

@@ -38,7 +38,8 @@ public:
     /// sixteen none. That bounds what passes, however many fields there are.
     [[nodiscard]] Likelihood least_data() const noexcept {
         const unsigned refusals = refusals_.load(acquire);
-        return refusals > 16 ? Likelihood::telling : refusals > 8 ? Likelihood::vetoed : Likelihood::word;
+        if (refusals > 16) return Likelihood::telling;
+        return refusals > 8 ? Likelihood::vetoed : Likelihood::word;
     }
 
     void add_refusals(unsigned count) noexcept {

@@ -15,8 +15,6 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 
-class Template;
-
 /// What a record holds in one field of a template, or where one could be.
 struct Cell : Span {
     /// For `part`.
@@ -81,14 +79,13 @@ struct Row {
         text_ = text;
         rules_ = rules;
         record_ = nullptr;
-        against = nullptr;
+        against = 0;
         has_secrets_ = false;
     }
 
     void start(const Example& example) noexcept {
         start(example.text, nullptr);
         record_ = &example.tokens;
-        site_ = example.site ? 1 : 0;
     }
 
     /// Does nothing if the record has been cut for the same site already.
@@ -116,24 +113,14 @@ struct Row {
     std::span<const Span> secrets(const Secrets& finder) {
         if (has_secrets_) return secrets_;
         secrets_.clear();
-        const auto search = [&](Span part) {
-            finder.for_each((*record_)[part], [&](std::size_t begin, std::size_t end) {
-                secrets_.push_back({part.begin + static_cast<Offset>(begin), part.begin + static_cast<Offset>(end)});
-            });
-        };
-        // A long gap between two chunks is a stack, which is most of a trace and has no fields.
-        constexpr Offset shortest_stack = 80;
-        Span part{0, 0};
-        for (const Chunk& chunk : record_->chunks) {
-            if (chunk.begin > part.end + shortest_stack && site_ != 0) search(std::exchange(part, chunk));
-            part.end = (std::max)(part.end, chunk.end);
-        }
-        search(site_ != 0 ? part : Span{0, static_cast<Offset>(record_->text.size())});
+        finder.for_each(record_->text, [&](std::size_t begin, std::size_t end) {
+            secrets_.push_back({static_cast<Offset>(begin), static_cast<Offset>(end)});
+        });
         has_secrets_ = true;
         return secrets_;
     }
 
-    const Template* against = nullptr;  ///< That which `alignment` is for.
+    std::uint64_t against = 0;  ///< The `serial` of the template that `alignment` is for, which may have gone since.
     Alignment alignment;
     Alignment against_group;  ///< To the first record of its group, where that is not the template.
     std::vector<Cell> cells;

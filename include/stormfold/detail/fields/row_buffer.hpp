@@ -141,7 +141,9 @@ private:
     [[STORMFOLD_NOINLINE]] Link* find(Sum& sum, std::uint8_t column) noexcept {
         Link** link = &sum.first;
         while (*link != nullptr && (*link)->column != column) link = &(*link)->next;
-        if (*link == nullptr && (*link = tallies_.take()) != nullptr) {
+        if (*link != nullptr) return *link;
+        *link = tallies_.take();
+        if (*link != nullptr) {
             (*link)->next = nullptr;
             (*link)->column = column;
             (*link)->tally.clear();

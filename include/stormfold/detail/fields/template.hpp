@@ -2,6 +2,7 @@
 
 #include <stormfold/detail/fields/cells.hpp>
 #include <stormfold/detail/fields/field_stats.hpp>
+#include <stormfold/detail/fields/shared_ends.hpp>
 #include <stormfold/detail/fields/steady_tokens.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/pin.hpp>
@@ -17,6 +18,8 @@
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
+
+class Template;
 
 /// A template with the words of one group, and that group's own first record.
 ///
@@ -39,20 +42,22 @@ struct Pattern : Pinnable {
     std::uint64_t own_words = 0;  ///< The bits of the fields whose words set it apart.
     std::uint32_t group = 0;
     std::uint64_t records = 0;
-    bool has_rows = false;  ///< It has counted records since its last summary.
+    std::uint64_t last_variant = 0;  ///< Its `records` when it last had new words.
+    bool has_rows = false;           ///< It has counted records since its last summary.
     FieldStats stats;
 };
 
 /// The first record of a statement, with the fields at which later ones have differed, and its groups.
 ///
-/// A thread that has pinned it, or one of its patterns, may call the `const` members with no lock. What it finds may be
-/// out of date only on the safe side: a record may seem to need the lock when it does not.
+/// A thread that has pinned it, or one of its patterns, may call `matches` and the `const` members with no lock. What
+/// it finds may be out of date only on the safe side: a record may seem to need the lock when it does not.
 class Template : public Pinnable {
 public:
     /// While the last of them is open, it takes every combination of shown words that has no group.
     static constexpr std::size_t max_groups = 12;
 
     std::shared_ptr<const Example> first;
+    std::uint64_t serial = 0;   ///< No other template has had it.
     std::uint64_t context = 0;  ///< The level and the tags, and a trace's exception types and site.
     SteadyTokens steady;
     Positions positions;
@@ -61,14 +66,26 @@ public:
     std::atomic<bool> has_data{false};
     std::atomic<bool> is_full{false};  ///< It takes no more fields of values, whose tokens are then only kept steady.
 
+    /// So many records have passed for new words that further ones must wait until `records` has doubled.
+    std::atomic<bool> has_many_words{false};
+    SharedEnds ends;
+
     /// For the holder of the table's lock.
     struct Learned {
+        unsigned shown_words = 0;  ///< Records that have passed with new words.
+        unsigned shown_values = 0;
+        unsigned surprises = 0;  ///< See `Templates::weigh_variant`.
         std::vector<Field*> fields{};
         std::uint8_t columns = 0;
         std::uint64_t closed_records = 0;                    ///< Of the groups that it no longer has.
         std::uint64_t quiet = SteadyTokens::records_needed;  ///< See `Field::weigh`. It doubles with each such pass.
         bool may_merge = false;                              ///< Two of its groups may have become one.
     } learned;
+
+    /// How much the index would lose with it.
+    [[nodiscard]] std::uint64_t standing() const noexcept {
+        return records.load(std::memory_order_relaxed) + ends.votes();
+    }
 
     template <class Visit>
     void for_each_pattern(const Visit& visit) const {
@@ -80,15 +97,16 @@ public:
     /// Fills in the row's alignment and cells.
     [[STORMFOLD_NOINLINE]] void read(Row& row) const {
         row.tokenize(first->site);
-        if (std::exchange(row.against, nullptr) != this) align(first->tokens, row.record(), row.alignment);
+        if (std::exchange(row.against, 0) != serial) align(first->tokens, row.record(), row.alignment);
         CellFinder::run(first->tokens, positions, row);
-        row.against = this;
+        row.against = serial;
     }
 
     /// Whether a row that it has read is of the same statement. Messages that share no word never are.
-    [[nodiscard]] bool matches(const Row& row) const noexcept {
-        return first->site || (row.shared > 0 && row.differing <= (std::max)({row.shared, row.shared_in_all / 2,
-                                                                              (std::min)(row.shared + 1, 3U)}));
+    [[nodiscard]] bool matches(const Row& row) noexcept {
+        const unsigned most = (std::max)({row.shared, row.shared_in_all / 2, (std::min)(row.shared + 1, 3U)});
+        return first->site || (row.shared > 0 && row.differing <= most) ||
+               ends.admits(first->tokens, row.record(), records.load(std::memory_order_relaxed) == 0);
     }
 
     /// What tells the groups of a template apart. Until a field explains why, traces of two identities are two groups.
@@ -108,8 +126,11 @@ public:
     /// The group of a row that it has read. Null if it is to open one.
     [[nodiscard]] Pattern* group_of(const Row& row, std::uint64_t identity) const noexcept {
         if (Pattern* const own = find(words_of(row, identity))) return own;
+        Pattern* last = nullptr;
+        for_each_pattern([&](Pattern& pattern) { last = &pattern; });
         const bool has_room = std::find(patterns.begin(), patterns.end(), nullptr) != patterns.end();
-        return has_room && row.unshown_words() != nullptr ? nullptr : patterns.back().load(std::memory_order_acquire);
+        if (row.unshown_words() == nullptr) return patterns.back().load(std::memory_order_acquire);
+        return has_room && !has_many_words.load(std::memory_order_relaxed) ? nullptr : last;
     }
 
     /// How a row that it has read lies against the first record of one of its groups.

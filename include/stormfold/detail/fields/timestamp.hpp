@@ -45,7 +45,8 @@ inline std::size_t bare_time_end(Text text, std::size_t begin) noexcept {
     const std::size_t digits = skip<is_digit>(cursor.rest);
     if (digits % 3 == 1 && digits >= 10 && text[begin] == '1') {
         const Text key = take(lead, lead.find_last_not_of("\":= ") + 1);
-        if (!is_first && !ends_any(key, "\"ts| ts|time|Time|stamp|STAMP")) return begin;
+        if (!is_first && key != "ts" && key != "time" && !ends_any(key, "\"ts| ts|\"time| time|stamp|STAMP"))
+            return begin;
         static_cast<void>(cursor.take_form("%.%") || cursor.take_form("%"));
     } else if (!is_first || !(begin == 0 ? cursor.take_form("999999 999999") : cursor.take_form("%.999999"))) {
         return begin;
@@ -69,7 +70,7 @@ inline std::size_t bare_time_end(Text text, std::size_t begin) noexcept {
         if (form[2] == '?' && !mask::plays(mask::Text{cursor.rest}, {3, 6}, mask::role::calendar)) return false;
         const bool is_glog_day = form == "9999" && cursor.rest.data() == &text[begin] && is_upper(at(text, begin - 1));
         if (form == "9999" ? !is_glog_day && !cursor.rest.starts_with("20")
-                           : form == "99" && !(at(date.rest, 0) == ' ' && is_upper(at(date.rest, 1))))
+                           : form == "99" && (at(date.rest, 0) != ' ' || !is_upper(at(date.rest, 1))))
             return false;
         cursor = date;
         return true;

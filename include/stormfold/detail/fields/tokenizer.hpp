@@ -85,7 +85,7 @@ private:
         if (byte == '\\' && words::is_quote(text_[next])) return add_separator(text_[next], next + 1);
         const bool is_in_number = is_open_ && (byte == ',' ? next <= number_end_ : byte == ':' && joins_numbers(next));
         const bool is_in_query = (byte == '=' || byte == '&') && is_open_ && query_ > out_.chunks.back().begin;
-        if (byte == '?' && is_open_ && has(out_[out_.chunks.back()], "/")) query_ = at_;
+        if (byte == '?' && is_open_ && has(take(out_[out_.chunks.back()], 128), "/")) query_ = at_;
         if (is_separator(byte) && !is_in_number && !is_in_query) return add_separator(byte, next);
         // A host and a port are no part of the path after them.
         if (byte == '/' && is_open_ && out_.chunks.back().tokens.size() != 0 &&
@@ -113,10 +113,8 @@ private:
         }
         const bool has_digits = text_.skip(token.begin, is_letter) < token.end;
         if (ruling.fate != mask::Fate::value) {
-            const bool is_kept = ruling.fate != mask::Fate::identifier;
-            return add_token(token, !has_digits ? Token::Kind::word
-                                    : is_kept   ? Token::Kind::code
-                                                : Token::Kind::numbered);
+            const Token::Kind kind = ruling.fate == mask::Fate::identifier ? Token::Kind::numbered : Token::Kind::code;
+            return add_token(token, has_digits ? kind : Token::Kind::word);
         }
         Cursor address{drop(out_.text, at_)};
         if (text_[token.end] == '.' && address.take_form("%.%.%.%") && !is_alnum(at(address.rest, 0)))
@@ -138,7 +136,7 @@ private:
         const std::size_t begin = at_ + (has_level && token.size() > 1 ? 1 : 0);
         if (const std::size_t end =
                 ruling.fate == mask::Fate::value || has_level ? timestamp_end(out_.text, begin) : begin;
-            end > begin) {
+            end > begin && !may_be_a_value({narrow(begin), narrow(end)})) {
             if (begin > at_) add_token({at_, begin}, Token::Kind::word);
             return add_chunk(begin, end, Kind::exempt).end;
         }
@@ -146,7 +144,14 @@ private:
         while (text_.skip(end, is_hex, 3) == end + 2 && !is_alnum(text_[end + 2]) &&
                (end == at_ || text_[end - 1] == ' '))
             end += 3;
-        return end >= at_ + 4 * 3 ? add_pieces(end - 1, Kind::value) : at_;
+        return (end - at_) / 3 >= 4 ? add_pieces(end - 1, Kind::value) : at_;
+    }
+
+    /// In a message, a clock alone may be a duration, and a date alone a version.
+    [[nodiscard]] bool may_be_a_value(Span time) const noexcept {
+        const std::size_t colon = out_[time].find(':');
+        return time.overlaps(message_) && !out_.chunks.empty() &&
+               (colon == npos ? skip<is_digit>(out_[time]) < 10 : colon <= 2);
     }
 
     /// The colons of `0000:03:00.0` do, and that of `10.0.0.7:80` does not.
@@ -173,7 +178,8 @@ private:
         const CodePoint character = first_code_point(drop(out_.text, at_));
         const char32_t point = character.value;
         std::size_t end = at_ + character.size;
-        if ((point >= 0x2000 && point < 0x3040) || (point >= 0xff00 && point < 0xff66)) {
+        if ((point >= 0x2000 && point < 0x2070) || (point >= 0x3000 && point < 0x3040) ||
+            (point >= 0xff00 && point < 0xff66)) {
             constexpr std::u32string_view quotes = U"“”‘’「」『』《》";
             const char ascii = point > 0xff00 ? static_cast<char>(point - 0xfee0) : ',';
             return add_separator(quotes.find(point) != npos ? '"' : ascii, end);

@@ -21,8 +21,11 @@ struct Span {
     [[nodiscard]] constexpr bool overlaps(Span other) const noexcept { return begin < other.end && other.begin < end; }
 };
 
+/// The spans must be in order.
 inline bool overlaps_any(std::span<const Span> spans, Span span) noexcept {
-    return std::any_of(spans.begin(), spans.end(), [&](Span other) { return other.overlaps(span); });
+    const auto next =
+        std::partition_point(spans.begin(), spans.end(), [&](Span other) { return other.end <= span.begin; });
+    return next != spans.end() && next->overlaps(span);
 }
 
 /// A hash of a token or a value. It is quick for the short ones that nearly all are, and is never stored.

@@ -140,7 +140,8 @@ private:
         if (spelling.breaks >= 2 && spelling.in_words == 0) return id;
         if (is_quoted() || is_assigned()) return judge_marked();
         const bool is_instance = words::has_lower(text) && (spelling.breaks > 1 || has(text, "-"));
-        return has(text, ".") ? word : is_instance || follows_owner() ? named : likely;
+        if (has(text, ".")) return word;
+        return is_instance || follows_owner() ? named : likely;
     }
 
     /// For a word that looks like a name: is it where a name would stand?

@@ -87,7 +87,7 @@ public:
             } else if (cell.is_words() && cell.size() != 0 && cell.field != nullptr) {
                 out.values[cell.field->label].tally.clear();
             } else if (cell.field == nullptr && cell.is_same && statement.steady.holds(cell.old_tokens) &&
-                       constants < most_constants && !overlaps_any(out.varying, cell) &&
+                       constants < most_constants && (out.varying.empty() || !out.varying.back().overlaps(cell)) &&
                        !overlaps_any(row.secrets(secrets_), cell)) {
                 fields::FieldLabel label = learner_.label_of(statement, cell, row);
                 label.id = ~constants++;

@@ -40,7 +40,7 @@ public:
                               Entry& entry = row[(way + turn_) % row.size()];
                               const std::uint32_t held = entry.load(relaxed);
                               if (held == own) return;
-                              const std::uint64_t records = held == 0 ? 0 : 1 + template_of(held).records.load(relaxed);
+                              const std::uint64_t records = held == 0 ? 0 : 1 + template_of(held).standing();
                               if (weakest != nullptr && records >= fewest) continue;
                               weakest = &entry;
                               fewest = records;
@@ -76,14 +76,11 @@ public:
             const bool is_better =
                 !best || row.differing < least ||
                 (row.differing == least && candidate->records.load(relaxed) > best->records.load(relaxed));
-            if (!candidate->matches(row) || !is_better) {
-                row.against = nullptr;
-                continue;
-            }
+            if (!is_better || !candidate->matches(row)) continue;
             least = row.differing;
             best = std::move(candidate);
         }
-        if (best && row.against != best.get()) best->read(row);
+        if (best && row.against != best->serial) best->read(row);
         return best;
     }
 
@@ -133,7 +130,7 @@ private:
                     std::find_if(votes.all.data(), end, [&](Votes::Vote one) { return one.entry == index; });
                 if (vote == end && votes.size == votes.all.size()) continue;
                 if (vote == end) {
-                    const auto size = static_cast<unsigned>(std::bit_width(template_of(index).records.load(relaxed)));
+                    const auto size = static_cast<unsigned>(std::bit_width(template_of(index).standing()));
                     votes.all[votes.size++] = {index, size, size != 0};
                 }
                 vote->weight += count == row.size() ? 64 : 64 * (8 + 8 / static_cast<unsigned>(count));
@@ -160,7 +157,7 @@ private:
                 if (!chunk.is_word() || chunk.in_message != in_message) continue;
                 add(chunk.shape);
                 const Text text = record[chunk];
-                if (!words::starts_wide(text[0]) || text.size() < 18) continue;
+                if (!words::starts_wide(text[0]) || text.size() < 15) continue;
                 add(fields::hash_value(take(text, 6)));
                 add(~fields::hash_value(take_last(text, 6)));
             }

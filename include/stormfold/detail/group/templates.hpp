@@ -81,6 +81,7 @@ public:
         }
         if (is_new) {
             statement->first = first;
+            statement->serial = ++serial_;
             statement->context = candidate.context;
             statement->publish();
             if (learns_words_) index_.add(*statement);
@@ -92,7 +93,7 @@ public:
         pattern->fingerprint = fingerprint;
         pattern->identity = candidate.identity;
         pattern->group = group;
-        pattern->records = 1;
+        pattern->records = pattern->last_variant = 1;
         pattern->own_words = 0;
         for (const fields::Cell& cell : is_new ? std::span<const fields::Cell>{} : candidate.row.cells)
             pattern->own_words |= !cell.is_data && !cell.is_same && cell.field != nullptr ? cell.field->label.bit() : 0;
@@ -103,7 +104,7 @@ public:
         pattern->alias = alias != 0 ? alias : alias_key(serial_, candidate.context);
         pattern->publish();
         std::find(statement->patterns.begin(), statement->patterns.end() - 1, nullptr)->store(pattern, release);
-        if (!is_new) fields::Learner::show(candidate.row);
+        if (!is_new) fields::Learner::show(*statement, candidate.row);
         return pattern;
     }
 
@@ -145,12 +146,25 @@ public:
     /// and so any that are new make it news. False if it has words that there is no memory for.
     [[STORMFOLD_NOINLINE]] bool judge(Pattern& pattern, Candidate& candidate, bool by_words) {
         fields::Row& row = candidate.row;
-        const fields::Cell* const words = by_words ? row.unshown_words() : nullptr;
+        const fields::Cell* const words = by_words && !pattern.owner->has_many_words ? row.unshown_words() : nullptr;
         if (words != nullptr && !candidate.news) candidate.news = learner_.novelty(*words, row);
         learner_.lose_tokens(pattern.steady, pattern.first->tokens, row, pattern.owner->align_with(pattern, row),
                              pattern.records, candidate.news);
-        return std::all_of(row.cells.begin(), row.cells.end(),
-                           [](const fields::Cell& cell) { return cell.field != nullptr || !cell.is_words(); });
+        return words == nullptr || words->field != nullptr;
+    }
+
+    /// For a record whose fingerprint is new in its group, which has had `records`. Its words are news,
+    /// though each is shown or data, if 32 records have had no new ones. That number doubles with every eighth.
+    void weigh_variant(Pattern& pattern, std::uint64_t records, Candidate& candidate) {
+        const std::uint64_t quiet = records - std::exchange(pattern.last_variant, records);
+        unsigned& surprises = pattern.owner->learned.surprises;
+        const auto words = std::find_if(candidate.row.cells.begin(), candidate.row.cells.end(),
+                                        [](const fields::Cell& cell) { return cell.is_words() && !cell.is_same; });
+        if (candidate.news || words == candidate.row.cells.end() ||
+            quiet >> surprises / 8 < fields::SteadyTokens::records_needed)
+            return;
+        ++surprises;
+        candidate.news = learner_.novelty(*words, candidate.row);
     }
 
     /// Does all that could throw in `add_row`, which is for a record that has been counted under the lock.
@@ -214,6 +228,8 @@ private:
         statement.positions.clear();
         statement.learned = {};
         statement.records.store(0, relaxed);
+        statement.ends.clear();
+        statement.has_many_words.store(false, relaxed);
         statement.has_data.store(false, relaxed);
         statement.is_full.store(false, relaxed);
     }

@@ -14,7 +14,8 @@ namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::rust {
 
 inline bool is_frame(FrameLine& line) {
     if (!is_digit(line.text[0]) || !starts(drop(line.text, skip<is_digit>(line.text)), ": ")) return false;
-    if (line.alone) return line.indent > 0;
+    // `anyhow` numbers its causes in the same way.
+    if (line.alone) return line.indent > 0 && (!has(after(line.text, ": "), " ") || has(line.text, "::|0x|<"));
     while (starts(trim(before(line.rest, "\n")), "at ")) line.text = join(line.text, trim(split(line.rest, '\n')));
     return true;
 }

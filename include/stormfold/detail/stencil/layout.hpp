@@ -50,7 +50,8 @@ public:
             entry.begin = *begin;
             entry.end = *end;
             entry.may_change_unit = !fit.has_only_digits_open(*begin, *end);
-            new (&layout.entries().data()[layout.size_++]) Entry(entry);
+            ++layout.size_;
+            new (&layout.entries().back()) Entry(entry);
             return true;
         };
         const fields::Template& statement = *pattern.owner;
@@ -61,10 +62,9 @@ public:
             const fields::Column column =
                 has_rows && !overlaps_any(secrets, cell) ? fields::Column::of(cell.field->label) : fields::Column{};
             const Test unwatched = cell.field->label.is_number ? Test::magnitude : Test::none;
+            const Test for_value = cell.field->is_watched() ? Test::known : unwatched;
             return add(cell, {.field = cell.field,
-                              .test = cell.is_words()            ? Test::none
-                                      : cell.field->is_watched() ? Test::known
-                                                                 : unwatched,
+                              .test = cell.is_words() ? Test::none : for_value,
                               .column = column,
                               .is_number = cell.field->label.is_number});
         };

@@ -73,9 +73,8 @@ struct Symbol {
     return symbol.point != 0 ? symbol : Symbol{0xfffd, i + 1};
 }
 
-/// Moves over at most 64 symbols of `set`.
 std::size_t skip_symbols(const auto& text, std::size_t i, Text set) noexcept {
-    for (int most = 64; most > 0 && symbol_at(text, i).is(set); --most) i = symbol_at(text, i).end;
+    while (symbol_at(text, i).is(set)) i = symbol_at(text, i).end;
     return i;
 }
 

@@ -310,6 +310,9 @@ private:
         }
         templates_.prepare_row(candidate);
         const bool joined = buckets_.find(arrival.key) == nowhere;
+        const bool has_new_words = joined && arrival.by_words && !arrival.has_names;
+        if (has_new_words && group.variants < max_variants) roster_.harvest(group);
+        if (has_new_words) templates_.weigh_variant(*group.pattern, group.records, candidate);
         const Index own = variant_of(index, arrival, reports);
         const Index alias = joined && arrival.alias != 0 ? alias_of(index, arrival, reports) : nowhere;
         if (own != nowhere) buckets_.touch(own, arrival.now);
@@ -320,9 +323,9 @@ private:
         const Ticks due = group.pace.due();
         Verdict verdict = group.pace.judge(timing_, group.records, arrival.now);
         if (group.pace.due() != due) roster_.announce(group);
-        const bool is_news = !is_routine && candidate.news;
-        if (!is_routine && (is_news || verdict != Verdict::repeat)) fields::Learner::show(candidate.row);
-        if (is_news && verdict == Verdict::repeat && timing_.pass_novel) verdict = Verdict::novel;
+        if (!is_routine && (candidate.news || verdict != Verdict::repeat))
+            fields::Learner::show(*group.pattern->owner, candidate.row);
+        if (candidate.news && verdict == Verdict::repeat && timing_.pass_novel) verdict = Verdict::novel;
         if (verdict == Verdict::repeat) {
             templates_.add_row(*group.pattern, candidate, arrival.now);
             roster_.credit(group, own, {1, arrival.now, arrival.now});

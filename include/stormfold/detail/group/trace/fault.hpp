@@ -217,7 +217,7 @@ private:
             if (is_name && is_quoted && first_name.empty()) first_name = own;
             if (is_name) append(names, own);
             const bool is_value = is_name || chunk.kind == fields::Chunk::Kind::value;
-            if (std::exchange(end, chunk.end) != chunk.begin && !out.empty() && !(is_value && last(out) == value_mark))
+            if (std::exchange(end, chunk.end) != chunk.begin && !out.empty() && (!is_value || last(out) != value_mark))
                 out += ' ';
             if (!is_value || last(out) != value_mark) append(out, is_value ? Text{&value_mark, 1} : own);
         }

@@ -1,0 +1,135 @@
+// Records at the edges of the two guarantees: mostly data, partly frames, or alike but for a symbol.
+
+#include <stormfold/stormfold.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <random>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "support/catch.hpp"
+#include "templates/log.hpp"
+
+namespace edges_test {
+
+using namespace templates_test;
+
+const std::string frames = "\n\tat com.shop.Cart.add(Cart.java:7)\n\tat com.shop.Web.post(Web.java:9)";
+
+std::string words(std::mt19937& random, int count, std::string_view separator = " ") {
+    std::string text = random_name(random);
+    while (--count > 0) text.append(separator).append(random_name(random));
+    return text;
+}
+
+std::string chinese(std::mt19937& random, std::size_t count) {
+    std::string text;
+    for (; count > 0; --count)
+        text += {'\xe7', static_cast<char>(0x80 + random() % 20), static_cast<char>(0x80 + random() % 64)};
+    return text;
+}
+
+TEST_CASE("a steady record that changes in a small way passes") {
+    struct Change {
+        std::string form;
+        std::string_view steady;
+        std::string_view changed;
+    };
+    const std::vector<Change> changes{
+        {"deploy ended {}", "✅", "❌"},
+        {"the link is {} now", "↑", "↓"},
+        {"write failed on replicas [{}]", "10.0.0.1", "10.0.0.1, 10.0.0.2"},
+        {"write failed on shards [{}]", "", "7"},
+        {"the call timed out after {}", "00:00:30", "01:00:00"},
+        {"rejected with api-version={}", "2024-06-20", "2019-02-11"},
+        {"java.sql.SQLException: bad query\n  at line {}, column 3" + frames, "5", "9"},
+        {"java.io.IOException: bad value\n at [Source: (String); line: 1] (through Order[\"{}\"])" + frames, "price",
+         "qty"},
+        {"java.io.IOException: closed" + frames + " {host={}}", "db1", "db2"},
+        {"Error: sync failed\n\nCaused by:\n   0: connect to {}\n   1: refused\n\nStack backtrace:\n   0: app::sync\n"
+         "             at ./src/a.rs:10:5\n   1: app::main\n             at ./src/main.rs:3:5",
+         "10.0.0.1", "10.0.0.2"},
+    };
+    for (const Change& change : changes) {
+        CAPTURE(change.form);
+        Log log;
+        CHECK(log.shown(change.form, Values(200, change.steady)) == 1);
+        CHECK(log.shown(change.form, {change.changed}) == 1);
+    }
+}
+
+TEST_CASE("statements that are made of the same few words each show") {
+    Log log;
+    for (const std::string part : {"cache", "disk", "queue", "index", "ledger"}) {
+        for (const std::string_view step : {"flush", "read", "write", "sync", "compaction"}) {
+            CAPTURE(part, step);
+            CHECK(log.shown(part + " {} failed", Values(200, step)) == 1);
+        }
+    }
+}
+
+TEST_CASE("a statement that is mostly data does not flood") {
+    std::mt19937 random{1};
+    const std::vector<std::function<std::string()>> statements{
+        [&] { return "search failed for query " + words(random, 6); },
+        [&] { return "bad row: " + words(random, 4, ","); },
+        [&] { return R"({"level":"error","msg":"bad review","text":")" + words(random, 8) + "\"}"; },
+        [&] { return "用户" + chinese(random, 2 + random() % 2) + "登录失败"; },
+        [&] { return "商品" + chinese(random, 5 + random() % 8) + "库存不足"; },
+        [&] { return "java.io.IOException: bad " + words(random, 200) + frames; },
+    };
+    for (const auto& statement : statements) {
+        CAPTURE(statement().substr(0, 80));
+        Log log;
+        std::size_t shown = 0;
+        for (int record = 0; record < 400; ++record) shown += log.shows(statement()) ? 1U : 0U;
+        CHECK(shown <= (statement().size() > 1000 ? 48U : 24U));
+    }
+}
+
+TEST_CASE("a secret stays out of summaries when its key stands where names have") {
+    support::Collector collector;
+    stormfold::Deduplicator<Policy> dedup{{}, collector.handler()};
+    std::mt19937 random{2};
+    for (int record = 0; record < 3000; ++record) {
+        const std::string key = record < 2000 ? random_name(random) : "password";
+        const std::string value = record < 2000 ? std::to_string(100'000 + random() % 800'000) : "918273";
+        static_cast<void>(dedup.check(fill("invalid {} \"", [&] { return key; }) + value + "\" in request"));
+    }
+    dedup.flush();
+    REQUIRE(collector.total() > 2900);
+    for (const stormfold::Summary& summary : collector.summaries())
+        CHECK(to_json(summary).find("918273") == std::string::npos);
+}
+
+TEST_CASE("a record is aligned again when its template has gone to another statement", "[slow]") {
+    support::TestClock clock;
+    std::function<void()> meanwhile;
+    const auto handler = [&](const stormfold::Summary& /*summary*/) {
+        if (const auto work = std::exchange(meanwhile, nullptr)) support::on_threads(1, [&](std::size_t) { work(); });
+    };
+    stormfold::Deduplicator<Policy> dedup{{}, handler, {.clock = clock}};
+    const auto log = [&](std::string_view text, std::chrono::seconds time) {
+        return dedup.check({.text = text, .time = stormfold::Time{time}}).verdict;
+    };
+    std::string many = "missing ids 1";
+    for (int id = 0; id < 5000; ++id) many += ", " + std::to_string(id);
+    constexpr std::string_view one = "missing ids 1 in batch";
+    log(many + " in batch", 0s);
+    log(one, 0s);
+    log("disk is full", 0s);
+    // The record closes its own group, and while that is reported another thread takes the template's memory.
+    meanwhile = [&] {
+        clock.advance(5s);
+        dedup.poll();
+        log("cache went cold", 10s);
+        log(one, 10s);
+    };
+    CHECK(log(one, 10s) == stormfold::Verdict::repeat);
+    CHECK(meanwhile == nullptr);
+}
+
+}  // namespace edges_test
