@@ -58,7 +58,8 @@ TEST_CASE("values that each stay for a while do not flood") {
     Random unused{0};
     INFO(draw(unused, 0) << ", each " << stay << " times");
     Storm storm{Load::one_thread};
-    CHECK(count_shown(storm, 150 * stay, draw) <= most_shown);
+    // Each may be a fault of its own, so eight pass for each doubling of the stay.
+    CHECK(count_shown(storm, 150 * stay, draw) <= most_shown + 16);
     storm.check_counts();
 }
 

@@ -190,8 +190,7 @@ TEST_CASE("Under threads, summaries have the value of every record but those tha
     }
 }
 
-TEST_CASE("Groups that join a slot's under threads lose no count, and credit no user with another's records",
-          "[slow]") {
+TEST_CASE("Groups that merge under threads lose no count, and credit no user with another's records", "[slow]") {
     Rig<> rig{{.window = 20ms, .report_interval = 7ms}};
     constexpr std::size_t users = 10;
     std::array<std::atomic<std::uint64_t>, users> suppressed{};
@@ -199,7 +198,7 @@ TEST_CASE("Groups that join a slot's under threads lose no count, and credit no 
         std::mt19937_64 random(thread);
         for (int step = 0; step < 5000; ++step) {
             const std::size_t user = random() % (1 + (random() % users));
-            const std::string text = "lookup failed for " + support::word(user) + " after 5ms";
+            const std::string text = "lookup failed for user=" + support::word(user) + " after 5ms";
             suppressed.at(user) += rig.dedup.check(text).should_log() ? 0U : 1U;
             rig.clock.advance(random() % 200 == 0 ? 50ms : 20us);
         }

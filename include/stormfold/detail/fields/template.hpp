@@ -42,8 +42,7 @@ struct Pattern : Pinnable {
     std::uint64_t own_words = 0;  ///< The bits of the fields whose words set it apart.
     std::uint32_t group = 0;
     std::uint64_t records = 0;
-    std::uint64_t last_variant = 0;  ///< Its `records` when it last had new words.
-    bool has_rows = false;           ///< It has counted records since its last summary.
+    bool has_rows = false;  ///< It has counted records since its last summary.
     FieldStats stats;
 };
 

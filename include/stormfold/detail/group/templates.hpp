@@ -93,7 +93,7 @@ public:
         pattern->fingerprint = fingerprint;
         pattern->identity = candidate.identity;
         pattern->group = group;
-        pattern->records = pattern->last_variant = 1;
+        pattern->records = 1;
         pattern->own_words = 0;
         for (const fields::Cell& cell : is_new ? std::span<const fields::Cell>{} : candidate.row.cells)
             pattern->own_words |= !cell.is_data && !cell.is_same && cell.field != nullptr ? cell.field->label.bit() : 0;
@@ -153,15 +153,14 @@ public:
         return words == nullptr || words->field != nullptr;
     }
 
-    /// For a record whose fingerprint is new in its group, which has had `records`. Its words are news,
-    /// though each is shown or data, if 32 records have had no new ones. That number doubles with every eighth.
-    void weigh_variant(Pattern& pattern, std::uint64_t records, Candidate& candidate) {
-        const std::uint64_t quiet = records - std::exchange(pattern.last_variant, records);
+    /// For a record whose fingerprint is new in its group. Its words are news, though each is shown or data, if the new
+    /// ones before them have had 32 `repeats`: one fault has then followed another. That doubles with every eighth.
+    void weigh_variant(const Pattern& pattern, std::uint64_t repeats, Candidate& candidate) {
         unsigned& surprises = pattern.owner->learned.surprises;
         const auto words = std::find_if(candidate.row.cells.begin(), candidate.row.cells.end(),
                                         [](const fields::Cell& cell) { return cell.is_words() && !cell.is_same; });
         if (candidate.news || words == candidate.row.cells.end() ||
-            quiet >> surprises / 8 < fields::SteadyTokens::records_needed)
+            repeats >> surprises / 8 < fields::SteadyTokens::records_needed)
             return;
         ++surprises;
         candidate.news = learner_.novelty(*words, candidate.row);

@@ -310,11 +310,12 @@ private:
         }
         templates_.prepare_row(candidate);
         const bool joined = buckets_.find(arrival.key) == nowhere;
-        const bool has_new_words = joined && arrival.by_words && !arrival.has_names;
-        if (has_new_words && group.variants < max_variants) roster_.harvest(group);
-        if (has_new_words) templates_.weigh_variant(*group.pattern, group.records, candidate);
-        const Index own = variant_of(index, arrival, reports);
+        if (joined && arrival.by_words && !arrival.has_names) {
+            roster_.credit(group, group.first, buckets_.harvest(group.first));  // Its latest member.
+            templates_.weigh_variant(*group.pattern, roster_.variant(group.first).count, candidate);
+        }
         const Index alias = joined && arrival.alias != 0 ? alias_of(index, arrival, reports) : nowhere;
+        const Index own = variant_of(index, arrival, reports);
         if (own != nowhere) buckets_.touch(own, arrival.now);
         if (alias != nowhere) buckets_.touch(alias, arrival.now);
         if (own == nowhere && alias == nowhere) buckets_.touch(group.first, arrival.now);
@@ -350,29 +351,11 @@ private:
     /// The arrival's own bucket, made if the group and the table have room. It never displaces a running storm.
     Index variant_of(Index index, Arrival& arrival, Reports& reports) noexcept {
         if (const Index bucket = buckets_.find(arrival.key); bucket != nowhere) return bucket;
-        if (groups_[index].variants >= max_variants && (arrival.has_names || !drop_one_off(groups_[index])))
+        if (groups_[index].variants >= max_variants && (arrival.has_names || !roster_.drop_one_off(groups_[index])))
             return nowhere;
         const Buckets::Vacancy vacancy = buckets_.vacancy(arrival.key, arrival.now);
         if (!vacancy.roomy) return nowhere;
         return add(vacate(vacancy.index, index, arrival, reports), arrival.key, index, arrival);
-    }
-
-    /// Now and then makes room in a full group, so that a variant that comes often is not kept out by one-offs.
-    bool drop_one_off(Group& group) noexcept {
-        if (++group.refused % 16 != 0) return false;
-        roster_.harvest(group);
-        Index oldest = nowhere;
-        Ticks oldest_seen = never;
-        roster_.for_members(group, [&](Index bucket) {
-            const Variant& variant = roster_.variant(bucket);
-            if (buckets_.holds_aliases(bucket) || variant.count > 1 || variant.passed != 0) return;
-            if (const Ticks seen = buckets_.last_seen(bucket); seen <= oldest_seen) {
-                oldest = bucket;
-                oldest_seen = seen;
-            }
-        });
-        if (oldest != nowhere) roster_.remove(oldest, group);
-        return oldest != nowhere;
     }
 
     /// The arrival's alias bucket, made if the group has room.

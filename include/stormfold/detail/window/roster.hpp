@@ -80,6 +80,24 @@ public:
         unlink(bucket, group);
     }
 
+    /// Now and then makes room in a full group, so that a variant that comes often is not kept out by one-offs.
+    bool drop_one_off(Group& group) noexcept {
+        if (++group.refused % 16 != 0) return false;
+        harvest(group);
+        Index oldest = nowhere;
+        Ticks oldest_seen = never;
+        for_members(group, [&](Index bucket) {
+            const Variant& variant = members_[bucket].variant;
+            if (buckets_.holds_aliases(bucket) || variant.count > 1 || variant.passed != 0) return;
+            if (const Ticks seen = buckets_.last_seen(bucket); seen <= oldest_seen) {
+                oldest = bucket;
+                oldest_seen = seen;
+            }
+        });
+        if (oldest != nowhere) remove(oldest, group);
+        return oldest != nowhere;
+    }
+
     /// Tells counters when the group next needs the keeper, and how long its window is.
     void announce(const Group& group) noexcept {
         for_members(group, [&](Index bucket) { announce(group, bucket); });
