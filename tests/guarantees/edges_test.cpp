@@ -61,6 +61,14 @@ TEST_CASE("a steady record that changes in a small way passes") {
     }
 }
 
+TEST_CASE("a steady part of a path is not found elsewhere in it") {
+    std::mt19937 random{3};
+    Log log;
+    for (int record = 0; record < 200; ++record)
+        log.shows("cannot open /srv/prod/" + words(random, 1 + record % 3, "/") + "/cart.txt");
+    CHECK(log.shows("cannot open /srv/test/old/prod/cart.txt"));
+}
+
 TEST_CASE("statements that are made of the same few words each show") {
     Log log;
     for (const std::string part : {"cache", "disk", "queue", "index", "ledger"}) {

@@ -80,8 +80,10 @@ public:
     /// The first guarantee: a record that lacks a token which enough before it have had is news.
     void lose_tokens(SteadyTokens& steady, const Tokens& first, Row& row, const Alignment& alignment,
                      std::uint64_t records, std::optional<Novelty>& news) const {
-        steady.all_of(first, row.record(), alignment, [&](Offset token, const Step& step, const Token* found) {
+        bool has_lost = false;
+        const auto lose = [&](Offset token, const Step& step, const Token* found) {
             if (found != nullptr) return true;
+            has_lost = true;
             steady.lose(token);
             if (records < SteadyTokens::records_needed || news) return true;
             if (step.now.size() == 0) {
@@ -95,7 +97,9 @@ public:
                        ? novelty(*cell, row)
                        : novelty(name_of(alignment.order[step.now.begin], row).view(), chunk, {}, row);
             return true;
-        });
+        };
+        steady.all_of(first, row.record(), alignment, lose);
+        if (has_lost) steady.all_of(first, row.record(), alignment, lose);
     }
 
     /// For a record that passes.

@@ -13,6 +13,9 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 /// Which tokens of a first record all later ones have had, where it has them. This is the first guarantee, and no
 /// prior has a say in it.
 ///
+/// In a chunk whose length varies, such as a path, a token's place is counted from the chunk's start or from its end,
+/// whichever has always found it. If neither has, it may stand anywhere in order.
+///
 /// Any thread may call the `const` members. A token is only ever lost, so a reader that is behind asks the writer.
 class SteadyTokens {
 public:
@@ -20,37 +23,40 @@ public:
     static constexpr std::uint64_t records_needed = 32;
 
     SteadyTokens() = default;
-    explicit SteadyTokens(const Tokens& first) : is_lost_(first.tokens.size()) {}
+    explicit SteadyTokens(const Tokens& first) : failed_(first.tokens.size()) {}
 
-    [[nodiscard]] bool holds(Offset token) const noexcept { return !is_lost_[token].load(std::memory_order_relaxed); }
+    [[nodiscard]] bool holds(Offset token) const noexcept { return failed_[token].load(relaxed) < anywhere; }
     [[nodiscard]] bool holds(Span tokens) const noexcept {
         while (tokens.size() > 0 && holds(tokens.begin)) ++tokens.begin;
         return tokens.size() == 0;
     }
-    void lose(Offset token) noexcept { is_lost_[token].store(true, std::memory_order_relaxed); }
+    /// For a token that was not found. One that had a place may still be found elsewhere.
+    void lose(Offset token) noexcept {
+        failed_[token].fetch_or(failed_[token].load(relaxed) < placed ? placed : anywhere, relaxed);
+    }
 
     /// Calls `visit(token, step, found)` for each steady token, until that returns false. `found` is the record's
     /// token that equals it, or null. `step` has the chunks in which it was looked for.
     template <class Visit>
     bool all_of(const Tokens& first, const Tokens& record, const Alignment& alignment, const Visit& visit) const {
         for (const Step& whole : alignment.steps) {
-            for (Offset pair = 0; pair < (whole.is_same ? whole.old.size() : 1); ++pair) {
-                const Offset old = whole.old.begin + pair;
-                const Offset now = whole.now.begin + pair;
-                const Step step = whole.is_same ? Step{{old, old + 1}, {now, now + 1}, true} : whole;
-                Search search{record, alignment.order, step.now};
-                for (Offset chunk = step.old.begin; chunk < step.old.end; ++chunk) {
-                    const Span own = first.chunks[chunk].tokens;
-                    const Span other = step.is_same ? record.chunks[alignment.order[now]].tokens : Span{0, 0};
-                    for (Offset token = own.begin; token < own.end; ++token) {
-                        if (!holds(token)) continue;
-                        const std::uint32_t hash = first.tokens[token].hash;
-                        const Token* const found = own.size() == other.size()
-                                                       ? &record.tokens[other.begin + token - own.begin]
-                                                       : search.next(hash);
-                        if (!visit(token, step, found != nullptr && found->hash == hash ? found : nullptr))
-                            return false;
-                    }
+            Search in_all{record, alignment.order, whole.now};
+            for (Offset chunk = whole.old.begin; chunk < whole.old.end; ++chunk) {
+                const bool is_paired = whole.old.size() == whole.now.size();
+                const Offset now = whole.now.begin + chunk - whole.old.begin;
+                const Step step = whole.is_same ? Step{{chunk, chunk + 1}, {now, now + 1}, true} : whole;
+                Search in_pair{record, alignment.order, step.now};
+                const Span own = first.chunks[chunk].tokens;
+                const auto other =
+                    is_paired ? record.tokens_of(record.chunks[alignment.order[now]]) : std::span<const Token>{};
+                for (Offset token = own.begin; token < own.end; ++token) {
+                    if (!holds(token)) continue;
+                    const std::uint32_t hash = first.tokens[token].hash;
+                    const bool has_place = (whole.is_same && own.size() == other.size()) ||
+                                           (is_paired && failed_[token].load(relaxed) < placed);
+                    const Token* const found = has_place ? at_its_place(token, hash, own, other)
+                                                         : (whole.is_same ? in_pair : in_all).next(hash);
+                    if (!visit(token, step, found)) return false;
                 }
             }
         }
@@ -58,6 +64,28 @@ public:
     }
 
 private:
+    static constexpr std::memory_order relaxed = std::memory_order_relaxed;
+
+    // The ways to look for a token.
+    static constexpr std::uint8_t from_start = 1;
+    static constexpr std::uint8_t from_end = 2;
+    static constexpr std::uint8_t placed = from_start | from_end;
+    static constexpr std::uint8_t anywhere = 4;
+
+    /// Where only one end finds it, the other is not tried again. That can only make more records pass.
+    const Token* at_its_place(Offset token, std::uint32_t hash, Span own, std::span<const Token> other) const noexcept {
+        const auto look = [&](std::size_t index) {
+            return index < other.size() && other[index].hash == hash ? &other[index] : nullptr;
+        };
+        if (own.size() == other.size()) return look(token - own.begin);
+        const std::uint8_t failed = failed_[token].load(relaxed);
+        const Token* const head = (failed & from_start) == 0 ? look(token - own.begin) : nullptr;
+        const Token* const tail = (failed & from_end) == 0 ? look(other.size() - (own.end - token)) : nullptr;
+        if (failed == 0 && (head == nullptr) != (tail == nullptr))
+            failed_[token].fetch_or(head == nullptr ? from_start : from_end, relaxed);
+        return head != nullptr ? head : tail;
+    }
+
     /// Looks for tokens, in order, in chunks that are not paired with the first record's.
     struct Search {
         const Tokens& record;
@@ -81,7 +109,7 @@ private:
         }
     };
 
-    std::vector<std::atomic<bool>> is_lost_;
+    mutable std::vector<std::atomic<std::uint8_t>> failed_;  // For each token, the ways that have not found it.
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::fields
