@@ -115,3 +115,17 @@ TEST_CASE("a pause in a storm gives up the open trace, whose rest is then contin
     CHECK(out.records.back().continued);
     CHECK(out.records.back().record_line == 4 * storm_records - 3);
 }
+
+TEST_CASE("java.util.logging's two lines are followed as one header, and a header with a message has no second line") {
+    using stormfold::detail::stream::KnownTraces;
+    const std::string head = "Mar 01, 2026 10:00:00 AM a.B c";
+    const std::string rest = "\nSEVERE: not served\njava.io.IOException: closed\n\tat a.B.c(B.java:1)\n\n";
+    KnownTraces known;
+    for (std::size_t i = 0; i < storm_records; ++i) known.learn(head + rest, i * (head + rest).size());
+    known.start(head);
+    REQUIRE(known.is_following());
+    CHECK(known.next("WARNING: not served") == KnownTraces::Answer::unknown);
+    CHECK(known.next("SEVERE: another message") == KnownTraces::Answer::more);
+    CHECK(known.level().level == stormfold::Level::error);
+    CHECK(assemble(repeated(head + rest) + head + " was slow" + rest).records.size() == storm_records + 2);
+}

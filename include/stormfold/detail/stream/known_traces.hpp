@@ -35,10 +35,10 @@ public:
     };
 
     [[nodiscard]] bool is_following() const noexcept { return at_ != none; }
-    [[nodiscard]] KnownLevel level() const noexcept { return nodes_[head_].level; }
+    [[nodiscard]] KnownLevel level() const noexcept { return nodes_[at_].level; }
 
     /// Starts following, if the first line of a record is a known trace's.
-    void start(Text line) noexcept { at_ = head_ = find(first_head_, line); }
+    void start(Text line) noexcept { at_ = find(first_head_, line); }
     void stop() noexcept { at_ = none; }
 
     Answer next(Text line) noexcept {
@@ -51,11 +51,11 @@ public:
         if (!node.ends) return Answer::unknown;
         next = find(first_head_, line);
         if (next != none && (node.followers & nodes_[next].bit) != 0) {
-            at_ = head_ = next;
+            at_ = next;
             return Answer::next_trace;
         }
         if (!is_plain_header(line)) return Answer::unknown;
-        at_ = head_ = next;
+        at_ = next;
         return next != none ? Answer::next_trace : Answer::next_other;
     }
 
@@ -100,10 +100,11 @@ private:
         Index frames = none;                 // The node of the frames that may follow. That one points to itself.
         bool has_unindented_frames = false;  // For a node of frames.
         bool is_in_trace = false;            // A frame has shown, here or above.
+        bool is_half_header = false;
         bool ends = false;
         std::uint64_t followers = 0;  // The `bit` of each first line that has come after the end.
         std::uint64_t bit = 0;        // For a first line.
-        KnownLevel level{};           // For a first line.
+        KnownLevel level{};           // Shown here or above.
         LinePattern pattern{};
     };
 
@@ -150,8 +151,13 @@ private:
         std::size_t size = level && line.kind == LineKind::header ? least_header_size : pattern_size(line);
         while (size < text.size() && level && read_header(take(text, size)).level != level) ++size;
         if (level) size = skip<is_letter>(text, size) + 1;
+        // Only the whole line shows that it has no message.
+        const bool is_half =
+            !level && line.kind == LineKind::header && text.size() <= LinePattern::capacity && is_half_header(text);
+        if (is_half) size = text.size();
         if (size > LinePattern::capacity) return none;
         first_head_ = add({.sibling = first_head_,
+                           .is_half_header = is_half,
                            .bit = std::uint64_t{1} << heads_++,
                            .level = {level || line.kind == LineKind::crash, level},
                            .pattern = {text, size}});
@@ -160,7 +166,7 @@ private:
 
     Index add_frame(Index parent, Text line) {
         if (nodes_[parent].frames == none) {
-            const Index frames = add({.is_in_trace = nodes_[parent].is_in_trace});
+            const Index frames = add({.is_in_trace = nodes_[parent].is_in_trace, .level = nodes_[parent].level});
             nodes_[parent].frames = nodes_[frames].frames = frames;
         }
         Node& node = nodes_[nodes_[parent].frames];
@@ -172,11 +178,14 @@ private:
     Index add_line(Index parent, Text text) {
         if (const Index known = find(nodes_[parent].first_child, text); known != none) return known;
         const Line line = classify(text);
-        // The start of a header does not tell it from the next record's.
-        if (line.kind == LineKind::header || line.kind == LineKind::weak_header || has(text, "\x1b")) return none;
+        const std::optional<Level> level = nodes_[parent].is_half_header ? second_half_level(text) : std::nullopt;
+        // The start of a whole header does not tell it from the next record's.
+        const bool is_header = line.kind == LineKind::header || (line.kind == LineKind::weak_header && !level);
+        if (is_header || has(text, "\x1b")) return none;
         const Index child = add({.sibling = nodes_[parent].first_child,
                                  .is_in_trace = nodes_[parent].is_in_trace || line.kind == LineKind::frame,
-                                 .pattern = {text, pattern_size(line)}});
+                                 .level = level ? KnownLevel{true, level} : nodes_[parent].level,
+                                 .pattern = {text, level ? text.find(':') + 1 : pattern_size(line)}});
         nodes_[parent].first_child = child;
         return child;
     }
@@ -191,7 +200,6 @@ private:
     Index first_head_ = none;
     unsigned heads_ = 0;
 
-    Index head_ = none;  // of the trace being followed
     Index at_ = none;
 
     unsigned records_to_wait_ = first_wait;

@@ -11,7 +11,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 /// The start of an example line, which fits other lines that have other digits and ids in the same columns.
 class LinePattern {
 public:
-    static constexpr std::size_t capacity = 96;
+    static constexpr std::size_t capacity = 128;
 
     LinePattern() = default;
 
