@@ -129,3 +129,45 @@ TEST_CASE("java.util.logging's two lines are followed as one header, and a heade
     CHECK(known.level().level == stormfold::Level::error);
     CHECK(assemble(repeated(head + rest) + head + " was slow" + rest).records.size() == storm_records + 2);
 }
+
+TEST_CASE("a repeated line is followed whatever its numbers, and any other line is left to the rules") {
+    using stormfold::detail::stream::KnownTraces;
+    KnownTraces known;
+    for (std::size_t i = 0; i < storm_records; ++i) known.learn("2026-03-01 10:00:00 WARN request 7 took 120 ms\n", 0);
+    known.start_line("2026-03-01 10:00:01 WARN request 8 took 121 ms");
+    REQUIRE(known.is_following());
+    CHECK(known.level().level == stormfold::Level::warn);
+    CHECK(known.next("2026-03-01 10:00:02 WARN request 9 took 5 ms") == KnownTraces::Answer::next_line);
+    CHECK(known.next("2026-03-01 10:00:02 WARN request 9 took 5 sm") == KnownTraces::Answer::unknown);
+    CHECK(known.next("2026-03-01 10:00:02 WARN request 9 took  ms") == KnownTraces::Answer::unknown);
+    CHECK(known.next("2026-03-01 10:00:2 WARN request 9 took 5 ms") == KnownTraces::Answer::unknown);
+}
+
+TEST_CASE("whatever follows a storm of lines comes out as it would after a few") {
+    const std::string head = "2026-03-01 10:00:00.123 [41] ";
+    const std::string line = head + "ERROR:  order 17 was refused\n";
+    const Strings storms{line, line + head + "INFO:  retrying in 2 s\n", head + "ERROR java.io.IOException: closed\n",
+                         "2026-03-01T10:00:00.12345678Z ERROR refused\n", "{\"level\":50,\"msg\":\"refused\"}\n"};
+    const Strings endings{"java.io.IOException: closed\n\tat a.B.c(B.java:1)\n",
+                          head + "DETAIL:  it exists\n" + line,
+                          head + "ERROR \tat a.B.c(B.java:1)\n" + line,
+                          head + "ERROR another message\n\tmore of it\n",
+                          "2026-03-01T10:00:00.123456789Z ERROR refused\n",
+                          "{\"level\":30,\"msg\":\"refused\"}\n",
+                          "\n" + line,
+                          "web-1 | up\n" + line,
+                          std::string{"\0\n", 2} + line};
+    for (const std::string& storm : storms) {
+        const std::string many = repeated(storm);
+        for (const std::string& ending : endings) {
+            INFO(storm << ending);
+            const std::vector<Copy> expected = assemble(many.substr(0, 10 * storm.size()) + ending).records;
+            const std::vector<Copy> records = assemble(many + ending).records;
+            REQUIRE(records.size() == expected.size() + (storm_records - 10) * split_lines(storm).size());
+            CHECK(std::equal(expected.rbegin(), expected.rend(), records.rbegin(), [](const Copy& a, const Copy& b) {
+                return a.bytes == b.bytes && a.text == b.text && a.level == b.level;
+            }));
+            CHECK((assemble_in_chunks(many + ending, 37).records == records));
+        }
+    }
+}

@@ -167,7 +167,10 @@ private:
             bare_.add_odd(Oddity::binary, begin, after, deliver);
         } else {
             bare_.add(text, false, begin, after, context_, deliver);
-            if (bare_.has_just_started()) known_.start(text);
+            if (bare_.has_just_started()) {
+                if (bare_.reader().is_settled()) known_.start_line(text);
+                if (!known_.is_following()) known_.start(text);
+            }
             unread_ = after;
         }
     }
@@ -179,7 +182,7 @@ private:
         const Answer answer = known_.next(text);
         if (answer == Answer::unknown) return false;
         if (answer != Answer::more) {
-            bare_.end_unread(deliver);
+            bare_.end_unread(answer != Answer::next_line, deliver);
             unread_ = begin;
         }
         if (answer != Answer::next_other) bare_.add_rest(begin, next_, SIZE_MAX, deliver);
@@ -189,8 +192,7 @@ private:
     /// Stops following a known trace, and has the rules read its lines up to `end`.
     void catch_up(const Position& end, const SinkRef& sink) {
         if (!known_.is_following()) return;
-        known_.stop();
-        bare_.rewind(unread_);
+        bare_.rewind(unread_, known_.stop());
         for (std::string_view rest = view(unread_.bytes, end.bytes); !rest.empty();) {
             const std::string_view line = split(rest, '\n');
             const Position begin =

@@ -63,6 +63,9 @@ public:
     void forget_habits() noexcept { habits_ = {}; }
     [[nodiscard]] const Habits& habits() const noexcept { return habits_; }
 
+    /// Whether the record has a header, as all have lately had.
+    [[nodiscard]] bool is_settled() const noexcept { return head_.is_logged() && habits_.has_only_headers(); }
+
     /// Whether the record shows no sign of a trace.
     [[nodiscard]] bool is_in_message() const noexcept { return phase_ == Phase::message; }
 

@@ -102,12 +102,16 @@ public:
     }
 
     /// Takes back the lines from `position` on, which came through `add_rest`, so that they can be added again.
-    void rewind(const Position& position) noexcept { open_.end = position; }
+    /// `above`, unless it is empty, is like a header before them that also came that way.
+    void rewind(const Position& position, std::string_view above) noexcept {
+        open_.end = position;
+        if (!above.empty()) reader_.assume_above(above);
+    }
 
     /// Ends the open record, whose lines came through `add_rest`. The next line starts another.
-    void end_unread(auto&& deliver) {
+    void end_unread(bool is_trace, auto&& deliver) {
         cut(open_.end, deliver);
-        reader_.restart();
+        if (is_trace) reader_.restart();
     }
 
     /// Takes a line that is a record of its own and is not to be checked.

@@ -3,11 +3,14 @@
 #include <stormfold/detail/stream/frame_run.hpp>
 #include <stormfold/detail/stream/line_kind.hpp>
 #include <stormfold/detail/stream/line_pattern.hpp>
+#include <stormfold/detail/stream/whole_line.hpp>
+#include <stormfold/detail/stream/wrapper.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -19,11 +22,14 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 /// a tree, which is learned from the records that the rules have cut. A trace ends where one has ended before, at a
 /// header or at a first line that has followed it before. Whoever meets any other line must go back and show the rules
 /// the open record. Each answer depends on the lines so far and on nothing else, so chunks make no difference.
+///
+/// The outline of a record of one line is that whole line, and it ends only at another such outline.
 class KnownTraces {
 public:
     enum class Answer : std::uint8_t {
         more,        ///< The line continues the trace.
         next_trace,  ///< It starts another known one.
+        next_line,   ///< It is a known record of one line, as the last was.
         next_other,  ///< It starts a record that the rules must read.
         unknown,
     };
@@ -39,9 +45,17 @@ public:
 
     /// Starts following, if the first line of a record is a known trace's.
     void start(Text line) noexcept { at_ = find(first_head_, line); }
-    void stop() noexcept { at_ = none; }
+    /// The same for a known record of one line.
+    void start_line(Text line) noexcept { at_ = find_line(line); }
+
+    /// If `next` has said `next_line`, returns a line like the one before that, which the rules may not have seen.
+    Text stop() noexcept {
+        at_ = none;
+        return line_above_ == none ? Text{} : nodes_[std::exchange(line_above_, none)].line;
+    }
 
     Answer next(Text line) noexcept {
+        if (at_ < most_lines) return next_line(line);
         const Node& node = nodes_[at_];
         Index next = node.frames != none && is_frame(line, node.frames) ? node.frames : find(node.first_child, line);
         if (next != none) {
@@ -70,13 +84,17 @@ public:
 
     /// Takes a whole record that the rules have cut, and that starts at byte `begin` of the stream.
     void learn(Text record, std::uint64_t begin) {
-        if (record.find('\n') + 1 >= record.size()) return;
+        if (record.find('\n') + 1 >= record.size()) {
+            if (++lines_read_ % lines_per_sample == 0) add_whole_line(without_line_end(record));
+            return;
+        }
         if (records_to_wait_ != 0) {
             --records_to_wait_;
             return;
         }
         const Index previous = last_end_ == begin ? last_learned_ : none;
         last_end_ = begin + record.size();
+        make_room_for_lines();
         last_learned_ = add_outline(record, previous);
         if (nodes_.size() < most_nodes && heads_ < most_heads) return;
         *this = {};
@@ -86,7 +104,10 @@ public:
 private:
     using Index = std::uint16_t;
     static constexpr Index none = UINT16_MAX;
-    static constexpr std::size_t most_nodes = 512;
+    static constexpr Index most_lines = 64;  // The first nodes are for records of one line, and are reused in turn.
+    static constexpr std::size_t most_line_size = 2048;
+    static constexpr unsigned lines_per_sample = 31;
+    static constexpr std::size_t most_nodes = most_lines + 512;
     static constexpr unsigned most_heads = 64;
     static constexpr std::size_t usual_pattern_size = 24;
     static constexpr std::size_t least_header_size = 8;
@@ -106,6 +127,7 @@ private:
         std::uint64_t bit = 0;        // For a first line.
         KnownLevel level{};           // Shown here or above.
         LinePattern pattern{};
+        std::string line{};  // For a record of one line, in place of the pattern.
     };
 
     static bool is_indented(Text line) noexcept { return at(line, 0) == '\t' || line.starts_with("  "); }
@@ -118,6 +140,46 @@ private:
     [[nodiscard]] Index find(Index node, Text line) const noexcept {
         while (node != none && !nodes_[node].pattern.fits(line)) node = nodes_[node].sibling;
         return node;
+    }
+
+    [[nodiscard]] Index find_line(Text line) const noexcept {
+        if (line_sums_.empty() || line.size() > most_line_size) return none;
+        const char sum = sum_without_digits(line);
+        for (std::size_t i = line_sums_.find(sum); i != npos; i = line_sums_.find(sum, i + 1)) {
+            if (differ_only_in_numbers(nodes_[i].line, line)) return static_cast<Index>(i);
+        }
+        return none;
+    }
+
+    Answer next_line(Text line) noexcept {
+        const Index next = find_line(line);
+        if (next == none) return Answer::unknown;
+        Node& node = nodes_[at_];
+        if ((node.followers & nodes_[next].bit) == 0 && !stands_apart(node.line, nodes_[next].line))
+            return Answer::unknown;
+        node.followers |= nodes_[next].bit;
+        line_above_ = std::exchange(at_, next);
+        return Answer::next_line;
+    }
+
+    void make_room_for_lines() {
+        if (nodes_.empty()) nodes_.resize(most_lines);
+    }
+
+    void add_whole_line(Text text) {
+        // A number may be the level of JSON or of syslog's `<3>`, and the text of a journal's entry is decoded.
+        if ((!is_alnum(at(text, 0)) && at(text, 0) != '[') || text.size() > most_line_size || find_line(text) != none)
+            return;
+        const LineKind kind = classify(text).kind;
+        const std::optional<Level> level = read_header(text).level;
+        const bool is_header = kind == LineKind::header || (kind == LineKind::weak_header && level);
+        if (!is_header || is_half_header(text) || has(text, "\x1b|MESSAGE") || unwrap(text, true)) return;
+        make_room_for_lines();
+        const std::size_t index = lines_added_++ % most_lines;
+        const std::uint64_t bit = std::uint64_t{1} << index;
+        nodes_[index] = {.bit = bit, .level = {true, level}, .line = std::string{text}};
+        line_sums_.replace(index, 1, 1, sum_without_digits(text));
+        for (std::size_t i = 0; i < most_lines; ++i) nodes_[i].followers &= ~bit;
     }
 
     Index add(const Node& node) {
@@ -200,7 +262,12 @@ private:
     Index first_head_ = none;
     unsigned heads_ = 0;
 
+    std::string line_sums_;  // The `sum_without_digits` of each record of one line.
+    unsigned lines_read_ = 0;
+    unsigned lines_added_ = 0;
+
     Index at_ = none;
+    Index line_above_ = none;
 
     unsigned records_to_wait_ = first_wait;
     Index last_learned_ = none;
