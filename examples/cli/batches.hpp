@@ -36,10 +36,12 @@ public:
     }
 
     /// Makes the record's views last as long as the batch.
-    void add(stormfold::AssembledRecord record) {
+    void add(const stormfold::AssembledRecord& record) {
         if (!is_in_buffer(record.text) && may_hold_summary(record.text)) may_have_summaries = true;
-        for (std::string_view* view : {&record.bytes, &record.text, &record.source}) *view = lasting(*view);
-        records.push_back(record);
+        stormfold::AssembledRecord& kept = records.emplace_back(record);
+        kept.bytes = lasting(record.bytes);
+        kept.text = lasting(record.text);
+        kept.source = lasting(record.source);
     }
 
     std::vector<stormfold::AssembledRecord> records;

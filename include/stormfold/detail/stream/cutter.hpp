@@ -182,12 +182,14 @@ private:
         doubts_.clear();
     }
 
-    void cut(Position position, auto& deliver) {
+    void cut(const Position& position, auto& deliver) {
         Extent done = open_;
         done.end = position;
         done.has_margin = last_margin_ > open_.begin.bytes;
-        open_ = {position, open_.end};
-        if (done.begin.bytes != position.bytes) deliver(done);
+        open_.begin = done.end;
+        open_.oddity = Oddity::none;
+        open_.continued = false;
+        if (done.begin.bytes != done.end.bytes) deliver(done);
     }
 
     void give_up(auto& deliver) {
