@@ -141,13 +141,24 @@ TEST_CASE("a repeated line is followed whatever its numbers, and any other line 
     CHECK(known.next("2026-03-01 10:00:02 WARN request 9 took 5 sm") == KnownTraces::Answer::unknown);
     CHECK(known.next("2026-03-01 10:00:02 WARN request 9 took  ms") == KnownTraces::Answer::unknown);
     CHECK(known.next("2026-03-01 10:00:2 WARN request 9 took 5 ms") == KnownTraces::Answer::unknown);
+
+    known.stop();
+    for (std::size_t i = 0; i < storm_records; ++i) known.learn("10:00:00 WARN [req-3ea4052c-895d] took 120 ms\n", 0);
+    known.start_line("10:00:01 WARN [req-b7012f99-0abc] took 7 ms");
+    REQUIRE(known.is_following());
+    CHECK(known.next("10:00:02 WARN [req-00000000-ffff] took 35 ms") == KnownTraces::Answer::next_line);
+    CHECK(known.next("10:00:02 WARN [req-00000000-fff] took 35 ms") == KnownTraces::Answer::unknown);
 }
 
 TEST_CASE("whatever follows a storm of lines comes out as it would after a few") {
     const std::string head = "2026-03-01 10:00:00.123 [41] ";
     const std::string line = head + "ERROR:  order 17 was refused\n";
-    const Strings storms{line, line + head + "INFO:  retrying in 2 s\n", head + "ERROR java.io.IOException: closed\n",
-                         "2026-03-01T10:00:00.12345678Z ERROR refused\n", "{\"level\":50,\"msg\":\"refused\"}\n"};
+    const Strings storms{line,
+                         line + head + "INFO:  retrying in 2 s\n",
+                         head + "ERROR java.io.IOException: closed\n",
+                         "2026-03-01T10:00:00.12345678Z ERROR refused\n",
+                         "2026-03-01T10:00:00.1234abcd9Z ERROR refused\n",
+                         "{\"level\":50,\"msg\":\"refused\"}\n"};
     const Strings endings{"java.io.IOException: closed\n\tat a.B.c(B.java:1)\n",
                           head + "DETAIL:  it exists\n" + line,
                           head + "ERROR \tat a.B.c(B.java:1)\n" + line,

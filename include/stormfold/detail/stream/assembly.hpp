@@ -182,7 +182,8 @@ private:
         const Answer answer = known_.next(text);
         if (answer == Answer::unknown) return false;
         if (answer != Answer::more) {
-            bare_.end_unread(answer != Answer::next_line, deliver);
+            const Text above = answer == Answer::next_line ? view(bare_.open().begin.bytes, begin.bytes) : Text{};
+            bare_.end_unread(without_line_end(above), deliver);
             unread_ = begin;
         }
         if (answer != Answer::next_other) bare_.add_rest(begin, next_, SIZE_MAX, deliver);
@@ -192,7 +193,8 @@ private:
     /// Stops following a known trace, and has the rules read its lines up to `end`.
     void catch_up(const Position& end, const SinkRef& sink) {
         if (!known_.is_following()) return;
-        bare_.rewind(unread_, known_.stop());
+        known_.stop();
+        bare_.rewind(unread_);
         for (std::string_view rest = view(unread_.bytes, end.bytes); !rest.empty();) {
             const std::string_view line = split(rest, '\n');
             const Position begin =

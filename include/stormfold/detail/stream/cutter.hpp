@@ -102,16 +102,17 @@ public:
     }
 
     /// Takes back the lines from `position` on, which came through `add_rest`, so that they can be added again.
-    /// `above`, unless it is empty, is like a header before them that also came that way.
-    void rewind(const Position& position, std::string_view above) noexcept {
-        open_.end = position;
-        if (!above.empty()) reader_.assume_above(above);
-    }
+    void rewind(const Position& position) noexcept { open_.end = position; }
 
-    /// Ends the open record, whose lines came through `add_rest`. The next line starts another.
-    void end_unread(bool is_trace, auto&& deliver) {
+    /// Ends the open record, whose lines came through `add_rest`. The next line starts another. `only_line` is empty
+    /// for a trace.
+    void end_unread(std::string_view only_line, auto&& deliver) {
+        if (only_line.empty()) {
+            reader_.restart();
+        } else {
+            reader_.skip_header(only_line);
+        }
         cut(open_.end, deliver);
-        if (is_trace) reader_.restart();
     }
 
     /// Takes a line that is a record of its own and is not to be checked.

@@ -47,14 +47,9 @@ public:
     void start(Text line) noexcept { at_ = find(first_head_, line); }
     /// The same for a known record of one line.
     void start_line(Text line) noexcept { at_ = find_line(line); }
+    void stop() noexcept { at_ = none; }
 
-    /// If `next` has said `next_line`, returns a line like the one before that, which the rules may not have seen.
-    Text stop() noexcept {
-        at_ = none;
-        return line_above_ == none ? Text{} : nodes_[std::exchange(line_above_, none)].line;
-    }
-
-    Answer next(Text line) noexcept {
+    Answer next(Text line) {
         if (at_ < most_lines) return next_line(line);
         const Node& node = nodes_[at_];
         Index next = node.frames != none && is_frame(line, node.frames) ? node.frames : find(node.first_child, line);
@@ -127,7 +122,8 @@ private:
         std::uint64_t bit = 0;        // For a first line.
         KnownLevel level{};           // Shown here or above.
         LinePattern pattern{};
-        std::string line{};  // For a record of one line, in place of the pattern.
+        std::string form{};  // For a record of one line, in place of the pattern.
+        LineKind kind{};     // The same.
     };
 
     static bool is_indented(Text line) noexcept { return at(line, 0) == '\t' || line.starts_with("  "); }
@@ -146,19 +142,19 @@ private:
         if (line_sums_.empty() || line.size() > most_line_size) return none;
         const char sum = sum_without_digits(line);
         for (std::size_t i = line_sums_.find(sum); i != npos; i = line_sums_.find(sum, i + 1)) {
-            if (differ_only_in_numbers(nodes_[i].line, line)) return static_cast<Index>(i);
+            if (fits_form(nodes_[i].form, line)) return static_cast<Index>(i);
         }
         return none;
     }
 
-    Answer next_line(Text line) noexcept {
+    Answer next_line(Text line) {
         const Index next = find_line(line);
-        if (next == none) return Answer::unknown;
+        if (next == none || nodes_[next].kind != nodes_[at_].kind) return Answer::unknown;
         Node& node = nodes_[at_];
-        if ((node.followers & nodes_[next].bit) == 0 && !stands_apart(node.line, nodes_[next].line))
+        if ((node.followers & nodes_[next].bit) == 0 && !stands_apart(node.form, nodes_[next].form))
             return Answer::unknown;
         node.followers |= nodes_[next].bit;
-        line_above_ = std::exchange(at_, next);
+        at_ = next;
         return Answer::next_line;
     }
 
@@ -174,10 +170,17 @@ private:
         const std::optional<Level> level = read_header(text).level;
         const bool is_header = kind == LineKind::header || (kind == LineKind::weak_header && level);
         if (!is_header || is_half_header(text) || has(text, "\x1b|MESSAGE") || unwrap(text, true)) return;
+        std::string form = form_of(text);
+        // An id may count as a word before the level, or complete a wrapper's time.
+        for (const char digit : {'1', 'a'}) {
+            const std::string example = example_of(form, digit);
+            if (example == text) continue;
+            if (classify(example).kind != kind || read_header(example).level != level || unwrap(example, true)) return;
+        }
         make_room_for_lines();
         const std::size_t index = lines_added_++ % most_lines;
         const std::uint64_t bit = std::uint64_t{1} << index;
-        nodes_[index] = {.bit = bit, .level = {true, level}, .line = std::string{text}};
+        nodes_[index] = {.bit = bit, .level = {true, level}, .form = std::move(form), .kind = kind};
         line_sums_.replace(index, 1, 1, sum_without_digits(text));
         for (std::size_t i = 0; i < most_lines; ++i) nodes_[i].followers &= ~bit;
     }
@@ -267,7 +270,6 @@ private:
     unsigned lines_added_ = 0;
 
     Index at_ = none;
-    Index line_above_ = none;
 
     unsigned records_to_wait_ = first_wait;
     Index last_learned_ = none;

@@ -10,18 +10,44 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 
 /// The bytes at the start of a line in which the width of a number matters, since it tells a time or a wrapper.
 inline constexpr std::size_t time_columns = 32;
 
-/// A checksum of all but the digits.
+/// Stands in a line's form for each digit of a hexadecimal id. No line that is compared has this byte.
+inline constexpr char id_digit = '\0';
+
+constexpr bool is_lower_hex(char c) noexcept { return is_digit(c) || (c >= 'a' && c <= 'f'); }
+
+/// The line with `id_digit` in its ids, such as `7f3a9c01` and UUIDs.
+inline std::string form_of(Text line) {
+    static constexpr ByteSet is_id_byte{"0123456789abcdef-"};
+    constexpr std::size_t least_id_size = 8;
+    std::string form{line};
+    for (std::size_t i = skip<is_id_byte>(line); i < line.size(); ++i) {
+        const Text run = drop(take(line, skip<is_id_byte>(line, i)), i);
+        if (run.size() >= least_id_size && !from_digit(run).empty() && std::any_of(run.begin(), run.end(), is_letter))
+            std::replace_if(&form[i], &form[i + run.size()], is_lower_hex, id_digit);
+        i += run.size();
+    }
+    return form;
+}
+
+/// A line of the form, whose ids are made of `digit`.
+inline std::string example_of(std::string form, char digit) {
+    std::replace(form.begin(), form.end(), id_digit, digit);
+    return form;
+}
+
+/// A checksum of all but the hexadecimal digits.
 inline char sum_without_digits(Text line) noexcept {
     const auto sum_of = [](const char* bytes, std::size_t size) {
         unsigned char sum = 0;
         for (std::size_t i = 0; i < size; ++i)
-            sum = static_cast<unsigned char>(sum + (is_digit(bytes[i]) ? 0 : bytes[i]));
+            sum = static_cast<unsigned char>(sum + (is_lower_hex(bytes[i]) ? 0 : bytes[i]));
         return sum;
     };
     unsigned sum = 0;
@@ -52,26 +78,42 @@ inline std::size_t common_form_size(Text first, Text second) noexcept {
     return i;
 }
 
-/// Whether two lines differ only in their numbers, of which those in the `time_columns` are equally wide.
-inline bool differ_only_in_numbers(Text first, Text second) noexcept {
-    for (std::size_t least = time_columns;; least = 1) {
-        const std::size_t same = common_form_size(first, second);
-        if (same == first.size() && same == second.size()) return true;
-        if (same < least || !is_digit(first[same - 1])) return false;
-        first.remove_prefix(skip<is_digit>(first, same));
-        second.remove_prefix(skip<is_digit>(second, same));
+/// Whether a line has the form, with any ids and numbers. Numbers may have another width, past the `time_columns`.
+inline bool fits_form(Text form, Text line) noexcept {
+    for (std::size_t i = 0, j = 0;;) {
+        const std::size_t same = common_form_size(drop(form, i), drop(line, j));
+        i += same;
+        j += same;
+        if (i == form.size() && j == line.size()) return true;
+        if (i < form.size() && form[i] == id_digit) {
+            for (; i < form.size() && (form[i] == id_digit || form[i] == '-'); ++i, ++j) {
+                if (form[i] == '-' ? at(line, j) != '-' : !is_hex(at(line, j))) return false;
+            }
+        } else {
+            if (same == 0 || i < time_columns || !is_digit(form[i - 1])) return false;
+            i = skip<is_digit>(form, i);
+            j = skip<is_digit>(line, j);
+        }
     }
 }
 
-/// Whether a header is sure to start a record after the header `above`, whatever their numbers.
-inline bool stands_apart(Text above, Text text) noexcept {
-    LineStart start{};
-    start.assign(without_trailing_blanks(above));
-    const Line line = classify(text);
-    Overlap overlap = overlap_of(start.view(), line.text);
-    overlap.changed_numbers = 0;
-    return classify(above).kind == line.kind && !is_follow_up(start.view(), line.text, overlap, false) &&
-           find_margin(start.view(), line.text, overlap).empty();
+/// Whether a header of one form is sure to start a record after one of another, whichever of their ids are equal.
+inline bool stands_apart(const std::string& form_above, const std::string& form) {
+    LineStart above{};
+    above.assign(without_trailing_blanks(example_of(form_above, 'a')));
+    std::string text = example_of(form, 'a');
+    const Text line = without_trailing_blanks(text);
+    // From the last id that the lines may share to the first, each is made the place where they differ.
+    for (;;) {
+        Overlap overlap = overlap_of(above.view(), line);
+        overlap.changed_numbers = 0;
+        if (is_follow_up(above.view(), line, overlap, false) || !find_margin(above.view(), line, overlap).empty())
+            return false;
+        const Text shared = take(form, overlap.second);
+        const std::size_t id_end = shared.rfind(id_digit);
+        if (id_end == npos) return true;
+        text[shared.find_last_not_of(Text{"-\0", 2}, id_end) + 1] = 'b';
+    }
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stream
