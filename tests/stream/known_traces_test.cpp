@@ -182,3 +182,9 @@ TEST_CASE("whatever follows a storm of lines comes out as it would after a few")
         }
     }
 }
+
+TEST_CASE("a glog trace keeps its own level after a storm of another") {
+    const std::string rest = "20260301 10:00:00.000123 41 store.cc:7] not stored\n    @     0x556fbb9febd1 main\n";
+    CHECK(assemble(repeated("E" + rest) + "F" + rest + "E" + rest).records.at(storm_records).level ==
+          stormfold::Level::fatal);
+}

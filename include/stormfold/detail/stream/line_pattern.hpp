@@ -19,7 +19,8 @@ public:
     LinePattern(Text example, std::size_t size) noexcept
         : size_{take(take(example, size), capacity).size()}, is_whole_{size_ == example.size()} {
         for (std::size_t i = 0, id_end = 0; i < size_; ++i) {
-            const Text run = i < id_end ? Text{} : drop(take(example, skip<is_hex>(example, i)), i);
+            // The first byte is in no id, since it is the level in glog's `E20260301`.
+            const Text run = i == 0 || i < id_end ? Text{} : drop(take(example, skip<is_hex>(example, i)), i);
             if (run.size() >= least_id_size && !from_digit(run).empty()) id_end = i + run.size();
             if (i < id_end) continue;
             mask_[i] = is_digit(example[i]) ? '\xF0' : '\xFF';  // Digits are told by their high four bits.
