@@ -98,6 +98,14 @@ TEST_CASE("a statement that is mostly data does not flood") {
     }
 }
 
+TEST_CASE("messages that share only their ending stay apart") {
+    std::mt19937 random{4};
+    Log log;
+    std::size_t shown = 0;
+    for (int record = 0; record < 200; ++record) shown += log.shows(words(random, 6) + ", will retry") ? 1U : 0U;
+    CHECK(shown == 200);
+}
+
 TEST_CASE("a secret stays out of summaries when its key stands where names have") {
     support::Collector collector;
     stormfold::Deduplicator<Policy> dedup{{}, collector.handler()};

@@ -38,7 +38,8 @@ public:
             weigh(own.begin(), std::mismatch(own.begin(), own.end(), other.begin(), other.end(), is_same).first);
         const std::uint32_t end =
             weigh(own.rbegin(), std::mismatch(own.rbegin(), own.rend(), other.rbegin(), other.rend(), is_same).first);
-        if (start + end < 4) return false;
+        // An end alone may be the context that a logger adds to every statement.
+        if (start < 2 || start + end < 4) return false;
 
         const std::uint32_t state = state_.load(std::memory_order_relaxed);
         if (state >> 16U >= votes_needed) return start >= (state >> 8U & 0xffU) && end >= (state & 0xffU);
