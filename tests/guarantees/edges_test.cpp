@@ -113,7 +113,8 @@ TEST_CASE("a secret stays out of summaries when its key stands where names have"
     for (int record = 0; record < 3000; ++record) {
         const std::string key = record < 2000 ? random_name(random) : "password";
         const std::string value = record < 2000 ? std::to_string(100'000 + random() % 800'000) : "918273";
-        static_cast<void>(dedup.check(fill("invalid {} \"", [&] { return key; }) + value + "\" in request"));
+        static_cast<void>(dedup.check(
+            fill("invalid {} \"", [&] { return std::string_view{key}; }).append(value).append("\" in request")));
     }
     dedup.flush();
     REQUIRE(collector.total() > 2900);

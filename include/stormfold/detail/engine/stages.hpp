@@ -51,7 +51,8 @@ public:
         const std::uint64_t context = (tagged ? hash_tags(record) : 0) + static_cast<std::uint64_t>(record.level);
         Hashed hashed{record, {}, context, time, clock};
         if (record.fingerprint)
-            hashed.fingerprint = *record.fingerprint;  // A copy of the whole would stall on its stores.
+            hashed.fingerprint.emplace(
+                std::uint64_t{*record.fingerprint});  // A copy of the whole would stall on its stores.
         if (const Workspaces::Claim workspace{state->workspaces}; workspace) [[likely]] {
             const stencil::Fit fit = workspace->stencils.find(record.text, context);
             if (const SlowPath::Hit hit = state->slow_path.count_by_stencil(hashed, fit, *workspace); hit.counted)

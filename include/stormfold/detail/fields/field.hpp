@@ -122,7 +122,7 @@ public:
         const bool is_likely = likelihood > Likelihood::word;
         learned_.evidence += weights[width > 1 && !is_likely ? 0 : static_cast<std::size_t>(likelihood)];
         // Where values mostly recur, they are more likely a list of faults than of users.
-        const bool keeps_coming = count() + 1 >= 32 || 5 * (count() + 1) >= 2 * uses;
+        const bool keeps_coming = count() + 1 >= 32 || std::uint64_t{5} * (count() + 1) >= 2 * uses;
         const bool is_data = data_width() != 0 || (learned_.evidence >= 48 && (keeps_coming || is_likely));
         if (!is_vetoed(likelihood) || has_many(4)) {
             // It takes two values to prove an extent, or one that is a name or a path with spaces in it.

@@ -49,7 +49,7 @@ public:
             start[0] = static_cast<char>(column.bits);
             start[1] = static_cast<char>(size);
             // A copy of a fixed size is no call, and has no branch that the values' lengths would make a guess.
-            if (size <= vector && record.data() + record.size() - value.data() >= std::ptrdiff_t{vector}) [[likely]] {
+            if (size <= vector && record.data() + record.size() - value.data() >= std::ptrdiff_t{vector}) {
                 std::memcpy(start + 2, value.data(), vector);
             } else {
                 std::memmove(start + 2, value.data(), size);  // GCC would make a `memcpy` a slow `rep movs`.

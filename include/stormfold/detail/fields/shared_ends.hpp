@@ -27,7 +27,7 @@ public:
             return one.hash == two.hash || (one.kind == Token::Kind::value && two.kind == Token::Kind::value);
         };
         // In halves of a word, which is about what a Chinese character is.
-        const auto weigh = [&](auto begin, auto end) {
+        const auto weigh = [&](auto begin, const auto& end) {
             std::uint32_t halves = 0;
             for (; begin != end && halves < 250; ++begin) {
                 if (begin->kind != Token::Kind::value) halves += words::starts_wide(first.text[begin->begin]) ? 1U : 2U;

@@ -98,7 +98,7 @@ private:
             return id;
         const Spelling spelling{text};
         const bool has_value = text.find_first_of("0123456789\x1a") != npos;
-        if (spelling.is_random(text) && !is_reason()) return has_value ? id : likely;
+        if (spelling.is_random(text) && (text.size() >= 20 || !is_reason())) return has_value ? id : likely;
         const bool is_source =
             (spelling.last & code_file) != 0 && has(text, ".") && (!has(text, "/") || next_gap == ":");
         if ((spelling.any & outcome) != 0 && (!is_path() || (spelling.last & outcome) != 0)) return Likelihood::telling;
