@@ -128,18 +128,19 @@ public:
     [[STORMFOLD_NOINLINE]] void learn(Template& statement, const Pattern* group, Candidate& candidate) {
         statement.read(candidate.row);
         // What every row has had so far is known only until the template changes.
-        if (has_rows_ && fields::Learner::changes(statement, candidate.row))
-            statement.for_each_pattern([&](Pattern& pattern) { collect(pattern); });
+        const bool ends_period = has_rows_ && fields::Learner::changes(statement, candidate.row);
+        if (ends_period) statement.for_each_pattern([&](Pattern& pattern) { collect(pattern); });
         const bool has_changed = learner_.learn(statement, group, candidate.row, candidate.news);
-        if (!has_changed) return;
         statement.for_each_pattern([&](Pattern& pattern) {
-            pattern.version.store(++serial_, release);
-            if (!statement.learned.may_merge) return;
+            if (has_changed) pattern.version.store(++serial_, release);
+            // Last, so that no row of the new period can lack a new field.
+            if (ends_period) start_period(pattern);
+            if (!has_changed || !statement.learned.may_merge) return;
             row_.start(*pattern.first);
             statement.read(row_);
             pattern.words.store(statement.words_of(row_, pattern.identity), relaxed);
         });
-        statement.read(candidate.row);
+        if (has_changed) statement.read(candidate.row);
     }
 
     /// For a record that `learn` has seen and that joins the group. With `by_words`, only its words brought it there,
@@ -206,7 +207,6 @@ private:
 
     void collect(Pattern& pattern) noexcept {
         if (has_rows_ && pattern.has_rows) values_.collect(pattern);
-        start_period(pattern);
     }
 
     /// The first record of a template's first group is charged for until the template goes.
