@@ -381,7 +381,7 @@ private:
         std::size_t count = 0;
         for (const fields::Cell& cell : row.cells) {
             if (count == out.size() || rules_->has_kept_words() || rules_->has_kept_fields()) break;
-            if (!cell.is_words() || !cell.is_data || cell.field->is_watched() ||
+            if (!cell.is_words() || !cell.is_data || cell.field == nullptr || cell.field->is_watched() ||
                 !fields::is_plain_name(row.record()[cell]))
                 continue;
             if (!starts_any(drop(row.record().text, cell.end), "=|:| =|\":|\\\":"))
