@@ -7,8 +7,10 @@
 #include <charconv>
 #include <chrono>
 #include <cstdlib>
+#include <memory>
 #include <utility>
 
+#include "config_file.hpp"
 #include "settings.hpp"
 #include "start_rule.hpp"
 
@@ -177,6 +179,16 @@ void declare_grouping(Section section, Settings& settings) {
     section.list("--library-prefix", "TEXT", options.library_prefixes, "Frames that start so are a library's");
 }
 
+/// Moves what follows `--run … --` into `command`, and returns how many arguments are left. CLI11 never sees these,
+/// since it would split one such as `[a,b]`.
+int take_command(int argc, const char* const* argv, std::vector<std::string>& command) {
+    const char* const* const end = argv + argc;
+    const char* const* const run = std::find(argv, end, std::string_view("--run"));
+    const char* const* const dashes = std::find(run, end, std::string_view("--"));
+    if (dashes != end) command.assign(dashes + 1, end);
+    return static_cast<int>(dashes - argv);
+}
+
 /// The library's sentence about a bad option, with the option spelled as its flag.
 std::string as_flag(std::string_view sentence) {
     std::string text = "--" + std::string(sentence);
@@ -190,6 +202,9 @@ void check(const Settings& settings) {
     if (settings.max_record_bytes == 0 || settings.max_record_bytes > std::size_t{1} << 30U) {
         throw CLI::ValidationError("--max-record-size must be from 1 byte to 1GiB");
     }
+    if (!settings.command.empty() && settings.mode != Mode::filter)
+        throw CLI::ValidationError(
+            "--run cannot be used with --top, --timeline or --explain; pipe the command instead");
     if (minilm && settings.model.empty()) throw CLI::ValidationError("--embedder minilm needs --model DIR");
     if (!minilm && !settings.model.empty()) throw CLI::ValidationError("--model needs --embedder minilm");
     if (!settings.baseline.empty() && settings.mode != Mode::timeline)
@@ -212,6 +227,7 @@ std::string version() {
 
 std::variant<Settings, ExitStatus> parse_arguments(int argc, const char* const* argv) {
     Settings settings;
+    bool run = false;
     bool zero = false;
     bool no_learn = false;
     bool no_novel = false;
@@ -225,6 +241,7 @@ std::variant<Settings, ExitStatus> parse_arguments(int argc, const char* const* 
     app.footer(
         "Examples:\n"
         "  kubectl logs -f deploy/gateway | stormfold --min-level warn\n"
+        "  stormfold --config /etc/stormfold.conf --run -- ./gateway\n"
         "  stormfold --top gateway.log | head\n"
         "  stormfold --timeline --baseline gateway.log.1.gz gateway.log");
     app.failure_message([](const CLI::App*, const CLI::Error& error) {
@@ -243,6 +260,15 @@ std::variant<Settings, ExitStatus> parse_arguments(int argc, const char* const* 
     timeline_flag->excludes(top_flag);
     output.flag("--explain", explain, "Print only each record's verdict, as JSON")->excludes(top_flag, timeline_flag);
 
+    Section service(app, "As a service");
+    app.set_config("--config", "", "Read options from lines of name = value")->type_name("FILE")->group("As a service");
+    app.config_formatter(std::make_shared<ConfigFile>(app));
+    service.flag("--run", run, "Run the command after --, and fold its output and its errors apart")
+        ->configurable(false);
+    service.value("--output", "FILE", settings.output, "Append to this file, which SIGHUP reopens");
+    service.duration("--stop-timeout", settings.stop_timeout,
+                     "After a stop signal, read on for this long at most [10s]");
+
     Section input(app, "Input");
     declare_input(input, settings);
     input.flag("-z,--zero-terminated", zero, "Records end with NUL, in and out")->excludes("--record-start");
@@ -259,7 +285,10 @@ std::variant<Settings, ExitStatus> parse_arguments(int argc, const char* const* 
     secrets.list("--show-field", "KEY", settings.options.shown_fields, "The value of this field is none");
 
     try {
-        app.parse(argc, argv);
+        app.parse(take_command(argc, argv, settings.command), argv);
+        if (run == settings.command.empty() || (run && !settings.files.empty()))
+            throw CLI::ValidationError("--run takes no files, and needs a command after --, as in --run -- ./server");
+        if (settings.output == "-") settings.output.clear();
         if (settings.files.empty()) settings.files.emplace_back("-");
         if (explain) settings.mode = Mode::explain;
         if (top) settings.mode = Mode::top;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,8 +36,9 @@ public:
     /// A good size for a buffer: few system calls, and it fits in a core's cache.
     static constexpr std::size_t read_size = 262'144;
 
-    /// "-" is standard input. Throws `InputError`.
-    explicit Input(const std::string& path) : name_(name_of(path)), file_(path) {
+    /// "-" is standard input. With a `descriptor`, which it takes over, `path` is only a name. Throws `InputError`.
+    explicit Input(const std::string& path, int descriptor = -1)
+        : name_(name_of(path)), file_(descriptor >= 0 ? descriptor : open_path(path)) {
         struct stat status{};
         if (file_.descriptor < 0 || fstat(file_.descriptor, &status) != 0) fail();
         if (S_ISREG(status.st_mode)) size_ = static_cast<std::uint64_t>(status.st_size);
@@ -59,16 +61,14 @@ public:
 
     /// The next bytes, in `buffer`; empty if a pipe has none by `deadline`; nothing at the end. Throws `InputError`.
     ///
-    /// After a stop signal a file ends at once. A pipe ends at its first silence or after half a second, since what is
-    /// in it exists nowhere else, and its writer may have had the same signal and be logging its last words.
+    /// After a stop signal a file or a terminal ends at once. A pipe is read on, since what is in it exists nowhere
+    /// else.
     std::optional<std::string_view> read(std::span<char> buffer, Clock::time_point deadline = {}) {
         for (;;) {
-            const bool stopping = StopSignal::received();
-            if (stopping && (size_ || grace_is_over())) return std::nullopt;
-            if (stopping) deadline = Clock::now() + std::chrono::milliseconds(100);
+            if (has_stopped()) return std::nullopt;
             const ssize_t count =
                 size_ || wait(deadline) ? ::read(file_.descriptor, buffer.data(), buffer.size()) : timed_out;
-            if (count == 0 || (count == timed_out && stopping)) return std::nullopt;
+            if (count == 0) return std::nullopt;
             if (count == timed_out) return std::string_view();
             if (count > 0) return accept(buffer, static_cast<std::size_t>(count));
             if (errno != EINTR && errno != EAGAIN) fail();
@@ -77,10 +77,7 @@ public:
 
 private:
     struct File {
-        // A plain `dup` could take the number of a closed standard output, and hide that it is closed.
-        explicit File(const std::string& path)
-            : descriptor(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD, STDERR_FILENO + 1) : open(path.c_str(), O_RDONLY)) {
-        }
+        explicit File(int opened) : descriptor(opened) {}
         File(const File&) = delete;
         File& operator=(const File&) = delete;
         ~File() {
@@ -93,6 +90,15 @@ private:
     static constexpr int deep_pipe_size = 1 << 20;
     static constexpr ssize_t timed_out = -2;
 
+    static int open_path(const std::string& path) {
+        // A plain `dup` could take the number of a closed standard output, and hide that it is closed.
+        if (path == "-") return fcntl(STDIN_FILENO, F_DUPFD, STDERR_FILENO + 1);
+        for (;;) {  // A named pipe waits here for its writer.
+            const int descriptor = open(path.c_str(), O_RDONLY);
+            if (descriptor >= 0 || errno != EINTR || signals::stops() != 0) return descriptor;
+        }
+    }
+
     static bool is_standard_output(const struct stat& status) {
         struct stat output{};
         return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == status.st_dev && output.st_ino == status.st_ino;
@@ -103,10 +109,15 @@ private:
         throw InputError(name_ + ": " + std::generic_category().message(error));
     }
 
-    bool grace_is_over() {
-        const auto now = Clock::now();
-        if (!grace_end_) grace_end_ = now + std::chrono::milliseconds(500);
-        return now > *grace_end_;
+    /// Once the time for reading is over, the bytes that the pipe held then are the last.
+    bool has_stopped() {
+        if (signals::stops() != 0 && (size_ || isatty(file_.descriptor) != 0)) return true;
+        if (!last_byte_ && signals::is_time_up()) {
+            int held = 0;
+            ioctl(file_.descriptor, FIONREAD, &held);
+            last_byte_ = bytes_read_ + static_cast<std::uint64_t>(held);
+        }
+        return last_byte_ && bytes_read_ >= *last_byte_;
     }
 
     /// Waking for each of a storm's writes costs more than folding them. So this sleeps while a fifth of the deep pipe
@@ -147,7 +158,7 @@ private:
     bool caught_up_ = false;
     Clock::time_point last_nap_{};
     std::uint64_t read_by_last_nap_ = 0;
-    std::optional<Clock::time_point> grace_end_;
+    std::optional<std::uint64_t> last_byte_;
 };
 
 }  // namespace cli

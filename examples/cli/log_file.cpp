@@ -85,7 +85,8 @@ public:
 
 #endif
 
-LogFile::LogFile(const std::string& path, const Settings& settings) : settings_(settings), input_(path) {}
+LogFile::LogFile(const std::string& path, const Settings& settings, int descriptor)
+    : settings_(settings), input_(path, descriptor) {}
 
 LogFile::~LogFile() = default;
 

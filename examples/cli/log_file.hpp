@@ -15,8 +15,8 @@ namespace cli {
 /// For the plain filter it does neither: it gives the message, and the bytes as they are.
 class LogFile {
 public:
-    /// Throws `InputError`.
-    LogFile(const std::string& path, const Settings& settings);
+    /// `path` and `descriptor` are as for `Input`. Throws `InputError`.
+    LogFile(const std::string& path, const Settings& settings, int descriptor = -1);
     LogFile(const LogFile&) = delete;
     LogFile& operator=(const LogFile&) = delete;
     ~LogFile();

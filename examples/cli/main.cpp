@@ -2,41 +2,39 @@
 
 #include <stormfold/mask/masker.hpp>
 
-#include <exception>
-#include <new>
 #include <string>
 #include <variant>
 
+#include "command.hpp"
+#include "destination.hpp"
+#include "failures.hpp"
 #include "messages.hpp"
-#include "output.hpp"
 #include "pipeline.hpp"
 #include "settings.hpp"
 #include "signals.hpp"
 
 namespace {
 
-cli::ExitStatus run(const cli::Settings& settings) {
-    try {
-        if (const std::string problem = stormfold::kernel_problem(); !problem.empty()) cli::complain(problem);
-        return cli::Pipeline(settings).run();
-    } catch (const cli::ReaderGone&) {
-        return cli::ExitStatus::success;
-    } catch (const std::bad_alloc&) {
-        cli::complain("out of memory; lower --capacity or --max-record-size");
-        return cli::ExitStatus::failure;
-    } catch (const std::exception& error) {
-        cli::complain(error.what());
-        return cli::ExitStatus::failure;
-    }
+cli::ExitStatus read_files(const cli::Settings& settings) {
+    cli::signals::install(settings);
+    const cli::ExitStatus status = cli::reporting_failures([&] {
+        cli::Destination destination(settings, STDOUT_FILENO);
+        cli::Pipeline pipeline(settings, destination);
+        const cli::ExitStatus result = pipeline.run();
+        pipeline.totals().print(settings);
+        return result;
+    });
+    cli::signals::pass_on();
+    return status;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
     const auto parsed = cli::parse_arguments(argc, argv);
-    if (const auto* status = std::get_if<cli::ExitStatus>(&parsed)) return static_cast<int>(*status);
-    cli::StopSignal::install();
-    const cli::ExitStatus status = run(std::get<cli::Settings>(parsed));
-    cli::StopSignal::pass_on();
-    return static_cast<int>(status);
+    const auto* settings = std::get_if<cli::Settings>(&parsed);
+    if (settings == nullptr) return static_cast<int>(std::get<cli::ExitStatus>(parsed));
+    if (const std::string problem = stormfold::kernel_problem(); !problem.empty()) cli::complain(problem);
+    if (settings->command.empty()) return static_cast<int>(read_files(*settings));
+    return static_cast<int>(cli::reporting_failures([&] { return cli::run_command(*settings); }));
 }

@@ -1,23 +1,18 @@
 #pragma once
 
-#include <poll.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <cstddef>
-#include <exception>
 #include <string>
 #include <string_view>
-#include <system_error>
+
+#include "destination.hpp"
 
 namespace cli {
 
-/// Thrown when nobody reads standard output any more.
-struct ReaderGone : std::exception {};
-
-/// Buffered standard output. A slow reader blocks it; a failure throws `ReaderGone` or `std::system_error`.
+/// Buffers what one pipeline writes. It blocks and throws as its `Destination` does.
 class Output {
 public:
+    explicit Output(Destination& destination) : destination_(destination) {}
+
     void write(std::string_view bytes) {
         buffer_ += bytes;
         if (buffer_.size() >= buffer_size) flush();
@@ -29,30 +24,16 @@ public:
     }
 
     void flush() {
-        for (std::string_view rest = buffer_; !rest.empty();) {
-            if (const ssize_t written = ::write(STDOUT_FILENO, rest.data(), rest.size()); written >= 0) {
-                rest.remove_prefix(static_cast<std::size_t>(written));
-            } else if (errno == EAGAIN) {
-                pollfd output{.fd = STDOUT_FILENO, .events = POLLOUT, .revents = 0};
-                poll(&output, 1, -1);
-            } else if (errno == EPIPE) {
-                throw ReaderGone();
-            } else if (errno != EINTR) {
-                throw std::system_error(errno, std::generic_category(), "cannot write standard output");
-            }
-        }
+        if (!buffer_.empty()) destination_.write(buffer_, this);
         buffer_.clear();
     }
 
-    /// Throws `ReaderGone` if the pipe has been closed, which a filter with nothing to write would never notice.
-    static void check_reader() {
-        pollfd output{.fd = STDOUT_FILENO, .events = 0, .revents = 0};
-        if (poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0) throw ReaderGone();
-    }
+    void tend() { destination_.tend(); }
 
 private:
     static constexpr std::size_t buffer_size = 65'536;
 
+    Destination& destination_;
     std::string buffer_;
 };
 

@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <cstdio>
 #include <memory>
 #include <optional>
 #include <string>
@@ -36,8 +35,12 @@ namespace cli {
 /// One run of the tool: input → splitter → judge → report → output.
 class Pipeline {
 public:
-    explicit Pipeline(const Settings& settings)
-        : settings_(settings), folder_(make_folder(settings)), judge_(settings, *folder_), report_(make_report()) {}
+    Pipeline(const Settings& settings, Destination& destination)
+        : settings_(settings),
+          output_(destination),
+          folder_(make_folder(settings)),
+          judge_(settings, *folder_),
+          report_(make_report()) {}
 
     /// An unreadable file is reported and skipped. A failure of the output throws.
     ExitStatus run() {
@@ -56,17 +59,17 @@ public:
         }
         if (!has_records_ && status_ != ExitStatus::success && settings_.makes_table()) return status_;
 
-        stormfold::Stats stats = folder_->stats();
-        warn_if_full(stats);
-        report_->finish();
-        output_.flush();
-        if (settings_.mode == Mode::filter) stats = folder_->stats();  // With the last summaries.
-        stats.records -= withdrawn_.passed + withdrawn_.suppressed;
-        stats.passed -= withdrawn_.passed;
-        stats.suppressed -= withdrawn_.suppressed;
-        if (settings_.stats) std::fprintf(stderr, "%s\n", format_totals(stats, judge_, settings_.format).c_str());
-        return status_;
+        return finish();
     }
+
+    /// Folds one stream of a command in place of the files, and closes it.
+    ExitStatus run(const std::string& name, int descriptor) {
+        read_file(name, descriptor);
+        return finish();
+    }
+
+    /// Empty unless `run` came to the end.
+    [[nodiscard]] const Totals& totals() const { return totals_; }
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -81,6 +84,19 @@ private:
     };
 
     Sink sink() { return {*this}; }
+
+    ExitStatus finish() {
+        stormfold::Stats stats = folder_->stats();
+        warn_if_full(stats);
+        report_->finish();
+        output_.flush();
+        if (settings_.mode == Mode::filter) stats = folder_->stats();  // With the last summaries.
+        stats.records -= withdrawn_.passed + withdrawn_.suppressed;
+        stats.passed -= withdrawn_.passed;
+        stats.suppressed -= withdrawn_.suppressed;
+        totals_ = Totals(stats, judge_);
+        return status_;
+    }
 
     void begin_input(const std::string& path, const LogFile& file) {
         path_ = &path;
@@ -161,16 +177,16 @@ private:
     }
 
     void fail(const InputError& error) {
-        if (!StopSignal::received()) complain(error.what());
+        if (signals::stops() == 0) complain(error.what());
         status_ = ExitStatus::failure;
     }
 
-    void read_file(const std::string& path) {
-        if (StopSignal::received()) return;
+    void read_file(const std::string& path, int descriptor = -1) {
+        if (signals::stops() != 0 && path != "-" && descriptor < 0) return;
         std::optional<LogFile> file;
         std::optional<Splitter> splitter;
         try {
-            file.emplace(path, settings_);
+            file.emplace(path, settings_, descriptor);
             splitter.emplace(settings_, file->input());
             starts_ = {};
             begin_input(path, *file);
@@ -197,6 +213,8 @@ private:
             if (is_beat_due()) {
                 const std::uint64_t read = file.input().bytes_read();
                 silent_beats = std::exchange(read_by_last_beat, read) == read ? silent_beats + 1 : 0;
+                // By then the records that were on their way at the signal have been counted too.
+                if (silent_beats > 1 && std::exchange(flushes_at_pause_, false)) flush_counts();
                 tend_live(splitter, silent_beats);
                 progress.update(read);
             }
@@ -264,8 +282,17 @@ private:
         const Clock::time_point now = Clock::now();
         if (now < next_beat_) return false;
         next_beat_ = now + beat;
-        Output::check_reader();
+        output_.tend();
+        if (const unsigned stops = signals::stops(); std::exchange(stops_, stops) != stops) {
+            flush_counts();
+            flushes_at_pause_ = true;
+        }
         return true;
+    }
+
+    /// For a stop signal, which SIGKILL may follow.
+    void flush_counts() {
+        if (settings_.mode == Mode::filter) folder_->flush();
     }
 
     void warn_if_full(const stormfold::Stats& stats) const {
@@ -287,6 +314,9 @@ private:
     Period period_;  // Unbounded while the baseline is read.
     bool has_records_ = false;
     Clock::time_point next_beat_{};
+    unsigned stops_ = 0;  // The signals that have been acted on.
+    bool flushes_at_pause_ = false;
+    Totals totals_;
     ExitStatus status_ = ExitStatus::success;
 };
 

@@ -5,6 +5,7 @@
 #include <stormfold/redactor.hpp>
 #include <stormfold/stream/event_time.hpp>
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -19,11 +20,15 @@ namespace cli {
 enum class Mode { filter, explain, top, timeline };
 enum class Format { text, json, native };
 enum class EmbedderKind { none, simhash, minilm };
-enum class ExitStatus { success = 0, failure = 1, usage = 2 };
+/// With `--run` it may be any other value too, which is the command's.
+enum class ExitStatus { success = 0, failure = 1, usage = 2, cannot_run = 126, not_found = 127 };
 
 /// Everything that the command line says.
 struct Settings {
-    std::vector<std::string> files{};  ///< Never empty; "-" is standard input.
+    std::vector<std::string> files{};    ///< Never empty; "-" is standard input.
+    std::vector<std::string> command{};  ///< With `--run`, whose streams are read in place of files.
+    std::string output{};                ///< Empty for standard output.
+    std::chrono::nanoseconds stop_timeout = std::chrono::seconds(10);
     Mode mode = Mode::filter;
     Format format = Format::text;
     bool has_chosen_format = false;

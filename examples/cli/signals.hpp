@@ -1,53 +1,34 @@
 #pragma once
 
-#include <atomic>
-#include <csignal>
-#include <ctime>
-#include <initializer_list>
+#include <sys/types.h>
 
-namespace cli {
+#include "settings.hpp"
 
-/// Turns SIGINT, SIGTERM and SIGHUP into a request to flush and stop.
-class StopSignal {
-public:
-    /// Also makes a closed pipe and a file size limit show as errors of `write`.
-    static void install() {
-        struct sigaction action{};
-        action.sa_handler = handle;
-        sigfillset(&action.sa_mask);
-        for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
-        if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // As nohup left it.
-        for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
-    }
+/// What the tool does about signals. All of it may be called from any thread.
+///
+/// SIGINT, SIGTERM and SIGHUP ask it to stop. It then reads on until its input ends or `stop_timeout` has passed, since
+/// a writer that had the same signal is logging its last words. A second such signal ends the reading at once, and the
+/// process a second later. While a command runs, signals go to it instead, and the stop begins when it ends.
+namespace cli::signals {
 
-    static bool received() { return number_ != 0; }
+/// Also makes a closed pipe and a file size limit show as errors of `write`. `command` is that of `--run`.
+void install(const Settings& settings, pid_t command = 0);
 
-    /// Ends the process by the signal that it received, if any, so that its parent can tell.
-    static void pass_on() {
-        if (received()) die_of(number_);
-    }
+/// How many signals have asked the tool, or its command, to stop.
+unsigned stops();
+/// How many have asked it to reopen `--output`.
+unsigned reopenings();
+/// Whether the time for reading is over.
+bool is_time_up();
 
-private:
-    static void die_of(int number) {
-        std::signal(number, SIG_DFL);
-        std::raise(number);
-    }
+/// Starts the time that the command's own children get to close its streams.
+void note_command_ended();
+/// A stopping tool waits for a slow reader, but not for one that takes nothing for `stop_timeout`.
+void note_output();
 
-    // A later signal is the way out when the reader is stuck. One that comes at once is not: `timeout` sends two.
-    static void handle(int number) {
-        timespec now{};
-        clock_gettime(CLOCK_MONOTONIC, &now);
-        const long long milliseconds = now.tv_sec * 1000LL + now.tv_nsec / 1'000'000;
-        if (!received()) {
-            received_at_ = milliseconds;
-            number_ = number;
-        } else if (milliseconds - received_at_ > 1000) {
-            die_of(number);
-        }
-    }
+/// Ends the process by this signal, so that its parent can tell.
+[[noreturn]] void die_of(int number);
+/// Does so by the signal that asked it to stop, if there was one.
+void pass_on();
 
-    static inline std::atomic<int> number_ = 0;
-    static inline std::atomic<long long> received_at_ = 0;
-};
-
-}  // namespace cli
+}  // namespace cli::signals

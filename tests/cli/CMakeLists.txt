@@ -7,7 +7,7 @@ find_program(STORMFOLD_PYTEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/build/v
 set(files ${CMAKE_CURRENT_SOURCE_DIR})
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=thread")
     # The tool is slow under this sanitizer, so it gets the tests of reading files and pipes, where its threads meet.
-    set(files test_input.py test_live.py test_reports.py)
+    set(files test_input.py test_live.py test_reports.py test_service.py)
     list(TRANSFORM files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 endif()
 add_test(NAME cli COMMAND ${STORMFOLD_PYTEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${files})

@@ -72,7 +72,7 @@ def test_a_record_passes_again_once_its_window_has_closed() -> None:
 def test_a_signal_flushes_everything(number: signal.Signals) -> None:
     if signal.getsignal(number) == signal.SIG_IGN and number == signal.SIGHUP:
         pytest.skip("under nohup")
-    with start(*TIMELESS, "--stats") as tool:
+    with start(*TIMELESS, "--stats", "--stop-timeout", "100ms") as tool:
         # Stopped, so that the records are still in the pipe when the signal comes; twice, as from `timeout`.
         tool.process.send_signal(signal.SIGSTOP)
         tool.send(lines(100) + trace(7) + b"unfinis")
@@ -88,7 +88,9 @@ def test_a_signal_flushes_everything(number: signal.Signals) -> None:
 def test_a_signal_ends_a_storm_that_never_pauses() -> None:
     with (
         subprocess.Popen(["yes", "ERROR disk is full"], stdout=subprocess.PIPE) as storm,
-        subprocess.Popen([TOOL, *TIMELESS], stdin=storm.stdout, stdout=subprocess.PIPE, bufsize=0) as tool,
+        subprocess.Popen(
+            [TOOL, *TIMELESS, "--stop-timeout", "100ms"], stdin=storm.stdout, stdout=subprocess.PIPE, bufsize=0
+        ) as tool,
     ):
         assert tool.stdout
         assert tool.stdout.readline() == b"ERROR disk is full\n"
