@@ -69,9 +69,11 @@ struct Decision {
     float similarity = 0;  ///< The score, with `Link::similarity`.
     Novelty novelty{};     ///< Set with `Verdict::novel`.
 
-    [[nodiscard]] constexpr bool should_log() const noexcept {
-        return dry_run || (verdict != Verdict::repeat && verdict != Verdict::variant);
+    /// Whether a summary will count the record. It is then suppressed, unless this is a dry run.
+    [[nodiscard]] constexpr bool is_folded() const noexcept {
+        return verdict == Verdict::repeat || verdict == Verdict::variant;
     }
+    [[nodiscard]] constexpr bool should_log() const noexcept { return dry_run || !is_folded(); }
 };
 
 /// The enumerator's name.

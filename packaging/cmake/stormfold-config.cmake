@@ -1,5 +1,5 @@
-# find_package(stormfold) gives stormfold::stormfold and stormfold::compiled. With COMPONENTS minilm it also gives
-# stormfold::minilm, and only then looks for Eigen and nlohmann/json.
+# find_package(stormfold) gives stormfold::stormfold, stormfold::compiled and stormfold::c. With COMPONENTS minilm it also
+# gives stormfold::minilm, and only then looks for Eigen and nlohmann/json.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/stormfold-targets.cmake")

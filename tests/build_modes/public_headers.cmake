@@ -9,14 +9,14 @@ set(released
 
 file(READ ${ROOT}/docs/installing.md manual)
 string(REGEX MATCH "\n## Public headers\n[^#]*" section "${manual}")
-string(REGEX MATCHALL "[a-z0-9_/]+\\.hpp" listed "${section}")
+string(REGEX MATCHALL "[a-z0-9_/]+\\.h[p]*" listed "${section}")
 foreach(header IN LISTS released listed)
     if(NOT EXISTS ${ROOT}/include/stormfold/${header})
         message(SEND_ERROR "stormfold/${header} is a public path, and must keep working")
     endif()
 endforeach()
 
-file(GLOB_RECURSE unlisted RELATIVE ${ROOT}/include/stormfold ${ROOT}/include/stormfold/*.hpp)
+file(GLOB_RECURSE unlisted RELATIVE ${ROOT}/include/stormfold ${ROOT}/include/stormfold/*.h*)
 list(FILTER unlisted EXCLUDE REGEX ^detail/)
 list(REMOVE_ITEM unlisted ${listed})
 if(unlisted)

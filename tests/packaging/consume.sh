@@ -3,19 +3,21 @@
 # Usage: consume.sh WAY WORK TOOLS, where WORK holds source/ and consumer/, and TOOLS is a prefix with conan and vcpkg.
 set -euo pipefail
 way=$1 work=$2 tools=$3
+c_example=$work/source/examples/c_logger
 
 # Builds what uses the library header-only, which must not build the engine.
 # Usage: use_headers [CMAKE_OPTION]...
 use_headers() {
-    cmake -S "$work/consumer" -B build -G Ninja "$@"
+    cmake -S "$work/consumer" -B build -G Ninja -DC_EXAMPLE="$c_example" "$@"
     cmake --build build
     [[ -z $(find build -name 'stormfold-compiled.cpp.o') ]]
 }
 
 use_compiled() {
-    cmake --build build --target consumer
+    cmake --build build --target consumer c-logger
     [[ -n $(find build -name 'stormfold-compiled.cpp.o') ]]
     build/consumer
+    build/c_logger/c-logger
 }
 
 # Usage: refuses MESSAGE COMMAND...
@@ -43,6 +45,17 @@ with_installed() {
     refuses "needs these packages: Eigen3" cmake build -UWANTED -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON
 }
 
+# The example in C as a project of its own, and one that has forgotten to enable C++.
+with_sanitizers() {
+    local flags='-g -fsanitize=address,undefined -fno-sanitize-recover=all'
+    install_to prefix OFF
+    cp -r "$c_example" example
+    sed -i 's/project(c_logger C CXX)/project(c_logger C)/' example/CMakeLists.txt
+    cmake -S example -B build -G Ninja -DCMAKE_PREFIX_PATH="$PWD/prefix" -DCMAKE_C_FLAGS="$flags" -DCMAKE_CXX_FLAGS="$flags"
+    cmake --build build
+    build/c-logger
+}
+
 with_fetch_content() {
     use_headers -DFETCH_FROM="file://$work/source"
     cmake --install build --prefix "$PWD/prefix"
@@ -59,8 +72,12 @@ with_pkg_config() {
     read -ra flags < <(pkg-config --cflags --libs stormfold-compiled)
     "$CXX" -std=c++20 -c "$work/consumer/main.cpp" "${flags[@]}"
     refuses "undefined reference" "$CXX" main.o "${flags[@]}"
-    "$CXX" -std=c++20 main.o "$(pkg-config --variable=source stormfold-compiled)" "${flags[@]}" -o consumer
+    "$CXX" -std=c++20 -c "$(pkg-config --variable=source stormfold-compiled)" "${flags[@]}"
+    "$CXX" main.o compiled.o "${flags[@]}" -o consumer
     ./consumer
+    "$CC" -std=c99 -pedantic -Wall -Wextra -Werror -c "$c_example/main.c" "${flags[@]}" -o c_logger.o
+    "$CXX" c_logger.o compiled.o "${flags[@]}" -o c-logger
+    ./c-logger
     read -ra flags < <(pkg-config --cflags stormfold-minilm)
     "$CXX" -std=c++20 -E "$work/consumer/uses_minilm.cpp" "${flags[@]}" >/dev/null
 }

@@ -189,3 +189,20 @@ TEST_CASE("a gate refuses bad settings") {
     CHECK_THROWS_AS(InHouse({.context_keys = {"tenant"}}), std::invalid_argument);
     CHECK_THROWS_AS(InHouse({.poll_period = std::chrono::seconds(-1)}), std::invalid_argument);
 }
+
+TEST_CASE("submit returns its decision, and a dry run's stamp marks what would have been suppressed") {
+    stormfold::Options options = patient();
+    options.dry_run = true;
+    stormfold::Gate<> gate{[](const stormfold::SummaryLine&) {}, options, {.stamp = true, .poll_period = {}}};
+    std::string written;
+    const auto write = [&](std::string_view text) { written = text; };
+
+    const stormfold::Decision first = gate.submit({.text = "refused"}, "orders", write);
+    const std::string stamp = "[StackHash=" + stormfold::to_hex(first.group);
+    CHECK(first.verdict == stormfold::Verdict::first);
+    CHECK(written == stamp + "] refused");
+    CHECK(gate.submit({.text = "refused"}, "orders", write).is_folded());
+    CHECK(written == stamp + " DryRun=suppressed] refused");
+    CHECK(gate.submit({.text = "dying", .level = stormfold::Level::fatal}, "orders", write).verdict ==
+          stormfold::Verdict::bypassed);
+}

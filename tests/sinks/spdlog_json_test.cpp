@@ -91,9 +91,11 @@ TEST_CASE("spdlog: a summary has its records' call site, which outlives the adap
 
 TEST_CASE("A stamp is a member only of what is JSON") {
     const stormfold::detail::MessageWriter writer{.json = true};
-    CHECK(writer.stamped(1, "{}") == R"({"StackHash":"0x0000000000000001"})");
-    CHECK(writer.stamped(1, "{main} failed") == "[StackHash=0x0000000000000001] {main} failed");
-    CHECK(writer.stamped(1, "") == "[StackHash=0x0000000000000001] ");
+    CHECK(writer.stamped({1}, "{}") == R"({"StackHash":"0x0000000000000001"})");
+    CHECK(writer.stamped({1}, "{main} failed") == "[StackHash=0x0000000000000001] {main} failed");
+    CHECK(writer.stamped({1, true}, R"({"a":1})") ==
+          R"({"StackHash":"0x0000000000000001","DryRun":"suppressed","a":1})");
+    CHECK(writer.stamped({1}, "") == "[StackHash=0x0000000000000001] ");
 }
 
 }  // namespace spdlog_json_test

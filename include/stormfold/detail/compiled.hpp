@@ -2,6 +2,7 @@
 
 // All that `stormfold::compiled` holds. Its one source file includes this header, with STORMFOLD_COMPILED defined.
 
+#include <stormfold/detail/c/functions.hpp>
 #include <stormfold/detail/engine/stages.hpp>
 #include <stormfold/detail/mask/machine_entries.hpp>
 #include <stormfold/detail/reports/summary_line.hpp>

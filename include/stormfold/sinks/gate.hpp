@@ -68,6 +68,7 @@ struct AdapterOptions {
     /// Write summaries with `to_json` rather than `to_string`.
     bool json = false;
     /// Start each record that passes for its group with `[StackHash=0x…] `, so one search finds it and its summaries.
+    /// In a dry run, one that would have been suppressed starts with `[StackHash=0x… DryRun=suppressed] `.
     bool stamp = false;
     /// How often a thread of the adapter's own polls. With 0 there is no thread, and the host must call `poll`.
     std::chrono::nanoseconds poll_period = std::chrono::milliseconds(100);
@@ -142,10 +143,10 @@ public:
     /// A `logger` and a `site` that are not empty become the tags `logger:NAME` and `call_site:FILE:LINE`, so the
     /// record's own tags must not use those keys.
     template <class Write>
-    void submit(const Record& record, std::string_view logger, CallSite site, Write&& write) {
-        submit_to(main_lane_, record, {logger, site.file, site.line}, [&](const Decision& decision) {
-            if (const std::optional<std::uint64_t> group = stamp_of(decision)) {
-                std::forward<Write>(write)(std::string_view(writer_.stamped(*group, record.text)));
+    Decision submit(const Record& record, std::string_view logger, CallSite site, Write&& write) {
+        return submit_to(main_lane_, record, {logger, site.file, site.line}, [&](const Decision& decision) {
+            if (const std::optional<detail::Stamp> stamp = stamp_of(decision)) {
+                std::forward<Write>(write)(std::string_view(writer_.stamped(*stamp, record.text)));
             } else {
                 std::forward<Write>(write)(record.text);
             }
@@ -154,8 +155,8 @@ public:
 
     /// For a logger that does not know its call sites.
     template <class Write>
-    void submit(const Record& record, std::string_view logger, Write&& write) {
-        submit(record, logger, CallSite{}, std::forward<Write>(write));
+    Decision submit(const Record& record, std::string_view logger, Write&& write) {
+        return submit(record, logger, CallSite{}, std::forward<Write>(write));
     }
 
     /// Writes the summaries that are due, and calls `on_summary`.
@@ -218,26 +219,28 @@ private:
 
     /// Calls `show(decision)` if the record is to be logged.
     template <class Show>
-    void submit_to(Lane& lane, const Record& record, const detail::Emitter& emitter, const Show& show) {
+    Decision submit_to(Lane& lane, const Record& record, const detail::Emitter& emitter, const Show& show) {
         if (Ticker* const ticker = running_ticker_.load(std::memory_order_acquire)) ticker->resume();
         if (record.level >= Level::fatal) [[unlikely]] {
             return submit_fatal(lane, record, emitter, show);
         }
-        check_and_show(lane, record, emitter, show);
+        return check_and_show(lane, record, emitter, show);
     }
 
     template <class Show>
-    void check_and_show(Lane& lane, const Record& record, const detail::Emitter& emitter, const Show& show) {
+    Decision check_and_show(Lane& lane, const Record& record, const detail::Emitter& emitter, const Show& show) {
         const Decision decision = check(lane, record, emitter);
-        if (!decision.should_log()) return;
-        const detail::Writes::Scope writing(writes_);
-        show(decision);
+        if (decision.should_log()) {
+            const detail::Writes::Scope writing(writes_);
+            show(decision);
+        }
+        return decision;
     }
 
     /// The process may be about to end. So every lane reports, and `on_summary` gets a moment even if `show` throws.
     template <class Show>
-    [[STORMFOLD_NOINLINE]] void submit_fatal(Lane& lane, const Record& record, const detail::Emitter& emitter,
-                                             const Show& show) {
+    [[STORMFOLD_NOINLINE]] Decision submit_fatal(Lane& lane, const Record& record, const detail::Emitter& emitter,
+                                                 const Show& show) {
         for (Lane* const other : lanes_) {
             if (other == &lane) continue;
             other->deduplicator.check({.level = Level::fatal, .bypass = true});  // A `flush` could wait for seconds.
@@ -247,12 +250,12 @@ private:
             if (Ticker* const ticker = gate->running_ticker_.load()) gate->mailbox_.await([&] { ticker->wake(); });
         };
         const std::unique_ptr<Gate, decltype(await_listener)> on_leaving(this, await_listener);
-        check_and_show(lane, record, emitter, show);
+        return check_and_show(lane, record, emitter, show);
     }
 
-    [[nodiscard]] std::optional<std::uint64_t> stamp_of(const Decision& decision) const noexcept {
+    [[nodiscard]] std::optional<detail::Stamp> stamp_of(const Decision& decision) const noexcept {
         if (!stamp_ || decision.verdict == Verdict::bypassed || decision.verdict == Verdict::untracked) return {};
-        return decision.group;
+        return detail::Stamp{decision.group, decision.is_folded()};
     }
 
     Decision check(Lane& lane, Record record, const detail::Emitter& emitter) noexcept {
@@ -337,13 +340,13 @@ struct detail::GateAccess {
     }
 
     template <class Policy, class Show>
-    static void submit(Gate<Policy>& gate, Lane<Policy>& lane, const Record& record, const Emitter& emitter,
-                       const Show& show) {
-        gate.submit_to(lane, record, emitter, show);
+    static Decision submit(Gate<Policy>& gate, Lane<Policy>& lane, const Record& record, const Emitter& emitter,
+                           const Show& show) {
+        return gate.submit_to(lane, record, emitter, show);
     }
 
     template <class Policy>
-    static std::optional<std::uint64_t> stamp(const Gate<Policy>& gate, const Decision& decision) noexcept {
+    static std::optional<Stamp> stamp(const Gate<Policy>& gate, const Decision& decision) noexcept {
         return gate.stamp_of(decision);
     }
 

@@ -6,6 +6,7 @@ option(WITH_MINILM "Also compile against stormfold::minilm" OFF)
 option(QUICK "Only preprocess the files that would compile the engine or the model again" ON)
 set(WANTED 0.2 CACHE STRING "The version to ask for. A project written for an earlier release must get the current one")
 set(FETCH_FROM "" CACHE STRING "A git URL for FetchContent. If empty, an installed package is used")
+set(C_EXAMPLE ${PROJECT_SOURCE_DIR}/../../../examples/c_logger CACHE PATH "The folder of the example in C")
 
 if(FETCH_FROM)
     if(WITH_MINILM)
@@ -52,3 +53,5 @@ export(TARGETS service FILE service-targets.cmake)
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_executable(consumer EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(consumer PRIVATE service)
+
+add_subdirectory(${C_EXAMPLE} c_logger EXCLUDE_FROM_ALL)

@@ -26,7 +26,9 @@ class Consumer(ConanFile):
         cmake.build()
         if not self.dependencies["stormfold"].options.with_minilm:
             cmake.build(target="consumer")
+            cmake.build(target="c-logger")
 
     def test(self) -> None:
         if can_run(self) and not self.dependencies["stormfold"].options.with_minilm:
             self.run(f'"{Path(self.build_folder, self.cpp.build.bindir, "consumer")}"')
+            self.run(f'"{Path(self.build_folder, "c_logger", self.cpp.build.bindir, "c-logger")}"')

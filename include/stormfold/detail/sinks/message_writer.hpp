@@ -18,6 +18,12 @@ enum class MessageForm {
 
 namespace detail {
 
+/// What `AdapterOptions::stamp` says of a record that is written.
+struct Stamp {
+    std::uint64_t group = 0;
+    bool is_folded = false;  ///< Only a dry run writes such a record.
+};
+
 /// Writes the messages that are ours in the form of the host's own.
 struct MessageWriter {
     MessageForm form = MessageForm::whole;
@@ -32,16 +38,18 @@ struct MessageWriter {
         return form == MessageForm::json_string ? quoted.substr(1, quoted.size() - 2) : R"("message":)" + quoted;
     }
 
-    /// A record's text with its group's fingerprint: as a first member if the text is JSON, and else as a prefix.
-    [[nodiscard]] std::string stamped(std::uint64_t group, std::string_view text) const {
+    /// A record's text with its stamp: as first members if the text is JSON, and else as a prefix.
+    [[nodiscard]] std::string stamped(Stamp stamp, std::string_view text) const {
         const bool has_brace = form == MessageForm::whole && json && text.starts_with('{');
         const std::string_view members = text.substr(has_brace ? 1 : 0);
         const std::string_view first = take(drop(members, skip<is_json_space>(members, 0)), 1);
         if (form != MessageForm::json_members && !(has_brace && (first == "\"" || first == "}")))
-            return ("[StackHash=" + to_hex(group) + "] ").append(text);
+            return ("[StackHash=" + to_hex(stamp.group) + (stamp.is_folded ? " DryRun=suppressed] " : "] "))
+                .append(text);
         std::string out = has_brace ? "{" : "";
-        out.append(R"("StackHash":")").append(to_hex(group)).append(first == "\"" ? "\"," : "\"");
-        return out.append(members);
+        out.append(R"("StackHash":")").append(to_hex(stamp.group));
+        if (stamp.is_folded) out += R"(","DryRun":"suppressed)";
+        return out.append(first == "\"" ? "\"," : "\"").append(members);
     }
 };
 

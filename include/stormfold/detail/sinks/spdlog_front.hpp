@@ -159,11 +159,12 @@ private:
         const Emitter emitter{logger_of(message), source.filename != nullptr ? source.filename : std::string_view(),
                               source.line};
         Ruling ruling;
-        GateAccess::submit(*gate_, *lane_, record, emitter, [&](const Decision& decision) {
+        const auto show = [&](const Decision& decision) {
             ruling = {.shown = true, .stamp = GateAccess::stamp(*gate_, decision)};
             write_shown(message, ruling, turn, errors);
-        });
-        if (!ruling.shown && !has_suppressed()) has_suppressed_.store(true, std::memory_order_relaxed);
+        };
+        const bool is_folded = GateAccess::submit(*gate_, *lane_, record, emitter, show).is_folded();
+        if (is_folded && !has_suppressed()) has_suppressed_.store(true, std::memory_order_relaxed);
         return ruling;
     }
 

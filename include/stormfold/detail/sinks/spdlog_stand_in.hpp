@@ -3,6 +3,7 @@
 // A logger keeps its number of sinks when it is folded, so that `logger.sinks()[1]->set_level(…)` goes on working.
 // Each is replaced by a stand-in. The logger calls them in turn, and the first that it calls decides for all.
 
+#include <stormfold/detail/sinks/message_writer.hpp>
 #include <stormfold/detail/sinks/spdlog_outputs.hpp>
 
 #include <spdlog/details/log_msg.h>
@@ -24,7 +25,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// What the gate made of a record.
 struct Ruling {
     bool shown = false;
-    std::optional<std::uint64_t> stamp{};
+    std::optional<Stamp> stamp{};
 };
 
 /// What a stand-in needs of a `SpdlogFront`, whatever its policy.
