@@ -181,7 +181,7 @@ TEST_CASE("C's own thread writes a storm's last summary") {
     options.poll_period_ms = 10;
     const CHost host(options);
     const auto passed = static_cast<std::uint64_t>(host.passed_of(500));
-    CHECK(eventually([&] { return host.counted == 500 - passed; }));
+    CHECK(support::eventually([&] { return host.counted == 500 - passed; }));
 }
 
 TEST_CASE("C gets the metrics as snprintf would give them") {
