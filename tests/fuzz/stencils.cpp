@@ -10,7 +10,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace stormfold;
     static const auto rule_sets = test::rule_sets();
-    static const auto kernels = test::kernels_to_test(detail::stencil::kernels);
+    static const auto kernels = test::kernels_to_test(detail::mask::kernels);
     if (size == 0 || size > 600) return 0;
     test::Trial trial{rule_sets[data[0] % rule_sets.size()], *kernels[data[0] / rule_sets.size() % kernels.size()]};
     test::Mutator mutator{data[0]};

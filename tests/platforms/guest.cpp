@@ -19,9 +19,6 @@
 
 #ifdef AS_MSVC
 static_assert(stormfold::detail::mask::kernels.size() == 1, "MSVC gets the scalar masker alone");
-static_assert(stormfold::detail::stencil::kernels.size() == 1 &&
-                  stormfold::detail::stencil::kernels[0].compare == stormfold::detail::stencil::compare_portable,
-              "MSVC gets the portable comparison alone");
 #endif
 
 template class stormfold::Deduplicator<>;

@@ -15,7 +15,7 @@ namespace {
 
 namespace stencil = detail::stencil;
 
-const stencil::Kernel& kernel() { return *kernels_to_test(stencil::kernels).front(); }
+const detail::mask::Kernel& kernel() { return *kernels_to_test(detail::mask::kernels).front(); }
 
 /// A trial that has seen these repeats of one record.
 Trial taught(const std::vector<std::string_view>& repeats, const MaskRules& rules = {}) {
@@ -37,14 +37,10 @@ std::vector<std::string> seeds() {
     for (std::size_t index = 0, count = texts.size(); index < count; ++index) {
         texts.push_back("2026-03-01 17:23:32.158 [pool-2-thread-17] WARN 550e8400-e29b-41d4-a716-446655440000 " +
                         texts[index] + " after 12 ms");
-        // Deep in a tail whose proof a later cut may keep.
-        texts.push_back("took 12 ms for 1234 of them, and then " + std::string(48, '_') + ' ' + texts[index]);
+        // After a stretch that is compared in blocks.
+        texts.push_back("took 12 ms for 1234 of them, and then " + std::string(280, '_') + ' ' + texts[index]);
     }
     return texts;
-}
-
-TEST_CASE("there is a comparison for each masking kernel") {
-    CHECK(kernel_names(stencil::kernels) == kernel_names(detail::mask::kernels));
 }
 
 TEST_CASE("a record that fits a stencil has the fingerprint that the scalar machine gives it") {

@@ -79,24 +79,24 @@ private:
 /// A cache of stencils beside the scalar machine.
 class Trial {
 public:
-    Trial(const MaskRules& rules, const detail::stencil::Kernel& kernel)
+    Trial(const MaskRules& rules, const detail::mask::Kernel& kernel)
         : scalar_(detail::mask::on_kernel(Masker{rules}, detail::mask::kernels.back())),
-          cache_(std::make_unique<detail::stencil::Cache>(detail::mask::machine_of(scalar_).rules(), kernel)) {}
+          cache_(std::make_unique<detail::stencil::Cache>(detail::mask::machine_of(scalar_).rules(), kernel.name)) {}
 
     /// Treats the text as a record that has repeated.
     void teach(std::string_view text) {
         const detail::stencil::Stencil* const known = find(text);
         taught_ = known != nullptr ? known->fingerprint : scalar_.fingerprint(text, Murmur3{});
-        if (known == nullptr) cache_->add({.text = text, .fingerprint = taught_, .family_key = taught_});
+        if (known == nullptr) cache_->add({.text = text, .fingerprint = taught_, .family_key = taught_, .group_key = 1});
     }
 
-    /// It is tried on every stencil of the record that was taught last, whatever size the hints know.
+    /// It is tried on every stencil of the record that was taught last, whatever keys the index knows.
     /// The text is copied to a block of its own size, so that a sanitizer sees any read outside it.
     const detail::stencil::Stencil* find(std::string_view text) {
         const std::vector<char> exact(text.begin(), text.end());
         const std::string_view record{exact.data(), exact.size()};
         const detail::stencil::Stencil* const hinted = cache_->find(record, 0).stencil;
-        return hinted != nullptr ? hinted : cache_->find_by_family(record, 0, taught_).stencil;
+        return hinted != nullptr ? hinted : cache_->find(record, 0, taught_).stencil;
     }
 
     /// False if the text fits a stencil whose fingerprint is not its own.

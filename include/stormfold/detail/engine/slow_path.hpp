@@ -3,15 +3,14 @@
 #include <stormfold/decision.hpp>
 #include <stormfold/detail/engine/matcher.hpp>
 #include <stormfold/detail/engine/redaction.hpp>
+#include <stormfold/detail/engine/stencil_path.hpp>
 #include <stormfold/detail/group/line_headline.hpp>
 #include <stormfold/detail/group/parts.hpp>
 #include <stormfold/detail/group/trace.hpp>
-#include <stormfold/detail/stencil/layout.hpp>
 #include <stormfold/detail/window/table.hpp>
 #include <stormfold/hash/tag_context.hpp>
 #include <stormfold/inspection.hpp>
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -25,17 +24,6 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// A record with its stage 1 hashes.
-struct Hashed {
-    const Record& record;
-    std::optional<std::uint64_t> fingerprint;
-    std::uint64_t context;  ///< Its level and its tags.
-    Ticks now;
-    Ticks clock;  ///< Differs from `now` if the host gave the time.
-
-    [[nodiscard]] Key key() const noexcept { return record_key(*fingerprint, context); }
-};
-
 inline std::string headline_of(std::string_view text, const TraceReader& reader, const Parts& parts) {
     std::string headline;
     return reader.read(text, parts, &headline) ? headline : line_headline(text, parts);
@@ -47,58 +35,27 @@ inline std::string headline_of(std::string_view text, const TraceReader& reader,
 /// template, and then a similar trace.
 class SlowPath {
 public:
-    struct Hit : WindowTable::Hit {
-        bool is_variant = false;
-        Link link = Link::none;
-    };
-
     SlowPath(const Options& options, const Secrets& secrets, Parts& parts, WindowTable& table,
-             const Templates& templates, Workspaces& workspaces)
+             const Templates& templates, Workspaces& workspaces, StencilPath& stencils)
         : parts_(parts),
           rules_(parts.masker() != nullptr ? &mask::machine_of(*parts.masker()).rules() : nullptr),
-          uses_stencils_(rules_ != nullptr && mask::machine_of(*parts.masker()).uses_stencils),
           reports_values_(options.report_values),
           secrets_(secrets),
           table_(table),
           templates_(templates),
           workspaces_(workspaces),
+          stencils_(stencils),
           reader_(options.application_prefixes, options.library_prefixes) {
         if (AnyEmbedder* const embedder = parts.embedder())
             matcher_.emplace(options, *embedder, parts.embeds_on_worker(), table);
         rows_.create(room_in_chunks);
     }
 
-    /// The hit. It sets the record's fingerprint if the stencil gives that.
-    [[STORMFOLD_ALWAYS_INLINE]] Hit count_by_stencil(Hashed& hashed, const stencil::Fit& fit,
-                                                     Workspace& workspace) noexcept {
-        if (fit.stencil == nullptr) return {};
-        const Text text = hashed.record.text;
-        const bool has_names = fit.stencil->has_names;
-        if (!hashed.fingerprint) hashed.fingerprint = has_names ? parts_.fingerprint(text) : fit.stencil->fingerprint;
-        stencil::Layout& layout = stencil::Layout::of(fit);
-        if (layout.pattern() == nullptr || (has_names && !has_plain_names(fit, text))) return {};
-        const std::uint64_t period = layout.pattern()->period.load(std::memory_order_acquire);
-        const auto refuse = [](fields::Field& /*field*/, std::uint32_t /*identity*/) { return false; };
-        fields::RowBuffer::Draft row = workspace.rows.start();
-        if (!layout.admits(fit, text, row, refuse)) [[unlikely]] {
-            row = note_values(layout, fit, text, workspace.rows.start());
-            if (row.end == nullptr) return {};
-        }
-        Hit hit{table_.hit(hashed.key(), hashed.now, layout.pattern())};
-        if (!hit.counted && has_names && !table_.contains(hashed.key())) [[unlikely]] {
-            hit = {table_.hit(layout.alias(), hashed.now, layout.pattern()), true,
-                   layout.is_trace() ? Link::signature : Link::slot};
-            if (hit.counted) misses_.add();
-        }
-        if (hit.counted && reports_values_) workspace.rows.finish(row, layout.index(), period, hashed.now);
-        return hit;
-    }
-
     /// Fills in the verdict, and calls `deliver()` if `reports` must be emptied meanwhile. It throws only if memory
     /// runs out or the normalizer throws, and then before the record is counted.
     template <class Deliver>
     void settle(Hashed& hashed, Reports& reports, Decision& decision, const Deliver& deliver) {
-        if (const Hit hit = count_by_fingerprint(hashed); hit.counted) {
+        if (const WindowTable::Hit hit = count_by_fingerprint(hashed); hit.counted) {
             decision.verdict = Verdict::repeat;
             decision.group = hit.group;
             return;
@@ -148,7 +105,7 @@ public:
     }
 
     void describe(Stats& stats) const noexcept {
-        stats.misses = misses_.total();
+        stats.misses = misses_.total() + stencils_.variants();
         if (matcher_) matcher_->describe(stats);
     }
 
@@ -175,34 +132,14 @@ private:
         Link link = Link::none;
     };
 
-    /// A name may also be a secret's key, and the layout would then put the secret in a row.
-    [[nodiscard, STORMFOLD_NOINLINE]] bool has_plain_names(const stencil::Fit& fit, Text text) const noexcept {
-        return fit.all_names(text, [&](Text name) {
-            const Text from_name = drop(text, static_cast<std::size_t>(name.data() - text.data()));
-            return fields::is_plain_name(name) &&
-                   !(reports_values_ && secrets_.finds(take(from_name, name.size() + 48)));
-        });
-    }
-
-    /// Until a field of ids is watched no more, each record has a new value. That needs the lock, but no alignment.
-    /// Gives the record's row, or a null one if it is still not routine.
-    [[STORMFOLD_NOINLINE]] fields::RowBuffer::Draft note_values(stencil::Layout& layout, const stencil::Fit& fit,
-                                                                Text text, fields::RowBuffer::Draft row) noexcept {
-        const auto teach = [&](const fields::Template& statement) {
-            return layout.admits(fit, text, row, [&](fields::Field& field, std::uint32_t identity) {
-                return field.note(identity, statement.records.load(std::memory_order_relaxed), statement.learned.quiet);
-            });
-        };
-        return table_.try_teach(*layout.pattern(), layout.version(), teach) ? row : fields::RowBuffer::Draft{};
-    }
-
-    /// The hints may only lack the record's size. A custom normalizer's repeats have no fields to be looked at.
-    [[STORMFOLD_NOINLINE]] Hit count_by_fingerprint(Hashed& hashed) noexcept {
-        if (rules_ == nullptr) return {table_.hit(hashed.key(), hashed.now)};
+    /// A stencil may only lack the record's own key. A custom normalizer's repeats have no fields to be looked at.
+    [[STORMFOLD_NOINLINE]] WindowTable::Hit count_by_fingerprint(Hashed& hashed) noexcept {
+        if (rules_ == nullptr) return table_.hit(hashed.key(), hashed.now);
+        if (hashed.has_fitted || !table_.contains(hashed.key())) return {};
         const Workspaces::Claim workspace{workspaces_};
-        if (!workspace || !table_.contains(hashed.key())) return {};
-        return count_by_stencil(
-            hashed, workspace->stencils.find_by_family(hashed.record.text, hashed.context, hashed.key()), *workspace);
+        if (!workspace) return {};
+        return stencils_.count(hashed, workspace->stencils.find(hashed.record.text, hashed.context, hashed.key()),
+                               *workspace);
     }
 
     void start(Search& search) {
@@ -305,9 +242,9 @@ private:
     [[STORMFOLD_NOINLINE]] bool place(Search& search, Reports& reports, Decision& decision) {
         Arrival& arrival = search.arrival;
         if (search.link != Link::none) arrival.difference = difference_of(search);
-        std::array<mask::Token, 1> name{};
-        arrival.has_names =
-            rules_ != nullptr && search.candidate.routine_version != 0 && find_names(search.candidate.row, name) != 0;
+        const bool may_have_stencil = rules_ != nullptr && search.candidate.routine_version != 0;
+        const auto names = may_have_stencil ? stencils_.find_names(search.candidate.row) : StencilPath::Names{};
+        arrival.has_names = names.count != 0;
         std::optional<Outcome> outcome;
         // The lock would only give a routine variant a name, so it is not waited for.
         if (!table_.place(arrival, {}, reports, outcome) &&
@@ -322,12 +259,12 @@ private:
         decision.link = outcome->joined ? search.link : Link::none;
         if (decision.link != Link::similarity) decision.similarity = 0;
         if (decision.verdict == Verdict::novel) decision.novelty = *search.candidate.news;
-        if (outcome->unnamed ? search.candidate.routine_version != 0 : search.link == Link::none && search.pattern) {
+        if (outcome->unnamed ? arrival.has_names : search.link == Link::none && search.pattern) {
             completes([&] {
                 // A record that has taught only values has become routine by that.
                 if (search.candidate.routine_version == 0 && search.pattern->version == search.version) read(search);
                 if (const Workspaces::Claim workspace{workspaces_}; workspace && search.candidate.routine_version != 0)
-                    add_stencil(search, outcome->unnamed, *workspace);
+                    add_stencil(search, outcome->unnamed ? names : StencilPath::Names{}, *workspace);
             });
         }
         return true;
@@ -346,59 +283,26 @@ private:
         if (reports_values_)
             add_row(workspace->rows, search.candidate.row, search.candidate.secrets, *search.pattern, search.period,
                     search.hashed.now);
-        if (!is_alias(key)) completes([&] { add_stencil(search, false, *workspace); });
+        if (!is_alias(key)) completes([&] { add_stencil(search, {}, *workspace); });
         return true;
     }
 
-    /// For a routine record. A group with more variants than it can name gets a stencil `with_names` open.
-    [[STORMFOLD_NOINLINE]] void add_stencil(Search& search, bool with_names, Workspace& workspace) const {
-        const Hashed& hashed = search.hashed;
-        fields::Row& row = search.candidate.row;
-        // A stencil must not remember a fingerprint that only the host vouches for.
-        if (!uses_stencils_ || row.against != search.pattern->owner->serial ||
-            (hashed.record.fingerprint && *hashed.fingerprint != parts_.fingerprint(hashed.record.text)))
-            return;
-        stencil::Example example{hashed.record.text, *hashed.fingerprint, hashed.context, hashed.key()};
-        example.note_size = stencil::Layout::bytes_for(row);
-        std::array<mask::Token, 8> names{};
-        if (with_names) {
-            example.names = std::span(names).first(find_names(row, names));
-            if (example.names.empty()) return;
-            example.family_key = search.pattern->alias;
-            for (const Frame& frame : search.trace ? search.trace->signature.frames : std::span<const Frame>{})
-                example.family_key = hash(example.family_key, frame.function);
-        }
-        const stencil::Fit fit = workspace.stencils.add(example);
-        if (fit.stencil != nullptr &&
-            !stencil::Layout::write(fit, row, *search.pattern, search.candidate.routine_version,
-                                    search.candidate.secrets, reports_values_))
-            workspace.stencils.remove(fit);
-    }
-
-    /// The plain words that are all of a field that is watched no more. A key is none: it may be a secret's, or a
-    /// rule's.
-    std::size_t find_names(const fields::Row& row, std::span<mask::Token> out) const noexcept {
-        std::size_t count = 0;
-        for (const fields::Cell& cell : row.cells) {
-            if (count == out.size() || rules_->has_kept_words() || rules_->has_kept_fields()) break;
-            if (!cell.is_words() || !cell.is_data || cell.field == nullptr || cell.field->is_watched() ||
-                !fields::is_plain_name(row.record()[cell]))
-                continue;
-            if (!starts_any(drop(row.record().text, cell.end), "=|:| =|\":|\\\":"))
-                out[count++] = {cell.begin, cell.end};
-        }
-        return count;
+    void add_stencil(const Search& search, const StencilPath::Names& names, Workspace& workspace) const {
+        std::uint64_t path = 0;
+        for (const Frame& frame : search.trace ? search.trace->signature.frames : std::span<const Frame>{})
+            path = hash(path, frame.function);
+        stencils_.add(search.hashed, search.candidate, *search.pattern, names, path, workspace);
     }
 
     StripedCounter misses_;
     const Parts& parts_;
     const mask::Rules* rules_;  // Null for a custom normalizer.
-    bool uses_stencils_;
     bool reports_values_;
     const Secrets& secrets_;
     WindowTable& table_;
     const Templates& templates_;
     Workspaces& workspaces_;
+    StencilPath& stencils_;
     StripeLocal<fields::Row> rows_;
     TraceReader reader_;
     std::optional<Matcher> matcher_;  // None with `NoEmbedder`.

@@ -21,7 +21,7 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// Both stages put together. `check` is the hit; whatever else a record needs is in `SlowPath`.
+/// Both stages put together. A record that `StencilPath` does not count goes to `SlowPath`.
 class Stages final : public Engine {
 public:
     Stages(Options options, Handler handler, Parts& parts)
@@ -55,9 +55,9 @@ public:
                 std::uint64_t{*record.fingerprint});  // A copy of the whole would stall on its stores.
         if (const Workspaces::Claim workspace{state->workspaces}; workspace) [[likely]] {
             const stencil::Fit fit = workspace->stencils.find(record.text, context);
-            if (const SlowPath::Hit hit = state->slow_path.count_by_stencil(hashed, fit, *workspace); hit.counted)
+            if (const StencilPath::Hit hit = state->stencil_path.count(hashed, fit, *workspace); hit.counted)
                 [[likely]] {
-                return {hit.is_variant ? Verdict::variant : Verdict::repeat, *hashed.fingerprint, hit.group, hit.link,
+                return {hit.link != Link::none ? Verdict::variant : Verdict::repeat, *hashed.fingerprint, hit.group, hit.link,
                         options_.dry_run};
             }
         }
@@ -123,17 +123,19 @@ private:
         State(const Options& options, const Secrets& secrets, Parts& parts)
             : templates(options, options.report_values && parts.masker() != nullptr, secrets, workspaces),
               table(options, templates),
-              slow_path(options, secrets, parts, table, templates, workspaces) {
+              stencil_path(options, secrets, parts, table),
+              slow_path(options, secrets, parts, table, templates, workspaces, stencil_path) {
             // A custom normalizer's rules are unknown to us, so it has no stencils and no rows.
             if (parts.masker() == nullptr) return;
             const mask::Machine& machine = mask::machine_of(*parts.masker());
             workspaces.create(Templates::group_count(options), Templates::tally_count(options), machine.rules(),
-                              cpu::choose_kernel(stencil::kernels, machine.kernel->name));
+                              machine.kernel->name);
         }
 
         Workspaces workspaces;
         Templates templates;
         WindowTable table;
+        StencilPath stencil_path;
         SlowPath slow_path;
         Reentry reentry;
         StripedCounter passed;

@@ -76,7 +76,8 @@ private:
         const std::size_t next = (std::max)(at_ + std::max<std::size_t>(escape.size, 1), skip_colour(text_, at_));
         if (static_cast<unsigned char>(byte) <= ' ' && byte != value_mark) return end_unit(next);
         const mask::Token token = mask::token_at(text_, at_);
-        const mask::Ruling ruling = rule_on(token);
+        const mask::Ruling ruling =
+            rules_ != nullptr ? mask::rule_on_any(text_, token, *rules_) : mask::Ruling{mask::Fate::kept, token.end};
         if (ruling.fate == mask::Fate::field) return add_chunk(at_, ruling.end, Kind::exempt).end;
         if (ruling.fate == mask::Fate::thread) return add_pieces(ruling.end, Kind::thread);
         if (token.size() > 0) return read_token(token, ruling);
@@ -96,15 +97,6 @@ private:
         if (!mask::is_glue(byte) && chunk.kind != Kind::value) chunk.kind = (std::max)(chunk.kind, Kind::punctuation);
         if (!mask::is_glue(byte) && byte != '\\') fold(static_cast<unsigned char>(byte));
         return next;
-    }
-
-    [[nodiscard]] mask::Ruling rule_on(mask::Token token) const noexcept {
-        if (rules_ == nullptr) return {mask::Fate::kept, token.end};
-        // Most tokens are small letters that no rule asks about, and the rules would take longer to say so.
-        const bool is_prose = text_.skip(at_, is_lower) == token.end && text_.skip(at_, is_hex) != token.end &&
-                              text_[at_ - 1] == ' ' && is_letter(text_[at_ - 2]);
-        if (!rules_->has_fields() && (is_prose || token.size() == 0)) return {mask::Fate::kept, token.end};
-        return mask::rule_on_any(text_, token, *rules_);
     }
 
     std::size_t read_token(mask::Token token, mask::Ruling ruling) {

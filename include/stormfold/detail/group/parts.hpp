@@ -62,6 +62,8 @@ public:
     /// Nothing, unless the clock has a `to_wall` of its own.
     [[nodiscard]] virtual std::optional<std::chrono::system_clock::time_point> to_wall(Time time) const noexcept = 0;
     [[nodiscard]] virtual std::uint64_t fingerprint(std::string_view text) const noexcept = 0;
+    /// The same for normalized text of at most `mask::Output::piece_size` bytes.
+    [[nodiscard]] virtual std::uint64_t hash(std::string_view normalized) const noexcept = 0;
     virtual void normalize(std::string_view text, std::string& out) const = 0;
     virtual void display(std::string_view text, std::string& out) const = 0;
     /// The normalizer if it is the built-in one, whose rules the engine can reason about, or else null.
@@ -94,6 +96,7 @@ public:
     [[nodiscard, STORMFOLD_NOINLINE]] std::uint64_t fingerprint(std::string_view text) const noexcept override {
         return components_.normalizer.fingerprint(text, components_.hasher);
     }
+    [[nodiscard]] std::uint64_t hash(std::string_view normalized) const noexcept override { return components_.hasher(normalized); }
     [[STORMFOLD_NOINLINE]] void normalize(std::string_view text, std::string& out) const override {
         components_.normalizer.normalize(text, out);
     }

@@ -7,7 +7,7 @@
 // blocks go through the algebra together, one in each lane of a vector. What does not fit in a block, and the rare
 // bytes of colour codes, micro signs and escapes with digits, get one step of the scalar machine.
 //
-// `Block` is the thin layer over an instruction set. It is also the `Vector` of stencil/compare.hpp.
+// `Block` is the thin layer over an instruction set. That of AVX2 and of NEON is also the `Vector` of stencil/compare.hpp.
 //
 // - `Block(bytes, size)` loads up to 64 bytes, reads no more than `size`, and fills up with zeros.
 // - `equal`, `between`, `between_any_case` and `in` give a Word with the bytes that pass a test.
@@ -54,6 +54,8 @@ inline constexpr NibbleSet rare_set{"\r\x1b\xc2\xce\\#"};
 /// The entries for a byte's two nibbles, ANDed, give 1 for a digit, 2 for `a` to `f`, 4 for `A` to `F`, and else 0.
 inline constexpr NibbleTable class_by_low_nibble{1, 7, 7, 7, 7, 7, 7, 1, 1, 1};
 inline constexpr NibbleTable class_by_high_nibble{0, 0, 0, 1, 4, 0, 2};
+/// By how far a byte lies above `f`. They are arbitrary, so that sums of different letters seldom agree.
+inline constexpr NibbleTable letter_weights{0, 211, 3, 97, 158, 29, 241, 71, 127, 13, 181, 47, 229, 107, 59, 193};
 
 /// Writes the bytes of `keep`, with `value_mark` for those of `marks`. A block has few runs of them, so each is copied
 /// with all that follows it, for the next to overwrite. It reads and writes anything within two blocks' length.

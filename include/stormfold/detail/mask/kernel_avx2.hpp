@@ -19,7 +19,6 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 class Avx2Block {
 public:
     using Bits = Lanes<FourWords>;
-    using Narrower = void;
     static constexpr std::size_t width = 32;
     static constexpr std::size_t bits = 1;
 
@@ -75,6 +74,14 @@ public:
         STORMFOLD_UNROLL(4)
         for (std::size_t at = 0; at < 4 * width; at += width) differences |= load(record + at) ^ load(example + at);
         return _mm256_testz_si256(differences, differences) != 0;
+    }
+    [[STORMFOLD_DETAIL_AVX2]] static Word weigh_letters(const char* bytes, std::size_t size) noexcept {
+        __m256i sums = _mm256_setzero_si256();
+        for (std::size_t at = 0; at < size; at += width) {
+            const __m256i weights = look_up_constant(letter_weights, _mm256_subs_epu8(load(bytes + at), splat('f')));
+            sums += _mm256_sad_epu8(weights, _mm256_setzero_si256());
+        }
+        return static_cast<Word>(sums[0] + sums[1] + sums[2] + sums[3]);
     }
     [[STORMFOLD_DETAIL_AVX2]] static Word unfit(const char* record, const char* example, const void* classes) noexcept {
         const __m256i bytes = load(record);

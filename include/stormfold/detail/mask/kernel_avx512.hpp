@@ -1,7 +1,6 @@
 #pragma once
 
 #include <stormfold/detail/mask/blocks.hpp>
-#include <stormfold/detail/mask/kernel_avx2.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 
 #include <immintrin.h>
@@ -18,9 +17,6 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 class Avx512Block {
 public:
     using Bits = Lanes<EightWords>;
-    using Narrower = Avx2Block;
-    static constexpr std::size_t width = 64;
-    static constexpr std::size_t bits = 1;
 
     template <class Job, class Result, class... Args>
     [[STORMFOLD_DETAIL_AVX512, gnu::flatten]] static Result call(Args... args) {
@@ -59,22 +55,6 @@ public:
     [[STORMFOLD_DETAIL_AVX512]] static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
         const __m512i marked = _mm512_mask_mov_epi8(_mm512_loadu_si512(bytes), marks, splat(value_mark));
         _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(keep, marked));
-    }
-
-    [[STORMFOLD_DETAIL_AVX512]] static bool equal_blocks(const char* record, const char* example) noexcept {
-        __m512i differences = _mm512_setzero_si512();
-        STORMFOLD_UNROLL(4)
-        for (std::size_t at = 0; at < 4 * width; at += width)
-            differences |= _mm512_loadu_si512(record + at) ^ _mm512_loadu_si512(example + at);
-        return _mm512_test_epi64_mask(differences, differences) == 0;
-    }
-    [[STORMFOLD_DETAIL_AVX512]] static Word unfit(const char* record, const char* example,
-                                                  const void* classes) noexcept {
-        const __m512i bytes = _mm512_loadu_si512(record);
-        const __m512i high = _mm512_srli_epi16(bytes, 4) & _mm512_set1_epi8(15);
-        const __m512i found = look_up(class_by_low_nibble, bytes) & look_up(class_by_high_nibble, high);
-        const Word unequal = _mm512_cmpneq_epi8_mask(bytes, _mm512_loadu_si512(example));
-        return _mm512_mask_testn_epi8_mask(unequal, found, _mm512_loadu_si512(classes));
     }
 
 private:

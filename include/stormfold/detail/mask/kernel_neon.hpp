@@ -16,7 +16,6 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 class NeonBlock {
 public:
     using Bits = Lanes<FourWords>;
-    using Narrower = void;
     static constexpr std::size_t width = 16;
     static constexpr std::size_t bits = 4;
 
@@ -70,9 +69,17 @@ public:
 
     static bool equal_blocks(const char* record, const char* example) noexcept {
         uint8x16_t same = splat(0xff);
-        STORMFOLD_UNROLL(4)
-        for (std::size_t at = 0; at < 4 * width; at += width) same &= vceqq_u8(load(record + at), load(example + at));
+        STORMFOLD_UNROLL(8)
+        for (std::size_t at = 0; at < 8 * width; at += width) same &= vceqq_u8(load(record + at), load(example + at));
         return narrow(same) == ~Word{0};
+    }
+    static Word weigh_letters(const char* bytes, std::size_t size) noexcept {
+        uint32x4_t sums = vdupq_n_u32(0);
+        for (std::size_t at = 0; at < size; at += width) {
+            const uint8x16_t weights = look_up(letter_weights, vqsubq_u8(load(bytes + at), splat('f')) & splat(15));
+            sums = vpadalq_u16(sums, vpaddlq_u8(weights));
+        }
+        return vaddvq_u32(sums);
     }
     static Word unfit(const char* record, const char* example, const void* classes) noexcept {
         const uint8x16_t bytes = load(record);

@@ -16,19 +16,6 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
-/// A job's kernels in this build, fastest first: `Job::run` on each instruction set, and then `Scalar`.
-template <class Job, auto Scalar>
-inline constexpr std::array kernels_of{
-
-#if defined(__x86_64__) && defined(__GNUC__)
-    Job{"avx512", cpu::has_avx512_vbmi2, Avx512Block::call<Job>},
-    Job{"avx2", cpu::has_avx2, Avx2Block::call<Job>},
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
-    Job{"neon", cpu::always, NeonBlock::call<Job>},
-#endif
-    Job{"scalar", cpu::always, Scalar},
-};
-
 template <class Block>
 class Batch;
 
@@ -44,7 +31,16 @@ struct Kernel {
     }
 };
 
-inline constexpr auto kernels = kernels_of<Kernel, normalize_scalar>;
+/// Those of this build, fastest first.
+inline constexpr std::array kernels{
+#if defined(__x86_64__) && defined(__GNUC__)
+    Kernel{"avx512", cpu::has_avx512_vbmi2, Avx512Block::call<Kernel>},
+    Kernel{"avx2", cpu::has_avx2, Avx2Block::call<Kernel>},
+#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+    Kernel{"neon", cpu::always, NeonBlock::call<Kernel>},
+#endif
+    Kernel{"scalar", cpu::always, normalize_scalar},
+};
 
 inline const Kernel& active_kernel() noexcept {
     static const Kernel& kernel = cpu::choose_kernel(kernels, cpu::requested_kernel());

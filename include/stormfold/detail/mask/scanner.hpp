@@ -99,9 +99,17 @@ inline Token token_at(Text text, std::size_t begin) noexcept {
     return {is_digit(text[token.begin]) || is_id ? Fate::value : Fate::identifier, token.end};
 }
 
-/// The same where `token` may be empty. The ruling then keeps the byte, colour code or escape that starts there, unless
+/// Whether a token is a word that stays as it is whatever stands around it, as most do. No closer look is taken at one.
+inline bool is_plain_word(Text text, Token token, const Rules& rules) noexcept {
+    return text.skip(token.begin, is_letter) == token.end && text.skip(token.begin, is_hex) != token.end &&
+           text[token.begin - 1] != '\\' && !rules.has_fields() &&
+           !plays(text, token, role::unit | role::calendar | role::thread);
+}
+
+/// `rule_on`, where `token` may be empty. The ruling then keeps the byte, colour code or escape that starts there, unless
 /// that starts a masked field's value.
 inline Ruling rule_on_any(Text text, Token token, const Rules& rules) noexcept {
+    if (is_plain_word(text, token, rules)) return {Fate::identifier, token.end};
     if (token.size() > 0 || may_start_field(text, token.begin, rules)) return rule_on(text, token, rules);
     return {Fate::kept, (std::max)({token.begin + 1, skip_colour(text, token.begin),
                                     token.begin + escape_at(text, token.begin).size})};

@@ -24,9 +24,9 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 /// the long way, which then writes it anew.
 class Layout {
 public:
-    /// Room for the cells of a row, and for some steady tokens.
-    static std::size_t bytes_for(const fields::Row& row) noexcept {
-        return sizeof(Layout) + (row.cells.size() + 8) * sizeof(Entry);
+    /// Room for the cells of a row, for some steady tokens, and for that much `masked` text.
+    static std::size_t bytes_for(const fields::Row& row, std::size_t masked) noexcept {
+        return sizeof(Layout) + (row.cells.size() + 8) * sizeof(Entry) + masked;
     }
 
     static Layout& of(const Fit& fit) noexcept {
@@ -37,8 +37,8 @@ public:
     /// False if there is too little room, or if a steady token has no fixed place in the stencil.
     [[STORMFOLD_NOINLINE]] static bool write(const Fit& fit, fields::Row& row, fields::Pattern& pattern,
                                              std::uint64_t version, std::span<const fields::Span> secrets,
-                                             bool has_rows) {
-        const std::span<std::byte> note = fit.stencil->note();
+                                             bool has_rows, Text masked) {
+        const std::span<std::byte> note = std::as_writable_bytes(fit.stencil->note());
         Layout& layout = *new (note.data()) Layout(pattern);
         const auto add = [&](fields::Span span, Entry entry) {
             const std::optional<Anchor> begin = fit.anchor(span.begin);
@@ -49,7 +49,8 @@ public:
             if (sizeof(Layout) + (layout.size_ + 1) * sizeof(Entry) > note.size() || layout.size_ == 1024) return false;
             entry.begin = *begin;
             entry.end = *end;
-            entry.may_change_unit = !fit.has_only_digits_open(*begin, *end);
+            entry.may_change_unit = std::ranges::any_of(fit.stencil->runs().subspan(begin->run, end->run - begin->run),
+                                                        [](const Run& run) { return run.then >= Form::ruled; });
             ++layout.size_;
             new (&layout.entries().back()) Entry(entry);
             return true;
@@ -86,6 +87,8 @@ public:
             (pattern.first == statement.first ||
              statement.steady.all_of(statement.first->tokens, row.record(), row.alignment, add_steady));
         layout.version_ = is_whole ? version : 0;
+        if (sizeof(Layout) + layout.size_ * sizeof(Entry) + masked.size() <= note.size())
+            layout.masked_size_ = static_cast<std::uint16_t>(masked.copy(layout.after_entries(), masked.size()));
         return is_whole;
     }
 
@@ -95,6 +98,8 @@ public:
     [[nodiscard]] std::uint32_t index() const noexcept { return index_; }
     [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
     [[nodiscard]] bool is_trace() const noexcept { return is_trace_; }
+    /// What `write` was given, if there was room for it.
+    [[nodiscard]] Text masked() noexcept { return {after_entries(), masked_size_}; }
 
     /// What `Template::is_routine` would say, if `note(field, identity)` were given each new value and could refuse it.
     /// The record's values go into `row`.
@@ -141,6 +146,7 @@ private:
           is_trace_(pattern.first->site.has_value()) {}
 
     [[nodiscard]] std::span<Entry> entries() noexcept { return {reinterpret_cast<Entry*>(this + 1), size_}; }
+    [[nodiscard]] char* after_entries() noexcept { return reinterpret_cast<char*>(entries().data() + size_); }
 
     static bool knows(Entry& entry, Text value) noexcept {
         if (!entry.field->is_watched()) entry.test = entry.is_number ? Test::magnitude : Test::none;
@@ -163,6 +169,7 @@ private:
     std::uint64_t alias_;
     std::uint32_t index_;
     std::uint16_t size_ = 0;
+    std::uint16_t masked_size_ = 0;
     bool is_trace_;
 };
 

@@ -8,10 +8,12 @@
 #include <stormfold/detail/stencil/stencil.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 
@@ -67,54 +69,54 @@ inline std::optional<Opening> widened(Opening opening, std::string_view before, 
     return Opening{opening.begin, opening.end, Form::ruled, decimal};
 }
 
-/// Walks `old`'s example and `record` side by side, and writes the openings that `record` needs as the example of a
-/// stencil that admits both. Gives their number, or nothing if the two differ in more than their values and in
-/// `names`, which are words of `record`.
-[[STORMFOLD_NOINLINE]] inline std::optional<std::size_t> find_openings(const Stencil& old, std::string_view record,
-                                                                       const mask::Rules& rules,
-                                                                       std::span<const mask::Token> names,
-                                                                       std::span<Opening> out) noexcept {
-    const mask::Text example{old.example()};
-    const mask::Text text{record};
-    std::span<const Opening> earlier = old.openings();
-    std::size_t count = 0;
-    std::size_t old_at = 0;
-    const auto shared_tail = static_cast<std::size_t>(
-        std::mismatch(record.rbegin(), record.rend(), old.example().rbegin(), old.example().rend()).first -
-        record.rbegin());
-    for (std::size_t at = 0; at < text.size();) {
-        const std::size_t rest = text.size() - at;
-        if (earlier.empty() && rest <= shared_tail && old_at + rest == example.size()) return count;
-        const mask::Token token = mask::token_at(text, at);
-        const mask::Ruling ruling = mask::rule_on_any(text, token, rules);
-        const std::string_view now = text.slice(at, ruling.end);
-        const mask::Token old_token = mask::token_at(example, old_at);
-        const bool was_open = !earlier.empty() && earlier.front().begin == old_at;
-        std::size_t old_end = old_at + now.size();
+/// The tokens that a record needs open, as the example of a stencil.
+struct Openings {
+    std::array<Opening, max_openings> all;  ///< Left uninitialised, so that it is not resident until it is needed.
+    Offset count = 0;
 
-        if (was_open || old_token.size() != token.size() || !example.has(old_at, now)) {
-            if (token.size() == 0 || old_token.size() == 0 || count == out.size()) return std::nullopt;
-            Opening opening{static_cast<Offset>(at), static_cast<Offset>(ruling.end), Form::fixed, decimal};
-            old_end = was_open ? earlier.front().end : mask::rule_on(example, old_token, rules).end;
-            if (was_open) {
-                opening.form = earlier.front().form;
-                opening.classes = earlier.front().classes;
-                earlier = earlier.subspan(1);
+    /// Opens the tokens that are open in `old`, and those in which its example has other values or other `names`, which
+    /// are words of `record`. Says whether the two differ in nothing else. Where they do, it goes on at their next lines.
+    [[STORMFOLD_NOINLINE]] bool find(const Stencil& old, std::string_view record, const mask::Rules& rules,
+                                     std::span<const mask::Token> names) noexcept {
+        const mask::Text example{old.example()};
+        const mask::Text text{record};
+        std::span<const Opening> earlier = old.openings();
+        bool is_alike = true;
+        std::size_t old_at = 0;
+        std::size_t line_end = 0;  // Of the latest line that differs in more.
+        count = 0;
+        for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
+            while (!earlier.empty() && earlier.front().begin < old_at) earlier = earlier.subspan(1);
+            if (earlier.empty() && text[at - 1] == '\n' && drop(record, at) == drop(old.example(), old_at)) return is_alike;
+            const mask::Token token = mask::token_at(text, at);
+            const mask::Ruling ruling = mask::rule_on_any(text, token, rules);
+            end = ruling.end;
+            if (at < line_end) continue;
+            const mask::Token old_token = mask::token_at(example, old_at);
+            const bool was_open = !earlier.empty() && earlier.front().begin == old_at;
+            if (!was_open && old_token.size() == token.size() && example.has(old_at, text.slice(at, end))) {
+                old_at += end - at;
+                continue;
             }
-            if (const auto wider = widened(opening, example.slice(old_at, old_end), now, ruling.fate)) {
-                opening = *wider;
-            } else if (ruling.fate == mask::Fate::identifier &&
-                       std::any_of(names.begin(), names.end(), [&](mask::Token name) { return name.begin == at; })) {
-                opening.form = Form::name;
+            std::optional<Opening> opening;
+            if (token.size() != 0 && old_token.size() != 0 && count < all.size()) {
+                const std::size_t old_end = was_open ? earlier.front().end : mask::rule_on(example, old_token, rules).end;
+                Opening own = was_open ? earlier.front() : Opening{0, 0, Form::fixed, decimal};
+                own = {static_cast<Offset>(at), static_cast<Offset>(end), own.form, own.classes};
+                opening = widened(own, example.slice(std::exchange(old_at, old_end), old_end), text.slice(at, end), ruling.fate);
+                if (ruling.fate == mask::Fate::identifier && std::ranges::count(names, at, &mask::Token::begin) != 0)
+                    opening = {own.begin, own.end, Form::name, decimal};
+            }
+            if (opening) {
+                all[count++] = *opening;
             } else {
-                return std::nullopt;
+                is_alike = false;
+                line_end = (std::min)(record.find('\n', at), text.size()) + 1;
+                old_at = (std::min)(old.example().find('\n', old_at), example.size() - 1) + 1;
             }
-            out[count++] = opening;
         }
-        at = ruling.end;
-        old_at = old_end;
+        return is_alike && old_at == example.size();
     }
-    return old_at == example.size() ? std::optional(count) : std::nullopt;
-}
+};
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stencil

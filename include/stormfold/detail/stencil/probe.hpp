@@ -71,12 +71,6 @@ public:
 
     [[nodiscard]] bool gave_up() const noexcept { return gave_up_; }
 
-    /// How far before `at` a rule has looked.
-    [[nodiscard]] std::size_t reach_before(std::size_t at) const noexcept {
-        const auto from = static_cast<std::ptrdiff_t>(at);
-        return static_cast<std::size_t>(from - (std::min)(lowest_, from));
-    }
-
     /// Whether a rule that started outside the place looked past its nearest byte, and so may feel its length.
     [[nodiscard]] bool looked_into(mask::Token place, mask::Token from) const noexcept {
         if (place.begin >= from.end) return highest_ > static_cast<std::ptrdiff_t>(place.begin);

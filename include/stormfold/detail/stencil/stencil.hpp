@@ -19,8 +19,8 @@ inline constexpr std::size_t max_record_size = std::size_t{128} * 1024;
 inline constexpr std::size_t max_runs = 64;
 inline constexpr std::size_t max_guards = 48;
 inline constexpr std::size_t max_openings = 192;
-/// Zeros around the example and after its classes, so that a whole vector can be loaded at any offset.
-inline constexpr std::size_t padding = 64;
+/// A stretch with no place in it is compared in blocks of this size, which need no classes.
+inline constexpr std::size_t block_size = 128;
 
 /// The bytes that may stand at one position besides the example's own: a set of the bits below.
 using Classes = std::uint8_t;
@@ -41,7 +41,7 @@ enum class Form : std::uint8_t {
     digits,  ///< Its runs of digits change their length, as in `7ms` and `1250ms`.
     long_digits,  ///< The same, for runs that are longer than `digits` accepts.
     ruled,        ///< It holds whatever the rules mask as a whole: `Jan` and `Feb`, or the value of a user's field.
-    name,         ///< It is a word that is not masked, so the stencil cannot give the fingerprint.
+    name,         ///< It is a word that is not masked, so each record has a fingerprint of its own.
 };
 
 /// The longest run that a place of digits accepts, or 0 for another form. The cutter must try every length, and seven
@@ -59,12 +59,13 @@ struct Opening {
     Classes classes;
 };
 
-/// A stretch of the example that a record must have at the same length, and the place of another length that follows.
+/// A stretch of the example that a record must have at the same length, and any place of another length that follows.
 struct Run {
     Offset begin;
     Offset size;
-    Form then;  ///< Means nothing in the last run.
+    Form then;  ///< `Form::fixed` if no such place follows.
     mask::Fate fate;
+    bool is_literal;  ///< It has no place in it, and fills a block.
 };
 
 /// A position that holds in every record that fits, however long its places are.
@@ -101,45 +102,42 @@ struct Alignment {
 ///
 /// No list says which places are safe, so a new rule cannot make a stencil wrong. It can only cost a guard.
 ///
-/// A stencil is this header and the arrays after it, in one block that holds no pointer and may be moved as bytes.
+/// A stencil is this header and the arrays after it, in one block of memory and in the order in which a hit reads them.
 struct Stencil {
-    std::uint64_t fingerprint;  ///< The example's, and that of every record that fits unless `has_names`.
-    std::uint64_t context;      ///< Only records with this level and these tags fit.
-    Offset size;                ///< Of the example.
-    Offset classes_size;        ///< From here on no byte has a class.
-    Offset run_count;
-    Offset guard_count;
-    Offset opening_count;
-    Offset note_size;
-    /// No rule looked further back than this from its token. It is `size` if the rules have not been run.
-    Offset reach;
-    bool has_names;
+    std::uint64_t fingerprint = 0;  ///< The example's, and that of every record that fits unless `has_names`.
+    std::uint64_t context = 0;      ///< Only records with this level and these tags fit.
+    std::uint64_t serial = 0;       ///< No other stencil of its store has had it.
+    Offset size = 0; ///< Of the example.
+    Offset classes_size = 0;        ///< From here on no byte has a class.
+    Offset note_size = 0;
+    Offset run_count = 0;
+    Offset guard_count = 0;
+    Offset opening_count = 0;
+    bool has_names = false;
+    bool is_dropped = false;  ///< No search finds it any more.
 
-    [[nodiscard]] std::span<const Run> runs() const noexcept { return {at<Run>(sizeof(Stencil)), run_count}; }
-    [[nodiscard]] std::span<const Guard> guards() const noexcept { return {at<Guard>(guards_at()), guard_count}; }
-    [[nodiscard]] std::span<const Opening> openings() const noexcept {
-        return {at<Opening>(openings_at()), opening_count};
-    }
-    [[nodiscard]] std::string_view example() const noexcept { return {at<char>(example_at()), size}; }
-    [[nodiscard]] const Classes* classes() const noexcept { return at<Classes>(classes_at()); }
-    /// Bytes that the stencil's owner keeps with it, and may change. They start as zeros.
-    [[nodiscard]] std::span<std::byte> note() const noexcept {
-        return {const_cast<std::byte*>(at<std::byte>(note_at())), note_size};
-    }
+    [[nodiscard]] std::span<Run> runs() const noexcept { return after<Run>(std::span(this, 1), run_count); }
+    [[nodiscard]] std::span<Guard> guards() const noexcept { return after<Guard>(runs(), guard_count); }
+    /// Memory that the stencil's owner keeps with it, and may change. It starts as zeros.
+    [[nodiscard]] std::span<std::uint64_t> note() const noexcept { return after<std::uint64_t>(guards(), note_size); }
+    [[nodiscard]] std::string_view example() const noexcept { return {text().data(), size}; }
+    [[nodiscard]] std::span<char> text() const noexcept { return after<char>(note(), size); }
+    [[nodiscard]] std::span<Classes> classes() const noexcept { return after<Classes>(text(), classes_size); }
+    [[nodiscard]] std::span<Opening> openings() const noexcept { return after<Opening>(classes(), opening_count); }
 
-    [[nodiscard]] std::size_t guards_at() const noexcept { return sizeof(Stencil) + run_count * sizeof(Run); }
-    [[nodiscard]] std::size_t openings_at() const noexcept { return guards_at() + guard_count * sizeof(Guard); }
-    [[nodiscard]] std::size_t example_at() const noexcept {
-        return openings_at() + opening_count * sizeof(Opening) + padding;
+    /// Enough for the block, and for a vector that is loaded at its end.
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        return sizeof(Stencil) + run_count * sizeof(Run) + guard_count * sizeof(Guard) +
+               note_size * sizeof(std::uint64_t) + size + classes_size + opening_count * sizeof(Opening) + 64;
     }
-    [[nodiscard]] std::size_t classes_at() const noexcept { return example_at() + size + padding; }
-    [[nodiscard]] std::size_t note_at() const noexcept { return (classes_at() + classes_size + padding + 7) / 8 * 8; }
-    [[nodiscard]] std::size_t block_size() const noexcept { return note_at() + note_size; }
 
 private:
-    template <class T>
-    [[nodiscard]] const T* at(std::size_t offset) const noexcept {
-        return reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(this) + offset);
+    template <class T, class Previous>
+    [[nodiscard]] std::span<T> after(std::span<Previous> previous, std::size_t count) const noexcept {
+        const auto* const start = reinterpret_cast<const std::byte*>(this);
+        auto offset = static_cast<std::size_t>(std::as_bytes(previous).data() - start) + previous.size_bytes();
+        if (alignof(T) > alignof(Previous)) offset = (offset + alignof(T) - 1) / alignof(T) * alignof(T);
+        return {reinterpret_cast<T*>(const_cast<std::byte*>(start) + offset), count};
     }
 };
 

@@ -1,0 +1,177 @@
+#pragma once
+
+#include <stormfold/decision.hpp>
+#include <stormfold/detail/group/parts.hpp>
+#include <stormfold/detail/stencil/layout.hpp>
+#include <stormfold/detail/stencil/workspace.hpp>
+#include <stormfold/detail/window/table.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// A record with its stage 1 hashes.
+struct Hashed {
+    const Record& record;
+    std::optional<std::uint64_t> fingerprint;
+    std::uint64_t context;  ///< Its level and its tags.
+    Ticks now;
+    Ticks clock;  ///< Differs from `now` if the host gave the time.
+    bool has_fitted = false;  ///< The stencil of its own fingerprint has been tried.
+
+    [[nodiscard]] Key key() const noexcept { return record_key(*fingerprint, context); }
+};
+
+/// The hit: counts the records that fit a stencil, and gives stencils to those that have proved routine.
+class StencilPath {
+public:
+    struct Hit : WindowTable::Hit {
+        Link link = Link::none;  ///< Set for a variant, which was counted on its group's alias.
+    };
+
+    /// The words of a routine record that a stencil may leave open.
+    struct Names {
+        std::array<mask::Token, 8> all{};
+        std::size_t count = 0;
+    };
+
+    StencilPath(const Options& options, const Secrets& secrets, const Parts& parts, WindowTable& table)
+        : parts_(parts), secrets_(secrets), table_(table), reports_values_(options.report_values) {}
+
+    /// It sets the record's fingerprint if the stencil gives that.
+    [[STORMFOLD_ALWAYS_INLINE]] Hit count(Hashed& hashed, const stencil::Fit& fit, Workspace& workspace) noexcept {
+        if (fit.stencil == nullptr) return {};
+        hashed.has_fitted = !fit.stencil->has_names;
+        const Text text = hashed.record.text;
+        const bool has_names = fit.stencil->has_names;
+        if (has_names && !read_names(hashed, fit, workspace)) return {};
+        if (!hashed.fingerprint) hashed.fingerprint = fit.stencil->fingerprint;
+        stencil::Layout& layout = stencil::Layout::of(fit);
+        if (layout.pattern() == nullptr) return {};
+        const std::uint64_t period = layout.pattern()->period.load(std::memory_order_acquire);
+        const auto refuse = [](fields::Field& /*field*/, std::uint32_t /*identity*/) { return false; };
+        fields::RowBuffer::Draft row = workspace.rows.start();
+        if (!layout.admits(fit, text, row, refuse)) [[unlikely]] {
+            row = note_values(layout, fit, text, workspace.rows.start());
+            if (row.end == nullptr) return {};
+        }
+        const bool is_variant = has_names && !table_.contains(hashed.key());
+        Hit hit{table_.hit(is_variant ? layout.alias() : hashed.key(), hashed.now, layout.pattern())};
+        if (!hit.counted) return {};
+        if (is_variant) {
+            hit.link = layout.is_trace() ? Link::signature : Link::slot;
+            variants_.add();
+        }
+        if (reports_values_) workspace.rows.finish(row, layout.index(), period, hashed.now);
+        return hit;
+    }
+
+    /// For a record that `candidate` has found routine for `pattern`. A group with more variants than it can name gets
+    /// a stencil with `names` open, for each call `path`.
+    [[STORMFOLD_NOINLINE]] void add(const Hashed& hashed, const Candidate& candidate, fields::Pattern& pattern,
+                                    const Names& names, std::uint64_t path, Workspace& workspace) const {
+        const Text text = hashed.record.text;
+        // A stencil must not remember a fingerprint that only the host vouches for.
+        if (!mask::machine_of(*parts_.masker()).uses_stencils || candidate.row.against != pattern.owner->serial ||
+            (hashed.record.fingerprint && *hashed.fingerprint != parts_.fingerprint(text)))
+            return;
+        const stencil::Fit fit = workspace.stencils.add(
+            {text, *hashed.fingerprint, hashed.context, names.count == 0 ? hashed.key() : mix(pattern.alias, path),
+             pattern.owner->serial, std::span(names.all).first(names.count),
+             stencil::Layout::bytes_for(candidate.row, names.count == 0 ? 0 : (std::min)(text.size(), longest_masked))});
+        if (fit.stencil == nullptr) return;
+        fit.stencil->is_dropped =
+            !stencil::Layout::write(fit, candidate.row, pattern, candidate.routine_version, candidate.secrets,
+                                    reports_values_, fit.stencil->has_names ? mask_around_names(fit, text) : "");
+    }
+
+    /// The plain words that are all of a field that is watched no more. A key is none: it may be a secret's, or a
+    /// rule's.
+    [[nodiscard]] Names find_names(const fields::Row& row) const noexcept {
+        const mask::Rules& rules = mask::machine_of(*parts_.masker()).rules();
+        Names names;
+        for (const fields::Cell& cell : row.cells) {
+            if (names.count == names.all.size() || rules.has_kept_words() || rules.has_kept_fields()) break;
+            if (cell.is_words() && cell.is_data && cell.field != nullptr && !cell.field->is_watched() &&
+                fields::is_plain_name(row.record()[cell]) &&
+                !starts_any(drop(row.record().text, cell.end), "=|:| =|\":|\\\":"))
+                names.all[names.count++] = {cell.begin, cell.end};
+        }
+        return names;
+    }
+
+    /// Records whose fingerprint the table did not know.
+    [[nodiscard]] std::uint64_t variants() const noexcept { return variants_.total(); }
+
+private:
+    static constexpr std::size_t longest_masked = sizeof Workspace::masked;
+
+    /// The normalized record with a NUL for each name. Empty if it is too long, or if a name has masked bytes.
+    [[nodiscard]] std::string mask_around_names(const stencil::Fit& fit, Text text) const {
+        std::string masked;
+        parts_.normalize(text, masked);
+        if (masked.size() > longest_masked || masked.find('\0') != npos) return {};
+        for (std::size_t run = fit.stencil->run_count; run-- > 0;) {
+            if (fit.stencil->runs()[run].then != stencil::Form::name) continue;
+            const Text name = fit.place(text, run);
+            std::string start;
+            parts_.normalize(join(text, name), start);
+            if (!start.ends_with(name) || !masked.starts_with(start)) return {};
+            masked.replace(start.size() - name.size(), name.size(), 1, '\0');
+        }
+        return masked;
+    }
+
+    /// Sets the fingerprint, by hashing the example's normalized text with the record's names put in. False unless
+    /// these are plain: a name may also be a secret's key, and the layout would then put the secret in a row.
+    [[STORMFOLD_NOINLINE]] bool read_names(Hashed& hashed, const stencil::Fit& fit, Workspace& workspace) const noexcept {
+        const Text text = hashed.record.text;
+        Text rest = stencil::Layout::of(fit).masked();
+        bool has_masked = !rest.empty();
+        std::size_t size = 0;
+        const auto put = [&](Text part) {
+            has_masked = has_masked && size + part.size() <= longest_masked;
+            if (has_masked) size += part.copy(workspace.masked.data() + size, part.size());
+        };
+        for (std::size_t run = 0; run < fit.stencil->run_count; ++run) {
+            if (fit.stencil->runs()[run].then != stencil::Form::name) continue;
+            const Text name = fit.place(text, run);
+            const Text from_name = drop(text, static_cast<std::size_t>(name.data() - text.data()));
+            if (!fields::is_plain_name(name) || (reports_values_ && secrets_.finds(take(from_name, name.size() + 48))))
+                return false;
+            has_masked = has_masked && !is_digit(name.back());
+            put(split(rest, '\0'));
+            put(name);
+        }
+        put(rest);
+        if (!hashed.fingerprint)
+            hashed.fingerprint = has_masked ? parts_.hash({workspace.masked.data(), size}) : parts_.fingerprint(text);
+        return true;
+    }
+
+    /// Until a field of ids is watched no more, each record has a new value. That needs the lock, but no alignment.
+    /// Gives the record's row, or a null one if it is still not routine.
+    [[STORMFOLD_NOINLINE]] fields::RowBuffer::Draft note_values(stencil::Layout& layout, const stencil::Fit& fit,
+                                                                Text text, fields::RowBuffer::Draft row) noexcept {
+        const auto teach = [&](const fields::Template& statement) {
+            return layout.admits(fit, text, row, [&](fields::Field& field, std::uint32_t identity) {
+                return field.note(identity, statement.records.load(std::memory_order_relaxed), statement.learned.quiet);
+            });
+        };
+        return table_.try_teach(*layout.pattern(), layout.version(), teach) ? row : fields::RowBuffer::Draft{};
+    }
+
+    const Parts& parts_;
+    const Secrets& secrets_;
+    WindowTable& table_;
+    bool reports_values_;
+    StripedCounter variants_;
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail
