@@ -19,7 +19,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 /// reads as it would outside.
 class MessageLines {
 public:
-    explicit MessageLines(std::string_view record) noexcept : record_(record) {}
+    explicit MessageLines(std::string_view record) noexcept : record_(record), has_escapes_(has(record, "\\|#012")) {}
 
     /// The next line, which is empty at the end.
     [[STORMFOLD_NOINLINE]] mask::Token next() noexcept {
@@ -43,7 +43,8 @@ public:
         static constexpr ByteSet may_end_line{"\n\\#\""};
         const std::size_t begin = at_;
         for (std::size_t end = begin;; end += text[end] == '\\' ? 2U : 1U) {
-            end = (std::min)(text.skip(end, [](char c) { return !may_end_line(c); }), text.size());
+            end = has_escapes_ ? text.skip(end, [](char c) { return !may_end_line(c); }) : record_.find('\n', end);
+            end = (std::min)(end, text.size());
             std::size_t escape = text.has(end, "\\n") ? 2 : 0;
             if (text.has(end, "#012")) escape = 4;
             // The quote that closes an escaped trace ends its last frame, and more fields may follow.
@@ -87,6 +88,7 @@ private:
     }
 
     std::string_view record_;
+    bool has_escapes_;
     std::size_t at_ = 0;
     bool escaped_ = false;                        // The latest line ended with an escape.
     const runtimes::Runtime* runtime_ = nullptr;  // Of the latest line, if that was a frame.

@@ -43,17 +43,19 @@ public:
 
         /// A value is known by its first 255 bytes. It lies in `record`.
         void add(Column column, Text value, Text record) noexcept {
-            constexpr std::size_t vector = 16;
-            const std::size_t size = (std::min)(value.size(), longest_value);
-            char* const start = std::exchange(end, end + (size == 0 ? 0 : size + 2));
-            start[0] = static_cast<char>(column.bits);
-            start[1] = static_cast<char>(size);
             // A copy of a fixed size is no call, and has no branch that the values' lengths would make a guess.
-            if (size <= vector && record.data() + record.size() - value.data() >= std::ptrdiff_t{vector}) {
-                std::memcpy(start + 2, value.data(), vector);
+            const std::size_t room = static_cast<std::size_t>(record.data() + record.size() - value.data());
+            if (value.size() <= 16 && room >= 16) {
+                std::memcpy(end + 2, value.data(), 16);
+            } else if (value.size() <= 48 && room >= 48) {
+                std::memcpy(end + 2, value.data(), 48);
             } else {
-                std::memmove(start + 2, value.data(), size);  // GCC would make a `memcpy` a slow `rep movs`.
+                value = take(value, longest_value);
+                std::memmove(end + 2, value.data(), value.size());  // GCC would make a `memcpy` a slow `rep movs`.
             }
+            end[0] = static_cast<char>(column.bits);
+            end[1] = static_cast<char>(value.size());
+            end += value.size() + 2;
         }
     };
 
@@ -126,6 +128,7 @@ private:
                 const Column column{static_cast<std::uint8_t>(bytes[at])};
                 const std::size_t begin = at + 2;
                 at = begin + static_cast<unsigned char>(bytes[at + 1]);
+                if (at == begin) continue;
                 if (is_covered && (link == nullptr || link->column != column.index())) link = find(sum, column.index());
                 is_covered = is_covered && link != nullptr;
                 if (!is_covered) continue;

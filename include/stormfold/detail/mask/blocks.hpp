@@ -54,8 +54,6 @@ inline constexpr NibbleSet rare_set{"\r\x1b\xc2\xce\\#"};
 /// The entries for a byte's two nibbles, ANDed, give 1 for a digit, 2 for `a` to `f`, 4 for `A` to `F`, and else 0.
 inline constexpr NibbleTable class_by_low_nibble{1, 7, 7, 7, 7, 7, 7, 1, 1, 1};
 inline constexpr NibbleTable class_by_high_nibble{0, 0, 0, 1, 4, 0, 2};
-/// By how far a byte lies above `f`. They are arbitrary, so that sums of different letters seldom agree.
-inline constexpr NibbleTable letter_weights{0, 211, 3, 97, 158, 29, 241, 71, 127, 13, 181, 47, 229, 107, 59, 193};
 
 /// Writes the bytes of `keep`, with `value_mark` for those of `marks`. A block has few runs of them, so each is copied
 /// with all that follows it, for the next to overwrite. It reads and writes anything within two blocks' length.

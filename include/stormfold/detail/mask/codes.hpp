@@ -94,10 +94,11 @@ enum class CodeShape : std::uint8_t { none, decimal, hex, lettered };
 CodeShape code_shape(AnyText auto text, Token token) noexcept {
     if (text.skip(token.begin, is_digit) == token.end) {
         // Only Windows has long codes, and they have the top bit set. A Unix time does not, until 2038.
-        const bool has_top_bit = text[token.begin - 1] == '-' || text.slice(token.begin, token.end) >= "2147483648";
-        return token.size() <= 6 || (token.size() == 10 && has_top_bit) ? CodeShape::decimal : CodeShape::none;
+        const bool has_top_bit =
+            token.size() == 10 && (text[token.begin - 1] == '-' || text.slice(token.begin, token.end) >= "2147483648");
+        return token.size() <= 6 || has_top_bit ? CodeShape::decimal : CodeShape::none;
     }
-    if (text[token.begin] == '0' && to_lower(text[token.begin + 1]) == 'x') {
+    if (text[token.begin] == '0' && equals_in_any_case(text[token.begin + 1], 'x')) {
         return token.size() <= 10 && text.skip(token.begin + 2, is_hex) == token.end ? CodeShape::hex : CodeShape::none;
     }
     const bool lettered = text.skip(token.begin, is_capital_or_digit) == token.end;

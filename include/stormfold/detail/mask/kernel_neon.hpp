@@ -75,10 +75,8 @@ public:
     }
     static Word weigh_letters(const char* bytes, std::size_t size) noexcept {
         uint32x4_t sums = vdupq_n_u32(0);
-        for (std::size_t at = 0; at < size; at += width) {
-            const uint8x16_t weights = look_up(letter_weights, vqsubq_u8(load(bytes + at), splat('f')) & splat(15));
-            sums = vpadalq_u16(sums, vpaddlq_u8(weights));
-        }
+        for (std::size_t at = 0; at < size; at += width)
+            sums = vpadalq_u16(sums, vpaddlq_u8(vqsubq_u8(load(bytes + at), splat('f'))));
         return vaddvq_u32(sums);
     }
     static Word unfit(const char* record, const char* example, const void* classes) noexcept {

@@ -20,7 +20,7 @@ using Entries = std::span<const std::string>;
     for (const std::string_view entry : entries) {
         const std::size_t begin = end - entry.size();
         std::size_t rest = entry.size();
-        while (rest > 0 && to_lower(text[begin + rest - 1]) == to_lower(entry[rest - 1])) --rest;
+        while (rest > 0 && equals_in_any_case(text[begin + rest - 1], to_lower(entry[rest - 1]))) --rest;
         if (rest == 0 && (!is_alnum(entry.front()) || !follows_token(text, begin))) return entry.size();
     }
     return 0;

@@ -39,7 +39,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
     const bool is_hex_alone = text.skip(token.begin, is_hex) == token.end;
     if (!is_hex_alone || token.size() < hex_tail) {
         if (is_digit(text[token.begin])) return {Fate::usual, token.end};
-        const Roles roles = roles_of(text, token);
+        const Roles roles = text.skip(token.begin, is_letter) == token.end ? roles_of(text, token) : 0;
         if (is_calendar_name(text, token, roles) || is_unit(text, token, roles)) return {Fate::value, token.end};
         if ((roles & role::thread) != 0 || is_digit(text[token.end - 1])) {
             if (const std::size_t end = thread_name_end(text, token); end != 0) return {Fate::thread, end};
@@ -109,7 +109,7 @@ inline bool is_plain_word(Text text, Token token, const Rules& rules) noexcept {
 /// `rule_on`, where `token` may be empty. The ruling then keeps the byte, colour code or escape that starts there, unless
 /// that starts a masked field's value.
 inline Ruling rule_on_any(Text text, Token token, const Rules& rules) noexcept {
-    if (is_plain_word(text, token, rules)) return {Fate::identifier, token.end};
+    if (token.size() > 0 && is_plain_word(text, token, rules)) return {Fate::identifier, token.end};
     if (token.size() > 0 || may_start_field(text, token.begin, rules)) return rule_on(text, token, rules);
     return {Fate::kept, (std::max)({token.begin + 1, skip_colour(text, token.begin),
                                     token.begin + escape_at(text, token.begin).size})};

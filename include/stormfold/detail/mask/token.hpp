@@ -91,7 +91,7 @@ constexpr bool has_micro(AnyText auto text, std::size_t at) noexcept {
 constexpr bool spells(AnyText auto text, Token token, std::string_view word) noexcept {
     if (token.size() != word.size()) return false;
     for (std::size_t index = 0; index < word.size(); ++index) {
-        if (to_lower(text[token.begin + index]) != word[index]) return false;
+        if (!equals_in_any_case(text[token.begin + index], word[index])) return false;
     }
     return true;
 }

@@ -17,7 +17,7 @@ inline constexpr std::size_t longest_word = 20;
 
 /// The roles of a word, or 0. A word that only other rules know is unknown here, so that adding one never changes a
 /// fingerprint.
-inline Roles roles_of(Text text, Token word) noexcept {
+Roles roles_of(AnyText auto text, Token word) noexcept {
     return words::word_table.roles(text.slice(word.begin, word.end)) & role::any;
 }
 

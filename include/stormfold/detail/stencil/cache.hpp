@@ -49,15 +49,14 @@ public:
         budget_ -= cost;
 
         cutter_.start(example);
-        bool has_family = false;
+        unsigned tried = 0;
         Stencil* const narrower = store_.find(example.family_key, [&](const Stencil& old) {
             budget_ -= (std::min)(budget_, cost / 4);
-            has_family = true;
-            return cutter_.open_like(old, rules_);
+            return cutter_.open_like(old, rules_, ++tried > 3);
         });
         // Another call path has the same header and message, and has shown where those vary.
         const Stencil* const sibling = store_.find(example.group_key, [](const Stencil&) { return true; });
-        if (!has_family && sibling != nullptr) cutter_.open_like(*sibling, rules_);
+        if (tried == 0 && sibling != nullptr) cutter_.open_like(*sibling, rules_, false);
         if (cutter_.prove(rules_) && narrower != nullptr) narrower->is_dropped = true;
 
         Stencil& stencil = store_.add(cutter_.header());

@@ -6,7 +6,7 @@
 //
 // - `width` is the bytes that it compares at once, and `bits` how many bits of a result stand for each.
 // - `equal_blocks(record, example)` says whether `block_size` bytes are equal.
-// - `weigh_letters(bytes, size)` sums a weight for each byte above `f`, in a whole number of vectors.
+// - `weigh_letters(bytes, size)` sums how far each byte lies above `f`, in a whole number of vectors.
 // - `unfit(record, example, classes)` gives a bit for each byte that differs and is not in the class at its position.
 
 #include <stormfold/detail/mask/scanner.hpp>

@@ -36,8 +36,8 @@ public:
     }
 
     /// See `Openings::find`.
-    bool open_like(const Stencil& old, const mask::Rules& rules) noexcept {
-        return openings_.find(old, example_.text, rules, example_.names);
+    bool open_like(const Stencil& old, const mask::Rules& rules, bool may_rule) noexcept {
+        return openings_.find(old, example_.text, rules, example_.names, may_rule);
     }
 
     /// Finishes the stencil. False if it would need more places or guards than one holds, and so has been left none.
@@ -81,10 +81,12 @@ private:
                 continue;
             }
             const std::size_t first = opening.begin + digits_begin(text.slice(opening.begin, opening.end));
+            unsigned digit_runs = 0;
             for (std::size_t at = first; at < opening.end; ++at) {
+                digit_runs += is_digit(text[at]) && (at == first || !is_digit(text[at - 1])) ? 1U : 0U;
                 if ((class_of(text[at]) & opening.classes) == 0 || !mask::is_masked(text, token, ruling, at)) continue;
                 classes_[at] = opening.classes;
-                if (opening.form == Form::fixed) {
+                if ((opening.stretching & stretching_bit(digit_runs - 1)) == 0) {
                     if (follows_literal(at)) end_run({at, at});
                     literal_begin_ = at + 1;
                 } else if (!is_digit(text[at - 1]) &&
@@ -140,7 +142,7 @@ private:
         const mask::Text text{example_.text};
         for (std::size_t at = 0; at < text.size();) {
             const mask::Token token = mask::token_at(text, at);
-            if (mask::is_plain_word(text, token, rules)) {
+            if (token.size() > 0 && mask::is_plain_word(text, token, rules)) {
                 at = token.end;
                 continue;
             }

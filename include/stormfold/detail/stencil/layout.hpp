@@ -49,7 +49,7 @@ public:
             if (sizeof(Layout) + (layout.size_ + 1) * sizeof(Entry) > note.size() || layout.size_ == 1024) return false;
             entry.begin = *begin;
             entry.end = *end;
-            entry.may_change_unit = std::ranges::any_of(fit.stencil->runs().subspan(begin->run, end->run - begin->run),
+            entry.may_change_unit = !is_digit(at(row.record()[span], 0)) || std::ranges::any_of(fit.stencil->runs().subspan(begin->run, end->run - begin->run),
                                                         [](const Run& run) { return run.then >= Form::ruled; });
             ++layout.size_;
             new (&layout.entries().back()) Entry(entry);
@@ -105,21 +105,23 @@ public:
     /// The record's values go into `row`.
     template <class Note>
     [[nodiscard]] bool admits(const Fit& fit, Text record, fields::RowBuffer::Draft& row, const Note& note) noexcept {
+        const Alignment& alignment = *fit.alignment;
+        fields::RowBuffer::Draft draft = row;  // A copy, which no store of a byte can alias.
         for (Entry& entry : entries()) {
-            const std::size_t begin = (*fit.alignment)[entry.begin];
-            const Text value{record.data() + begin, (*fit.alignment)[entry.end] - begin};
-            if (entry.column.bits != 0) row.add(entry.column, value, record);
+            const std::size_t begin = alignment[entry.begin];
+            const Text value{record.data() + begin, alignment[entry.end] - begin};
+            if (entry.column.bits != 0) draft.add(entry.column, value, record);
             if (entry.test == Test::none) continue;
-            if (entry.test == Test::equal) {
-                if (fields::hash_value(value) != entry.hash) return false;
-                continue;
+            if (entry.test != Test::magnitude) {
+                const std::uint32_t hash = fields::hash_value(value);
+                if (entry.test == Test::equal ? hash != entry.hash : !knows(entry, hash) && !note(*entry.field, hash))
+                    return false;
             }
-            if (entry.test == Test::known && !knows(entry, value) && !note(*entry.field, fields::hash_value(value)))
-                return false;
-            if (entry.is_number && (entry.may_change_unit || is_digit(at(value, entry.hash)) || value[0] == '-') &&
+            if (entry.is_number && (entry.may_change_unit || is_digit(at(value, entry.hash))) &&
                 !is_below_ceiling(entry, value))
                 return false;
         }
+        row = draft;
         // Last, since the fields may have gone to another template meanwhile.
         return version_ != 0 && pattern_->version.load(std::memory_order_acquire) == version_;
     }
@@ -148,9 +150,9 @@ private:
     [[nodiscard]] std::span<Entry> entries() noexcept { return {reinterpret_cast<Entry*>(this + 1), size_}; }
     [[nodiscard]] char* after_entries() noexcept { return reinterpret_cast<char*>(entries().data() + size_); }
 
-    static bool knows(Entry& entry, Text value) noexcept {
+    static bool knows(Entry& entry, std::uint32_t hash) noexcept {
         if (!entry.field->is_watched()) entry.test = entry.is_number ? Test::magnitude : Test::none;
-        return entry.field->knows(fields::hash_value(value));
+        return entry.field->knows(hash);
     }
 
     [[STORMFOLD_NOINLINE]] static bool is_below_ceiling(Entry& entry, Text value) noexcept {

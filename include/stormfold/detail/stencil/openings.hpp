@@ -20,29 +20,31 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 /// Where a number's digits begin: after its `0x`, if it has one.
 inline std::size_t digits_begin(std::string_view token) noexcept { return token.starts_with("0x") ? 2 : 0; }
 
-/// The form of digits that admits both texts, if they are equal but for the length and content of their runs of digits.
-inline std::optional<Form> form_of_digits(mask::Text first, mask::Text second) noexcept {
+/// `opening` for both texts, if they are equal but for the length and content of their runs of digits.
+inline std::optional<Opening> with_digits(Opening opening, mask::Text first, mask::Text second) noexcept {
     std::size_t one = 0;
     std::size_t other = 0;
-    std::size_t longest = 0;
-    while (one < first.size() && other < second.size()) {
-        if (is_digit(first[one]) && is_digit(second[other])) {
-            const std::size_t first_size = first.skip(one, is_digit) - one;
-            const std::size_t second_size = second.skip(other, is_digit) - other;
-            longest = (std::max)({longest, first_size, second_size});
-            one += first_size;
-            other += second_size;
-        } else if (first[one++] != second[other++]) {
-            return std::nullopt;
+    for (unsigned index = 0; one < first.size() && other < second.size();) {
+        const std::size_t first_size = first.skip(one, is_digit) - one;
+        const std::size_t second_size = second.skip(other, is_digit) - other;
+        if (first_size == 0 || second_size == 0) {
+            if (first[one++] != second[other++]) return std::nullopt;
+            continue;
         }
+        one += first_size;
+        other += second_size;
+        if (first_size != second_size) opening.stretching |= stretching_bit(index);
+        if ((opening.stretching & stretching_bit(index++)) == 0) continue;
+        const std::size_t longest = (std::max)(first_size, second_size);
+        if (longest > most_digits(Form::long_digits)) return std::nullopt;
+        opening.form = (std::max)(opening.form, longest > most_digits(Form::digits) ? Form::long_digits : Form::digits);
     }
-    if (one != first.size() || other != second.size() || longest > most_digits(Form::long_digits)) return std::nullopt;
-    return longest > most_digits(Form::digits) ? Form::long_digits : Form::digits;
+    return one == first.size() && other == second.size() ? std::optional(opening) : std::nullopt;
 }
 
 /// The cheapest form that admits both `before` and `now`, and all that `opening` did. `now` has the given fate.
 inline std::optional<Opening> widened(Opening opening, std::string_view before, std::string_view now,
-                                      mask::Fate fate) noexcept {
+                                      mask::Fate fate, bool may_rule) noexcept {
     using mask::Fate;
     if (fate == Fate::kept || opening.form == Form::name) return std::nullopt;
     const mask::Text text{now};
@@ -58,15 +60,14 @@ inline std::optional<Opening> widened(Opening opening, std::string_view before, 
                 at >= first && (class_of(before[at]) & classes) != 0 && (class_of(now[at]) & classes) != 0;
             admitted = admitted && (before[at] == now[at] || may_differ);
         }
-        if (admitted && (is_id || classes == decimal)) return Opening{opening.begin, opening.end, Form::fixed, classes};
+        if (admitted && (is_id || classes == decimal)) return Opening{opening.begin, opening.end, Form::fixed, classes, 0};
     }
     const bool masks_all_digits = fate == Fate::value || fate == Fate::identifier || fate == Fate::thread;
     if (opening.form != Form::ruled && opening.classes == decimal && masks_all_digits && first == 0) {
-        if (const std::optional<Form> form = form_of_digits(mask::Text{before}, text))
-            return Opening{opening.begin, opening.end, (std::max)(*form, opening.form), decimal};
+        if (const std::optional<Opening> wider = with_digits(opening, mask::Text{before}, text)) return wider;
     }
-    if (fate != Fate::value && fate != Fate::thread && fate != Fate::field) return std::nullopt;
-    return Opening{opening.begin, opening.end, Form::ruled, decimal};
+    if (fate != Fate::field && !(may_rule && (fate == Fate::value || fate == Fate::thread))) return std::nullopt;
+    return Opening{opening.begin, opening.end, Form::ruled, decimal, 0};
 }
 
 /// The tokens that a record needs open, as the example of a stencil.
@@ -76,18 +77,28 @@ struct Openings {
 
     /// Opens the tokens that are open in `old`, and those in which its example has other values or other `names`, which
     /// are words of `record`. Says whether the two differ in nothing else. Where they do, it goes on at their next lines.
+    ///
+    /// A ruled place costs each hit more than another stencil would, so `old` gets its first only if it `may_rule`.
     [[STORMFOLD_NOINLINE]] bool find(const Stencil& old, std::string_view record, const mask::Rules& rules,
-                                     std::span<const mask::Token> names) noexcept {
+                                     std::span<const mask::Token> names, bool may_rule) noexcept {
         const mask::Text example{old.example()};
         const mask::Text text{record};
         std::span<const Opening> earlier = old.openings();
+        may_rule = may_rule || std::ranges::count(earlier, Form::ruled, &Opening::form) != 0;
         bool is_alike = true;
         std::size_t old_at = 0;
         std::size_t line_end = 0;  // Of the latest line that differs in more.
         count = 0;
         for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
             while (!earlier.empty() && earlier.front().begin < old_at) earlier = earlier.subspan(1);
-            if (earlier.empty() && text[at - 1] == '\n' && drop(record, at) == drop(old.example(), old_at)) return is_alike;
+            // Only the value of a user's field goes on over a line's end, so whole lines can be passed over.
+            const Text line = text[at - 1] == '\n' && !rules.has_fields() ? before(drop(record, at), "\n") : Text{};
+            if (!line.empty() && example.has(old_at, line) && example[old_at + line.size()] == '\n' &&
+                (earlier.empty() || earlier.front().begin > old_at + line.size())) {
+                end = at + line.size();
+                old_at += line.size();
+                continue;
+            }
             const mask::Token token = mask::token_at(text, at);
             const mask::Ruling ruling = mask::rule_on_any(text, token, rules);
             end = ruling.end;
@@ -101,11 +112,12 @@ struct Openings {
             std::optional<Opening> opening;
             if (token.size() != 0 && old_token.size() != 0 && count < all.size()) {
                 const std::size_t old_end = was_open ? earlier.front().end : mask::rule_on(example, old_token, rules).end;
-                Opening own = was_open ? earlier.front() : Opening{0, 0, Form::fixed, decimal};
-                own = {static_cast<Offset>(at), static_cast<Offset>(end), own.form, own.classes};
-                opening = widened(own, example.slice(std::exchange(old_at, old_end), old_end), text.slice(at, end), ruling.fate);
+                Opening own = was_open ? earlier.front() : Opening{0, 0, Form::fixed, decimal, 0};
+                own.begin = static_cast<Offset>(at);
+                own.end = static_cast<Offset>(end);
+                opening = widened(own, example.slice(std::exchange(old_at, old_end), old_end), text.slice(at, end), ruling.fate, may_rule);
                 if (ruling.fate == mask::Fate::identifier && std::ranges::count(names, at, &mask::Token::begin) != 0)
-                    opening = {own.begin, own.end, Form::name, decimal};
+                    opening = {own.begin, own.end, Form::name, decimal, 0};
             }
             if (opening) {
                 all[count++] = *opening;

@@ -27,17 +27,26 @@ public:
         std::size_t length = 0;
     };
 
+    /// A bit for each byte of `alphabet` that a place may hold.
+    using Candidates = std::uint32_t;
+    static constexpr Candidates untested = ~Candidates{0};
+
     /// `classes` has an entry for each byte of the example.
     Probe(std::string_view example, const Classes* classes, Stretch stretch) noexcept
         : example_(example), classes_(classes), stretch_(stretch) {}
 
     [[nodiscard]] std::size_t size() const noexcept { return example_.size() + stretch_.length - stretch_.size; }
 
-    /// Whether the byte at `at` passes a test, on this path.
-    [[STORMFOLD_ALWAYS_INLINE]] bool passes(std::size_t at, const auto& test) noexcept {
+    /// Whether the byte at `at` passes a test, on this path. `passing` keeps what the test says of `alphabet`.
+    [[STORMFOLD_ALWAYS_INLINE]] bool passes(std::size_t at, const auto& test, Candidates& passing) noexcept {
         const std::size_t source = visit(at);
         const Classes classes = classes_at(source);
-        return classes == 0 ? test(byte_at(source)) : place_passes(at, classes, test);
+        if (classes == 0) return test(byte_at(source));
+        if (passing == untested) {
+            passing = 0;
+            for (unsigned index = 0; index < alphabet.size(); ++index) passing |= (test(alphabet[index]) ? 1U : 0U) << index;
+        }
+        return place_passes(at, classes, passing);
     }
 
     /// For a rule that needs the byte itself. The probe gives up if it lies in a place.
@@ -79,23 +88,19 @@ public:
 
 private:
     static constexpr std::string_view alphabet = "0123456789abcdefABCDEF";
-    /// A bit for each byte of `alphabet` that a place may hold.
-    using Candidates = std::uint32_t;
 
     static constexpr Candidates candidates_of(Classes classes) noexcept {
         return ((classes & decimal) != 0 ? 0x3ffU : 0U) | ((classes & lower_hex) != 0 ? 0x3fU << 10U : 0U) |
                ((classes & upper_hex) != 0 ? 0x3fU << 16U : 0U);
     }
 
-    [[STORMFOLD_NOINLINE]] bool place_passes(std::size_t at, Classes classes, const auto& test) noexcept {
+    [[STORMFOLD_NOINLINE]] bool place_passes(std::size_t at, Classes classes, Candidates passing) noexcept {
         if ((classes & any_byte) != 0) return give_up();
         Candidates candidates = candidates_of(classes);
         for (std::size_t fork = 0; fork < forks_; ++fork) {
             if (narrowed_[fork].at == at) candidates = narrowed_[fork].candidates;
         }
-        Candidates passing = 0;
-        for (unsigned index = 0; candidates >> index != 0; ++index)
-            passing |= (test(alphabet[index]) ? 1U : 0U) << index & candidates;
+        passing &= candidates;
         if (passing == 0 || passing == candidates) return passing != 0;
         if (forks_ == narrowed_.size()) return give_up();
         const bool answer = (refusals_ >> forks_ & 1U) == 0;
@@ -145,17 +150,20 @@ private:
 struct ProbedByte {
     Probe* probe;
     std::size_t at;
-    bool lowered = false;
 
-    [[nodiscard]] bool passes(const auto& test) const noexcept { return probe->passes(at, test); }
-
-    operator char() const noexcept { return lowered ? detail::to_lower(probe->exact(at)) : probe->exact(at); }
-
-    [[STORMFOLD_NOINLINE]] friend bool operator==(ProbedByte byte, char other) noexcept {
-        return byte.passes([&](char c) { return (byte.lowered ? detail::to_lower(c) : c) == other; });
+    [[nodiscard, STORMFOLD_NOINLINE]] bool passes(const auto& test) const noexcept {
+        Probe::Candidates passing = Probe::untested;
+        return probe->passes(at, test, passing);
     }
-    /// The result may only be compared.
-    friend ProbedByte to_lower(ProbedByte byte) noexcept { return {byte.probe, byte.at, true}; }
+
+    operator char() const noexcept { return probe->exact(at); }
+
+    friend bool operator==(ProbedByte byte, char other) noexcept {
+        return byte.passes([other](char c) { return c == other; });
+    }
+    friend bool equals_in_any_case(ProbedByte byte, char lower) noexcept {
+        return byte.passes([lower](char c) { return detail::equals_in_any_case(c, lower); });
+    }
     friend bool is_digit(ProbedByte byte) noexcept { return byte.passes(detail::is_digit); }
     friend bool is_upper(ProbedByte byte) noexcept { return byte.passes(detail::is_upper); }
     friend bool is_lower(ProbedByte byte) noexcept { return byte.passes(detail::is_lower); }
@@ -191,26 +199,18 @@ public:
     template <class Kind>
     [[nodiscard, STORMFOLD_NOINLINE]] std::size_t skip(std::size_t at, const Kind& kind,
                                                        std::size_t most = SIZE_MAX) const noexcept {
-        for (; most > 0 && (*this)[at].passes(kind) && at < size(); --most) ++at;
+        for (auto passing = Probe::untested; most > 0 && probe_->passes(at, kind, passing) && at < size(); --most) ++at;
         return at;
     }
 
     template <class Kind>
     [[nodiscard, STORMFOLD_NOINLINE]] std::size_t skip_back(std::size_t at, const Kind& kind,
                                                             std::size_t most) const noexcept {
-        for (; most > 0 && (*this)[at - 1].passes(kind) && at > 0; --most) --at;
+        for (auto passing = Probe::untested; most > 0 && probe_->passes(at - 1, kind, passing) && at > 0; --most) --at;
         return at;
     }
 
     friend bool is_in_place(ProbedText text, std::size_t at) noexcept { return text.probe_->is_in_place(at); }
-
-    /// No known word has a digit in the bytes that the word table knows it by.
-    [[STORMFOLD_NOINLINE]] friend mask::Roles roles_of(ProbedText text, mask::Token word) noexcept {
-        const std::size_t known = (std::min)(word.size(), words::WordTable::key_size);
-        if (text.skip(word.begin, [](char c) { return !is_digit(c); }, known) < word.begin + known) return 0;
-        const std::string_view letters = text.slice(word.begin, word.end);
-        return mask::roles_of(mask::Text{letters}, {0, letters.size()});
-    }
 
 private:
     Probe* probe_;

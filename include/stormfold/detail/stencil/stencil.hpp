@@ -57,7 +57,13 @@ struct Opening {
     Offset end;
     Form form;
     Classes classes;
+    std::uint8_t stretching;  ///< In a form of digits, a bit for each run of them that changes its length.
 };
+
+/// The bit of the run of digits with this index. The last stands for all the later ones.
+constexpr std::uint8_t stretching_bit(unsigned index) noexcept {
+    return static_cast<std::uint8_t>(1U << (index < 7 ? index : 7));
+}
 
 /// A stretch of the example that a record must have at the same length, and any place of another length that follows.
 struct Run {

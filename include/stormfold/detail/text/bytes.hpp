@@ -34,6 +34,7 @@ constexpr bool is_upper(char c) noexcept { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_lower(char c) noexcept { return c >= 'a' && c <= 'z'; }
 constexpr bool is_letter(char c) noexcept { return is_lower(static_cast<char>(c | 0x20)); }
 constexpr char to_lower(char c) noexcept { return is_upper(c) ? static_cast<char>(c | 0x20) : c; }
+constexpr bool equals_in_any_case(char c, char lower) noexcept { return to_lower(c) == lower; }
 inline constexpr ByteSet is_alnum{"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"};
 inline constexpr ByteSet is_hex{"0123456789abcdefABCDEF"};
 

@@ -33,9 +33,6 @@ constexpr void for_each_word(Roles wanted, Visit visit) {
 /// calls, even those of `std::array`, which is why the constructor keeps to pointers and built-in arrays.
 class WordTable {
 public:
-    /// A word is known by this many bytes, and its size.
-    static constexpr std::size_t key_size = 16;
-
     consteval WordTable() {
         std::uint16_t used = 0;
         for_each_word(~Roles{0}, [&](std::string_view word, Roles roles) {
