@@ -135,6 +135,21 @@ TEST_CASE("every call path of a storm gets a stencil that needs no guard") {
     CHECK(trial.fits > 950);
 }
 
+TEST_CASE("a first stencil is open where that of another call path is") {
+    const auto record = [](const std::string& took, const std::string& caller) {
+        return "failed after " + took + " ms\n\tat shop." + caller + "(Shop.java:12)\nCaused by: id " + took;
+    };
+    Trial trial = taught({record("7", "add"), record("1250", "add"), record("33", "remove")});
+    CHECK(trial.find(record("4444", "remove")) != nullptr);
+    CHECK(trial.agrees(record("4444", "remove")));
+}
+
+TEST_CASE("only the digits of a thread's name that change their length are measured") {
+    Trial trial = taught({"[qtp1543974463-7] lost it", "[qtp1543974463-18] lost it"});
+    REQUIRE(trial.find("[qtp1543974464-123] lost it") != nullptr);
+    CHECK(trial.find("[qtp1543974464-123] lost it")->guard_count == 0);
+}
+
 TEST_CASE("the largest records get stencils too") {
     Trial trial{{}, kernel()};
     for (std::uint64_t storm = 0; storm < 5; ++storm) {
@@ -151,11 +166,11 @@ TEST_CASE("the largest records get stencils too") {
 
 TEST_CASE("stencils give way to new storms, in fixed memory") {
     Trial trial{{}, kernel()};
-    const std::size_t size = GENERATE(40U, 9000U);
+    const std::size_t size = GENERATE(1500U, 9000U);
     const auto record = [&](std::size_t storm, int number) {
         return std::string(size, '_') + " lost " + support::word(storm) + " after " + std::to_string(number);
     };
-    for (std::size_t storm = 0; storm < (size < 100 ? 400U : 80U); ++storm) {
+    for (std::size_t storm = 0; storm < stencil::Store::ring_size / size; ++storm) {
         for (int number = 100; number < 700; ++number) trial.teach(record(storm, number));
         REQUIRE(trial.find(record(storm, 999)) != nullptr);
         REQUIRE(trial.agrees(record(storm / 2, 999)));

@@ -87,7 +87,8 @@ public:
     void teach(std::string_view text) {
         const detail::stencil::Stencil* const known = find(text);
         taught_ = known != nullptr ? known->fingerprint : scalar_.fingerprint(text, Murmur3{});
-        if (known == nullptr) cache_->add({.text = text, .fingerprint = taught_, .family_key = taught_, .group_key = 1});
+        if (known == nullptr)
+            cache_->add({.text = text, .fingerprint = taught_, .family_key = taught_, .group_key = 1});
     }
 
     /// It is tried on every stencil of the record that was taught last, whatever keys the index knows.

@@ -57,8 +57,8 @@ public:
             const stencil::Fit fit = workspace->stencils.find(record.text, context);
             if (const StencilPath::Hit hit = state->stencil_path.count(hashed, fit, *workspace); hit.counted)
                 [[likely]] {
-                return {hit.link != Link::none ? Verdict::variant : Verdict::repeat, *hashed.fingerprint, hit.group, hit.link,
-                        options_.dry_run};
+                return {hit.link != Link::none ? Verdict::variant : Verdict::repeat, *hashed.fingerprint, hit.group,
+                        hit.link, options_.dry_run};
             }
         }
         return settle(*state, hashed);

@@ -22,7 +22,7 @@ struct Hashed {
     std::optional<std::uint64_t> fingerprint;
     std::uint64_t context;  ///< Its level and its tags.
     Ticks now;
-    Ticks clock;  ///< Differs from `now` if the host gave the time.
+    Ticks clock;              ///< Differs from `now` if the host gave the time.
     bool has_fitted = false;  ///< The stencil of its own fingerprint has been tried.
 
     [[nodiscard]] Key key() const noexcept { return record_key(*fingerprint, context); }
@@ -84,7 +84,8 @@ public:
         const stencil::Fit fit = workspace.stencils.add(
             {text, *hashed.fingerprint, hashed.context, names.count == 0 ? hashed.key() : mix(pattern.alias, path),
              pattern.owner->serial, std::span(names.all).first(names.count),
-             stencil::Layout::bytes_for(candidate.row, names.count == 0 ? 0 : (std::min)(text.size(), longest_masked))});
+             stencil::Layout::bytes_for(candidate.row,
+                                        names.count == 0 ? 0 : (std::min)(text.size(), longest_masked))});
         if (fit.stencil == nullptr) return;
         fit.stencil->is_dropped =
             !stencil::Layout::write(fit, candidate.row, pattern, candidate.routine_version, candidate.secrets,
@@ -130,7 +131,8 @@ private:
 
     /// Sets the fingerprint, by hashing the example's normalized text with the record's names put in. False unless
     /// these are plain: a name may also be a secret's key, and the layout would then put the secret in a row.
-    [[STORMFOLD_NOINLINE]] bool read_names(Hashed& hashed, const stencil::Fit& fit, Workspace& workspace) const noexcept {
+    [[STORMFOLD_NOINLINE]] bool read_names(Hashed& hashed, const stencil::Fit& fit,
+                                           Workspace& workspace) const noexcept {
         const Text text = hashed.record.text;
         Text rest = stencil::Layout::of(fit).masked();
         bool has_masked = !rest.empty();

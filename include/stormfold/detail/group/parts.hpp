@@ -96,7 +96,9 @@ public:
     [[nodiscard, STORMFOLD_NOINLINE]] std::uint64_t fingerprint(std::string_view text) const noexcept override {
         return components_.normalizer.fingerprint(text, components_.hasher);
     }
-    [[nodiscard]] std::uint64_t hash(std::string_view normalized) const noexcept override { return components_.hasher(normalized); }
+    [[nodiscard]] std::uint64_t hash(std::string_view normalized) const noexcept override {
+        return components_.hasher(normalized);
+    }
     [[STORMFOLD_NOINLINE]] void normalize(std::string_view text, std::string& out) const override {
         components_.normalizer.normalize(text, out);
     }

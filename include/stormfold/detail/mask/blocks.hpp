@@ -7,7 +7,8 @@
 // blocks go through the algebra together, one in each lane of a vector. What does not fit in a block, and the rare
 // bytes of colour codes, micro signs and escapes with digits, get one step of the scalar machine.
 //
-// `Block` is the thin layer over an instruction set. That of AVX2 and of NEON is also the `Vector` of stencil/compare.hpp.
+// `Block` is the thin layer over an instruction set. That of AVX2 and of NEON is also the `Vector` of
+// stencil/compare.hpp.
 //
 // - `Block(bytes, size)` loads up to 64 bytes, reads no more than `size`, and fills up with zeros.
 // - `equal`, `between`, `between_any_case` and `in` give a Word with the bytes that pass a test.

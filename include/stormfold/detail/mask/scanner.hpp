@@ -106,8 +106,8 @@ inline bool is_plain_word(Text text, Token token, const Rules& rules) noexcept {
            !plays(text, token, role::unit | role::calendar | role::thread);
 }
 
-/// `rule_on`, where `token` may be empty. The ruling then keeps the byte, colour code or escape that starts there, unless
-/// that starts a masked field's value.
+/// `rule_on`, where `token` may be empty. The ruling then keeps the byte, colour code or escape that starts there,
+/// unless that starts a masked field's value.
 inline Ruling rule_on_any(Text text, Token token, const Rules& rules) noexcept {
     if (token.size() > 0 && is_plain_word(text, token, rules)) return {Fate::identifier, token.end};
     if (token.size() > 0 || may_start_field(text, token.begin, rules)) return rule_on(text, token, rules);

@@ -31,8 +31,8 @@ public:
 #endif
     }
 
-    /// With a `family_key` it tries the stencils of that family, and notes the one that fits under the record's own key.
-    /// The result is valid until the next call of any member.
+    /// With a `family_key` it tries the stencils of that family, and notes the one that fits under the record's own
+    /// key. The result is valid until the next call of any member.
     [[nodiscard]] Fit find(std::string_view record, std::uint64_t context, std::uint64_t family_key = 0) noexcept {
         if (record.size() < min_record_size || record.size() > max_record_size) return {};
         return {(record.size() < widest_vector ? search_portably : search_)(this, record, context, family_key),

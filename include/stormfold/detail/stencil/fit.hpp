@@ -29,7 +29,8 @@ struct Fit {
     [[nodiscard]] bool is_literal(Anchor begin, Anchor end) const noexcept {
         const std::span<const Run> runs = stencil->runs();
         return std::ranges::none_of(stencil->openings(), [&](const Opening& opening) {
-            return opening.begin < runs[end.run].begin + end.offset && opening.end > runs[begin.run].begin + begin.offset;
+            return opening.begin < runs[end.run].begin + end.offset &&
+                   opening.end > runs[begin.run].begin + begin.offset;
         });
     }
 

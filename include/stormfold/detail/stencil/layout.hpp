@@ -49,7 +49,8 @@ public:
             if (sizeof(Layout) + (layout.size_ + 1) * sizeof(Entry) > note.size() || layout.size_ == 1024) return false;
             entry.begin = *begin;
             entry.end = *end;
-            entry.may_change_unit = !is_digit(at(row.record()[span], 0)) || std::ranges::any_of(fit.stencil->runs().subspan(begin->run, end->run - begin->run),
+            entry.may_change_unit = !is_digit(at(row.record()[span], 0)) ||
+                                    std::ranges::any_of(fit.stencil->runs().subspan(begin->run, end->run - begin->run),
                                                         [](const Run& run) { return run.then >= Form::ruled; });
             ++layout.size_;
             new (&layout.entries().back()) Entry(entry);

@@ -43,8 +43,8 @@ inline std::optional<Opening> with_digits(Opening opening, mask::Text first, mas
 }
 
 /// The cheapest form that admits both `before` and `now`, and all that `opening` did. `now` has the given fate.
-inline std::optional<Opening> widened(Opening opening, std::string_view before, std::string_view now,
-                                      mask::Fate fate, bool may_rule) noexcept {
+inline std::optional<Opening> widened(Opening opening, std::string_view before, std::string_view now, mask::Fate fate,
+                                      bool may_rule) noexcept {
     using mask::Fate;
     if (fate == Fate::kept || opening.form == Form::name) return std::nullopt;
     const mask::Text text{now};
@@ -60,7 +60,8 @@ inline std::optional<Opening> widened(Opening opening, std::string_view before, 
                 at >= first && (class_of(before[at]) & classes) != 0 && (class_of(now[at]) & classes) != 0;
             admitted = admitted && (before[at] == now[at] || may_differ);
         }
-        if (admitted && (is_id || classes == decimal)) return Opening{opening.begin, opening.end, Form::fixed, classes, 0};
+        if (admitted && (is_id || classes == decimal))
+            return Opening{opening.begin, opening.end, Form::fixed, classes, 0};
     }
     const bool masks_all_digits = fate == Fate::value || fate == Fate::identifier || fate == Fate::thread;
     if (opening.form != Form::ruled && opening.classes == decimal && masks_all_digits && first == 0) {
@@ -76,7 +77,8 @@ struct Openings {
     Offset count = 0;
 
     /// Opens the tokens that are open in `old`, and those in which its example has other values or other `names`, which
-    /// are words of `record`. Says whether the two differ in nothing else. Where they do, it goes on at their next lines.
+    /// are words of `record`. Says whether the two differ in nothing else. Where they do, it goes on at their next
+    /// lines.
     ///
     /// A ruled place costs each hit more than another stencil would, so `old` gets its first only if it `may_rule`.
     [[STORMFOLD_NOINLINE]] bool find(const Stencil& old, std::string_view record, const mask::Rules& rules,
@@ -111,11 +113,13 @@ struct Openings {
             }
             std::optional<Opening> opening;
             if (token.size() != 0 && old_token.size() != 0 && count < all.size()) {
-                const std::size_t old_end = was_open ? earlier.front().end : mask::rule_on(example, old_token, rules).end;
+                const std::size_t old_end =
+                    was_open ? earlier.front().end : mask::rule_on(example, old_token, rules).end;
                 Opening own = was_open ? earlier.front() : Opening{0, 0, Form::fixed, decimal, 0};
                 own.begin = static_cast<Offset>(at);
                 own.end = static_cast<Offset>(end);
-                opening = widened(own, example.slice(std::exchange(old_at, old_end), old_end), text.slice(at, end), ruling.fate, may_rule);
+                opening = widened(own, example.slice(std::exchange(old_at, old_end), old_end), text.slice(at, end),
+                                  ruling.fate, may_rule);
                 if (ruling.fate == mask::Fate::identifier && std::ranges::count(names, at, &mask::Token::begin) != 0)
                     opening = {own.begin, own.end, Form::name, decimal, 0};
             }

@@ -44,7 +44,8 @@ public:
         if (classes == 0) return test(byte_at(source));
         if (passing == untested) {
             passing = 0;
-            for (unsigned index = 0; index < alphabet.size(); ++index) passing |= (test(alphabet[index]) ? 1U : 0U) << index;
+            for (unsigned index = 0; index < alphabet.size(); ++index)
+                passing |= (test(alphabet[index]) ? 1U : 0U) << index;
         }
         return place_passes(at, classes, passing);
     }

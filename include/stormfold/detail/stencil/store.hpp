@@ -13,7 +13,8 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 
 /// A ring of stencils, in which the oldest give way, and an index of them by any keys. Not thread-safe.
 ///
-/// The index only gives hints. Each stencil that it gives is whole, but may be of another key, and one may be forgotten.
+/// The index only gives hints. Each stencil that it gives is whole, but may be of another key, and one may be
+/// forgotten.
 class Store {
 public:
     static constexpr std::size_t ring_size = std::size_t{1} << 20U;
