@@ -7,12 +7,17 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI {
+
+namespace detail {
+class SpillHook;
+}  // namespace detail
 
 /// What a `Deduplicator` folds, and how often it reports. Set members by name: `{.window = 5s, .capacity = 1024}`.
 struct Options {
@@ -60,6 +65,8 @@ struct Options {
     std::vector<std::string> secret_keys{};
     /// Fields whose values are shown although they look secret, such as an `order_id` of sixteen digits.
     std::vector<std::string> shown_fields{};
+    /// Keeps every suppressed record in a file. `Spill::open`, in `stormfold/spill.hpp`, makes one.
+    std::shared_ptr<detail::SpillHook> spill{};
 };
 
 /// The first bad option, as a sentence that starts with its name; empty if all are good.

@@ -37,6 +37,7 @@ inline constexpr auto metrics = std::to_array<Metric>({
     {"stormfold_queue_overflows_total", &Stats::queue_overflows, "Traces that found the queue of stage 2 full."},
     {"stormfold_embedder_failures_total", &Stats::embedder_failures, "Traces for which the embedder failed."},
     {"stormfold_handler_failures_total", &Stats::handler_failures, "Summaries for which the handler threw."},
+    {"stormfold_unspilled_total", &Stats::unspilled, "Suppressed records that the spill could not keep."},
 });
 
 inline void append_label(std::string& out, std::string_view name) {

@@ -40,6 +40,9 @@ struct Record {
     /// What the policy's normalizer and hasher give for `text`, if the host has worked that out already, as on another
     /// thread. It saves masking the text again. A wrong one folds the record with another fault.
     std::optional<std::uint64_t> fingerprint{};
+    /// What a spill keeps in place of `text`, such as the line with its wrapper and its end. If empty, it keeps
+    /// nothing.
+    std::optional<std::string_view> original{};
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI

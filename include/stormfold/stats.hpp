@@ -20,6 +20,7 @@ struct Stats {
     std::uint64_t queue_overflows = 0;    ///< Traces never embedded, because the worker's queue was full.
     std::uint64_t embedder_failures = 0;  ///< Traces for which the embedder threw or gave no vector.
     std::uint64_t handler_failures = 0;   ///< Summaries for which the handler threw.
+    std::uint64_t unspilled = 0;          ///< Suppressed records that `Options::spill` could not keep.
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI

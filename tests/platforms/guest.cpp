@@ -9,10 +9,12 @@
 #undef __GNUC__
 #undef __clang__
 #undef __x86_64__
+#undef __declspec  // It is a keyword there, and a macro for an attribute in MinGW.
 #endif
 
 #include <stormfold/sinks/gate.hpp>
 #include <stormfold/sinks/stack_cache.hpp>
+#include <stormfold/spill.hpp>
 #include <stormfold/stormfold.hpp>
 #include <stormfold/stream/assembler.hpp>
 #include <stormfold/stream/event_time.hpp>

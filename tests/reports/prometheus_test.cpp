@@ -22,7 +22,8 @@ TEST_CASE("each figure appears under its own metric") {
                                  .queued = 8,
                                  .queue_overflows = 9,
                                  .embedder_failures = 10,
-                                 .handler_failures = 11};
+                                 .handler_failures = 11,
+                                 .unspilled = 12};
     CHECK(to_prometheus(stats) == golden("stats.prom"));
 }
 

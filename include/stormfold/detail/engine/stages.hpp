@@ -3,6 +3,7 @@
 #include <stormfold/detail/engine/engine.hpp>
 #include <stormfold/detail/engine/redaction.hpp>
 #include <stormfold/detail/engine/slow_path.hpp>
+#include <stormfold/detail/engine/spill_hook.hpp>
 #include <stormfold/detail/group/line_headline.hpp>
 #include <stormfold/detail/mask/kernels.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
@@ -57,6 +58,7 @@ public:
             const stencil::Fit fit = workspace->stencils.find(record.text, context);
             if (const StencilPath::Hit hit = state->stencil_path.count(hashed, fit, *workspace); hit.counted)
                 [[likely]] {
+                if (options_.spill) spill(*state, hashed, hit.group, &fit);
                 return {hit.link != Link::none ? Verdict::variant : Verdict::repeat, *hashed.fingerprint, hit.group,
                         hit.link, options_.dry_run};
             }
@@ -92,6 +94,7 @@ public:
         stats.summaries = state->summaries.load(std::memory_order_relaxed);
         stats.untracked = state->untracked.load(std::memory_order_relaxed);
         stats.handler_failures = state->handler_failures.load(std::memory_order_relaxed);
+        stats.unspilled = state->unspilled.load(std::memory_order_relaxed);
         return stats;
     }
 
@@ -142,6 +145,7 @@ private:
         std::atomic<std::uint64_t> summaries{0};
         std::atomic<std::uint64_t> untracked{0};
         std::atomic<std::uint64_t> handler_failures{0};
+        std::atomic<std::uint64_t> unspilled{0};
         std::atomic<bool> handler_stuck{false};  ///< The last flush gave up on another thread's handler.
     };
 
@@ -183,8 +187,16 @@ private:
         if (!reports.empty()) deliver(state, reports);
         if (decision.verdict == Verdict::untracked) state.untracked.fetch_add(1, std::memory_order_relaxed);
         if (decision.should_log()) state.passed.add();
+        if (options_.spill && !decision.should_log()) spill(state, hashed, decision.group, nullptr);
         decision.dry_run = options_.dry_run;
         return decision;
+    }
+
+    void spill(State& state, const Hashed& hashed, std::uint64_t group, const stencil::Fit* fit) noexcept {
+        const Suppressed suppressed{hashed.record, *hashed.fingerprint, hashed.context, group, hashed.now, fit,
+                                    &parts_,       &calendar_};
+        if (!options_.dry_run && !options_.spill->keep(suppressed))
+            state.unspilled.fetch_add(1, std::memory_order_relaxed);
     }
 
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Decision check_after_fork(const Record& record) noexcept {

@@ -113,6 +113,7 @@ struct Stencil {
     std::uint64_t fingerprint = 0;  ///< The example's, and that of every record that fits unless `has_names`.
     std::uint64_t context = 0;      ///< Only records with this level and these tags fit.
     std::uint64_t serial = 0;       ///< No other stencil of its store has had it.
+    std::uint64_t identity = 0;     ///< 0 until a spill sets it, to know this stencil from those of other stores.
     Offset size = 0;                ///< Of the example.
     Offset classes_size = 0;        ///< From here on no byte has a class.
     Offset note_size = 0;

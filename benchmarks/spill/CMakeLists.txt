@@ -1,0 +1,12 @@
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+    pkg_check_modules(compressors QUIET IMPORTED_TARGET liblz4 libzstd)
+endif()
+if(NOT UNIX OR NOT TARGET PkgConfig::compressors)
+    message(STATUS "bench-spill is not built: it needs lz4 and zstd")
+    return()
+endif()
+
+stormfold_add_program(bench-spill main.cpp)
+target_include_directories(bench-spill PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(bench-spill PRIVATE PkgConfig::compressors)
