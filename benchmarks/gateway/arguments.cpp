@@ -12,6 +12,7 @@ std::variant<Trial, int> parse_arguments(int argc, const char* const* argv) {
     app.add_flag("--tool", trial.through_tool, "Pipe it through the stormfold command, not the library in process");
     app.add_option("--model", trial.model, "Embed with the MiniLM in this folder, not with SimHash");
     app.add_flag("--new-users", trial.new_users, "Name a new user in every trace");
+    app.add_option("--spill", trial.spill, "Keep the suppressed records in this ring file");
     app.add_flag("--counts-only", trial.counts_only, "Judge nothing that depends on the machine's speed");
     app.add_option("--csv", trial.csv, "Write each second's figures to this file");
     app.add_option("--write", trial.write, "Only write this many records to standard output");

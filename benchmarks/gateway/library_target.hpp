@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/spill.hpp>
 #include <stormfold/stormfold.hpp>
 #ifdef STORMFOLD_GATEWAY_HAS_MINILM
 #include <stormfold/minilm.hpp>
@@ -45,6 +46,7 @@ private:
     static stormfold::Options options_for(const Trial& trial) {
         stormfold::Options options;
         if (trial.counts_only) options.window = std::chrono::seconds(patient_window_seconds);
+        if (!trial.spill.empty()) options.spill = stormfold::Spill::open(trial.spill);
         return options;
     }
 

@@ -68,9 +68,9 @@ inline bool print_results(const Trial& trial, const Measurement& measurement) {
         return std::chrono::duration<double, std::milli>(wait).count();
     };
 
-    std::printf("%s, %s%s: %.1f s at %.1f MB/s\n\n", trial.through_tool ? "Through the tool" : "In process",
+    std::printf("%s, %s%s%s: %.1f s at %.1f MB/s\n\n", trial.through_tool ? "Through the tool" : "In process",
                 trial.model.empty() ? "SimHash" : "MiniLM", trial.new_users ? ", a new user in every trace" : "",
-                end.seconds, rate(end.bytes) / 1e6);
+                trial.spill.empty() ? "" : ", with a spill", end.seconds, rate(end.bytes) / 1e6);
     Scorecard card;
     card.exactly("records shown + counted", seen.records + seen.counted, end.records);
     card.exactly("groups summarised", seen.groups.size(), support::GatewayStorm::faults);

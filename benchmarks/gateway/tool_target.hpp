@@ -61,6 +61,7 @@ private:
     static std::vector<std::string> command_for(const Trial& trial) {
         std::vector<std::string> command{STORMFOLD_TOOL, "--stats"};
         if (!trial.model.empty()) command.insert(command.end(), {"--embedder", "minilm", "--model", trial.model});
+        if (!trial.spill.empty()) command.insert(command.end(), {"--spill", trial.spill});
         if (trial.counts_only) command.push_back("--window=" + std::to_string(patient_window_seconds) + 's');
         return command;
     }

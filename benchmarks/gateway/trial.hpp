@@ -17,6 +17,7 @@ struct Trial {
     bool new_users = false;
     bool counts_only = false;
     std::string model{};  ///< Empty for SimHash.
+    std::string spill{};
     std::string csv{};
     std::uint64_t write = 0;
 };

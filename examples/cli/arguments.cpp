@@ -130,9 +130,9 @@ void declare_event_time(Section section, Settings& settings) {
     section.flag("--event-time", settings.event_time,
                  "Run windows on the records' timestamps, and merge files by them");
     section.list("--baseline", "FILE", settings.baseline, "With --timeline: mark what is new since this log");
-    section.parsed("--since", "WHEN", "With --timeline or --top: leave out earlier records",
+    section.parsed("--since", "WHEN", "In a table or --unfold: leave out earlier records",
                    [&](const std::string& text) { settings.period.since = parse_bound(text); });
-    section.parsed("--until", "WHEN", "With --timeline or --top: leave out later records",
+    section.parsed("--until", "WHEN", "In a table or --unfold: leave out later records",
                    [&](const std::string& text) { settings.period.until = parse_bound(text); });
     section.choice<stormfold::DateOrder>("--date-order", "ORDER", {"ymd", "mdy", "dmy"},
                                          settings.time_options.date_order, "Of a date like 01/02/03: ymd, mdy, dmy");
@@ -142,6 +142,34 @@ void declare_event_time(Section section, Settings& settings) {
         if (error != std::errc() || *end != '\0' || year < 1970 || year > 2199)
             throw std::invalid_argument("'" + text + "' is not a year from 1970 to 2199");
     });
+}
+
+std::uint64_t parse_stack_hash(const std::string& text) {
+    std::string_view digits = text;
+    for (const std::string_view prefix : {"StackHash=", "0x"}) {
+        if (digits.starts_with(prefix)) digits.remove_prefix(prefix.size());
+    }
+    std::uint64_t hash = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), hash, 16);
+    if (error != std::errc() || *end != '\0')
+        throw std::invalid_argument("'" + text + "' is not a hash such as 0x5a2b70cb3bf66a70");
+    return hash;
+}
+
+void declare_spill(Section section, Settings& settings) {
+    const auto refuse_empty = [](const std::string& text) { return text.empty() ? "the value is empty" : ""; };
+    CLI::Option* spill = section.value("--spill", "FILE", settings.spill, "Keep them in this ring file");
+    spill->check(refuse_empty)->excludes("--top", "--timeline", "--explain");
+    section.value("--spill-size", "SIZE", settings.spill_size, "Of a new ring, from 64KiB to 16GiB [64MiB]")
+        ->transform(CLI::AsSizeValue(true).description(""))
+        ->needs(spill);
+    CLI::Option* unfold =
+        section.value("--unfold", "FILE", settings.unfold, "Print only those in this ring, oldest first");
+    unfold->check(refuse_empty)->excludes("FILE", "--spill", "--run", "--top", "--timeline", "--explain");
+    section
+        .parsed("--stack-hash", "HASH", "With --unfold: only those that the summaries with this StackHash count",
+                [&](const std::string& text) { settings.stack_hash = parse_stack_hash(text); })
+        ->needs(unfold);
 }
 
 void declare_timing(Section section, stormfold::Options& options) {
@@ -209,8 +237,8 @@ void check(const Settings& settings) {
     if (!minilm && !settings.model.empty()) throw CLI::ValidationError("--model needs --embedder minilm");
     if (!settings.baseline.empty() && settings.mode != Mode::timeline)
         throw CLI::ValidationError("--baseline needs --timeline");
-    if (settings.period.is_bounded() && !settings.makes_table())
-        throw CLI::ValidationError("--since and --until need --timeline or --top");
+    if (settings.period.is_bounded() && !settings.makes_table() && settings.unfold.empty())
+        throw CLI::ValidationError("--since and --until need --timeline, --top or --unfold");
     if (settings.period.is_backwards()) throw CLI::ValidationError("--since is later than --until");
     if ((settings.time_options.date_order || settings.time_options.year) && !settings.event_time)
         throw CLI::ValidationError("--date-order and --year need --timeline or --event-time");
@@ -273,6 +301,7 @@ std::variant<Settings, ExitStatus> parse_arguments(int argc, const char* const* 
     declare_input(input, settings);
     input.flag("-z,--zero-terminated", zero, "Records end with NUL, in and out")->excludes("--record-start");
     declare_event_time({app, "The log's own time (WHEN is like 2026-03-01T09:15, 09:15, or 30m before now)"}, settings);
+    declare_spill({app, "Suppressed records"}, settings);
     declare_passing({app, "What passes"}, settings);
     declare_timing({app, "Windows (TIME is like 500ms, 2s, 5m or 1h)"}, settings.options);
     Section grouping(app, "What folds together");

@@ -3,6 +3,7 @@
 #include <stormfold/stream/assembler.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -26,12 +27,15 @@ public:
     /// The records that follow come from this file.
     void begin_input(const LogFile& file) { file_ = &file; }
 
-    stormfold::Decision operator()(const stormfold::AssembledRecord& assembled, bool is_summary = false) {
+    /// The first `spilled` of its bytes are in the spill already, if there is one.
+    stormfold::Decision operator()(const stormfold::AssembledRecord& assembled, bool is_summary = false,
+                                   std::size_t spilled = 0) {
         if (assembled.continued) return {.verdict = stormfold::Verdict::bypassed};
         if (assembled.oddity == stormfold::Oddity::oversized || assembled.oddity == stormfold::Oddity::binary)
             count_oddity(assembled);
         if (!assembled.bytes.ends_with(settings_.terminator)) notice_bare_returns(assembled);
         stormfold::Record record{.text = assembled.text, .bypass = is_summary || must_pass(assembled)};
+        record.original = assembled.bytes.substr(spilled);
         if (assembled.level) record.level = *assembled.level;
         if (assembled.time.is_known() && !settings_.makes_table())
             record.time = stormfold::Time(assembled.time.value.time_since_epoch());
@@ -57,7 +61,8 @@ private:
 
     /// Has the next summary count the other records that a suppressed line stands for. A check that would pass adds
     /// nothing to that count, so it is made again.
-    void count_repeats(const stormfold::Record& record, std::uint64_t more) {
+    void count_repeats(stormfold::Record& record, std::uint64_t more) {
+        record.original = "";  // The spill has the line.
         for (std::uint64_t tries = 2 * more; more != 0 && tries != 0; --tries) {
             if (!folder_.check(record).should_log()) --more;
         }

@@ -12,6 +12,7 @@
 #include "pipeline.hpp"
 #include "settings.hpp"
 #include "signals.hpp"
+#include "spill.hpp"
 
 namespace {
 
@@ -31,10 +32,13 @@ cli::ExitStatus read_files(const cli::Settings& settings) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    const auto parsed = cli::parse_arguments(argc, argv);
-    const auto* settings = std::get_if<cli::Settings>(&parsed);
+    auto parsed = cli::parse_arguments(argc, argv);
+    auto* settings = std::get_if<cli::Settings>(&parsed);
     if (settings == nullptr) return static_cast<int>(std::get<cli::ExitStatus>(parsed));
     if (const std::string problem = stormfold::kernel_problem(); !problem.empty()) cli::complain(problem);
-    if (settings->command.empty()) return static_cast<int>(read_files(*settings));
-    return static_cast<int>(cli::reporting_failures([&] { return cli::run_command(*settings); }));
+    return static_cast<int>(cli::reporting_failures([&] {
+        if (!settings->unfold.empty()) return cli::unfold(*settings);
+        cli::open_spill(*settings);
+        return settings->command.empty() ? read_files(*settings) : cli::run_command(*settings);
+    }));
 }

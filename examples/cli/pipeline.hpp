@@ -25,6 +25,7 @@
 #include "record_starts.hpp"
 #include "settings.hpp"
 #include "signals.hpp"
+#include "spill.hpp"
 #include "splitter.hpp"
 #include "timeline/timeline.hpp"
 #include "top_table.hpp"
@@ -88,6 +89,9 @@ private:
     ExitStatus finish() {
         stormfold::Stats stats = folder_->stats();
         warn_if_full(stats);
+        if (stats.unspilled != 0)
+            complain(settings_.spill + ": " + std::to_string(stats.unspilled) +
+                     " of the suppressed records were too large for it; raise --spill-size");
         report_->finish();
         output_.flush();
         if (settings_.mode == Mode::filter) stats = folder_->stats();  // With the last summaries.
@@ -121,12 +125,14 @@ private:
         std::optional<RecordStart> start = starts_.take(key);
         if (start && is_blank) {
             // A late blank line folds with the record above, and is no reason to count that again.
+            spill_late_blank(settings_, rest, start->record(), start->decision().group);
             start->append(rest);
             starts_.keep(key, *std::move(start));
         } else if (start) {
             if (!is_filter) withdraw(*start);
+            const std::size_t spilled = start->record().bytes.size();
             start->append(rest);
-            pass_on(start->record(), true);
+            pass_on(start->record(), true, spilled);
         } else if (is_filter) {
             pass_on(rest, false);
         } else if (!is_blank && rest.oddity == stormfold::Oddity::none) {
@@ -143,7 +149,7 @@ private:
     }
 
     /// Judges a record and gives it to the report.
-    void pass_on(const stormfold::AssembledRecord& record, bool may_be_summary) {
+    void pass_on(const stormfold::AssembledRecord& record, bool may_be_summary, std::size_t spilled = 0) {
         if (!is_in_period(record)) {
             keep_start(record, {});
             return;
@@ -157,7 +163,7 @@ private:
                 return;
             }
         }
-        const stormfold::Decision decision = judge_(record);
+        const stormfold::Decision decision = judge_(record, false, spilled);
         report_->add(record, decision);
         // If the filter has written the start, the rest only has to follow it.
         if (record.may_continue && (settings_.mode != Mode::filter || !decision.should_log()))

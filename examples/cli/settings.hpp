@@ -7,7 +7,9 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -43,6 +45,11 @@ struct Settings {
     stormfold::TimeOptions time_options{};
     Period period{};
     std::vector<std::string> baseline{};
+
+    std::string spill{};  ///< `open_spill` puts it in `options`.
+    std::optional<std::uint64_t> spill_size{};
+    std::string unfold{};  ///< A spill to print, in place of folding.
+    std::optional<std::uint64_t> stack_hash{};
 
     stormfold::Options options{.always_pass = std::nullopt};
     EmbedderKind embedder = EmbedderKind::simhash;

@@ -29,6 +29,7 @@ public:
                   {"untracked", stats.untracked},
                   {"queue_overflows", stats.queue_overflows},
                   {"embedder_failures", stats.embedder_failures},
+                  {"unspilled", stats.unspilled},
                   {"oversized", judge.oversized()},
                   {"binary", judge.binary()}} {}
 

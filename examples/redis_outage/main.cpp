@@ -1,9 +1,10 @@
 // A service over two Redis servers goes through a slowdown and two overlapping outages. Usage: redis-outage FOLDER
 //
 // It writes the same records three times: whole.log has them all, folded.log is folded, and folded-json.log has JSON
-// summaries. docs/incident.md reads the folded one.
+// summaries. folded.spill has the records that folded.log leaves out. docs/incident.md reads those two.
 
 #include <stormfold/sinks/spdlog.hpp>
+#include <stormfold/spill.hpp>
 
 #include <spdlog/sinks/basic_file_sink.h>
 
@@ -104,15 +105,19 @@ int main(int count, char** arguments) try {
         return 2;
     }
     std::signal(SIGPIPE, SIG_IGN);
+    const std::string folder = std::string(arguments[1]) + '/';
     const auto file = [&](const char* name) -> spdlog::sink_ptr {
-        return std::make_shared<spdlog::sinks::basic_file_sink_mt>(std::string(arguments[1]) + '/' + name, true);
+        return std::make_shared<spdlog::sinks::basic_file_sink_mt>(folder + name, true);
     };
-    const auto folded = [&](const char* name, bool json) -> spdlog::sink_ptr {
+    const auto folded = [&](const char* name, bool json,
+                            const std::shared_ptr<stormfold::Spill>& spill) -> spdlog::sink_ptr {
         return std::make_shared<stormfold::SpdlogSink<>>(std::vector{file(name)},
-                                                         stormfold::Options{.closing_notice = true},
+                                                         stormfold::Options{.closing_notice = true, .spill = spill},
                                                          stormfold::AdapterOptions{.json = json});
     };
-    spdlog::logger logger("", {file("whole.log"), folded("folded.log", false), folded("folded-json.log", true)});
+    const auto spill = stormfold::Spill::open(folder + "folded.spill", 4 << 20);
+    spdlog::logger logger(
+        "", {file("whole.log"), folded("folded.log", false, spill), folded("folded-json.log", true, nullptr)});
     logger.set_pattern("%Y-%m-%dT%T.%eZ %l %v", spdlog::pattern_time_type::utc);
     shop::run_incident(logger);
 } catch (const std::exception& error) {

@@ -1,4 +1,4 @@
-"""Recovers the incident of examples/redis_outage from its folded logs alone. Usage: test_incident.py PROGRAM"""
+"""Recovers the incident of examples/redis_outage from its folded logs alone. Usage: test_incident.py PROGRAM TOOL"""
 
 import json
 import re
@@ -95,6 +95,7 @@ class Findings:
 
 class Incident(unittest.TestCase):
     program: str
+    tool: str
     folder: Path
     whole: Findings
     folded: ClassVar[dict[str, Findings]] = {}
@@ -136,6 +137,17 @@ class Incident(unittest.TestCase):
             slack = 0.1 * self.whole.worst_latency if findings.uncovered["warning"] else 0
             self.assertAlmostEqual(findings.worst_latency, self.whole.worst_latency, delta=slack, msg=name)
 
+    def test_the_spill_has_each_failed_request_that_the_folded_log_lacks(self) -> None:
+        def messages(name: str) -> Counter[str]:
+            lines = (self.folder / name).read_text().splitlines()
+            return Counter(line.split(" ", 2)[2] for line in lines if MARK not in line)
+
+        command = [self.tool, "--unfold", str(self.folder / "folded.spill")]
+        spilled = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        self.assertEqual(messages("folded.log") + Counter(spilled.splitlines()), messages("whole.log"))
+        user = min(self.whole.users - self.folded["folded.log"].users)
+        self.assertIn(f"session lookup for user={user} failed", spilled)
+
     def test_distinct_users(self) -> None:
         for name, findings in self.folded.items():
             self.assertAlmostEqual(findings.users_estimate / len(self.whole.users), 1, delta=0.1, msg=name)
@@ -143,4 +155,5 @@ class Incident(unittest.TestCase):
 
 if __name__ == "__main__":
     Incident.program = sys.argv.pop(1)
+    Incident.tool = sys.argv.pop(1)
     unittest.main()
