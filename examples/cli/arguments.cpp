@@ -176,8 +176,10 @@ void declare_timing(Section section, stormfold::Options& options) {
     section.duration("--window", options.window, "A group closes after this much silence [2s]");
     section.duration("--report-interval", options.report_interval, "Summarise a running storm this often [2s]");
     section.duration("--refresh-interval", options.refresh_interval, "Show a storm's record again; 0 is never [60s]");
-    section.duration("--backoff", options.backoff, "Double those three up to this while a fault recurs; 0 is off [0]");
-    section.flag("--closing-notice", options.closing_notice, "Say that a storm has ended, even with count=0");
+    section.duration("--backoff", options.backoff, "The longest window and intervals of a slow fault; 0 is off [5m]");
+    section.flag("--closing-notice,!--no-closing-notice", options.closing_notice,
+                 "Say that a storm has ended, even with count=0 [on]");
+    section.count("--max-summary-bytes", options.max_summary_bytes, "A summary is shortened to fit this [4096]");
     section.count("--batch-limit", options.batch_limit, "Also summarise at this many repeats; 0 is off [0]");
     section.count("--capacity", options.capacity,
                   "Distinct records tracked [4096; " + std::to_string(whole_file_capacity) + " for the reports]");

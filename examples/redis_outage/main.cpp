@@ -111,8 +111,7 @@ int main(int count, char** arguments) try {
     };
     const auto folded = [&](const char* name, bool json,
                             const std::shared_ptr<stormfold::Spill>& spill) -> spdlog::sink_ptr {
-        return std::make_shared<stormfold::SpdlogSink<>>(std::vector{file(name)},
-                                                         stormfold::Options{.closing_notice = true, .spill = spill},
+        return std::make_shared<stormfold::SpdlogSink<>>(std::vector{file(name)}, stormfold::Options{.spill = spill},
                                                          stormfold::AdapterOptions{.json = json});
     };
     const auto spill = stormfold::Spill::open(folder + "folded.spill", 4 << 20);

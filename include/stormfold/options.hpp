@@ -21,15 +21,15 @@ class SpillHook;
 
 /// What a `Deduplicator` folds, and how often it reports. Set members by name: `{.window = 5s, .capacity = 1024}`.
 struct Options {
-    /// A group closes when none of its records has been seen for this long; the next one passes.
+    /// A storm ends when none of its records has been seen for this long; the next one passes. See also `backoff`.
     std::chrono::nanoseconds window = std::chrono::seconds(2);
-    /// A storm that never pauses is summarised this often.
+    /// A running storm is summarised this often, if its records are longer than the summary.
     std::chrono::nanoseconds report_interval = std::chrono::seconds(2);
     /// Also summarise a group at this many repeats. 0 is off.
     std::uint64_t batch_limit = 0;
     /// How many distinct records are tracked at once.
     std::size_t capacity = 4096;
-    /// Records of a group that pass before suppression starts. Renewed each interval while the group only trickles.
+    /// Records of a storm that pass before suppression starts.
     std::uint64_t pass_first = 1;
     /// A long storm lets one whole record through this often, so that a rotated file still has one. 0 is off.
     std::chrono::nanoseconds refresh_interval = std::chrono::seconds(60);
@@ -50,11 +50,11 @@ struct Options {
     std::vector<std::string> library_prefixes{};
     /// The share of one core that an embedder on a worker may use in the long run.
     double worker_budget = 0.05;
-    /// While a fault keeps recurring, its window, report interval and refresh interval double, up to this limit. A
-    /// fault that returns within this long of its group's closing carries on from there. 0 is off.
-    std::chrono::nanoseconds backoff{0};
+    /// The window of a slow fault is ten of its own gaps, up to this limit. It is summarised and refreshed at least
+    /// this often. With 0, a fault whose records are more than `window` apart is never folded.
+    std::chrono::nanoseconds backoff = std::chrono::minutes(5);
     /// When a storm ends with nothing left to count, say so in a summary whose `count` is 0.
-    bool closing_notice = false;
+    bool closing_notice = true;
     /// Makes `Summary::id` repeatable, for replaying a log. Unset means a seed that no other process or run has.
     std::optional<std::uint64_t> id_seed{};
     /// Pass a record that has a new value at a place that has been steady, such as a second backend's address.
@@ -67,6 +67,8 @@ struct Options {
     std::vector<std::string> shown_fields{};
     /// Keeps every suppressed record in a file. `Spill::open`, in `stormfold/spill.hpp`, makes one.
     std::shared_ptr<detail::SpillHook> spill{};
+    /// A summary is shortened to fit this, in any form, with 256 bytes to spare for a logger's header.
+    std::size_t max_summary_bytes = 4096;
 };
 
 /// The first bad option, as a sentence that starts with its name; empty if all are good.
@@ -94,6 +96,7 @@ struct Options {
     if (options.backoff.count() < 0) return "backoff must not be negative";
     if (!are_names(options.secret_keys)) return "secret_keys must hold names of 1 to 64 bytes, each with a letter";
     if (!are_names(options.shown_fields)) return "shown_fields must hold names of 1 to 64 bytes, each with a letter";
+    if (options.max_summary_bytes < 2048) return "max_summary_bytes must be at least 2048";
     return {};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stormfold/detail/platform/linkage.hpp>
+#include <stormfold/detail/reports/place_values.hpp>
 #include <stormfold/record.hpp>
 #include <stormfold/stream/event_time.hpp>
 
@@ -13,17 +14,21 @@
 
 namespace stormfold::inline STORMFOLD_ABI {
 
-/// What a summary in a log says of its records. Its variants and values are not read.
+/// What a summary in a log says of its records. Its variants are not read.
 struct LoggedSummary {
     std::uint64_t fingerprint = 0;
     std::uint64_t count = 0;
-    std::string sample{};  ///< As it was written, with `<VALUE>` where the records differed.
+    std::string sample{};  ///< As it was written. That of the text form has the values that never varied.
     std::vector<std::string> tags{};
     std::optional<Level> level{};  ///< The text form has none.
     std::chrono::nanoseconds span{};
-    /// When its writer saw the last record, which is not the log's time if a saved file was folded. The text form says
-    /// so only at the end of a storm.
+    /// When its writer saw the last record, which is not the log's time if a saved file was folded. A line of text
+    /// lacks it if its header has it, or if it is older than release 0.3 and ends no storm.
     std::optional<Timestamp> last_observed{};
+    /// Their names, ranges and lists; a list that is not whole is `estimated`. A value's `first_observed` and
+    /// `last_observed` are 0 where they are not stated.
+    std::vector<PlaceValues> values{};
+    bool dry_run = false;  ///< Its records are in the log too.
 };
 
 /// A quick test of any amount of text. If it is false, no line of the text holds a summary.

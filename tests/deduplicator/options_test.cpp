@@ -26,6 +26,8 @@ TEST_CASE("A bad option is refused by name") {
         {"similarity", {.similarity = std::numeric_limits<double>::quiet_NaN()}},
         {"library_prefixes", {.library_prefixes = {""}}},
         {"worker_budget", {.worker_budget = 0}},
+        {"backoff", {.backoff = -1s}},
+        {"max_summary_bytes", {.max_summary_bytes = 100}},
     };
     for (const auto& [name, options] : cases) {
         CHECK(validate(options).starts_with(name + " must"));
@@ -55,10 +57,10 @@ TEST_CASE("window slides with each repeat, and closes after a pause") {
 
 TEST_CASE("report_interval summarises a storm that never pauses, and refresh_interval shows it again") {
     Rig<> rig;
+    const std::string text = "2031-03-04 10:15:02 ERROR the call to the ledger has timed out, and will be retried";
     std::vector<Verdict> passed;
     for (int step = 0; step <= 1250; ++step, rig.clock.advance(100ms)) {
-        if (const Decision decision = rig.dedup.check("timeout"); decision.should_log())
-            passed.push_back(decision.verdict);
+        if (const Decision decision = rig.dedup.check(text); decision.should_log()) passed.push_back(decision.verdict);
     }
     CHECK(passed == std::vector{Verdict::first, Verdict::refresh, Verdict::refresh});
     const auto summaries = rig.collector.summaries();
@@ -82,17 +84,6 @@ TEST_CASE("pass_first lets that many through") {
     }
 }
 
-TEST_CASE("A trickle does not become endless summaries of one") {
-    for (const auto gap : {1000ms, 1300ms, 1900ms}) {
-        Rig<> rig;
-        for (auto time = 0ms; time < 100s; time += 100ms, rig.clock.advance(100ms)) {
-            if (time % gap == 0ms) rig.offer("timeout");
-            rig.dedup.poll();
-        }
-        CHECK(rig.collector.summaries().size() == 1);
-    }
-}
-
 TEST_CASE("Levels, the bypass and the switch let records through uncounted") {
     Rig<> rig{{.min_level = Level::warn}};
     for (int repeat = 0; repeat < 3; ++repeat) {
@@ -108,7 +99,7 @@ TEST_CASE("Levels, the bypass and the switch let records through uncounted") {
 }
 
 TEST_CASE("Without min_level, info folds only while it floods, whatever the intervals") {
-    const Options options = GENERATE(Options{}, Options{.report_interval = 1h}, Options{.backoff = 5min});
+    const Options options = GENERATE(Options{}, Options{.report_interval = 1h}, Options{.backoff = 0s});
     Rig<> rig{options};
     const auto passed_of = [&](int records, std::chrono::nanoseconds gap) {
         int passed = 0;

@@ -183,7 +183,8 @@ TEST_CASE("A poll ends, and closes no running storm, however slow the handler") 
     std::size_t opened = 0;
     const auto log_storms = [&] {
         for (std::uint64_t record = 0; record < 4 * storms; ++record) {
-            opened += dedup.check(support::word(record % storms)).verdict == Verdict::first ? 1U : 0U;
+            const std::string text = support::word(record % storms) + std::string(500, '.');
+            opened += dedup.check(text).verdict == Verdict::first ? 1U : 0U;
         }
     };
     const std::thread::id poller = std::this_thread::get_id();

@@ -5,6 +5,7 @@
 
 #include <stormfold/summary_json.hpp>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -17,7 +18,7 @@
 #include <utility>
 #include <vector>
 
-#include "deduplicator/rig.hpp"
+#include "deduplicator/host.hpp"
 #include "support/catch.hpp"
 #include "support/gateway_storm.hpp"
 
@@ -25,63 +26,6 @@ namespace storms_test {
 
 using namespace stormfold;
 using namespace rig;
-using std::chrono::milliseconds;
-
-constexpr std::chrono::system_clock::time_point new_year = std::chrono::sys_days(2031y / 1 / 1);
-constexpr std::string_view failure = "2031-01-01 00:00:00 ERROR cache lookup timed out";
-
-struct ReplayClock : support::TestClock {
-    [[nodiscard]] static std::chrono::system_clock::time_point to_wall(Time time) {
-        return new_year + std::chrono::duration_cast<milliseconds>(time.time_since_epoch());
-    }
-};
-
-struct Replay : DefaultPolicy {
-    using Clock = ReplayClock;
-};
-
-/// A host that polls every 100 ms, and measures its log before and after folding.
-struct Host {
-    explicit Host(Options options) : dedup(std::move(options), collector.handler(), {.clock = clock}) {}
-
-    Verdict log(std::string_view text = failure) {
-        const Decision decision = dedup.check(text);
-        ++records;
-        bytes_in += text.size() + 1;
-        passed += decision.should_log() ? 1U : 0U;
-        bytes_passed += decision.should_log() ? text.size() + 1 : 0;
-        return decision.verdict;
-    }
-
-    void wait(milliseconds pause) {
-        for (until_poll -= pause; until_poll <= 0ms; until_poll += 100ms) {
-            clock.advance(pause + until_poll);
-            pause = -until_poll;
-            dedup.poll();
-        }
-        clock.advance(pause);
-    }
-
-    void repeat(milliseconds gap, milliseconds duration) {
-        for (auto time = 0ms; time < duration; time += gap, wait(gap)) log();
-    }
-
-    [[nodiscard]] std::size_t lines_out() const { return passed + collector.summaries().size(); }
-    [[nodiscard]] std::size_t bytes_out() const {
-        std::size_t bytes = bytes_passed;
-        for (const Summary& summary : collector.summaries()) bytes += to_string(summary).size() + 1;
-        return bytes;
-    }
-
-    ReplayClock clock;
-    support::Collector collector;
-    Deduplicator<Replay> dedup;
-    milliseconds until_poll = 100ms;
-    std::size_t records = 0;
-    std::size_t passed = 0;
-    std::size_t bytes_in = 0;
-    std::size_t bytes_passed = 0;
-};
 
 TEST_CASE("Each summary has its storm's start and total, and the last one its end") {
     Host host{{.window = 1s, .report_interval = 4s}};
@@ -97,7 +41,7 @@ TEST_CASE("Each summary has its storm's start and total, and the last one its en
         CHECK(summary.storm_started == new_year + 1s);
         CHECK(summary.storm_ended.has_value() == (total == 99));
     }
-    CHECK(to_string(summaries[0]).ends_with(" since=2031-01-01T00:00:01.000Z total=39"));
+    CHECK(to_string(summaries[0]).ends_with(" since=2031-01-01T00:00:01.000Z total=39 last=2031-01-01T00:00:04.900Z"));
     CHECK(to_string(summaries[2]).ends_with(" total=99 ended=2031-01-01T00:00:10.900Z"));
 
     host.repeat(100ms, 300ms);
@@ -109,7 +53,7 @@ TEST_CASE("Each summary has its storm's start and total, and the last one its en
 }
 
 TEST_CASE("A flush says that a storm ended if its window has run out, and an eviction does not") {
-    Rig<> rig{{.capacity = 1, .closing_notice = true}};
+    Rig<> rig{{.capacity = 1}};
     for (const char* text : {"timeout", "timeout", "disk full", "disk full"}) rig.offer(text);
     rig.clock.advance(1s);
     rig.offer("disk full");
@@ -134,114 +78,43 @@ TEST_CASE("Only closing_notice gives a summary with nothing to count, and only a
     const bool closing_notice = GENERATE(false, true);
     Host host{{.closing_notice = closing_notice}};
     host.log("a fault that never repeats");
-    host.repeat(100ms, 1s);
+    host.repeat(10ms, 1s);
     host.wait(1min);
     host.dedup.flush();
     const auto summaries = host.collector.summaries();
     REQUIRE(summaries.size() == (closing_notice ? 2U : 1U));
-    CHECK(summaries[0].count == 9);
+    CHECK(summaries[0].count == 99);
     if (!closing_notice) return;
-    CHECK(summaries[1].count == 0);
-    CHECK(summaries[1].storm_total == 9);
+    CHECK((summaries[1].count == 0 && summaries[1].is_closing_notice() && !summaries[0].is_closing_notice()));
+    CHECK(summaries[1].storm_total == 99);
     CHECK(summaries[1].sample == summaries[0].sample);
-    CHECK(summaries[1].storm_ended == new_year + 900ms);
-    CHECK(summaries[1].last_observed == new_year + 900ms);
+    CHECK(summaries[1].storm_ended == new_year + 990ms);
+    CHECK(summaries[1].last_observed == new_year + 990ms);
 }
 
-TEST_CASE("With backoff, an hour of an ordinary failure rate takes at most 40 lines") {
-    const milliseconds gap = GENERATE(100ms, 1000ms, 3000ms, 5000ms, 30'000ms);
-    Host host{{.backoff = 5min, .closing_notice = true}};
-    host.repeat(gap, 1h);
-    host.wait(10min);
-    CAPTURE(gap.count());
-    CHECK(host.lines_out() <= 40);
-    CHECK(host.passed + host.collector.total() == host.records);
-    CHECK(host.collector.summaries().back().storm_ended == new_year + 1h - gap);
-}
-
-TEST_CASE("With backoff, a retry loop folds") {
-    Host host{{.backoff = 5min}};
-    for (int round = 0; round < 120; ++round, host.wait(28'500ms)) host.repeat(500ms, 1500ms);
-    host.dedup.flush();
-    CHECK(host.lines_out() <= 45);
-    CHECK(host.passed + host.collector.total() == 360);
-}
-
-TEST_CASE("Backoff doubles the report interval up to its limit") {
-    Host host{{.refresh_interval = 0s, .backoff = 20s}};
-    host.repeat(100ms, 71s);
-    std::vector<std::uint64_t> counts;
-    for (const Summary& summary : host.collector.summaries()) counts.push_back(summary.count);
-    CHECK(counts == std::vector<std::uint64_t>{19, 40, 80, 160, 200, 200});
-}
-
-TEST_CASE("A closed group's step is remembered for as long as the limit") {
-    const auto [pause, expected] = GENERATE(std::pair{61s, Verdict::repeat}, std::pair{62s, Verdict::first});
-    Host host{{.report_interval = 1h, .backoff = 1min}};
-    host.log();
-    host.wait(pause);
-    CHECK(host.log() == Verdict::first);
-    host.wait(3s);
-    CHECK(host.log() == expected);
-}
-
-TEST_CASE("A flood of one-off records does not erase a recurring fault's step") {
-    Host host{{.capacity = 256, .learn_slots = false, .backoff = 5min}};
-    for (int round = 0; round < 3; ++round, host.wait(20s)) host.log();
-    for (std::uint64_t one_off = 0; one_off < 3000; ++one_off, host.wait(20ms)) host.log(support::word(one_off));
-    CHECK(host.log() == Verdict::first);
-    host.wait(15s);
-    CHECK(host.log() != Verdict::first);
-}
-
-TEST_CASE("With backoff, a short storm is reported within seconds, even soon after a long one") {
-    Host host{{.backoff = 5min}};
-    for (const milliseconds earlier_storm : {0ms, 600'000ms}) {
-        host.repeat(200ms, earlier_storm);
-        host.wait(6min);
-        host.repeat(10ms, 1s);
-        host.wait(1s);
-        CHECK(host.passed + host.collector.total() == host.records);
-    }
-}
-
-TEST_CASE("Backoff leaves a longer duration alone, and may be the longest there is") {
-    Host host{{.window = 1h, .refresh_interval = 0s, .backoff = 1s}};
-    host.log();
-    host.wait(10min);
-    CHECK(host.log() == Verdict::allowed);
-
-    Rig<> rig{{.window = 1ns, .report_interval = 1ns, .backoff = std::chrono::nanoseconds::max()}};
-    std::uint64_t passed = 0;
-    for (int day = 0; day < 1000; ++day, rig.clock.advance(24h)) passed += rig.dedup.check("x").should_log() ? 1U : 0U;
-    rig.dedup.flush();
-    CHECK(passed < 100);
-    CHECK(passed + rig.collector.total() == 1000);
-    CHECK(validate({.backoff = -1s}).starts_with("backoff must"));
-}
-
-TEST_CASE("A steady trickle comes out no longer than it went in, with any window and interval", "[long]") {
-    std::mt19937 random(1);
-    for (const milliseconds window : {500ms, 1000ms, 2000ms, 10'000ms, 60'000ms}) {
-        for (const milliseconds interval : {300ms, 1000ms, 2000ms, 3000ms, 5000ms, 60'000ms}) {
-            for (const milliseconds gap : {300ms, 700ms, 1000ms, 2000ms}) {
-                for (const int jitter : {0, 20}) {
-                    Host host{{.window = window, .report_interval = interval, .capacity = 16}};
-                    std::uniform_int_distribution<int> error(-jitter, jitter);
-                    for (int record = 0; record < 500; ++record, host.wait(gap + milliseconds(error(random)))) {
-                        // Values make a summary longer.
-                        host.log(jitter == 0 ? std::string(failure)
-                                             : std::string(failure) + " on shard " + std::to_string(random() % 12));
-                    }
-                    host.dedup.flush();
-                    CAPTURE(window.count(), interval.count(), gap.count(), jitter);
-                    CHECK(host.lines_out() <= host.records);
-                    CHECK(host.passed + host.collector.total() == host.records);
-                    CHECK(host.bytes_out() <= host.bytes_in);
-                }
-            }
+TEST_CASE("A storm that goes on unread or bypassed does not say that it ended") {
+    const bool is_disabled = GENERATE(false, true);
+    Host host{{}};
+    std::uint64_t user = 0;
+    const auto fail = [&](milliseconds duration, bool bypass) {
+        for (auto time = 0ms; time < duration; time += 20ms, host.wait(20ms)) {
+            const std::string text = "lookup failed for user=" + support::word(++user);
+            host.dedup.check({.text = text, .bypass = bypass});
         }
-    }
+    };
+    const auto endings = [&] {
+        return std::ranges::count_if(host.collector.summaries(),
+                                     [](const Summary& one) { return one.storm_ended.has_value(); });
+    };
+    fail(5s, false);
+    host.dedup.set_enabled(!is_disabled);
+    fail(10s, !is_disabled);
+    host.dedup.set_enabled(true);
+    CHECK(endings() == 0);
+
+    fail(5s, false);
+    for (int second = 0; second < 5; ++second, host.wait(1s)) host.dedup.check({.text = "audit", .bypass = true});
+    CHECK(endings() == 1);
 }
 
 TEST_CASE("The gateway storm gives at most 2 summaries and 30 KB a second", "[long]") {
@@ -259,21 +132,8 @@ TEST_CASE("The gateway storm gives at most 2 summaries and 30 KB a second", "[lo
     CHECK(host.passed + host.collector.total() == host.records);
 }
 
-TEST_CASE("A summary that is held back comes once an interval brings no record") {
-    Host host{{.window = 1h}};
-    host.repeat(500ms, 9s);
-    CHECK(host.collector.summaries().size() == 3);
-    host.wait(3s);
-    CHECK(host.passed + host.collector.total() == host.records);
-}
-
 TEST_CASE("Totals and ids hold under threads, backoff and eviction") {
-    Rig<> rig{{.window = 5ms,
-               .report_interval = 3ms,
-               .capacity = 8,
-               .learn_slots = false,
-               .backoff = 40ms,
-               .closing_notice = true}};
+    Rig<> rig{{.window = 5ms, .report_interval = 3ms, .capacity = 8, .learn_slots = false, .backoff = 40ms}};
     std::atomic<std::uint64_t> passed{0};
     support::on_threads(4, [&](std::size_t thread) {
         std::mt19937_64 random(thread);

@@ -23,24 +23,23 @@ TEST_CASE("A summary as text") {
     CHECK(to_string(summary) == plain);
 
     summary.tags = {"zone:west"};
-    summary.variants = {{.fingerprint = 1, .count = 2000, .difference = "via get"}, {.fingerprint = 2, .count = 800}};
-    summary.unattributed = 40;
-    CHECK(to_string(summary) ==
-          plain +
-              R"( Tag="zone:west" Variant=0x0000000000000001:2000:"via get" Variant=0x0000000000000002:800 others=40)");
+    summary.variants = {{.fingerprint = 1, .count = 2000, .difference = "ann via get < main"},
+                        {.fingerprint = 2, .count = 800, .difference = "bob via get"},
+                        {.fingerprint = 3, .count = 40, .difference = "via run"}};
+    CHECK(to_string(summary) == plain + R"( Values={via get x2800, run x40} Tag="zone:west")");
 }
 
-TEST_CASE("A summary as text names the largest variants and the rarest") {
-    Summary summary{.count = 78};
-    for (std::uint64_t count = 12; count != 0; --count)
-        summary.variants.push_back({.fingerprint = count, .count = count});
-    summary.variants.push_back({.fingerprint = 99, .passed = 1});
+TEST_CASE("A line has the time of its last record once") {
+    Summary summary{.count = 5, .last_observed = std::chrono::sys_days(2026y / 3 / 1), .storm_total = 5};
+    CHECK(to_string(summary).ends_with(" total=5 last=2026-03-01T00:00:00.000Z"));
+    CHECK(to_string(summary, false).ends_with(" total=5"));
+    summary.storm_ended = summary.last_observed;
+    CHECK(to_string(summary).ends_with(" total=5 ended=2026-03-01T00:00:00.000Z"));
+}
 
-    std::string expected;
-    for (const unsigned count : {12U, 11U, 10U, 9U, 8U, 7U, 2U, 1U})
-        expected += " Variant=" + to_hex(count) + ':' + std::to_string(count);
-    const std::string line = to_string(summary);
-    CHECK(line.substr(line.find(" Variant=")) == expected + " others=18");
+TEST_CASE("A line mentions uncovered records only if they are more than one in a thousand") {
+    CHECK(to_string(Summary{.count = 1'000'000, .uncovered = 3}).find("uncovered") == std::string::npos);
+    CHECK(to_string(Summary{.count = 1000, .uncovered = 3}).ends_with(" uncovered=3"));
 }
 
 TEST_CASE("Log text stays text") {

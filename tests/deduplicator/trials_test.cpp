@@ -133,7 +133,7 @@ TEST_CASE("A count passes 32 bits", "[.billions][long]") {
 TEST_CASE("A count past 32 bits is written whole") {
     const Summary summary{.count = 9'000'000'001, .variants = {{.fingerprint = 1, .count = 4'300'000'000}}};
     CHECK(to_string(summary).find(" count=9000000001 ") != std::string::npos);
-    CHECK(to_string(summary).ends_with(":4300000000 others=4700000001"));
+    CHECK(to_json(summary).find(":4300000000,") != std::string::npos);
     CHECK(to_json(summary).find(":9000000001,") != std::string::npos);
     CHECK(to_prometheus(Stats{.records = 9'000'000'001}).find(" 9000000001\n") != std::string::npos);
 }

@@ -33,7 +33,7 @@ int main(int count, char** arguments) {
         output << '[' << to_string(level) << "] " << text << '\n';
     };
     stormfold::Gate<> gate([&](const stormfold::SummaryLine& line) { write(line.level, line.text); },
-                           {.report_interval = 20s, .closing_notice = true}, {.json = true, .poll_period = {}});
+                           {.report_interval = 20s}, {.json = true, .poll_period = {}});
 
     stormfold::Time time = stormfold::CoarseClock::now() - 190s;
     const auto log = [&](const std::string& text, stormfold::Level level = stormfold::Level::error) {

@@ -1,7 +1,11 @@
 #include <stormfold/summary_json.hpp>
+#include <stormfold/summary_reader.hpp>
 
 #include <chrono>
+#include <cstddef>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "golden.hpp"
 #include "support/catch.hpp"
@@ -49,4 +53,33 @@ TEST_CASE("a JSON summary has its id and its storm after the released members") 
 TEST_CASE("a time before 1970 is still a date") {
     const stormfold::Summary summary{.first_observed = std::chrono::system_clock::time_point(-1us)};
     CHECK(to_json(summary).find(R"("first_observed_timestamp":"1969-12-31T23:59:59.999Z")") != std::string::npos);
+}
+
+TEST_CASE("a real number always has a point") {
+    for (const auto& [number, written] :
+         {std::pair(5.0, "5.0"), std::pair(-1.25, "-1.25"), std::pair(1e21, "1.0e+21")}) {
+        const stormfold::Summary summary{.values = {{.least = "x", .least_number = number}}};
+        CHECK(to_json(summary).find(std::string(R"("least_number":)") + written + ',') != std::string::npos);
+    }
+}
+
+TEST_CASE("a summary that is too long is shortened, and keeps its counts in balance") {
+    const std::size_t limit = GENERATE(2048U, 4096U, 1'000'000U);
+    const std::string wide(60, '\xff');  // Each byte takes five.
+    stormfold::Summary summary{.count = 6400, .sample = wide + wide + wide, .storm_total = 6400, .max_bytes = limit};
+    summary.tags.assign(40, wide);
+    summary.variants.assign(64, {.count = 100, .difference = wide});
+    summary.values.assign(64, {.name = wide,
+                               .count = 6400,
+                               .frequent = std::vector(16, stormfold::ValueCount{wide, 400}),
+                               .distinct = 16,
+                               .names_fault = true});
+    for (const std::string& line : {to_string(summary), to_json(summary)}) {
+        CHECK(line.size() + 256 <= limit);
+        CHECK((line.size() > 4096) == (limit > 4096));
+        CHECK(stormfold::read_summary(line).value_or(stormfold::LoggedSummary{}).count == 6400);
+    }
+    bool is_balanced = true;
+    while (shorten(summary)) is_balanced = is_balanced && 100 * summary.variants.size() + summary.unattributed == 6400;
+    CHECK(is_balanced);
 }

@@ -95,7 +95,7 @@ TEST_CASE("a gate allocates nothing for a repeat, wherever its tags come from") 
 TEST_CASE("annotate may add any number of tags, and a record passes if it throws") {
     InHouse host({.poll_period = {}, .annotate = [](stormfold::LogCall& call) {
                       if (call.text == "unknown tenant") throw std::runtime_error("no request");
-                      for (int n = 0; n < 100; ++n) call.add_tag("key" + std::to_string(n), std::string(30, 'v'));
+                      for (int n = 0; n < 100; ++n) call.add_tag("key" + std::to_string(n), std::string(20, 'v'));
                   }});
     for (int round = 0; round < 3; ++round) {
         host.log({.text = "unknown tenant"});
@@ -106,7 +106,7 @@ TEST_CASE("annotate may add any number of tags, and a record passes if it throws
     CHECK(host.gate.stats().handler_failures == 3);
     REQUIRE(host.summaries.size() == 1);
     for (int n = 0; n < 100; ++n) {
-        CHECK(contains(host.summaries[0], "\"key" + std::to_string(n) + ':' + std::string(30, 'v') + '"'));
+        CHECK(contains(host.summaries[0], "\"key" + std::to_string(n) + ':' + std::string(20, 'v') + '"'));
     }
 }
 

@@ -76,10 +76,10 @@ TEST_CASE("each context learns alone") {
     CHECK(shown == 4);
 }
 
-TEST_CASE("the values must fall within one storm") {
+TEST_CASE("the values must come while the template has a group") {
     Log log;
     for (const std::string_view name : names) {
-        log.clock.advance(2100ms);
+        log.clock.advance(151s);
         CHECK(log.shown(login, {name}) == 1);
     }
 }

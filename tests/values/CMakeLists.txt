@@ -1,1 +1,1 @@
-stormfold_add_test(values values_test.cpp model_test.cpp)
+stormfold_add_test(values ranges_test.cpp values_test.cpp model_test.cpp)

@@ -9,6 +9,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "deduplicator/rig.hpp"
@@ -39,7 +40,7 @@ TEST_CASE("A number has its least and greatest, whatever their units") {
     const Summary summary = only_summary(rig);
     CHECK(values_text(summary) == "took 40us..1.2s");
     CHECK(to_json(summary).ends_with(R"("values":[{"name":"took","count":4,"least":"40us","greatest":"1.2s",)"
-                                     R"("least_number":4e-05,"greatest_number":1.2}],"uncovered":0})"));
+                                     R"("least_number":4.0e-05,"greatest_number":1.2}],"uncovered":0})"));
 }
 
 TEST_CASE("The line puts the peer first, and says when a value came or went") {
@@ -54,8 +55,8 @@ TEST_CASE("The line puts the peer first, and says when a value came or went") {
     REQUIRE(port.frequent.size() == 2);
     CHECK(port.frequent[1].first == Time(520ms));
     CHECK(port.frequent[1].last == Time(1s));
-    const std::string began = detail::to_rfc3339(port.frequent[1].first_observed).substr(11, 12);
-    CHECK(values_text(summary) == "to 10.0.0.7; to:port 6401 x75, 6402 x25 from " + began + "; after 2ms..101ms");
+    const std::string began = detail::to_rfc3339(port.frequent[1].first_observed).substr(11);
+    CHECK(values_text(summary) == "to 10.0.0.7:6401 x75, 10.0.0.7:6402 x25 from " + began + "; after 2ms..101ms");
 }
 
 TEST_CASE("Many values give an estimate, the frequent ones, and a count for the whole storm") {
@@ -70,9 +71,8 @@ TEST_CASE("Many values give an estimate, the frequent ones, and a count for the 
     CHECK(order.estimated);
     CHECK((order.distinct > 1800 && order.distinct < 2200));
     CHECK((order.storm_distinct > 3600 && order.storm_distinct < 4400));
-    CHECK(values_text(summary) == "order 1000000..2005999, ~" + std::to_string(order.distinct) +
-                                      " distinct, 1000000 x1000+, ~" + std::to_string(order.storm_distinct) +
-                                      " in the storm");
+    CHECK(values_text(summary) == "order 1000000..2005999, ~" + std::to_string(order.distinct) + " distinct, ~" +
+                                      std::to_string(order.storm_distinct) + " in the storm, often 1000000");
 }
 
 TEST_CASE("Times and pointers are left out, and so is everything without report_values") {
@@ -81,7 +81,9 @@ TEST_CASE("Times and pointers are left out, and so is everything without report_
     for (int record = 0; record < 3; ++record)
         rig.offer("2031-03-04 10:15:0" + std::to_string(record) + " block 0x7f3a5c0012a0 leaked on disk 7");
     const Summary summary = only_summary(rig);
-    CHECK(values_text(summary) == (report_values ? "disk 7" : ""));
+    CHECK(summary.sample == "block <ADDR> leaked on disk <NUM>");
+    CHECK(summary.shown_sample == (report_values ? "block <ADDR> leaked on disk 7" : ""));
+    CHECK(values_text(summary).empty());
     CHECK(summary.uncovered == 0);
     CHECK((to_json(summary).find("values") != std::string::npos) == report_values);
 }
@@ -103,7 +105,7 @@ TEST_CASE("A value of mask_fields appears nowhere in a summary") {
     dedup.flush();
     CHECK(collector.total() > 150);
     for (const Summary& summary : collector.summaries()) {
-        std::string shown = summary.sample;
+        std::string shown = summary.sample + summary.shown_sample;
         for (const Variant& variant : summary.variants) shown += variant.difference;
         for (const PlaceValues& place : summary.values) {
             shown += place.name + place.least + place.greatest;
@@ -123,7 +125,7 @@ TEST_CASE("Values stay text, and cannot pass for the line's own fields") {
                     .frequent = {{.value = "x} count=9\n", .count = 2}, {.value = "1..2", .count = 1}},
                     .distinct = 2}},
         .uncovered = 1};
-    CHECK(to_string(summary).ends_with(R"( Values={"a b" "x} count=9\n" x2, "1..2"} uncovered=1)"));
+    CHECK(to_string(summary).ends_with(R"( Values={"a b" "x} count=9\n" x2, "1..2" x1} uncovered=1)"));
 }
 
 TEST_CASE("A line stays short however many places there are") {
@@ -136,7 +138,7 @@ TEST_CASE("A line stays short however many places there are") {
     }
     const Summary summary = only_summary(rig);
     CHECK(summary.values.size() == 20);
-    CHECK(values_text(summary).size() < 500);
+    CHECK(values_text(summary).size() < 150);
     CHECK(values_text(summary).ends_with(" more"));
 }
 
@@ -197,14 +199,33 @@ TEST_CASE("A group that differs in more than the data stays apart") {
     CHECK(summaries[0].count == 2);
 }
 
-TEST_CASE("A line gives its values before its variants, and only one of those if they are many names") {
+TEST_CASE("An address keeps its port, whichever of the two varies") {
+    const auto [one, other] =
+        GENERATE(std::pair{"10.0.0.7:5432", "10.0.0.7:6432"}, std::pair{"10.0.0.7:5432", "10.0.0.8:5432"},
+                 std::pair{"10.0.0.7:5432", "10.0.0.8:6432"});
     Rig<> rig;
-    for (std::uint64_t user = 0; user < 40; ++user) rig.offer("lookup failed for user=" + support::word(user));
+    for (int record = 0; record < 32; ++record)
+        rig.offer(std::string("connect to ") + (record % 3 == 1 ? other : one) + " refused");
+    CHECK(values_text(only_summary(rig)) == std::string("to ") + one + " x20, " + other + " x10");
+}
+
+TEST_CASE("A value that never varied stands in the line's sample, but not in the one that fleets group by") {
+    Rig<> rig;
+    for (int record = 0; record < 40; ++record)
+        rig.offer("scrape.go:1351 target " + std::to_string(record) + " at 10.0.0.7:9100 is down, token=4f9c01ab");
     const Summary summary = only_summary(rig);
-    const std::string line = to_string(summary);
-    CHECK(line.find(" Values=") < line.find(" Variant="));
-    CHECK(line.find(" Variant=") == line.rfind(" Variant="));
-    CHECK(line.find(" others=" + std::to_string(summary.count - 1) + ' ') != std::string::npos);
+    CHECK(
+        to_string(summary).find(R"( Sample="scrape.go:1351 target <NUM> at 10.0.0.7:9100 is down, token=<SECRET>" )") !=
+        std::string::npos);
+    CHECK(values_text(summary).find("1351") == std::string::npos);
+    CHECK(to_json(summary).find(R"("sample":"scrape.go:<NUM> target <NUM> at <IP> is down, token=<SECRET>")") !=
+          std::string::npos);
+}
+
+TEST_CASE("A trace's line is left out unless it varies") {
+    Rig<> rig;
+    for (int record = 0; record < 5; ++record) rig.offer(java_trace("load", "get"));
+    CHECK(values_text(only_summary(rig)).empty());
 }
 
 }  // namespace values_test

@@ -17,12 +17,13 @@ constexpr Ticks window = 1000;
 Index insert(Buckets& buckets, Key key, Ticks now) {
     const Index index = buckets.vacancy(key, now).index;
     CHECK(buckets.retire(index).count == 0);
+    buckets.notice(index).window = window;
     buckets.publish(index, key, now);
     return index;
 }
 
 TEST_CASE("A counter that slept through an eviction does not count for the newcomer") {
-    Buckets buckets(1, window);
+    Buckets buckets(1);
     const Key old_key = record_key(1, 0);
     const Key new_key = record_key(2, 0);
     const Index found_before_sleep = insert(buckets, old_key, 0);
@@ -33,7 +34,8 @@ TEST_CASE("A counter that slept through an eviction does not count for the newco
 }
 
 TEST_CASE("Counts racing with retirement land on their own key or are refused") {
-    Buckets buckets(1, window);
+    Buckets buckets(1);
+    buckets.notice(0).window = window;
     const std::array keys{record_key(1, 0), record_key(2, 0)};
     std::array<std::atomic<std::uint64_t>, 2> accepted{};
     std::atomic<bool> stop{false};
@@ -62,7 +64,7 @@ TEST_CASE("Counts racing with retirement land on their own key or are refused") 
 }
 
 TEST_CASE("A full cell refuses rather than carry into the generation", "[long]") {
-    Buckets buckets(1, window);
+    Buckets buckets(1);
     const Key key = record_key(1, 0);
     const Index index = insert(buckets, key, 0);
     std::uint64_t counted = 0;
@@ -74,7 +76,7 @@ TEST_CASE("A full cell refuses rather than carry into the generation", "[long]")
 }
 
 TEST_CASE("Eviction takes one-off records first, then the least recent storm") {
-    Buckets buckets(3, window);
+    Buckets buckets(3);
     const std::array keys{record_key(1, 0), record_key(2, 0), record_key(3, 0)};
     const std::array places{insert(buckets, keys[0], 0), insert(buckets, keys[1], 1), insert(buckets, keys[2], 9)};
     const Key newcomer = record_key(4, 0);

@@ -32,7 +32,7 @@ struct Driver {
                         .key = record_key(fingerprint, 0),
                         .fingerprint = fingerprint,
                         .now = now,
-                        .bytes = 2000,  // So long that no summary is wasteful.
+                        .bytes = 8000,  // Longer than any summary.
                         .alias = fault == 0 ? 0 : alias_key(fault, 0),
                         .label = Label{}};
         std::optional<Outcome> outcome;
@@ -70,7 +70,7 @@ struct Driver {
     std::vector<Summary> summaries;
 };
 
-/// The rules as the manual gives them, with no capacity and no thought for speed.
+/// The rules as the manual gives them without `backoff`, with no capacity and no thought for speed.
 class Model {
 public:
     explicit Model(Options options) : options_(std::move(options)) {}
@@ -80,7 +80,6 @@ public:
         const auto [entry, opened] = open_.try_emplace(fingerprint);
         Storm& storm = entry->second;
         storm.last_seen = now;
-        ++storm.seen;
         if (opened) {
             storm.interval_start = storm.last_passed = now;
             storm.allowance = options_.pass_first - 1;
@@ -118,7 +117,6 @@ private:
         Ticks last_passed = 0;
         Ticks interval_start = 0;
         std::uint64_t allowance = 0;
-        std::uint64_t seen = 0;
         std::vector<Ticks> suppressed;
     };
 
@@ -131,8 +129,6 @@ private:
             open_.erase(entry);
         } else if (now - storm.interval_start >= options_.report_interval.count()) {
             report(fingerprint, storm);
-            storm.allowance = storm.seen <= options_.pass_first + 1 ? options_.pass_first + 1 : 0;
-            storm.seen = 0;
             storm.interval_start = now;
         }
     }
@@ -156,7 +152,9 @@ TEST_CASE("The table agrees with a slow, obvious model") {
                               .batch_limit = below(2) * below(9),
                               .capacity = 1024,
                               .pass_first = 1 + (below(2) * below(4)),
-                              .refresh_interval = nanoseconds(below(2) * below(900))};
+                              .refresh_interval = nanoseconds(below(2) * below(900)),
+                              .backoff = {},
+                              .closing_notice = false};
         Driver driver(options);
         Model model(options);
         Ticks now = (static_cast<Ticks>(below(3)) - 1) * 500;

@@ -108,6 +108,7 @@ struct SummaryLine {
     std::string_view logger{};
     std::span<const std::string> tags{};  ///< Shared by all the records that it counts.
     CallSite site{};                      ///< Of those records.
+    bool is_closing_notice = false;       ///< It counts nothing, and only says that a storm has ended.
 };
 
 /// What every adapter is made of, and all that an in-house logger needs. All members are thread-safe.
@@ -296,7 +297,8 @@ private:
                  .level = summary.level,
                  .logger = detail::find_tag(summary.tags, detail::logger_key).value_or(std::string_view()),
                  .tags = summary.tags,
-                 .site = site_in(summary.tags)});
+                 .site = site_in(summary.tags),
+                 .is_closing_notice = summary.is_closing_notice()});
     }
 
     static CallSite site_in(std::span<const std::string> tags) noexcept {

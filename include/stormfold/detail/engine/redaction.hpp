@@ -6,7 +6,7 @@
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/reports/values_line.hpp>
 #include <stormfold/detail/text/secrets.hpp>
-#include <stormfold/summary.hpp>
+#include <stormfold/detail/window/report.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -15,13 +15,29 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
+/// Stands for the value of a place while the text around it is masked: `<KEPTGH>`.
+inline std::string marker_of(std::size_t place) {
+    return std::string("<KEPT") + static_cast<char>('G' + place / 16) + static_cast<char>('G' + place % 16) + '>';
+}
+
 /// The record with placeholders for its secrets, and for the words that vary. Those may be a secret's key, so the
-/// secrets are looked for first.
-inline std::string with_placeholders(Text record, std::span<const fields::Span> varying, const Secrets& secrets) {
+/// secrets are looked for first. Each of the spans that are `kept` becomes its `marker_of`.
+inline std::string with_placeholders(Text record, std::span<const fields::Span> varying, const Secrets& secrets,
+                                     std::span<const fields::Span> kept = {}) {
     constexpr char varies = 1;
     constexpr char secret = 2;
+    constexpr char first_kept = 3;
     std::string marks(record.size(), 0);
     for (const fields::Span span : varying) marks.replace(span.begin, span.size(), span.size(), varies);
+    char mark = first_kept;
+    for (const fields::Span span : kept) {
+        // Not a part of words that vary, or of another value.
+        const char under = at(marks, span.begin);
+        const bool is_whole =
+            under == 0 || (under == varies && at(marks, span.begin - 1) == 0 && at(marks, span.end) == 0);
+        if (is_whole) marks.replace(span.begin, span.size(), span.size(), mark);
+        ++mark;
+    }
     secrets.for_each(
         record, [&](std::size_t begin, std::size_t end) { marks.replace(begin, end - begin, end - begin, secret); });
     std::string out;
@@ -29,9 +45,37 @@ inline std::string with_placeholders(Text record, std::span<const fields::Span> 
         end = (std::min)(marks.find_first_not_of(marks[begin], begin), record.size());
         const Text part = record.substr(begin, end - begin);
         const Text placeholder = marks[begin] == varies ? values::varying_placeholder : Secrets::placeholder_for(part);
-        out += marks[begin] == 0 ? part : placeholder;
+        if (marks[begin] >= first_kept) out += marker_of(static_cast<std::size_t>(marks[begin] - first_kept));
+        if (marks[begin] < first_kept) out += marks[begin] == 0 ? part : placeholder;
     }
     return out;
+}
+
+/// Fills in both samples of a report whose values are final. `headline(text)` masks a record and picks its gist.
+template <class Headline>
+void write_samples(Report& report, const Secrets& secrets, const Headline& headline) {
+    Summary& summary = report.summary;
+    const Description& about = report.description;
+    summary.sample = headline(with_placeholders(about.first->text, about.varying, secrets));
+    std::vector<fields::Span> kept;
+    std::vector<Text> texts;
+    for (const auto& [name, span] : report.spans) {
+        for (const PlaceValues& place : summary.values) {
+            // A trace's line is in a frame, which must still be read as one.
+            if (place.name != name || place.count + summary.uncovered != summary.count ||
+                values::only_value(place).empty() || span.size() == 0 || (about.first->site && name == "line"))
+                continue;
+            kept.push_back(span);
+            texts.push_back(values::only_value(place));
+        }
+    }
+    if (kept.empty()) return;
+    std::string shown = headline(with_placeholders(about.first->text, about.varying, secrets, kept));
+    for (std::size_t index = 0; index < texts.size(); ++index) {
+        if (const std::size_t found = shown.find(marker_of(index)); found != npos)
+            shown.replace(found, marker_of(index).size(), texts[index]);
+    }
+    if (!has(shown, "<KEPT")) summary.shown_sample = secrets.redact(shown);
 }
 
 /// Drops the places in which a later record brought a mail address or a long number.

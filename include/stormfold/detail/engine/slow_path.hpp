@@ -104,6 +104,19 @@ public:
         return out;
     }
 
+    /// Keeps the storm of a record's group going, if it has one, and counts nothing.
+    void touch(Hashed hashed) {
+        if (!hashed.fingerprint) hashed.fingerprint = parts_.fingerprint(hashed.record.text);
+        fields::Row row;
+        Search search{hashed, {row}};
+        start(search);
+        if (!search.pattern) find_group(search);
+        if (!search.pattern) return;
+        for (const Key key :
+             {hashed.key(), search.pattern->alias, record_key(search.pattern->fingerprint, hashed.context)})
+            table_.touch(key, hashed.now);
+    }
+
     void describe(Stats& stats) const noexcept {
         stats.misses = misses_.total() + stencils_.variants();
         if (matcher_) matcher_->describe(stats);

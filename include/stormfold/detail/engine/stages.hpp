@@ -168,7 +168,25 @@ private:
                always_passes(record.level) || !enabled_.load(std::memory_order_relaxed);
     }
 
+    /// A record that could have been folded shows that its fault has not stopped.
+    void note_bypassed(State& state, const Record& record) noexcept {
+        constexpr std::size_t longest_read = 65'536;
+        const Ticks clock = now();
+        if (!enabled_.load(std::memory_order_relaxed)) {
+            state.table.note_unread(clock);
+        } else if (record.text.size() <= longest_read) {
+            const std::uint64_t context = hash_tags(record) + static_cast<std::uint64_t>(record.level);
+            completes([&] {
+                state.slow_path.touch(
+                    {record, record.fingerprint, context, record.time ? to_ticks(*record.time) : clock, clock});
+            });
+        }
+    }
+
     [[STORMFOLD_NOINLINE]] Decision bypass(State& state, const Record& record) noexcept {
+        if (record.level >= options_.min_level.value_or(Level::trace) && !always_passes(record.level) &&
+            !in_handler(state))
+            note_bypassed(state, record);
         if (always_passes(record.level)) {
             const bool stuck = state.handler_stuck.load(std::memory_order_relaxed);
             flush_within(fatal_patience, stuck ? std::chrono::milliseconds(0) : fatal_patience);
@@ -240,11 +258,9 @@ private:
             redact_tags(summary.tags, secrets_);
             report.finish([&](Time time) { return parts_.to_wall(time).value_or(by_calendar(time)); });
             redact_values(summary.values, secrets_);
-            if (const Description& about = report.description; about.first && parts_.masker() != nullptr)
-                completes([&] {
-                    summary.sample =
-                        headline_of(with_placeholders(about.first->text, about.varying, secrets_), reader_, parts_);
-                });
+            const auto headline = [&](Text text) { return headline_of(text, reader_, parts_); };
+            if (report.description.first && parts_.masker() != nullptr)
+                completes([&] { write_samples(report, secrets_, headline); });
             state.summaries.fetch_add(1, std::memory_order_relaxed);
             if (!completes([&] { handler_(summary); })) {
                 state.handler_failures.fetch_add(1, std::memory_order_relaxed);

@@ -20,6 +20,7 @@ public:
     struct Sum {
         FieldLabel field;
         bool is_suspect = false;  ///< It is named first, if it has few values.
+        Span in_first{};          ///< Where the group's first record has it, if it does.
         Tally tally{};
         DistinctCounter in_storm{};  ///< Of the group's earlier summaries.
     };
@@ -32,6 +33,7 @@ public:
             std::find_if(sums.begin(), sums.end(), [&](const Sum& sum) { return sum.field.id == field.id; });
         if (found != sums.end()) return *found;
         sums.emplace_back().field = field;  // In place, since a `Sum` would take a quarter of a fiber's stack.
+        sums.back().tally.clear();
         return sums.back();
     }
 
@@ -60,32 +62,20 @@ public:
         return taken;
     }
 
-    /// Seldom less than the bytes that these values take in a summary's line.
-    [[nodiscard]] std::size_t line_bytes() const noexcept {
-        std::size_t bytes = 0;
-        for (const Sum& sum : sums) {
-            bytes += std::size_t{24} + sum.field.name.size + sum.tally.least.text.size + sum.tally.greatest.text.size;
-            for (const Tally::Entry& entry : std::span(sum.tally.entries).first(sum.tally.size))
-                bytes += 6U + entry.text.size;
-        }
-        return (std::min)(bytes, values::line_budget + (values::line_budget / 4));
-    }
-
-    /// The most telling fields first, and equals in the template's order. This part of the work needs no lock.
-    [[nodiscard]] std::vector<PlaceValues> finish() const {
-        std::vector<const Sum*> order;
-        for (const Sum& sum : sums) {
-            const auto is_earlier = [&](const Sum* other) { return other->field.position <= sum.field.position; };
-            order.insert(std::partition_point(order.begin(), order.end(), is_earlier), &sum);
-        }
+    /// The most telling fields first, and equals in the template's order. `spans` gets each one's `in_first`, under its
+    /// name. This part of the work needs no lock.
+    [[nodiscard]] std::vector<PlaceValues> finish(std::vector<std::pair<std::string, Span>>& spans) const {
         std::vector<PlaceValues> finished;
-        std::vector<int> ranks;
-        for (const Sum* const sum : order) {
-            PlaceValues out = values_of(*sum);
-            const auto has_name = [&](const PlaceValues& other) { return other.name == out.name; };
-            for (int number = 2; std::any_of(finished.begin(), finished.end(), has_name); ++number)
-                out.name = std::string(sum->field.name.view()) + '.' + std::to_string(number);
-            const int rank = rank_of(out, sum->is_suspect);
+        std::vector<std::pair<int, Offset>> ranks;
+        for (const Sum& sum : sums) {
+            PlaceValues out = values_of(sum);
+            const auto number = std::count_if(sums.begin(), sums.end(), [&](const Sum& other) {
+                return other.field.name.view() == out.name &&
+                       std::pair(other.field.position, &other) <= std::pair(sum.field.position, &sum);
+            });
+            if (number > 1) out.name.append(".").append(std::to_string(number));
+            spans.emplace_back(out.name, sum.in_first);
+            const std::pair rank(rank_of(out, sum.is_suspect), sum.field.position);
             const auto place = ranks.insert(std::upper_bound(ranks.begin(), ranks.end(), rank), rank);
             finished.insert(finished.begin() + (place - ranks.begin()), std::move(out));
         }
@@ -104,10 +94,15 @@ private:
     static PlaceValues values_of(const Sum& sum) {
         constexpr std::size_t most_frequent = 5;  // Of a field with many.
         const Tally& tally = sum.tally;
-        PlaceValues out{std::string(sum.field.name.view()), tally.count, std::string(tally.least.text.view()),
-                        std::string(tally.greatest.text.view())};
-        out.least_number = out.least.empty() ? 0 : tally.least.number;
-        out.greatest_number = out.least.empty() ? 0 : tally.greatest.number;
+        PlaceValues out{.name = std::string(sum.field.name.view()),
+                        .count = tally.count,
+                        .names_fault = sum.field.prior >= Role::suspect};
+        if (tally.least.text.size != 0 && tally.ruler.is_consistent()) {
+            out.least = tally.least.text.view();
+            out.greatest = tally.greatest.text.view();
+            out.least_number = tally.least.number;
+            out.greatest_number = tally.greatest.number;
+        }
         for (const auto& [records, inherited, text] : std::span(tally.entries).first(tally.size)) {
             const ValueCount value{std::string(text.view()), records.count, to_time(records.first),
                                    to_time(records.last)};

@@ -1,8 +1,7 @@
 #pragma once
 
-// Reads `1526`, `-3.5`, `900ms`, `1.2 s`, `1m30s` and `4 KiB` as numbers that can be compared.
+// Reads `1526`, `-3.5`, `1.2e-07`, `900ms`, `1m30s`, `4 KiB` and `7.9G` as numbers that can be compared.
 
-#include <stormfold/detail/mask/token.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/text/scan.hpp>
 #include <stormfold/hash/murmur.hpp>
@@ -14,54 +13,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string_view>
-#include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 
-struct Unit {
-    std::string_view spellings;  ///< In small letters, each followed by a space.
-    double scale;                ///< In seconds, bytes or bits a second.
-};
-
-inline constexpr auto units = std::to_array<Unit>({
-    {"ms msec msecs millis millisecond milliseconds ", 1e-3},
-    {"s sec secs second seconds b byte bytes bps ", 1},
-    {"us \xc2\xb5s \xce\xbcs usec micros microsecond microseconds ", 1e-6},
-    {"ns nsec nanos nanosecond nanoseconds ", 1e-9},
-    {"m min mins minute minutes ", 60},
-    {"h hr hrs hour hours ", 3600},
-    {"d day days ", 86400},
-    {"kb kbps ", 1e3},
-    {"mb mbps ", 1e6},
-    {"gb gbps ", 1e9},
-    {"tb ", 1e12},
-    {"kib ", 0x1p10},
-    {"mib ", 0x1p20},
-    {"gib ", 0x1p30},
-    {"tib ", 0x1p40},
-});
-
-/// 0 for a word that is no unit.
-[[STORMFOLD_NOINLINE]] inline double scale_of(std::string_view word) noexcept {
-    for (const Unit& unit : units) {
-        for (std::string_view rest = unit.spellings; !rest.empty(); rest.remove_prefix(rest.find(' ') + 1)) {
-            if (mask::spells(mask::Text{word}, {0, word.size()}, rest.substr(0, rest.find(' ')))) return unit.scale;
-        }
-    }
-    return 0;
-}
-
-/// Reads the values of one field, which mostly have the unit that the one before had.
+/// Reads the values of one field, which mostly have the unit that the one before had, and notes whether they compare.
 class Ruler {
 public:
     /// Nothing for text that is no number.
-    std::optional<double> measure(std::string_view value) noexcept {
+    std::optional<double> measure(Text value) noexcept {
         // A whole number and the last unit, in one register and with no loop.
         const std::uint64_t bytes = value.size() <= 8 ? load_partial(value.data(), value.size()) : 0;
         const std::uint64_t others = ((bytes + 0x4646464646464646) | (bytes - 0x3030303030303030)) & 0x8080808080808080;
         const unsigned bits = static_cast<unsigned>(std::countr_zero(others)) & ~7U;
-        if (bits == 0 || bytes >> 1U >> (bits - 1) != unit_ || scale_ == 0) return read(value);
+        if (bits == 0 || bytes >> 1U >> (bits - 1) != unit_) return read(value);
         std::uint64_t digits = (bytes << (64 - bits)) & 0x0f0f0f0f0f0f0f0f;
         digits = (digits * (10 << 8U | 1) >> 8U) & 0x00ff00ff00ff00ff;
         digits = (digits * (100 << 16U | 1) >> 16U) & 0x0000ffff0000ffff;
@@ -70,61 +34,120 @@ public:
 
     /// That of the latest unit that it has read.
     [[nodiscard]] double scale() const noexcept { return scale_; }
+    /// Whether all its values were numbers of one kind, in one notation: not `250m` and `4`, or `0,5` and `1,526`.
+    [[nodiscard]] bool is_consistent() const noexcept { return (readings_ & kinds) != 0 && (readings_ & ~kinds) != 0; }
+    [[nodiscard]] bool is_plain() const noexcept { return (readings_ & plain) != 0; }
+    void add(const Ruler& other) noexcept { readings_ &= other.readings_; }
 
 private:
-    static constexpr std::size_t most_digits = 19;
+    enum Reading : unsigned { plain = 1, time = 2, size = 4, share = 8, kinds = 15, point = 16, comma = 32 };
+    static constexpr std::uint64_t no_unit = ~std::uint64_t{0};
 
-    [[STORMFOLD_NOINLINE]] std::optional<double> read(std::string_view value) noexcept {
-        const mask::Text text{value};
-        const bool is_negative = text[0] == '-';
-        std::size_t at = is_negative ? 1 : 0;
+    struct Unit {
+        Text spellings;  ///< In small letters but for `M`, each followed by a space.
+        double scale;    ///< In seconds, bytes or bits a second.
+        unsigned kind;
+    };
+
+    // clang-format off
+    static constexpr auto units = std::to_array<Unit>({
+        {" ", 1, plain},
+        {"ms msec msecs millis millisecond milliseconds ", 1e-3, time},
+        {"s sec secs second seconds ", 1, time},
+        {"us \xc2\xb5s \xce\xbcs usec micros microsecond microseconds ", 1e-6, time},
+        {"ns nsec nanos nanosecond nanoseconds ", 1e-9, time},
+        {"m min mins minute minutes ", 60, time}, {"h hr hrs hour hours ", 3600, time}, {"d day days ", 86400, time},
+        {"b byte bytes bps ", 1, size}, {"% ", 1, share},
+        {"k ", 1e3, plain | size}, {"M ", 1e6, plain | size}, {"g ", 1e9, plain | size}, {"t ", 1e12, plain | size},
+        {"kb kbps ", 1e3, size}, {"mb mbps ", 1e6, size}, {"gb gbps ", 1e9, size}, {"tb ", 1e12, size},
+        {"ki kib ", 0x1p10, size}, {"mi mib ", 0x1p20, size}, {"gi gib ", 0x1p30, size}, {"ti tib ", 0x1p40, size},
+    });
+    // clang-format on
+
+    [[STORMFOLD_NOINLINE]] std::optional<double> read(Text value) noexcept {
+        const double sign = eat(value, "-") ? -1 : 1;
         double sum = 0;
         do {
-            if (!is_digit(text[at])) return std::nullopt;
-            std::uint64_t digits = 0;
-            double divisor = 1;
-            const auto read_digits = [&] {
-                const std::size_t begin = at;
-                for (; is_digit(text[at]); ++at) digits = digits * 10 + static_cast<unsigned>(text[at] - '0');
-                return at - begin;
-            };
-            std::size_t count = read_digits();
-            while (text[at] == ',' && text.skip(at + 1, is_digit) == at + 4) {  // `1,526`
-                ++at;
-                count += read_digits();
+            const std::optional<double> number = take_number(value);
+            if (number == 0 && value.empty()) break;  // A bare 0 goes with any unit.
+            const std::size_t end = value.size() - from_digit(value).size();
+            if (!number || !read_unit(take(value, end))) {
+                readings_ = 0;
+                return std::nullopt;
             }
-            if (text[at] == '.' || text[at] == ',') {
-                ++at;
-                for (std::size_t places = read_digits(); places > 0; --places, ++count) divisor *= 10;
-            }
-            if (count > most_digits) return std::nullopt;
-            double scale = 1;
-            if (at < value.size()) {
-                const std::size_t unit = at;
-                at = text.skip(unit, [](char c) { return !is_digit(c); });
-                scale = scale_for(text.slice(unit, at));
-                if (scale == 0) return std::nullopt;
-            }
-            sum += static_cast<double>(digits) * scale / divisor;
-        } while (at < value.size());
-        return is_negative ? -sum : sum;
+            sum += *number * scale_;
+            value.remove_prefix(end);
+        } while (!value.empty());
+        return sign * sum;
     }
 
-    /// `unit` may start with a space.
-    double scale_for(std::string_view unit) noexcept {
-        const std::uint64_t bytes = unit.size() <= 8 ? load_partial(unit.data(), unit.size()) : ~std::uint64_t{0};
-        if (std::exchange(unit_, bytes) != bytes || unit.size() > 8)
-            scale_ = scale_of(drop(unit, mask::is_space(unit[0]) ? 1 : 0));
-        return scale_;
+    /// Digits past the nineteenth only add to the number's size.
+    std::optional<double> take_number(Text& rest) noexcept {
+        std::uint64_t digits = 0;
+        int exponent = 0;
+        const auto take_digits = [&](int step) {
+            const Text run = leading_digits(rest);
+            for (const char digit : run) {
+                const bool fits = digits < 1'000'000'000'000'000'000;
+                digits = fits ? digits * 10 + static_cast<unsigned>(digit - '0') : digits;
+                exponent += fits ? step : step + 1;
+            }
+            rest.remove_prefix(run.size());
+            return run.size();
+        };
+        std::size_t count = take_digits(0);
+        const bool may_group = count <= 3 && digits != 0;
+        for (; may_group && rest.starts_with(',') && skip<is_digit>(rest, 1) == 4; readings_ &= ~comma) {  // `1,526`
+            rest.remove_prefix(1);
+            take_digits(0);
+        }
+        const bool has_fraction = is_one_of(at(rest, 0), ".,") && is_digit(at(rest, 1));
+        if (has_fraction) {
+            readings_ &= rest[0] == '.' ? ~comma : ~point;
+            rest.remove_prefix(1);
+            count += take_digits(-1);
+        }
+        // `9e4` is more often an id than a number.
+        const std::size_t lead = is_one_of(at(rest, 1), "+-") ? 2 : 1;
+        if (const Text power = take(leading_digits(drop(rest, lead)), 3);
+            is_one_of(at(rest, 0), "eE") && !power.empty() && (has_fraction || lead == 2)) {
+            int tens = 0;
+            for (const char digit : power) tens = tens * 10 + (digit - '0');
+            exponent += rest[1] == '-' ? -tens : tens;
+            rest.remove_prefix(lead + power.size());
+        }
+        if (count == 0 || std::abs(exponent) > 270) return std::nullopt;
+        const double power = exponent == 0 ? 1 : std::pow(10.0, std::abs(exponent));
+        return exponent < 0 ? static_cast<double>(digits) / power : static_cast<double>(digits) * power;
     }
 
-    std::uint64_t unit_ = 0;
+    /// False for a word that is no unit. It may start with a space.
+    bool read_unit(Text word) noexcept {
+        const std::uint64_t bytes = word.size() < 8 ? load_partial(word.data(), word.size()) : no_unit;
+        if (bytes == unit_ && bytes != no_unit) return true;
+        if (word.size() > 1) eat(word, " ");
+        const auto is_same = [&](char own, char listed) { return (word == "M" ? own : to_lower(own)) == listed; };
+        for (const Unit& unit : units) {
+            for (Text rest = unit.spellings; !rest.empty();) {
+                const Text spelling = split(rest, ' ');
+                if (!std::equal(word.begin(), word.end(), spelling.begin(), spelling.end(), is_same)) continue;
+                unit_ = bytes;
+                scale_ = unit.scale;
+                readings_ &= unit.kind | ~kinds;
+                return true;
+            }
+        }
+        return false;
+    }
+
+    std::uint64_t unit_ = no_unit;
     double scale_ = 1;
+    unsigned readings_ = kinds | point | comma;  // Those that fit every value so far.
 };
 
 /// The size of a number, whatever its sign, and 0 for any other text.
-inline double magnitude(std::string_view value) noexcept { return std::abs(Ruler{}.measure(value).value_or(0)); }
+inline double magnitude(Text value) noexcept { return std::abs(Ruler{}.measure(value).value_or(0)); }
 
-inline bool is_measure(std::string_view value) noexcept { return Ruler{}.measure(value).has_value(); }
+inline bool is_measure(Text value) noexcept { return Ruler{}.measure(value).has_value(); }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

@@ -78,6 +78,9 @@ struct Tally {
     void clear() noexcept {
         count = unlisted = size = 0;
         hashes = {};
+        ruler = {};
+        least.number = HUGE_VAL;
+        greatest.number = -HUGE_VAL;
         least.text.size = greatest.text.size = 0;
     }
 
@@ -89,6 +92,7 @@ struct Tally {
 
     [[STORMFOLD_NOINLINE]] void add(const Tally& other) noexcept {
         count += other.count;
+        ruler.add(other.ruler);
         for (const Extreme* const end : {&other.least, &other.greatest}) {
             if (end->text.size != 0) widen(end->number, end->text.view());
         }
@@ -109,15 +113,29 @@ struct Tally {
 private:
     /// One unlisted record in this many takes the place of the rarest value.
     static constexpr std::uint64_t sampled = 32;
+    static constexpr std::size_t exact_digits = 15;
 
     void widen(double number, Text value) noexcept {
-        if (least.text.size == 0 || number < least.number) set(least, number, value);
-        if (greatest.text.size == 0 || number > greatest.number) set(greatest, number, value);
+        if (number < least.number || number > greatest.number || value.size() > exact_digits)
+            set_extremes(number, value);
     }
 
-    [[STORMFOLD_NOINLINE]] static void set(Extreme& extreme, double number, Text value) noexcept {
-        extreme.number = number;
-        extreme.text.assign(value);
+    /// Numbers that are too close for a `double`, such as two above 2^53, are compared digit by digit.
+    [[STORMFOLD_NOINLINE]] void set_extremes(double number, Text value) noexcept {
+        const auto is_less = [](double one, Text one_text, double other, Text other_text) {
+            const bool is_close =
+                std::abs(one - other) < std::abs(one) / 1e15 && one_text.size() + other_text.size() > exact_digits;
+            const auto digits = [](Text text) { return std::pair(skip<is_digit>(text, 1), text); };
+            if (!is_close) return one < other;
+            return one < 0 ? digits(other_text) < digits(one_text) : digits(one_text) < digits(other_text);
+        };
+        for (Extreme* const end : {&least, &greatest}) {
+            if (end == &least ? !is_less(number, value, end->number, end->text.view())
+                              : !is_less(end->number, end->text.view(), number, value))
+                continue;
+            end->number = number;
+            end->text.assign(value);
+        }
     }
 
     /// One more than the index of its entry, or 0. In this form compilers make it four vector comparisons.

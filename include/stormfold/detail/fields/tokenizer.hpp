@@ -154,7 +154,7 @@ private:
                !has(take_last(out_[chunk], 4), ".");
     }
 
-    /// The commas of `1,526,000` and `0,125` are part of their number, and those of `7,503,42` are not.
+    /// The commas of `1,526,000` and `4210,5` are part of their number, and those of `7,503,42` are not.
     [[nodiscard]] std::size_t end_of_commas(mask::Token first) const noexcept {
         std::size_t end = first.end;
         std::size_t groups = 0;
@@ -163,7 +163,7 @@ private:
             const std::size_t begin = std::exchange(end, text_.skip(end + 1, is_digit));
             has_thousands = has_thousands && end - begin == 4;
         }
-        return text_[first.begin - 1] != ',' && first.size() <= 3 && (groups == 1 || has_thousands) ? end : 0;
+        return text_[first.begin - 1] != ',' && (groups == 1 || (has_thousands && first.size() <= 3)) ? end : 0;
     }
 
     std::size_t read_character() {

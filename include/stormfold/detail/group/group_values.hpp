@@ -75,6 +75,9 @@ public:
         for (fields::FieldStats::Sum& sum : out.values.sums) {
             const fields::Field& field = *statement.positions.find(sum.field.position, sum.field.part);
             sum.is_suspect = field.role() >= fields::Role::suspect || (!field.has_many() && field.has_unshown());
+            // Ten digits are a secret, and rows lack those, so the range and the counts of the rest would mislead.
+            if (field.ceiling() > 2e9 && sum.tally.ruler.is_plain() && sum.tally.count < out.values.covered.count)
+                sum.tally.clear();
             // The words that are data say all that the values among them would.
             if (!sum.field.is_words && sum.field.chunks != 0 &&
                 statement.positions.data_at(sum.field.position) != nullptr)
@@ -82,6 +85,7 @@ public:
         }
         std::uint64_t constants = 0;
         for (const fields::Cell& cell : row.cells) {
+            if (cell.field != nullptr) out.values[cell.field->label].in_first = cell;
             if (cell.is_words() && cell.size() != 0 && has_varied(pattern, row, cell)) {
                 out.varying.push_back(cell);
             } else if (cell.is_words() && cell.size() != 0 && cell.field != nullptr) {
@@ -93,6 +97,7 @@ public:
                 label.id = ~constants++;
                 if (label.prior == fields::Role::pointer) continue;
                 out.values.add_constant(label, row.record()[cell]);
+                out.values[label].in_first = cell;
                 out.values[label].is_suspect = label.prior >= fields::Role::suspect;
             }
         }

@@ -25,11 +25,11 @@ struct ValueCount {
 struct PlaceValues {
     std::string name{};       ///< Its key or the word before it. A repeated name is numbered: `after`, `after.2`.
     std::uint64_t count = 0;  ///< Records that had a value there.
-    std::string least{};      ///< Of a number, as it was logged: `900ms` is less than `1.2s`. Else empty.
-    std::string greatest{};
+    std::string least{};      ///< Of a number, as it was logged: `900ms` is less than `1.2s`.
+    std::string greatest{};   ///< Both are empty unless all the values are numbers that can be compared.
     double least_number = 0;  ///< The same two, in seconds, bytes or bits a second if they have a unit.
     double greatest_number = 0;
-    /// Most frequent first: every value, or five if `estimated`. A measurement such as `900ms` has none.
+    /// Most frequent first: every value, or a few if `estimated`. A measurement such as `900ms` has none.
     std::vector<ValueCount> frequent{};
     std::uint64_t distinct = 0;  ///< 0 for a measurement.
     /// There were too many values to list. `distinct` is then within a few percent, and `frequent` has values that did
@@ -38,6 +38,7 @@ struct PlaceValues {
     /// An estimate of the distinct values in all the storm's summaries so far, whose `distinct` cannot be added up.
     /// 0 for a measurement, or if there was no memory for it.
     std::uint64_t storm_distinct = 0;
+    bool names_fault = false;  ///< It is likely to say what failed, as the peer of a call or an error code does.
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI

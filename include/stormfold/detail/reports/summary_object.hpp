@@ -7,6 +7,7 @@
 #include <stormfold/detail/text/rfc3339.hpp>
 #include <stormfold/summary_json.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -33,18 +34,15 @@ inline void append_json_member(std::string& out, std::string_view name, std::uin
     start_json_value(out, name) += std::to_string(number);
 }
 
-/// `snprintf` writes the decimal point of the host's locale, and not every standard library has `to_chars` for this.
+/// Always with a point, so that a store that guesses types takes it for a real. `snprintf` writes the point of the
+/// host's locale, and not every standard library has `to_chars` for this.
 inline void append_json_real(std::string& out, std::string_view name, double number) {
-    std::array<char, 40> text{};
-    std::snprintf(text.data(), text.size(), "%.15g", std::isfinite(number) ? number : 0);
-    start_json_value(out, name);
-    for (const char c : std::string_view(text.data())) {
-        if (std::string_view("0123456789+-e").find(c) != std::string_view::npos) {
-            out += c;
-        } else if (!out.ends_with('.')) {
-            out += '.';
-        }
-    }
+    std::array<char, 40> buffer{};
+    std::snprintf(buffer.data(), buffer.size(), "%.15g", std::isfinite(number) ? number : 0);
+    const std::string_view text = buffer.data();
+    const std::size_t point = (std::min)(text.find_first_not_of("-0123456789"), text.size());
+    const std::string_view rest = text.substr((std::min)(text.find_first_of("0123456789e", point), text.size()));
+    start_json_value(out, name).append(text, 0, point).append(rest.empty() || rest[0] == 'e' ? ".0" : ".").append(rest);
 }
 
 inline void append_json_place(std::string& out, const PlaceValues& place) {
@@ -75,11 +73,7 @@ inline void append_json_place(std::string& out, const PlaceValues& place) {
     out += '}';
 }
 
-}  // namespace detail
-
-[[STORMFOLD_COLD]] STORMFOLD_DETAIL_ENTRY std::string to_json(const Summary& summary) {
-    using detail::append_json_member;
-    using detail::start_json_value;
+inline std::string object_of(const Summary& summary) {
     std::string out = "{";
     append_json_member(out, "event", "DUPLICATE_SUPPRESSED");
     append_json_member(out, "format_version", json_format_version);
@@ -88,11 +82,11 @@ inline void append_json_place(std::string& out, const PlaceValues& place) {
     append_json_member(out, "count", summary.count);
     append_json_member(out, "passed", summary.passed);
     append_json_member(out, "log_count", summary.count + summary.passed);
-    append_json_member(out, "first_observed_timestamp", detail::to_rfc3339(summary.first_observed));
-    append_json_member(out, "last_observed_timestamp", detail::to_rfc3339(summary.last_observed));
+    append_json_member(out, "first_observed_timestamp", to_rfc3339(summary.first_observed));
+    append_json_member(out, "last_observed_timestamp", to_rfc3339(summary.last_observed));
     append_json_member(out, "level", to_string(summary.level));
     start_json_value(out, "tags") += '[';
-    for (const std::string& tag : summary.tags) detail::append_quoted(start_json_value(out), tag);
+    for (const std::string& tag : summary.tags) append_quoted(start_json_value(out), tag);
     out += ']';
     append_json_member(out, "sample", summary.sample);
     start_json_value(out, "variants") += '[';
@@ -108,18 +102,25 @@ inline void append_json_place(std::string& out, const PlaceValues& place) {
     append_json_member(out, "unattributed", summary.unattributed);
     if (summary.id != 0) append_json_member(out, "id", to_hex(summary.id));
     if (summary.storm_total != 0) {
-        append_json_member(out, "storm_started_timestamp", detail::to_rfc3339(summary.storm_started));
+        append_json_member(out, "storm_started_timestamp", to_rfc3339(summary.storm_started));
         append_json_member(out, "storm_total", summary.storm_total);
     }
-    if (summary.storm_ended) append_json_member(out, "storm_ended_timestamp", detail::to_rfc3339(*summary.storm_ended));
+    if (summary.storm_ended) append_json_member(out, "storm_ended_timestamp", to_rfc3339(*summary.storm_ended));
     if (!summary.values.empty() || summary.uncovered != 0) {
         start_json_value(out, "values") += '[';
-        for (const PlaceValues& place : summary.values) detail::append_json_place(out, place);
+        for (const PlaceValues& place : summary.values) append_json_place(out, place);
         out += ']';
         append_json_member(out, "uncovered", summary.uncovered);
     }
+    if (summary.dry_run) start_json_value(out, "dry_run") += "true";
     out += '}';
     return out;
+}
+
+}  // namespace detail
+
+[[STORMFOLD_COLD]] STORMFOLD_DETAIL_ENTRY std::string to_json(const Summary& summary) {
+    return fitted(summary, detail::object_of);
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI

@@ -30,6 +30,10 @@ struct MessageWriter {
     bool json = false;
 
     [[nodiscard]] std::string summary(const Summary& summary) const {
+        return fitted(summary, [this](const Summary& part) { return in_form(part); });
+    }
+
+    [[nodiscard]] std::string in_form(const Summary& summary) const {
         std::string text = json ? to_json(summary) : to_string(summary);
         if (form == MessageForm::whole) return text;
         if (form == MessageForm::json_members && json) return R"("stormfold":)" + text;

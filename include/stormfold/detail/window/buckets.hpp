@@ -50,11 +50,12 @@ public:
     /// What counters read of a bucket's group. The keeper writes it; it is as advisory as the times.
     struct Notice {
         std::atomic<std::uint64_t> group_fingerprint{0};
-        std::atomic<Ticks> due{0};     ///< From then on a record needs the keeper.
-        std::atomic<Ticks> window{0};  ///< Counts only where backoff has made it longer than the shortest.
+        std::atomic<Ticks> due{0};  ///< From then on a record needs the keeper.
+        std::atomic<Ticks> window{0};
         std::atomic<fields::Pattern*> pattern{nullptr};
         std::atomic<Index> group{0};
         std::atomic<bool> repeated{false};  ///< Set before the first count. Until then the bucket is on probation.
+        std::atomic<bool> has_batch_limit{false};
     };
 
     /// Where a new key would go.
@@ -63,12 +64,11 @@ public:
         bool roomy = false;     ///< A quarter of the buckets in reach are empty or on probation, this one among them.
     };
 
-    Buckets(std::size_t capacity, Ticks shortest_window)
+    explicit Buckets(std::size_t capacity)
         : capacity_(static_cast<Index>(capacity)),
           reach_((std::min)(capacity_, max_reach)),
           stripes_(stripe_count()),
           stride_(size() + (cache_line / sizeof(Cell)) + 1),
-          shortest_window_(shortest_window),
           keys_(size()),
           notices_(size()),
           cells_(stride_ * stripes_) {}
@@ -94,7 +94,7 @@ public:
             std::uint64_t word = own.word.load(acquire);
             if (keys_[index].load(acquire) != key || (word & max_count) == max_count) return false;
             const Ticks last = own.last.load(relaxed);
-            if (!within(now, last, shortest_window_) && is_idle(index, now)) return false;
+            if (!within(now, last, notices_[index].window.load(relaxed)) && is_idle(index, now)) return false;
 
             if (now > last) own.last.store(now, relaxed);
             if ((word & max_count) == 0) {
@@ -114,7 +114,7 @@ public:
     }
 
     [[nodiscard]] bool is_idle(Index index, Ticks now) const noexcept {
-        return !within(now, last_seen(index), (std::max)(shortest_window_, notices_[index].window.load(relaxed)));
+        return !within(now, last_seen(index), notices_[index].window.load(relaxed));
     }
 
     /// For a key that is about to need a `vacancy`. Any thread may call this.
@@ -159,7 +159,7 @@ public:
         keys_[index].store(key, std::memory_order_release);
     }
 
-    /// Notes a record that the keeper handled itself.
+    /// Notes a record that is not counted here. Any thread may call this.
     void touch(Index index, Ticks now) noexcept {
         std::atomic<Ticks>& last = cell(0, index).last;
         if (now > last.load(relaxed)) last.store(now, relaxed);
@@ -235,7 +235,6 @@ private:
     Index reach_;
     unsigned stripes_;
     std::size_t stride_;
-    Ticks shortest_window_;
     std::vector<std::atomic<Key>> keys_;
     std::vector<Notice> notices_;
     std::vector<Cell> cells_;

@@ -1,15 +1,11 @@
 #pragma once
 
+#include <stormfold/detail/mix.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/platform/prefetch.hpp>
 #include <stormfold/detail/window/arrival.hpp>
-#include <stormfold/detail/window/buckets.hpp>
-#include <stormfold/detail/window/histories.hpp>
-#include <stormfold/detail/window/pace.hpp>
-#include <stormfold/detail/window/report.hpp>
 #include <stormfold/detail/window/roster.hpp>
-#include <stormfold/detail/window/summary_ids.hpp>
 #include <stormfold/detail/window/tag_filter.hpp>
 
 #include <algorithm>
@@ -32,14 +28,13 @@ public:
     /// Bounds the time that any one group takes under the lock.
     static constexpr Index max_members = 512;
 
-    Groups(Buckets& buckets, const Timing& timing, std::optional<std::uint64_t> id_seed, Templates& templates)
+    Groups(Buckets& buckets, const Options& options, Templates& templates)
         : buckets_(buckets),
-          timing_(timing),
-          histories_(buckets.size() / 2, timing),
-          ids_(id_seed),
-          roster_(buckets, timing_),
+          options_(options),
+          roster_(buckets, options),
           templates_(templates),
-          batches_(timing.batch_limit != 0 ? buckets.size() : 0) {
+          batches_(buckets.size()),
+          id_(options.id_seed ? *options.id_seed : fresh_seed(this)) {
         // Each group has a bucket, so neither ever grows past this.
         groups_.reserve(buckets.size());
         wakes_.reserve(buckets.size());
@@ -54,8 +49,11 @@ public:
     [[nodiscard]] std::uint64_t evictions() const noexcept { return evictions_; }
 
     /// Adds a record to a group's batch, and says whether that may fill it. Any thread may call this, with no lock.
-    [[nodiscard]] bool fills_batch(Index group) noexcept {
-        return batches_[group].fetch_add(1, std::memory_order_relaxed) + 1 >= timing_.batch_limit;
+    [[nodiscard]] bool fills_batch(Index group) noexcept { return batches_[group].fetch_sub(1, relaxed) <= 1; }
+
+    /// Any thread may call this too.
+    void note_unread(Ticks clock) noexcept {
+        if (unread_.load(relaxed) != clock) unread_.store(clock, relaxed);
     }
 
     /// Passes or counts a record. Nothing if it has no open group and no label to open one with. Without `may_merge`,
@@ -109,10 +107,12 @@ public:
             count_records(groups_[pattern.group]);
             records += pattern.records;
         });
-        statement.records.store(records, std::memory_order_relaxed);
+        statement.records.store(records, relaxed);
     }
 
 private:
+    static constexpr std::memory_order relaxed = std::memory_order_relaxed;
+
     void merge_groups(Index source_index, Index index) noexcept {
         Group& source = groups_[source_index];
         Group& target = groups_[index];
@@ -124,8 +124,12 @@ private:
         target.pace.note_suppressed(source.pending.count);
         target.passed += source.passed;
         target.records += source.records;
+        if (target.pace.is_idle() && !source.pace.is_idle())
+            start_storm(index, source.started, source.pattern->first->text.size());
         target.total += source.total;
-        target.started = (std::min)(target.started, source.started);
+        if (!source.pace.is_idle()) target.started = (std::min)(target.started, source.started);
+        roster_.announce(target);
+        wakes_[index] = (std::min)(wakes_[index], wakes_[source_index]);
         release(source_index);
     }
 
@@ -156,53 +160,58 @@ private:
         });
     }
 
-    /// Closes the group if its window has run out, or else ends its interval if that has. Says whether it is open.
+    /// Ends the group's storm if its window has run out, or else its interval if that has. Says whether it is open.
     bool tend(Index index, Ticks now, Reports& reports) noexcept {
         if (expire(index, now, reports)) return false;
         Group& group = groups_[index];
         if (now >= group.pace.next_report()) {
-            roster_.harvest(group);
-            if (!group.pace.holds_back(timing_, group.pending.count, is_flowing(group, now)))
-                group.pace.note_summary(timing_, report(index, reports));
+            if (group.pace.is_summary_due(options_, group.pending.count, group.total, now))
+                group.pace.note_summary(report(index, reports), now);
             roster_.for_members(group, [&](Index bucket) {
                 const bool stale = !buckets_.holds_aliases(bucket) && buckets_.is_idle(bucket, now);
                 if (stale && group.size > 1) roster_.remove(bucket, group);
             });
-            group.pace.start_interval(timing_, now);
-            roster_.announce(group);
+            group.pace.start_interval(options_, now);
         }
         schedule(index, roster_.last_seen(group));
         return true;
     }
 
-    /// Whether its silence is still no more than a steady trickle has between two records, with room to spare.
-    [[nodiscard]] bool is_flowing(const Group& group, Ticks now) noexcept {
-        if (group.records < 2) return false;
-        const Ticks last = roster_.last_seen(group);
-        const Ticks mean_gap = before(last, group.started) / static_cast<Ticks>(group.records - 1);
-        return before(now, last) / 3 < mean_gap;
-    }
-
-    /// Closes the group if its window has run out, and says whether it did.
-    bool expire(Index index, Ticks now, Reports& reports) noexcept {
+    /// Ends the group's storm if its window has run out. Says whether that closed the group, or else left it idle.
+    bool expire(Index index, Ticks now, Reports& reports, bool must_close = false) noexcept {
         Group& group = groups_[index];
+        roster_.harvest(group);
         const Ticks last = roster_.last_seen(group);
-        const Ticks window = group.pace.window(timing_);
-        if (within(now, last, window)) return false;
-        group.pace.note_summary(timing_, close(index, reports, last));
-        const bool burst = group.total != 0 && within(group.started, last, window / 2);
-        histories_.remember(group.key, group.pace.legacy(timing_, burst), after(last, window));
-        return true;
+        group.pace.measure(group.records, last);
+        const bool goes_on = within(now, last, group.pace.window(options_));
+        if (goes_on && !must_close) return false;
+        evictions_ += goes_on && !group.pace.is_idle() ? 1U : 0U;
+        const bool is_known = !goes_on && unread_.load(relaxed) < after(last, group.lag);
+        const std::optional<Ticks> ended = is_known ? std::optional(last) : std::nullopt;
+        if (must_close || !group.pace.stop(options_, now)) {
+            roster_.for_members(group, [&](Index bucket) { roster_.credit(group, bucket, buckets_.retire(bucket)); });
+            report(index, reports, ended);
+            release(index);
+            return true;
+        }
+        group.pace.note_summary(report(index, reports, ended), now);
+        group.pattern->stats = {};
+        group.total = 0;
+        schedule(index, last);
+        return false;
     }
 
-    /// Reports what the group has suppressed, if anything. `ended` is when its last record came, if its storm is over.
-    Written report(Index index, Reports& reports, std::optional<Ticks> ended = {}) noexcept {
+    /// Reports what the group has suppressed, and gives the summary's size, or 0 if there was nothing to say. `ended`
+    /// is when its last record came, if its fault has stopped.
+    std::size_t report(Index index, Reports& reports, std::optional<Ticks> ended = {}) noexcept {
         Group& group = groups_[index];
         roster_.harvest(group);
         if (group.pending.count == 0) {
-            if (!ended || !timing_.closing_notice || group.total == 0) return {};
+            if (!ended || !options_.closing_notice || group.total == 0) return 0;
             group.pending = {0, *ended, *ended};
         }
+        // The group and the time keep apart the summaries of different logs that were folded with one seed.
+        id_ = mix(mix(id_ + 1, group.fingerprint), static_cast<std::uint64_t>(group.pending.first));
         Report& out = reports.add();
         templates_.describe(*group.pattern, out.description);
         roster_.harvest(group);
@@ -218,9 +227,11 @@ private:
             .last = to_time((std::max)(group.pending.first, group.pending.last)),
             .level = group.label.level,
             .unattributed = group.pending.count,
-            .id = ids_.next(group.key, group.pending.first),
+            .id = std::max<std::uint64_t>(id_, 1),
             .storm_total = group.total,
-            .uncovered = templates_.has_rows() ? group.pending.count - out.description.values.covered.count : 0};
+            .uncovered = templates_.has_rows() ? group.pending.count - out.description.values.covered.count : 0,
+            .max_bytes = options_.max_summary_bytes,
+            .dry_run = options_.dry_run};
         // Short of memory, the count goes out without its description.
         completes([&] {
             out.summary.tags = group.label.tags;
@@ -235,15 +246,14 @@ private:
                             [&](Index bucket) { roster_.variant(bucket).count = roster_.variant(bucket).passed = 0; });
         group.pending = {};
         group.passed = 0;
-        if (!batches_.empty()) batches_[index].store(0, std::memory_order_relaxed);
-        return {out.summary.count, out.line_bytes()};
+        start_batch(index);
+        return out.bytes();
     }
 
     /// All this is cold, and waiting for each in turn would be most of what a record that never repeats costs.
-    [[STORMFOLD_ALWAYS_INLINE]] void prefetch_for_opening(Index vacancy, Key key) noexcept {
+    [[STORMFOLD_ALWAYS_INLINE]] void prefetch_for_opening(Index vacancy) noexcept {
         buckets_.prefetch_cells(vacancy);
         prefetch(&roster_.variant(vacancy));
-        histories_.prefetch_places(key);
         const Index index = buckets_.is_empty(vacancy) ? free_ : roster_.group_of(vacancy);
         if (index == nowhere) return;
         prefetch(&groups_[index]);
@@ -251,26 +261,29 @@ private:
         if (const Label& old = groups_[index].label; !old.tags.empty()) prefetch(old.tags.data());
     }
 
-    /// Closes some groups that have had one record, until the first records take no more memory than they may.
-    void make_room(const fields::Example& example, Reports& reports) noexcept {
-        for (Index tried = 0;
-             tried < (std::min)(extent(), Index{256}) && !templates_.has_room_for(example) && reports.size() < 4;
-             ++tried) {
+    /// Closes some groups that are idle or have had one record, until the first records take no more memory than they
+    /// may.
+    void make_room(const Arrival& arrival, Reports& reports) noexcept {
+        for (Index left = (std::min)(extent(), Index{256});
+             left > 0 && !templates_.has_room_for(*arrival.candidate.example) && reports.size() < 4; --left) {
             Group& group = groups_[++evicted_ % extent()];
             roster_.harvest(group);
-            if (group.size == 0 || group.records > 1) continue;
-            ++evictions_;
-            close(evicted_ % extent(), reports);
+            if (group.size != 0 && (group.records == 1 || group.pace.is_idle()))
+                evict(evicted_ % extent(), arrival, reports);
         }
+    }
+
+    void evict(Index index, const Arrival& arrival, Reports& reports) noexcept {
+        expire(index, before(after(arrival.now, arrival.lag), groups_[index].lag), reports, true);
     }
 
     /// False if there is no memory for its template.
     bool open(Arrival& arrival, Reports& reports) {
         // The bucket first: evicting one is what frees a group when all are in use.
         const Index vacancy = buckets_.vacancy(arrival.key, arrival.now).index;
-        prefetch_for_opening(vacancy, arrival.alias != 0 ? arrival.alias : arrival.key);
+        prefetch_for_opening(vacancy);
         const Index bucket = vacate(vacancy, nowhere, arrival, reports);
-        make_room(*arrival.candidate.example, reports);
+        make_room(arrival, reports);
         const Index index = free_ != nowhere ? free_ : extent();
         fields::Pattern* const pattern = templates_.open(arrival.candidate, arrival.fingerprint, arrival.alias, index);
         if (pattern == nullptr) return false;
@@ -283,21 +296,32 @@ private:
         Group& group = groups_[index];
         group.fingerprint = arrival.fingerprint;
         std::swap(group.label, *arrival.label);  // The caller frees the old one, after the lock.
-        group.key = arrival.alias != 0 ? arrival.alias : arrival.key;
-        group.pace =
-            Pace(timing_, group.label.level, arrival.now, arrival.bytes, histories_.take(group.key, arrival.now));
-        group.started = arrival.now;
-        group.total = 0;
-        group.records = 1;
+        group.pace = Pace(options_, group.label.level, arrival.now);
+        group.records = group.passed = 1;
         group.pattern = pattern;
-        group.passed = 1;
         group.lag = arrival.lag;
-        schedule(index, arrival.now);
+        start_storm(index, arrival.now, arrival.bytes);
 
         add(bucket, arrival.key, index, arrival);
         roster_.variant(bucket).passed = 1;
         if (arrival.alias != 0) alias_of(index, arrival, reports);
         return true;
+    }
+
+    void start_storm(Index index, Ticks now, std::size_t bytes) noexcept {
+        groups_[index].pace.start(options_, now, bytes);
+        groups_[index].started = now;
+        groups_[index].total = 0;
+        start_batch(index);
+        schedule(index, now);
+    }
+
+    /// Tells counters how many more records would fill the group's batch.
+    void start_batch(Index index) noexcept {
+        if (options_.batch_limit == 0) return;
+        const std::uint64_t room =
+            options_.batch_limit - (std::min)(groups_[index].pending.count, options_.batch_limit);
+        batches_[index].store(static_cast<std::int64_t>(std::min<std::uint64_t>(room, never)), relaxed);
     }
 
     Outcome offer(Index index, Arrival& arrival, bool is_routine, Reports& reports) {
@@ -320,13 +344,15 @@ private:
         if (alias != nowhere) buckets_.touch(alias, arrival.now);
         if (own == nowhere && alias == nowhere) buckets_.touch(group.first, arrival.now);
 
-        if (group.pace.follows_rate()) roster_.harvest(group);
-        const Ticks due = group.pace.due();
-        Verdict verdict = group.pace.judge(timing_, group.records, arrival.now);
-        if (group.pace.due() != due) roster_.announce(group);
+        if (group.pace.needs_flood()) roster_.harvest(group);
+        const Ticks due = group.pace.due(options_);
+        Verdict verdict = group.pace.is_idle() ? Verdict::first
+                                               : group.pace.judge(options_, group.records, arrival.now, arrival.bytes);
+        if (verdict == Verdict::first) start_storm(index, arrival.now, arrival.bytes);
+        if (group.pace.due(options_) != due) roster_.announce(group);
         if (!is_routine && (candidate.news || verdict != Verdict::repeat))
             fields::Learner::show(*group.pattern->owner, candidate.row);
-        if (candidate.news && verdict == Verdict::repeat && timing_.pass_novel) verdict = Verdict::novel;
+        if (candidate.news && verdict == Verdict::repeat && options_.pass_novel) verdict = Verdict::novel;
         if (verdict == Verdict::repeat) {
             templates_.add_row(*group.pattern, candidate, arrival.now);
             roster_.credit(group, own, {1, arrival.now, arrival.now});
@@ -339,10 +365,10 @@ private:
             ++group.records;
             if (own != nowhere) ++roster_.variant(own).passed;
         }
-        if (!batches_.empty()) {
+        if (options_.batch_limit != 0) {
             roster_.harvest(group);
-            batches_[index].store(group.pending.count, std::memory_order_relaxed);
-            if (group.pending.count >= timing_.batch_limit) report(index, reports);
+            if (group.pending.count >= options_.batch_limit) report(index, reports);
+            start_batch(index);
         }
         return {verdict == Verdict::repeat && joined ? Verdict::variant : verdict, group.fingerprint, joined,
                 own == nowhere};
@@ -371,13 +397,12 @@ private:
     /// several leaves its count to the group's remainder: a summary for each would be a storm of its own.
     Index vacate(Index bucket, Index growing, const Arrival& arrival, Reports& reports) noexcept {
         if (buckets_.is_empty(bucket)) return bucket;
-        ++evictions_;
         const Index index = roster_.group_of(bucket);
         if (groups_[index].size == 1 && index != growing) {
-            const Ticks clock = after(arrival.now, arrival.lag);
-            if (!expire(index, before(clock, groups_[index].lag), reports)) close(index, reports);
+            evict(index, arrival, reports);
             return bucket;
         }
+        evictions_ += groups_[index].pace.is_idle() ? 0U : 1U;
         roster_.credit(groups_[index], bucket, buckets_.retire(bucket));
         if (groups_[index].variants == 1 && !buckets_.holds_aliases(bucket)) report(index, reports);
         roster_.unlink(bucket, groups_[index]);
@@ -394,15 +419,6 @@ private:
         return bucket;
     }
 
-    /// Without `ended` the group is evicted, and its storm may well go on.
-    Written close(Index index, Reports& reports, std::optional<Ticks> ended = {}) noexcept {
-        Group& group = groups_[index];
-        roster_.for_members(group, [&](Index bucket) { roster_.credit(group, bucket, buckets_.retire(bucket)); });
-        const Written written = report(index, reports, ended);
-        release(index);
-        return written;
-    }
-
     void release(Index index) noexcept {
         Group& group = groups_[index];
         group.pending = {};
@@ -410,23 +426,24 @@ private:
         templates_.close(*std::exchange(group.pattern, nullptr));
         group.first = std::exchange(free_, index);
         wakes_[index] = never;
-        if (!batches_.empty()) batches_[index].store(0, std::memory_order_relaxed);
     }
 
     void schedule(Index index, Ticks last) noexcept {
         const Group& group = groups_[index];
-        wakes_[index] = after((std::min)(group.pace.next_report(), after(last, group.pace.window(timing_))), group.lag);
+        roster_.announce(group);
+        wakes_[index] =
+            after((std::min)(group.pace.next_report(), after(last, group.pace.window(options_))), group.lag);
     }
 
     Buckets& buckets_;
-    Timing timing_;
-    Histories histories_;
-    SummaryIds ids_;
+    const Options& options_;
     Roster roster_;
     Templates& templates_;
     std::vector<Group> groups_;
     std::vector<Ticks> wakes_;  // Apart from the groups, so that a sweep reads little memory.
-    std::vector<std::atomic<std::uint64_t>> batches_;
+    std::vector<std::atomic<std::int64_t>> batches_;
+    std::uint64_t id_;                    // Of the latest summary.
+    std::atomic<Ticks> unread_{at_once};  // When a record last passed unread.
     Index free_ = nowhere;
     Index evicted_ = 0;  // Where `make_room` goes on.
     std::uint64_t evictions_ = 0;

@@ -2,217 +2,158 @@
 
 #include <stormfold/decision.hpp>
 #include <stormfold/detail/platform/ticks.hpp>
-#include <stormfold/detail/window/recent_rate.hpp>
 #include <stormfold/options.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// How many times a group's durations have doubled under `Options::backoff`.
-using Step = std::uint8_t;
-
-/// The options that say when a group closes, reports and lets a record through.
-struct Timing {
-    explicit Timing(const Options& options) noexcept
-        : window(options.window.count()),
-          report_interval(options.report_interval.count()),
-          refresh_interval(options.refresh_interval.count()),
-          backoff(options.backoff.count()),
-          batch_limit(options.batch_limit),
-          pass_first(options.pass_first),
-          closing_notice(options.closing_notice),
-          pass_novel(options.pass_novel),
-          always_folds_from(options.min_level ? Level::trace : Level::warn) {
-        const Ticks shortest = (std::min)({window, report_interval, refresh_interval == 0 ? never : refresh_interval});
-        while (at_step(shortest, last_step) < backoff) ++last_step;
-    }
-
-    /// `duration`, doubled `step` times but not past `backoff`. One that is longer already stays as it is.
-    [[nodiscard]] Ticks at_step(Ticks duration, Step step) const noexcept {
-        return duration > (backoff >> step) ? (std::max)(duration, backoff) : duration << step;
-    }
-
-    [[nodiscard]] Step next(Step step) const noexcept { return step < last_step ? static_cast<Step>(step + 1) : step; }
-    [[nodiscard]] Ticks longest_window() const noexcept { return (std::max)(window, backoff); }
-
-    Ticks window;
-    Ticks report_interval;
-    Ticks refresh_interval;
-    Ticks backoff;
-    std::uint64_t batch_limit;
-    std::uint64_t pass_first;
-    bool closing_notice;
-    bool pass_novel;
-    Level always_folds_from;  ///< A group below this level folds only while it floods.
-    Step last_step = 0;       ///< From here on, no duration grows.
-};
-
-/// What a group has learned of its fault's rate. The fault's next group starts from it.
-struct History {
-    Step step = 0;
-    std::uint8_t wasteful_summaries = 0;  ///< Those that took more bytes than the records that they counted.
-    std::uint8_t passed_in_debt = 0;      ///< Records that have passed since a summary left `savings` below 0.
-    std::int32_t savings = 0;             ///< The bytes of the records that summaries counted, less the summaries' own.
-};
-
-/// What a summary counted, and about how many bytes it took.
-struct Written {
-    std::uint64_t count = 0;
-    std::size_t bytes = 0;
-};
-
-/// Which of one group's records pass, when its interval ends, and how long its window is.
+/// Which of one group's records pass, when its summaries are due, and when its storm ends.
 ///
-/// Four rules keep a slow, steady fault from making the log longer:
-/// - A group that stayed within one record of `pass_first` is a trickle, and may pass that many in the next interval.
-/// - A group that has written three wasteful summaries all the same turns thrifty. While it folds, it holds a summary
-///   back until that is worth writing. After an interval with nothing to fold, it passes what would not be worth one.
-/// - Either kind, once it owes a summary, first saves up for it: as long as its records keep coming, it folds them
-///   until they outweigh that summary, the earlier ones and a reserve.
-/// - A group in debt that goes on passing records is overdue, and saves up too. Its window is twice as long meanwhile,
-///   since records that come about a window apart would keep closing it.
+/// Two things decide that. The window is ten of the group's own gaps, from `Options::window` up to `Options::backoff`.
+/// And a summary is delayed until the suppressed records are longer than it and all the earlier ones together.
+///
+/// A group whose storm was too small to be worth a summary stays, *idle*, for half of `backoff`. Its next record passes
+/// and starts another storm. That is how the gaps of a fault that comes every 30 seconds are ever measured.
 class Pace {
 public:
     Pace() = default;
+    Pace(const Options& options, Level level, Ticks now) noexcept
+        : last_(now), step_start_(now), needs_flood_(level < Level::warn && !options.min_level) {}
 
-    /// Starts with the group's first record, which passes. Whatever the step, the first interval is the option's, so
-    /// that a short storm is reported promptly.
-    Pace(const Timing& timing, Level level, Ticks now, std::size_t record_bytes, History history) noexcept
-        : next_report_(after(now, timing.report_interval)),
-          line_bytes_(static_cast<std::uint32_t>(std::clamp(record_bytes, shortest_line, most_bytes))),
-          summary_bytes_(other_fields + (std::min)(line_bytes_, longest_sample)),
-          history_(history) {
-        allowance_ = is_thrifty() ? thrifty_allowance(timing) : timing.pass_first - 1;
-        if (level < timing.always_folds_from) rate_.emplace().update(1, now);
-        note_pass(timing, now);
+    /// For the first record of a storm, which passes.
+    void start(const Options& options, Ticks now, std::size_t bytes) noexcept {
+        pause_ = savings_ < 0 ? before(now, last_) : 0;
+        allowance_ = options.pass_first - 1;
+        record_bytes_ = static_cast<std::int64_t>(bytes) + 1;
+        last_pass_ = last_summary_ = now;
+        is_idle_ = false;
+        start_interval(options, now);
     }
 
-    [[nodiscard]] Ticks window(const Timing& timing) const noexcept {
-        const Ticks window = timing.at_step(timing.window, history_.step);
-        return is_overdue() ? after(window, window) : window;
+    /// Ends the storm, and says whether the group is to stay idle.
+    bool stop(const Options& options, Ticks now) noexcept {
+        next_report_ = never;
+        return !std::exchange(is_idle_, true) && !needs_flood_ && savings_ < small_storm &&
+               within(now, last_, window(options));
     }
+
+    void start_interval(const Options& options, Ticks now) noexcept {
+        next_report_ = after(now, options.report_interval.count());
+    }
+
+    /// Brings the mean of the last sixteen or so gaps up to date, given all the group's records and the latest's time.
+    void measure(std::uint64_t records, Ticks last) noexcept {
+        if (records == records_) return;
+        const auto known = static_cast<double>(std::min<std::uint64_t>(records_ - 1, 16));
+        const auto more = static_cast<double>(records - std::exchange(records_, records));
+        const auto elapsed = static_cast<double>(std::max<Ticks>(before(last, std::exchange(last_, last)), 0));
+        gap_ = (known * gap_ + elapsed) / (known + more);
+    }
+
+    [[nodiscard]] bool is_idle() const noexcept { return is_idle_; }
+    [[nodiscard]] bool needs_flood() const noexcept { return needs_flood_; }
     [[nodiscard]] Ticks next_report() const noexcept { return next_report_; }
 
-    /// Until then, every record is a plain repeat.
-    [[nodiscard]] Ticks due() const noexcept {
-        if (is_allowed()) return at_once;
-        return (std::min)({next_report_, next_refresh_, rate_ ? rate_->step_end() : never});
+    [[nodiscard]] Ticks window(const Options& options) const noexcept {
+        if (is_idle_) return options.backoff.count() / 2;
+        // Bursts that are each shorter than their summary, as from a retry loop, become one storm.
+        const Ticks bridge = savings_ < summary_bytes_ ? limited(options, 4 * static_cast<double>(pause_)) : 0;
+        return std::max<Ticks>({options.window.count(), silence(options), bridge});
     }
 
-    /// Whether `judge` needs an exact count of the group's records.
-    [[nodiscard]] bool follows_rate() const noexcept { return rate_.has_value(); }
+    /// Until then, every record is a plain repeat.
+    [[nodiscard]] Ticks due(const Options& options) const noexcept {
+        if (is_idle_ || is_allowed()) return at_once;
+        return (std::min)({next_report_, next_refresh(options), needs_flood_ ? after(step_start_, flood_step) : never});
+    }
 
-    /// `allowed`, `refresh` or `repeat`. `records` is how many the group had before this one.
-    [[nodiscard]] Verdict judge(const Timing& timing, std::uint64_t records, Ticks now) noexcept {
-        if (rate_) rate_->update(records + 1, now);
+    /// `records` is how many the group had before this one. It must be exact if the group `needs_flood`.
+    [[nodiscard]] Verdict judge(const Options& options, std::uint64_t records, Ticks now, std::size_t bytes) noexcept {
+        if (needs_flood_) watch_rate(records + 1, now);
+        record_bytes_ = (std::min)(record_bytes_, static_cast<std::int64_t>(bytes) + 1);
         const bool allowed = is_allowed();
-        if (!allowed && now < next_refresh_) return Verdict::repeat;
+        if (!allowed && now < next_refresh(options)) return Verdict::repeat;
         allowance_ -= allowance_ > 0 ? 1U : 0U;
-        ++passed_;
-        note_pass(timing, now);
+        last_pass_ = now;
         return allowed ? Verdict::allowed : Verdict::refresh;
     }
 
-    void note_suppressed(std::uint64_t count) noexcept { suppressed_ += count; }
+    void note_suppressed(std::uint64_t count) noexcept { savings_ += static_cast<std::int64_t>(count) * record_bytes_; }
 
-    /// Notes a summary that time has brought about. Waste that backoff will cure does not make the group thrifty.
-    void note_summary(const Timing& timing, Written written) noexcept {
-        if (written.count == 0) return;
-        summary_bytes_ = static_cast<std::uint32_t>((std::min)(written.bytes, most_bytes));
-        const std::int64_t savings = savings_with(written.count);
-        const bool wasteful = savings < history_.savings && history_.step == timing.last_step;
-        if (wasteful && !is_thrifty()) ++history_.wasteful_summaries;
-        if (is_overdue()) history_.wasteful_summaries = tolerated_waste;
-        history_.passed_in_debt = 0;
-        history_.savings = static_cast<std::int32_t>(std::clamp<std::int64_t>(savings, -most_savings, most_savings));
+    /// Notes a summary that time has brought about, if `bytes` is not 0.
+    void note_summary(std::size_t bytes, Ticks now) noexcept {
+        if (bytes == 0) return;
+        summary_bytes_ = static_cast<std::int64_t>(bytes);
+        savings_ -= summary_bytes_;
+        last_summary_ = now;
     }
 
-    /// Decides whether a summary of `count` records waits for the end of the next interval. `flowing` says that more
-    /// records are to be expected.
-    [[nodiscard]] bool holds_back(const Timing& timing, std::uint64_t count, bool flowing) noexcept {
-        const bool is_slow = is_saving_ || is_thrifty() || is_overdue() || is_trickle(timing);
-        is_saving_ = is_slow && flowing && count != 0 && savings_with(count) < reserve * summary_bytes_;
-        return is_saving_ || (is_thrifty() && suppressed_ != 0 && count < worthwhile());
-    }
-
-    void start_interval(const Timing& timing, Ticks now) noexcept {
-        if (is_saving_ || is_overdue()) {
-            allowance_ = 0;
-        } else if (is_thrifty()) {
-            allowance_ = suppressed_ == 0 ? thrifty_allowance(timing) : 0;
-        } else {
-            allowance_ = is_trickle(timing) ? beyond_pass_first(timing, 1) : 0;
-        }
-        if (passed_ + suppressed_ != 0) history_.step = timing.next(history_.step);
-        passed_ = suppressed_ = 0;
-        in_first_interval_ = false;
-        next_report_ = after(now, timing.at_step(timing.report_interval, history_.step));
-    }
-
-    /// What the fault's next group starts from. Thrift is for records that come about a window apart, and so keep
-    /// closing their group; after a `burst`, the next one folds from its second record as usual.
-    [[nodiscard]] History legacy(const Timing& timing, bool burst) const noexcept {
-        History history = burst ? History{} : history_;
-        history.step = timing.next(history_.step);
-        return history;
+    /// Whether to report `count` records at the end of an interval, after `total` in the storm's earlier summaries.
+    /// Each summary of a slow fault counts twice as many as the last, up to 100, unless that would take `backoff`.
+    [[nodiscard]] bool is_summary_due(const Options& options, std::uint64_t count, std::uint64_t total,
+                                      Ticks now) const noexcept {
+        const Ticks interval = options.report_interval.count();
+        if (!within(now, last_, (std::max)(interval, silence(options)))) return savings_ >= 0;  // No more will come.
+        return savings_ >= summary_bytes_ && (silence(options) <= interval || count >= (std::min)(total, many) ||
+                                              !within(now, last_summary_, options.backoff.count()));
     }
 
 private:
-    static constexpr std::size_t shortest_line = 32;  // A logger adds at least a time to each record.
-    static constexpr std::size_t most_bytes = 1U << 20U;
-    static constexpr std::uint32_t longest_sample = 200;
-    static constexpr std::uint32_t other_fields = 256;  // A guess, until the group has had a summary.
-    static constexpr std::int64_t most_savings = 1U << 30U;
-    static constexpr std::int64_t reserve = 2;  // In summaries: the one that ends a trickle may count a single record.
-    static constexpr std::uint8_t tolerated_waste = 3;
-    static constexpr std::uint8_t tolerated_in_debt = 8;
+    static constexpr std::int64_t small_storm = 4096;  // In bytes saved.
+    static constexpr std::uint64_t many = 100;         // In two seconds, that many are a flood.
+    static constexpr Ticks flood_span = 2'000'000'000;
+    static constexpr Ticks flood_step = flood_span / 8;
 
-    /// What the savings would be after a summary of `count` records.
-    [[nodiscard]] std::int64_t savings_with(std::uint64_t count) const noexcept {
-        const auto records = static_cast<std::int64_t>(std::min<std::uint64_t>(count, most_savings));
-        return history_.savings + (records * line_bytes_) - summary_bytes_;
+    static Ticks limited(const Options& options, double duration) noexcept {
+        return std::min<Ticks>(static_cast<Ticks>((std::min)(duration, 9e18)), options.backoff.count());
     }
 
-    static std::uint64_t beyond_pass_first(const Timing& timing, std::uint64_t more) noexcept {
-        return (std::max)(timing.pass_first, timing.pass_first + more);  // The sum may wrap.
+    /// A silence that chance would hardly bring at the group's rate. It takes eight records to know that rate.
+    [[nodiscard]] Ticks silence(const Options& options) const noexcept {
+        return records_ < 8 || needs_flood_ ? 0 : limited(options, 10 * gap_);
     }
 
-    [[nodiscard]] bool is_trickle(const Timing& timing) const noexcept {
-        return passed_ + suppressed_ + (in_first_interval_ ? 1 : 0) <= beyond_pass_first(timing, 1);
-    }
-    [[nodiscard]] bool is_allowed() const noexcept { return allowance_ > 0 || (rate_ && !rate_->is_flood()); }
-    [[nodiscard]] bool is_thrifty() const noexcept { return history_.wasteful_summaries >= tolerated_waste; }
-    [[nodiscard]] bool is_overdue() const noexcept { return history_.passed_in_debt >= tolerated_in_debt; }
-    /// Twice the records that take as many bytes as their summary.
-    [[nodiscard]] std::uint64_t worthwhile() const noexcept {
-        return std::uint64_t{2} * (1 + ((summary_bytes_ - 1) / line_bytes_));
-    }
-    [[nodiscard]] std::uint64_t thrifty_allowance(const Timing& timing) const noexcept {
-        return beyond_pass_first(timing, worthwhile());
+    [[nodiscard]] Ticks next_refresh(const Options& options) const noexcept {
+        const Ticks interval = options.refresh_interval.count();
+        const bool is_slow = silence(options) > options.window.count();
+        return after(last_pass_,
+                     interval == 0 ? never : std::max<Ticks>(interval, is_slow ? options.backoff.count() : 0));
     }
 
-    void note_pass(const Timing& timing, Ticks now) noexcept {
-        if (history_.savings < 0 && !is_overdue()) ++history_.passed_in_debt;
-        if (is_overdue()) allowance_ = 0;
-        const Ticks interval = timing.at_step(timing.refresh_interval, history_.step);
-        next_refresh_ = interval == 0 ? never : after(now, interval);
+    [[nodiscard]] bool is_allowed() const noexcept { return allowance_ > 0 || (needs_flood_ && !is_flood_); }
+
+    /// A flood starts with `many` records within `flood_span`, and lasts while each step keeps up that rate.
+    void watch_rate(std::uint64_t records, Ticks now) noexcept {
+        const std::uint64_t count = records - records_at_step_;
+        if (within(now, step_start_, is_flood_ ? flood_step : flood_span)) {
+            is_flood_ = is_flood_ || count >= many;
+            return;
+        }
+        is_flood_ = within(now, step_start_, static_cast<Ticks>(count * (flood_span / many)));
+        step_start_ = now;
+        records_at_step_ = records;
     }
 
-    std::uint64_t allowance_ = 0;
-    std::uint64_t passed_ = 0;  // In this interval, without the group's first record.
-    std::uint64_t suppressed_ = 0;
+    std::uint64_t records_ = 1;  // These three are as of the last `measure`.
+    Ticks last_ = 0;
+    double gap_ = 0;
+    Ticks pause_ = 0;  // Before this storm, if the one before it was shorter than its summaries.
     Ticks next_report_ = never;
-    Ticks next_refresh_ = never;
-    std::uint32_t line_bytes_ = shortest_line;
-    std::uint32_t summary_bytes_ = other_fields;
-    History history_;
-    std::optional<RecentRate> rate_;
-    bool in_first_interval_ = true;
-    bool is_saving_ = false;
+    Ticks last_pass_ = 0;
+    Ticks last_summary_ = 0;
+    Ticks step_start_ = 0;
+    std::uint64_t records_at_step_ = 0;
+    std::uint64_t allowance_ = 0;
+    std::int64_t savings_ = 0;          // The bytes of the suppressed records, less those of the summaries.
+    std::int64_t record_bytes_ = 0;     // Of the shortest that was judged.
+    std::int64_t summary_bytes_ = 400;  // Of the latest, and a guess before that.
+    bool needs_flood_ = false;
+    bool is_flood_ = false;
+    bool is_idle_ = false;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

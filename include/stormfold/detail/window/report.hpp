@@ -1,21 +1,39 @@
 #pragma once
 
-#include <stormfold/detail/group/key.hpp>
 #include <stormfold/detail/group/templates.hpp>
+#include <stormfold/detail/mix.hpp>
 #include <stormfold/detail/platform/ticks.hpp>
 #include <stormfold/summary.hpp>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#if __has_include(<unistd.h>)
+#include <unistd.h>
+#endif
+
 namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// A seed for the ids of summaries. Tables that exist at one time differ in their process or their address, and others
+/// in their time. `std::random_device` may block, throw, or fail in a sandbox.
+inline std::uint64_t fresh_seed(const void* table) noexcept {
+    const auto wall = static_cast<std::uint64_t>(std::chrono::system_clock::now().time_since_epoch().count());
+    const auto uptime = static_cast<std::uint64_t>(to_ticks(std::chrono::steady_clock::now()));
+    std::uint64_t seed = mix(mix(wall, uptime), reinterpret_cast<std::uintptr_t>(table));
+#if __has_include(<unistd.h>)
+    seed = mix(seed, static_cast<std::uint64_t>(getpid()));
+#endif
+    return seed;
+}
 
 /// What every summary of a group says about it, taken from its first record.
 struct Label {
@@ -32,6 +50,7 @@ struct Report {
     Ticks storm_started = 0;
     std::optional<Ticks> storm_ended{};
     Description description{};
+    std::vector<std::pair<std::string, fields::Span>> spans{};  ///< Of each place in the group's first record.
 
     /// Names a variant if it is among the largest, keeping the summary's counts in balance even if this throws.
     void name(const Variant& variant) {
@@ -46,19 +65,16 @@ struct Report {
         variants.pop_back();
     }
 
-    /// Seldom less than the bytes of its summary as text, which cannot be written under the lock.
-    [[nodiscard]] std::size_t line_bytes() const noexcept {
-        constexpr std::size_t fixed_fields = 160;
-        constexpr std::size_t longest_sample = 200;
-        constexpr std::size_t for_each_tag = 8;
-        constexpr std::size_t for_each_variant = 36;
-        constexpr std::size_t variants_named = 8;
+    /// Seldom less than its bytes in the longest form, a JSON record that holds both its line and its object. Nothing
+    /// can be written under the lock, and only the host knows the form.
+    [[nodiscard]] std::size_t bytes() const noexcept {
         const std::size_t sample = description.first ? description.first->text.size() : summary.sample.size();
-        std::size_t bytes = fixed_fields + (std::min)(sample, longest_sample) + description.values.line_bytes();
-        for (const std::string& tag : summary.tags) bytes += for_each_tag + tag.size();
-        for (std::size_t index = 0; index < (std::min)(summary.variants.size(), variants_named); ++index)
-            bytes += for_each_variant + summary.variants[index].difference.size();
-        return bytes;
+        std::size_t bytes = 720 + 2 * std::min<std::size_t>(sample, 200);
+        for (const std::string& tag : summary.tags) bytes += 2 * (8 + tag.size());
+        for (const Variant& variant : summary.variants) bytes += 80 + variant.difference.size();
+        for (const fields::FieldStats::Sum& sum : description.values.sums)
+            bytes += 220 + 130 * (sum.tally.unlisted != 0 ? 5 : sum.tally.size);
+        return (std::min)(bytes, summary.max_bytes);
     }
 
     /// The part of the work that need not be done under the lock. `to_wall` puts a `Time` on the wall clock.
@@ -66,7 +82,7 @@ struct Report {
     void finish(const ToWall& to_wall) noexcept {
         summary.first_observed = to_wall(summary.first);
         summary.last_observed = to_wall(summary.last);
-        if (!completes([&] { summary.values = description.values.finish(); })) summary.uncovered = summary.count;
+        if (!completes([&] { summary.values = description.values.finish(spans); })) summary.uncovered = summary.count;
         for (PlaceValues& place : summary.values) {
             for (ValueCount& value : place.frequent) {
                 value.first_observed = to_wall(value.first);
@@ -99,7 +115,8 @@ public:
 
     [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
-    [[nodiscard]] bool full() const noexcept { return size_ == capacity; }
+    /// Whether it may lack room for one more group, which can report twice if a count races with its end.
+    [[nodiscard]] bool full() const noexcept { return size_ + 2 > capacity; }
 
     [[nodiscard]] Report& add() noexcept {
         if (empty()) undelivered_.fetch_add(1, std::memory_order_relaxed);

@@ -15,16 +15,15 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// The buckets that report together, and what they have yet to report.
 struct Group {
     std::uint64_t fingerprint = 0;
-    Key key = 0;  // Its first record's alias, or else that record's own key. Its history is filed under this.
     Label label;
     Pace pace;
     Ticks lag = 0;
     Occurrences pending;  // All that it has to report. What its members do not account for is the remainder.
     std::uint64_t passed = 0;
-    Ticks started = 0;
+    Ticks started = 0;  // Its latest storm.
     fields::Pattern* pattern = nullptr;
-    std::uint64_t records = 0;  // Passed or harvested since it started.
-    std::uint64_t total = 0;    // Reported since it started.
+    std::uint64_t records = 0;  // Passed or harvested since it opened.
+    std::uint64_t total = 0;    // Reported in this storm.
     Index first = nowhere;      // Its first member or, while it is free, the next free group.
     Index size = 0;
     Index refused = 0;   // Variants that found it full.
@@ -37,7 +36,7 @@ struct Group {
 /// remainder, and from both into one report.
 class Roster {
 public:
-    Roster(Buckets& buckets, const Timing& timing) : buckets_(buckets), timing_(timing), members_(buckets.size()) {}
+    Roster(Buckets& buckets, const Options& options) : buckets_(buckets), options_(options), members_(buckets.size()) {}
 
     /// Records suppressed, but for those still in the buckets' cells.
     [[nodiscard]] std::uint64_t harvested() const noexcept { return harvested_; }
@@ -132,12 +131,13 @@ private:
     void announce(const Group& group, Index bucket) noexcept {
         Buckets::Notice& notice = buckets_.notice(bucket);
         notice.pattern.store(group.pattern, std::memory_order_release);
-        notice.due.store(group.pace.due(), std::memory_order_release);
-        notice.window.store(group.pace.window(timing_), std::memory_order_relaxed);
+        notice.due.store(group.pace.due(options_), std::memory_order_release);
+        notice.window.store(group.pace.window(options_), std::memory_order_relaxed);
+        notice.has_batch_limit.store(options_.batch_limit != 0, std::memory_order_relaxed);
     }
 
     Buckets& buckets_;
-    const Timing& timing_;
+    const Options& options_;
     std::vector<Member> members_;
     std::uint64_t harvested_ = 0;
 };

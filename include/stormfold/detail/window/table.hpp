@@ -35,9 +35,10 @@ public:
     };
 
     WindowTable(const Options& options, Templates& templates)
-        : timing_(options),
-          buckets_(options.capacity, timing_.window),
-          groups_(buckets_, timing_, options.id_seed, templates) {}
+        : buckets_(options.capacity),
+          longest_window_((std::max)(options.window, options.backoff).count()),
+          options_(options),
+          groups_(buckets_, options_, templates) {}
 
     [[nodiscard]] Reports reports() noexcept { return Reports(undelivered_); }
 
@@ -56,7 +57,8 @@ public:
         const std::uint64_t group = notice.group_fingerprint.load(relaxed);
         if ((is_late ? due == at_once : now >= due) || (pattern != nullptr && notice.pattern.load(relaxed) != pattern))
             return {};
-        if (timing_.batch_limit != 0 && !is_late && groups_.fills_batch(notice.group.load(relaxed))) return {};
+        if (notice.has_batch_limit.load(relaxed) && !is_late && groups_.fills_batch(notice.group.load(relaxed)))
+            return {};
         return {group, buckets_.try_count(bucket, key, now)};
     }
 
@@ -68,6 +70,15 @@ public:
 
     [[nodiscard]] bool contains(Key key) const noexcept { return key != 0 && buckets_.find(key) != nowhere; }
 
+    /// Keeps the storm of a key going, for a record that passes uncounted.
+    void touch(Key key, Ticks now) noexcept {
+        if (const Index bucket = key == 0 ? nowhere : buckets_.find(key); bucket != nowhere)
+            buckets_.touch(bucket, now);
+    }
+
+    /// For a record that passes unread. It may belong to any open storm, so none of them can then say that it ended.
+    void note_unread(Ticks clock) noexcept { groups_.note_unread(clock); }
+
     /// For a key that may be about to open a group.
     [[STORMFOLD_ALWAYS_INLINE]] void expect(Key key) const noexcept { buckets_.prefetch_reach(key); }
 
@@ -78,13 +89,8 @@ public:
         const TryGuard guard{mutex_, patience};
         if (!guard) return false;
         outcome = groups_.place(arrival, flushes_ == 0, reports);
-        if (outcome && outcome->verdict == Verdict::first) {
-            const Ticks wake =
-                after(after(arrival.now, arrival.lag), (std::min)(timing_.window, timing_.report_interval));
-            earliest_in_pass_ = (std::min)(earliest_in_pass_, wake);
-            if (wake < earliest_wake_.load(relaxed)) earliest_wake_.store(wake, relaxed);
-            if (wake < next_sweep_.load(relaxed)) next_sweep_.store(wake, relaxed);
-        }
+        // A storm may have started, or may have joined an idle group.
+        wake_by(after(after(arrival.now, arrival.lag), shortest_wait()));
         return true;
     }
 
@@ -117,9 +123,8 @@ public:
             }
             earliest_in_pass_ = (std::min)(earliest_in_pass_, groups_.wake(cursor_));
         }
-        const Ticks rest = (std::min)(timing_.window, timing_.report_interval) / 16;
         earliest_wake_.store(earliest_in_pass_, relaxed);
-        next_sweep_.store((std::max)(earliest_in_pass_, after(now, rest)), relaxed);
+        next_sweep_.store((std::max)(earliest_in_pass_, after(now, shortest_wait() / 16)), relaxed);
         earliest_in_pass_ = never;
         cursor_ = 0;
         passes_.fetch_add(1, relaxed);
@@ -158,6 +163,7 @@ public:
         const TryGuard guard{mutex_};
         if (!guard || flushes_ != 0) return false;
         groups_.merge(from, into);
+        wake_by(earliest_wake_.load(relaxed));
         return true;
     }
 
@@ -186,19 +192,30 @@ private:
 
     /// A wake time is at most a window after its group's last record. One far beyond that means the clock went back.
     [[nodiscard]] bool is_due(Ticks wake, Ticks now) const noexcept {
-        const Ticks window = timing_.longest_window();
+        const Ticks window = longest_window_.load(relaxed);
         return wake != never && (now >= wake || wake >= after(after(now, window), window));
     }
 
+    [[nodiscard]] Ticks shortest_wait() const noexcept {
+        return (std::min)(options_.window, options_.report_interval).count();
+    }
+
+    void wake_by(Ticks wake) noexcept {
+        earliest_in_pass_ = (std::min)(earliest_in_pass_, wake);
+        if (wake < earliest_wake_.load(relaxed)) earliest_wake_.store(wake, relaxed);
+        if (wake < next_sweep_.load(relaxed)) next_sweep_.store(wake, relaxed);
+    }
+
     // Read by every hit.
-    Timing timing_;
     Buckets buckets_;
+    std::atomic<Ticks> longest_window_;
     std::atomic<Ticks> earliest_wake_{never};
     std::atomic<Ticks> next_sweep_{never};
     std::atomic<unsigned> undelivered_{0};
 
     // Written by misses.
     alignas(cache_line) mutable std::mutex mutex_;
+    Options options_;  // The one copy that decides when groups pass, report and close. It is read only under the lock.
     Groups groups_;
     std::atomic<unsigned> flushes_{0};
     std::atomic<unsigned> passes_{0};
