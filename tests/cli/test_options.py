@@ -171,9 +171,9 @@ def test_no_novel_folds_a_second_backend() -> None:
     assert (counts(fold(log)), counts(fold(log, "--no-novel"))) == ([23], [24])
 
 
-def test_backoff_folds_an_error_every_five_seconds() -> None:
+def test_an_error_every_five_seconds_folds_unless_backoff_is_off() -> None:
     log = b"".join(b"2026-03-14 09:%02d:%02d ERROR disk is full\n" % divmod(second, 60) for second in range(0, 3600, 5))
-    assert attempt(log, "--event-time").stdout == log
-    output = attempt(log, "--event-time", "--backoff", "5m").stdout
+    assert attempt(log, "--event-time", "--backoff", "0").stdout == log
+    output = attempt(log, "--event-time").stdout
     assert output.count(b"\n") <= 40
     assert sum(counts(output)) + passed(output).count(b"\n") == 720

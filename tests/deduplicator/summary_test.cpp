@@ -26,7 +26,7 @@ TEST_CASE("A summary as text") {
     summary.variants = {{.fingerprint = 1, .count = 2000, .difference = "ann via get < main"},
                         {.fingerprint = 2, .count = 800, .difference = "bob via get"},
                         {.fingerprint = 3, .count = 40, .difference = "via run"}};
-    CHECK(to_string(summary) == plain + R"( Values={via get x2800, run x40} Tag="zone:west")");
+    CHECK(to_string(summary) == plain + R"( Tag="zone:west" Values={via get x2800, run x40})");
 }
 
 TEST_CASE("A line has the time of its last record once") {
