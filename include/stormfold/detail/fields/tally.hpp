@@ -11,6 +11,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -79,8 +80,8 @@ struct Tally {
         count = unlisted = size = 0;
         hashes = {};
         ruler = {};
-        least.number = HUGE_VAL;
-        greatest.number = -HUGE_VAL;
+        least.number = std::numeric_limits<double>::infinity();
+        greatest.number = -std::numeric_limits<double>::infinity();
         least.text.size = greatest.text.size = 0;
     }
 
