@@ -67,7 +67,7 @@ inline std::size_t bare_time_end(Text text, std::size_t begin) noexcept {
     const auto take_date = [&](Text form) {
         Cursor date = cursor;
         if (!date.take_form(form) || is_digit(at(date.rest, 0)) || has_form(date.rest, ".9")) return false;
-        if (form[2] == '?' && !mask::plays(mask::Text{cursor.rest}, {3, 6}, mask::role::calendar)) return false;
+        if (at(form, 2) == '?' && !mask::plays(mask::Text{cursor.rest}, {3, 6}, mask::role::calendar)) return false;
         const bool is_glog_day = form == "9999" && cursor.rest.data() == &text[begin] && is_upper(at(text, begin - 1));
         if (form == "9999" ? !is_glog_day && !cursor.rest.starts_with("20")
                            : form == "99" && (at(date.rest, 0) != ' ' || !is_upper(at(date.rest, 1))))
