@@ -6,7 +6,9 @@
 #include <stormfold/stream/event_time.hpp>
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,7 +35,17 @@ struct LoggedSummary {
 
 /// A quick test of any amount of text. If it is false, no line of the text holds a summary.
 [[nodiscard]] inline bool may_hold_summary(std::string_view text) noexcept {
-    return text.find("UPPRESSED") != std::string_view::npos;  // The search stops only at each capital U.
+    // Wherever the marker stands, it covers one of these stretches of eight bytes. Most have some byte that is no
+    // capital.
+    constexpr std::string_view marker = "DUPLICATE_SUPPRESSED";
+    for (std::size_t i = 0; i + 8 <= text.size(); i += marker.size() - 7) {
+        std::uint64_t bytes = 0;
+        std::memcpy(&bytes, text.data() + i, 8);
+        if ((bytes & 0xE0E0E0E0E0E0E0E0U) == 0x4040404040404040U &&
+            text.substr(i < 12 ? 0 : i - 12, 32).find(marker) != std::string_view::npos)
+            return true;
+    }
+    return false;
 }
 
 /// The summary in one line of a log; nothing if there is none. A host that folds or counts a log that may have been

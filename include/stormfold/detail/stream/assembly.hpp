@@ -2,7 +2,7 @@
 
 #include <stormfold/detail/stream/cutter.hpp>
 #include <stormfold/detail/stream/frame_run.hpp>
-#include <stormfold/detail/stream/known_traces.hpp>
+#include <stormfold/detail/stream/known_records.hpp>
 #include <stormfold/detail/stream/sources.hpp>
 #include <stormfold/detail/stream/wrapper.hpp>
 #include <stormfold/detail/time/reader.hpp>
@@ -20,7 +20,7 @@ namespace stormfold::inline STORMFOLD_ABI {
 namespace detail::stream {
 
 /// What an `Assembler` holds and does. It cuts the input into lines, and gives each to `bare_` or to `sources_`.
-/// Those of `bare_` are not read while `known_` can follow them.
+/// Those of `bare_` are not even split while they fit the outlines of `known_`.
 class Assembly {
 public:
     explicit Assembly(AssemblerOptions options) : context_{std::move(options)} {
@@ -33,17 +33,14 @@ public:
         chunk_ = chunk;
         // A line longer than a record may be is taken in fragments of a fixed size, so that chunks make no difference.
         const std::size_t fragment = (std::min)(context_.options.max_record_bytes, SIZE_MAX - 1) + 1;
-        std::size_t nul = chunk.find('\0');
         for (std::size_t i = 0; i < chunk.size();) {
             const auto begun = static_cast<std::size_t>(chunk_at_ + i - next_.bytes);
-            if (begun == 0 && !mid_line_ && !wrapped_) i = skip_frames(i, (std::min)(nul, chunk.size()), sink);
-            const std::string_view rest = chunk.substr(i, fragment - begun);
+            if (begun == 0 && !mid_line_ && !wrapped_) {
+                i += bare_.match() ? take_known(drop(chunk, i), sink) : skip_frames(drop(chunk, i), sink);
+            }
+            const std::string_view rest = take(drop(chunk, i), fragment - begun);
             const std::size_t newline = rest.find('\n');
             i += newline == npos ? rest.size() : newline + 1;
-            if (nul < i) {
-                has_nul_ = true;
-                nul = chunk.find('\0', i);
-            }
             if (newline != npos || begun + rest.size() == fragment) take_line(chunk_at_ + i, sink);
         }
         carry_over();
@@ -98,49 +95,93 @@ private:
     struct Emitter {
         Assembly& assembly;
         const SinkRef& sink;
-        std::optional<KnownTraces::KnownLevel> known{};  // Set for a trace that was not read.
 
         void operator()(const Extent& extent) const {
-            AssembledRecord record{.bytes = assembly.view(extent.begin.bytes, extent.end.bytes),
-                                   .line = extent.begin.line,
-                                   .oddity = extent.oddity,
-                                   .continued = extent.continued,
-                                   .record_line = extent.record_line(),
-                                   .may_continue = extent.may_continue};
-            if (known && known->is_known) {
-                record.text = without_blank_lines(record.bytes);
-                record.level = known->level;
-            } else {
-                set_text(record, record.bytes, extent.has_margin, assembly.context_);
-            }
-            if (!known && !extent.continued && !extent.has_margin && extent.oddity == Oddity::none &&
-                !assembly.context_.options.starts_record)
-                assembly.known_.learn(record.bytes, extent.begin.bytes);
+            AssembledRecord& record = assembly.record_;
+            record.bytes = assembly.view(extent.begin.bytes, extent.end.bytes);
+            record.line = extent.begin.line;
+            record.level.reset();
+            record.oddity = extent.oddity;
+            record.continued = extent.continued;
+            record.record_line = extent.record_line();
+            record.may_continue = extent.may_continue;
+            set_text(record, record.bytes, extent.has_margin, assembly.known_.traits(extent.match), assembly.context_);
+            if (extent.is_unknown() && !assembly.context_.options.starts_record)
+                assembly.known_.learn(record.bytes, extent.has_margin);
             sink(record);
         }
     };
 
-    /// Adds to the open record the lines from `i` on that plainly continue it, and returns the index after them.
-    std::size_t skip_frames(std::size_t i, std::size_t limit, const SinkRef& sink) {
-        const Boundary& boundary = bare_.boundary();
-        if (!known_.is_following() && (!boundary.is_among_frames() || bare_.is_empty())) return i;
+    /// The start of `text` that the open record has room for.
+    [[nodiscard]] Text within_limit(Text text) const noexcept {
         const auto size = static_cast<std::size_t>(next_.bytes - bare_.open().begin.bytes);
-        const std::string_view text = chunk_.substr(i, (std::min)(limit - i, context_.options.max_record_bytes - size));
-        const Run run = known_.is_following()
-                            ? known_.skip_frames(text)
-                            : frame_run(text, [&](Text line) { return boundary.is_next_frame(line); });
-        if (run.lines == 0) return i;
-        const Position begin = std::exchange(next_, {.bytes = next_.bytes + run.bytes, .line = next_.line + run.lines});
+        return take(text, context_.options.max_record_bytes - size);
+    }
+
+    /// Moves past the next lines, and returns where they start.
+    Position pass(const Run& run) noexcept {
+        return std::exchange(next_, {.bytes = next_.bytes + run.bytes, .line = next_.line + run.lines});
+    }
+
+    /// Takes the lines at the start of `text` that fit outlines, and returns their size.
+    [[STORMFOLD_FLATTEN, STORMFOLD_NOINLINE]] std::size_t take_known(Text text, const SinkRef& sink) {
+        for (Text rest = text;;) {
+            const Match& open = bare_.match();
+            if (const std::size_t blank = rest.starts_with("\r\n") ? 2 : 1;
+                open.is_whole() && at(within_limit(rest), blank - 1) == '\n') {
+                const Position begin = pass({blank, 1});
+                bare_.add_blank(begin, next_);
+                rest.remove_prefix(blank);
+                continue;
+            }
+            const Fit fit =
+                known_.next(open, open.is_whole() ? take(rest, context_.options.max_record_bytes) : within_limit(rest));
+            if (!fit) return text.size() - rest.size();
+            const Position begin = pass(fit.run);
+            bare_.add_known(fit, false, begin, next_, Emitter{*this, sink});
+            rest.remove_prefix(fit.run.bytes);
+        }
+    }
+
+    /// Takes a whole line if it fits an outline, which need not be the one that the open record has fitted so far.
+    bool take_known_line(Text line, const SinkRef& sink) {
+        if (take_known(line, sink) != 0) return true;
+        if (within_limit(line).size() < line.size()) return false;
+        const Text lines = view(bare_.open().begin.bytes, next_.bytes + line.size());
+        const Fit fit{.run = {line.size(), 1},
+                      .match = known_.switch_outline(bare_.match(), drop(lines, skip<is_line_end>(lines)))};
+        if (!fit.match) return false;
+        const Position begin = pass(fit.run);
+        bare_.add_known(fit, false, begin, next_, Emitter{*this, sink});
+        return true;
+    }
+
+    void catch_up(const SinkRef& sink) {
+        if (const auto& unread = bare_.unread())
+            bare_.catch_up(view(unread->begin.bytes, bare_.open().end.bytes), context_, Emitter{*this, sink});
+    }
+
+    /// Adds to the open record the lines at the start of `text` that plainly continue it, and returns their size.
+    std::size_t skip_frames(Text text, const SinkRef& sink) {
+        const Boundary& boundary = bare_.boundary();
+        if (!boundary.is_among_frames() || bare_.is_empty()) return 0;
+        const auto is_frame = [&](Text line) { return boundary.is_next_frame(line); };
+        Run run = frame_run(within_limit(text), is_frame);
+        if (const std::size_t nul = take(text, run.bytes).find('\0'); nul != npos)
+            run = frame_run(take(text, nul), is_frame);
+        if (run.lines == 0) return 0;
+        const Position begin = pass(run);
         bare_.add_rest(begin, next_, context_.options.max_record_bytes, Emitter{*this, sink});
-        return i + run.bytes;
+        return run.bytes;
     }
 
     /// Takes the line, or the fragment of one, that ends at `end`.
     void take_line(std::uint64_t end, const SinkRef& sink) {
         const Position begin = next_;
+        if (bare_.match() && take_known_line(view(begin.bytes, end), sink)) return;
+        catch_up(sink);
         const std::string_view bytes = view(begin.bytes, end);
         const bool complete = bytes.ends_with('\n');
-        const bool binary = std::exchange(has_nul_, false);
         const bool is_rest = std::exchange(mid_line_, !complete);
         const Emitter deliver{*this, sink};
         const Position after{.bytes = end, .line = begin.line + (complete ? 1 : 0)};
@@ -151,12 +192,7 @@ private:
         }
 
         const std::string_view text = without_line_end(bytes);
-        if (known_.is_following()) {
-            const bool is_ordinary =
-                complete && !binary && end - bare_.open().begin.bytes <= context_.options.max_record_bytes;
-            if (is_ordinary && follow(text, begin, sink)) return;
-            catch_up(begin, sink);
-        }
+        const bool binary = bytes.find('\0') != npos;
         const bool may_be_wrapped =
             !binary && bytes.size() <= context_.options.max_record_bytes &&
             (wrapped_ || ((!is_blank(bytes[0]) || is_digit(at(bytes, 1))) && !bare_.is_next_frame(text)));
@@ -166,46 +202,13 @@ private:
         if (binary) {
             bare_.add_odd(Oddity::binary, begin, after, deliver);
         } else {
-            bare_.add(text, false, begin, after, context_, deliver);
-            if (bare_.has_just_started()) {
-                if (bare_.reader().is_settled()) known_.start_line(text);
-                if (!known_.is_following()) known_.start(text);
-            }
-            unread_ = after;
-        }
-    }
-
-    /// Takes a line without reading it, if a known trace goes on or starts there.
-    bool follow(std::string_view text, const Position& begin, const SinkRef& sink) {
-        using Answer = KnownTraces::Answer;
-        const Emitter deliver{*this, sink, known_.level()};
-        const Answer answer = known_.next(text);
-        if (answer == Answer::unknown) return false;
-        if (answer != Answer::more) {
-            const Text above = answer == Answer::next_line ? view(bare_.open().begin.bytes, begin.bytes) : Text{};
-            bare_.end_unread(without_line_end(above), deliver);
-            unread_ = begin;
-        }
-        if (answer != Answer::next_other) bare_.add_rest(begin, next_, SIZE_MAX, deliver);
-        return answer != Answer::next_other;
-    }
-
-    /// Stops following a known trace, and has the rules read its lines up to `end`.
-    void catch_up(const Position& end, const SinkRef& sink) {
-        if (!known_.is_following()) return;
-        known_.stop();
-        bare_.rewind(unread_);
-        for (std::string_view rest = view(unread_.bytes, end.bytes); !rest.empty();) {
-            const std::string_view line = split(rest, '\n');
-            const Position begin =
-                std::exchange(unread_, {.bytes = unread_.bytes + line.size() + 1, .line = unread_.line + 1});
-            bare_.add(without_line_end(line), false, begin, unread_, context_, Emitter{*this, sink});
+            bare_.add(bytes, false, begin, after, known_, context_, deliver);
         }
     }
 
     bool take_wrapped(std::string_view text, const Position& begin, const SinkRef& sink) {
         // The last thing that `docker compose up` says for itself.
-        if (Cursor{text}.take("Attaching to ")) expects_wrappers_ = true;
+        if (Cursor{text}.take("Attaching to ")) expect_wrappers();
         auto wrapped = unwrap(text, expects_wrappers_ || begin.line == 1);
         if (!wrapped && bare_.reader().is_shared()) {
             plain_line_.resize(text.size());
@@ -215,14 +218,21 @@ private:
         if (!wrapped)
             return wrapped_ && sources_.adopt(text, view(begin.bytes, next_.bytes), begin.line, context_, sink);
         if (!std::exchange(wrapped_, true)) bare_.close(Emitter{*this, sink});
-        expects_wrappers_ = true;
+        expect_wrappers();
         sources_.add(*wrapped, view(begin.bytes, next_.bytes), begin.line, context_, sink);
         return true;
     }
 
+    /// Lines that were bare so far may now be read as wrapped, so their outlines go.
+    void expect_wrappers() {
+        if (std::exchange(expects_wrappers_, true)) return;
+        known_ = {};
+        bare_.forget_match();
+    }
+
     void give_up(std::uint64_t quiet_since, const SinkRef& sink) {
         if (next_.line - 1 <= quiet_since) {
-            catch_up(next_, sink);
+            catch_up(sink);
             bare_.flush(Emitter{*this, sink});
         }
         sources_.flush(quiet_since, context_, sink);
@@ -231,8 +241,8 @@ private:
     Context context_;
     Cutter bare_;      // lines without a wrapper
     Sources sources_;  // lines with one; at most one of the two holds a whole line
-    KnownTraces known_;
-    Position unread_;  // While `known_` follows a trace, its first line that the rules have not seen.
+    KnownRecords known_;
+    AssembledRecord record_;  // The last of `bare_`. Clearing a new one for each is slow.
 
     std::string plain_line_;  // The last line behind a shared margin, without its colour codes.
     std::string carry_;
@@ -241,7 +251,6 @@ private:
     std::uint64_t chunk_at_ = 0;
     Position next_{.line = 1};  // the start of the first line not yet taken
     std::uint64_t last_stale_check_ = 0;
-    bool has_nul_ = false;   // in the line being read
     bool mid_line_ = false;  // fragments of the line being read have been taken
     bool wrapped_ = false;   // the last line went to `sources_`
     bool expects_wrappers_ = false;

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <stormfold/detail/stream/journal.hpp>
+#include <stormfold/detail/stream/known_records.hpp>
 #include <stormfold/detail/stream/margin.hpp>
 #include <stormfold/detail/stream/sink_ref.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stream {
@@ -24,13 +27,18 @@ struct Extent {
     Position begin{};
     Position end{};
     Oddity oddity = Oddity::none;
+    /// Of the first piece, if this is a later one.
+    std::uint64_t first_line = 0;
     bool continued = false;
     /// A line after the first may have a margin.
     bool has_margin = false;
-    /// Of the first piece, if this is a later one.
-    std::uint64_t first_line = 0;
     bool may_continue = false;
+    Match match{};
 
+    /// Whether it is a whole record that no outline fits.
+    [[nodiscard]] bool is_unknown() const noexcept {
+        return !match.is_whole() && !continued && !may_continue && oddity == Oddity::none;
+    }
     [[nodiscard]] std::uint64_t record_line() const noexcept { return continued ? first_line : begin.line; }
 };
 
@@ -40,78 +48,100 @@ struct Context {
     std::string storage{};  ///< The text of the last record that had a margin, or was decoded.
 };
 
-/// A record's lines without the blank ones around them, and without the last line end.
-inline std::string_view without_blank_lines(std::string_view text) noexcept {
-    const auto is_empty_space = [](char c) { return c == '\n' || c == '\r' || is_blank(c); };
-    text = without_bom(text);
-    std::size_t begin = 0;
-    for (std::size_t i = 0; i < text.size() && is_empty_space(text[i]); ++i) {
-        if (text[i] == '\n') begin = i + 1;
-    }
-    text.remove_prefix(begin);
-    for (std::size_t i = text.size(); i != 0 && is_empty_space(text[i - 1]); --i) {
-        if (!is_blank(text[i - 1])) text = take(text, i - 1);
-    }
-    return text;
-}
-
-/// Fills in `text` and `level` from a record's unwrapped lines.
-inline void set_text(AssembledRecord& record, std::string_view lines, bool has_margin, Context& context) {
+/// Fills in `text`, `level` and `is_headerless` from a record's unwrapped lines. `traits` spare reading them.
+inline void set_text(AssembledRecord& record, std::string_view lines, bool has_margin, const Traits* traits,
+                     Context& context) {
     const std::string_view text = record.text = without_blank_lines(lines);
+    record.is_headerless = false;
     if (record.continued || record.oddity == Oddity::binary) return;
-    if (const auto level = level_of_record(text)) record.level = level;
+    const Opening opening = traits != nullptr ? traits->opening : read_opening(text);
+    if (opening.level) record.level = opening.level;
     if (record.oddity != Oddity::none) return;
-    if (has_margin) record.text = without_margin(text, context.storage);
-    decode_journal_message(record, context.storage);
+    record.is_headerless = !opening.has_header && !record.level && !context.options.starts_record;
+    if (traits != nullptr ? traits->has_margin : has_margin) record.text = without_margin(text, context.storage);
+    if (traits == nullptr || traits->may_be_journal) decode_journal_message(record, context.storage);
 }
 
 /// Turns the lines of one source into extents. It holds no text: its owner does, and is given each `Extent` through
 /// `deliver`, in order and without gaps.
+///
+/// Lines that fit an outline are taken unread, by `add_known`. The owner must call `catch_up` before anything else
+/// that takes a line or gives up a record.
 class Cutter {
 public:
-    /// Takes the line between two positions. `text` has no wrapper and no line end.
-    void add(std::string_view text, bool stamped, const Position& begin, const Position& end, Context& context,
-             auto&& deliver) {
-        const AssemblerOptions& options = context.options;
-        Step step;
-        if (options.starts_record) {
-            step.cut = options.starts_record(without_bom(text)) ? Cut::yes : Cut::no;
-        } else if (!is_next_frame(text)) {
-            step = reader_.next(text, stamped);
-        }
+    /// The last lines of the open record, which the rules have not read.
+    struct Unread {
+        Unread(const Position& first, bool is_start, bool is_stamped) noexcept
+            : begin{first}, starts_record{is_start}, stamped{is_stamped} {}
+
+        Position begin;
+        bool starts_record;
+        bool stamped;
+    };
+
+    /// Has the rules read the line between two positions. `line` has its line end, but no wrapper.
+    void add(Text line, bool stamped, const Position& begin, const Position& end, KnownRecords& known,
+             const Context& context, auto&& deliver) {
+        const Match above = match_.is_whole() ? match_ : Match{};
+        const Match below = is_next_frame(without_line_end(line)) ? Match{} : known.find(line).match;
+        const bool is_blank_line = without_line_end(line).empty();
+        const Cut cut = read(line, stamped, begin, end, context, deliver);
+        known.note_cut(above, below, cut, std::exchange(is_after_blank_, is_blank_line));
+        if (open_.continued || reader_.is_shared()) return;
+        if (cut == Cut::yes || cut == Cut::above) match_ = below;
+        if (is_blank_line && cut == Cut::no) match_ = above;
+    }
+
+    /// Takes the lines of a fit.
+    void add_known(const Fit& fit, bool stamped, const Position& begin, const Position& end, auto&& deliver) {
         if (is_empty()) open_.begin = open_.end = begin;
-        if (open_.oddity == Oddity::binary) cut(begin, deliver);
-        if (step.doubts == Doubts::dismissed) doubts_.clear();
-        if (step.doubts == Doubts::confirmed) confirm_doubts(deliver);
-        if (step.cut == Cut::above && last_line_.bytes >= open_.begin.bytes) {
-            cut(last_line_, deliver);
-        } else if (step.cut == Cut::maybe) {
-            doubts_.push_back(begin);
-        } else if (step.cut != Cut::no) {
-            cut(begin, deliver);
-        }
+        if (fit.cut != Cut::no) cut(fit.cut == Cut::above && is_after_blank_ ? last_line_ : begin, deliver);
+        if (fit.cut != Cut::no || !unread_) unread_.emplace(begin, fit.cut != Cut::no, stamped);
+        match_ = fit.match;
+        is_after_blank_ = false;
+        open_.end = end;
+    }
+
+    /// Takes an empty line after a record that fits an outline from end to end.
+    void add_blank(const Position& begin, const Position& end) noexcept {
+        if (!unread_) unread_.emplace(begin, false, false);
+        is_after_blank_ = true;
         last_line_ = begin;
-        if (reader_.has_margin()) last_margin_ = begin.bytes;
-        extend(end, options.max_record_bytes, deliver);
+        open_.end = end;
+    }
+
+    [[nodiscard]] const std::optional<Unread>& unread() const noexcept { return unread_; }
+    [[nodiscard]] const Match& match() const noexcept { return match_; }
+    void forget_match() noexcept { match_ = {}; }
+
+    /// Has the rules read `lines`, which are the `unread` ones. If there are several, they have no wrapper.
+    void catch_up(Text lines, const Context& context, auto&& deliver) {
+        const Unread unread = *std::exchange(unread_, std::nullopt);
+        Position next = unread.begin;
+        const Extent whole = open_;
+        const Match match = std::exchange(match_, {});
+        if (unread.starts_record) reader_.restart();
+        open_.end = next;
+        while (!lines.empty()) {
+            const Text line = take(lines, lines.find('\n') + 1);
+            lines.remove_prefix(line.size());
+            const Position begin = next;
+            next = lines.empty() ? whole.end : Position{.bytes = begin.bytes + line.size(), .line = begin.line + 1};
+            read(line, unread.stamped, begin, next, context, deliver);
+        }
+        if (open_.begin.bytes == whole.begin.bytes && !has_doubts()) match_ = match;
     }
 
     /// Takes bytes that belong to the open record, whatever they hold.
     void add_rest(const Position& begin, const Position& end, std::size_t max_bytes, auto&& deliver) {
         if (is_empty()) open_.begin = begin;
+        match_ = {};
         extend(end, max_bytes, deliver);
     }
 
-    /// Takes back the lines from `position` on, which came through `add_rest`, so that they can be added again.
-    void rewind(const Position& position) noexcept { open_.end = position; }
-
-    /// Ends the open record, whose lines came through `add_rest`. The next line starts another. `only_line` is empty
-    /// for a trace.
-    void end_unread(std::string_view only_line, auto&& deliver) {
-        if (only_line.empty()) {
-            reader_.restart();
-        } else {
-            reader_.skip_header(only_line);
-        }
+    /// Ends the open record, which fits an outline from end to end, without reading it.
+    void close_known(auto&& deliver) {
+        unread_.reset();
         cut(open_.end, deliver);
     }
 
@@ -154,16 +184,39 @@ public:
     }
     [[nodiscard]] const Boundary& boundary() const noexcept { return reader_.boundary(); }
     [[nodiscard]] const MarginReader& reader() const noexcept { return reader_; }
-    /// Whether the last line started a record, and its layout lets indented lines be taken for frames unread.
-    [[nodiscard]] bool has_just_started() const noexcept {
-        return open_.begin.bytes == last_line_.bytes && !is_empty() && !open_.continued && !reader_.has_margin() &&
-               !boundary().habits().indents_headers();
-    }
     [[nodiscard]] bool is_empty() const noexcept { return open_.begin.bytes == open_.end.bytes; }
     [[nodiscard]] bool has_doubts() const noexcept { return !doubts_.empty(); }
     [[nodiscard]] const Extent& open() const noexcept { return open_; }
 
 private:
+    Cut read(Text line, bool stamped, const Position& begin, const Position& end, const Context& context,
+             auto& deliver) {
+        const AssemblerOptions& options = context.options;
+        const Text text = without_line_end(line);
+        Step step;
+        if (options.starts_record) {
+            step.cut = options.starts_record(without_bom(text)) ? Cut::yes : Cut::no;
+        } else if (!is_next_frame(text)) {
+            step = reader_.next(text, stamped);
+        }
+        if (is_empty()) open_.begin = open_.end = begin;
+        if (open_.oddity == Oddity::binary) cut(begin, deliver);
+        if (step.doubts == Doubts::dismissed) doubts_.clear();
+        if (step.doubts == Doubts::confirmed) confirm_doubts(deliver);
+        if (step.cut == Cut::above && last_line_.bytes >= open_.begin.bytes) {
+            cut(last_line_, deliver);
+        } else if (step.cut == Cut::maybe) {
+            doubts_.push_back(begin);
+        } else if (step.cut != Cut::no) {
+            cut(begin, deliver);
+        }
+        last_line_ = begin;
+        if (reader_.has_margin()) last_margin_ = begin.bytes;
+        match_ = {};
+        extend(end, options.max_record_bytes, deliver);
+        return step.cut;
+    }
+
     void extend(const Position& end, std::size_t max_bytes, auto& deliver) {
         open_.end = end;
         if (size() <= max_bytes) return;
@@ -184,12 +237,14 @@ private:
     }
 
     void cut(const Position& position, auto& deliver) {
-        Extent done = open_;
-        done.end = position;
-        done.has_margin = last_margin_ > open_.begin.bytes;
+        const Extent done{.begin = open_.begin,
+                          .end = position,
+                          .oddity = std::exchange(open_.oddity, Oddity::none),
+                          .first_line = open_.first_line,
+                          .continued = std::exchange(open_.continued, false),
+                          .has_margin = last_margin_ > open_.begin.bytes,
+                          .match = std::exchange(match_, {})};
         open_.begin = done.end;
-        open_.oddity = Oddity::none;
-        open_.continued = false;
         if (done.begin.bytes != done.end.bytes) deliver(done);
     }
 
@@ -197,6 +252,7 @@ private:
         Extent piece = open_;
         piece.has_margin = last_margin_ > open_.begin.bytes;
         piece.may_continue = true;
+        match_ = {};
         open_.begin = open_.end;
         open_.continued = true;
         open_.first_line = piece.record_line();
@@ -208,6 +264,9 @@ private:
     Position last_line_;
     std::uint64_t last_margin_ = 0;  // the start of the last line that had one
     std::vector<Position> doubts_;
+    Match match_;
+    std::optional<Unread> unread_;
+    bool is_after_blank_ = false;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stream

@@ -52,7 +52,6 @@ public:
     [[nodiscard]] bool indents_headers() const noexcept { return indents_headers_; }
     /// Whether messages without a header have lately stood alone.
     [[nodiscard]] bool is_mixed() const noexcept { return bare_memory_ != 0; }
-    [[nodiscard]] bool has_only_headers() const noexcept { return header_credit_ == most_credit && !is_mixed(); }
     [[nodiscard]] bool has_started_record(Text line) const noexcept { return layouts_.has_seen(shape_of(line)); }
     [[nodiscard]] bool is_header(Text line) const noexcept { return layouts_.is_header(shape_of(line)); }
 

@@ -168,16 +168,40 @@ inline std::optional<Level> second_half_level(std::string_view line) noexcept {
     return word == "CONFIG" ? Level::debug : level_named(word);
 }
 
-/// See `read_level`.
-inline std::optional<Level> level_of_record(std::string_view text) noexcept {
+/// A record's lines without the blank ones around them, and without the last line end.
+inline std::string_view without_blank_lines(std::string_view text) noexcept {
+    const auto is_empty_space = [](char c) { return c == '\n' || c == '\r' || is_blank(c); };
     text = without_bom(text);
-    if (text.starts_with('{')) return json_level(text);
+    std::size_t begin = 0;
+    for (std::size_t i = 0; i < text.size() && is_empty_space(text[i]); ++i) {
+        if (text[i] == '\n') begin = i + 1;
+    }
+    text.remove_prefix(begin);
+    for (std::size_t i = text.size(); i != 0 && is_empty_space(text[i - 1]); --i) {
+        if (!is_blank(text[i - 1])) text = take(text, i - 1);
+    }
+    return text;
+}
+
+/// What the start of a record says of it.
+struct Opening {
+    std::optional<Level> level{};
+    bool has_header = false;  ///< It shows a time or a level, or is JSON.
+
+    bool operator==(const Opening&) const = default;
+};
+
+[[STORMFOLD_NOINLINE]] inline Opening read_opening(std::string_view text) noexcept {
+    text = without_bom(text);
+    if (text.starts_with('{')) return {json_level(text), true};
 
     Scratch scratch;
     const std::size_t end = take(text, scratch.size()).find('\n');
     const std::string_view line = without_colours(without_line_end(take(text, end)), scratch);
-    if (const auto level = read_header(line).level) return level;
-    return end != npos && is_half_header(line) ? second_half_level(drop(text, end + 1)) : std::nullopt;
+    const Header header = read_header(line);
+    if (header.level) return {header.level, true};
+    return {end != npos && is_half_header(line) ? second_half_level(drop(text, end + 1)) : std::nullopt,
+            header.words_before_time != Header::absent || starts_with_time(line)};
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stream

@@ -6,7 +6,7 @@
 namespace stormfold::inline STORMFOLD_ABI {
 
 STORMFOLD_DETAIL_ENTRY std::optional<Level> read_level(std::string_view text) noexcept {
-    return detail::stream::level_of_record(text);
+    return detail::stream::read_opening(text).level;
 }
 
 STORMFOLD_DETAIL_ENTRY std::optional<Level> parse_level(std::string_view word) noexcept {

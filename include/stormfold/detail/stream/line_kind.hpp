@@ -132,4 +132,11 @@ inline Line classify(std::string_view text) noexcept {
     return {text, is_caption(text) ? LineKind::caption : LineKind::text};
 }
 
+/// Most lines are no runtime's frame, which is quicker to see than what else they are.
+inline bool is_frame(Text line) noexcept {
+    const Text body = trim(line);
+    return !body.empty() && runtime_of_frame(body, skip<is_blank>(line)) != nullptr &&
+           classify(line).kind == LineKind::frame;
+}
+
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stream

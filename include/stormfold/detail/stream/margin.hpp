@@ -71,12 +71,6 @@ public:
         has_margin_ = is_above_adjacent_ = false;
     }
 
-    /// A record of one header has been left out, and the next line starts a record.
-    void skip_header(Text text) noexcept { remember(without_trailing_blanks(text), false, false); }
-
-    /// Whether more records of one header each would teach nothing, so that they may be left out.
-    [[nodiscard]] bool is_settled() const noexcept { return margin_.size == 0 && boundary_.is_settled(); }
-
     void pause() noexcept { boundary_.pause(); }
 
     [[nodiscard]] const Boundary& boundary() const noexcept { return boundary_; }

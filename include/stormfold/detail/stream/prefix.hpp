@@ -128,7 +128,7 @@ inline bool may_have_margin(const Line& line) noexcept {
 
 /// The record with its margin left on just the first line that has it, as a view of `storage`. It depends on the
 /// record alone, so that its repeats come out alike whatever the stream has taught since.
-inline Text without_margin(Text record, std::string& storage) {
+[[STORMFOLD_NOINLINE]] inline Text without_margin(Text record, std::string& storage) {
     storage.assign(record);
     if (record.find(escape_byte) != npos) storage.resize(copy_without_colours(record, storage.data(), storage.size()));
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <stormfold/detail/stream/cutter.hpp>
-#include <stormfold/detail/stream/line_kind.hpp>
+#include <stormfold/detail/stream/source.hpp>
 #include <stormfold/detail/stream/wrapper.hpp>
 #include <stormfold/stream/assembler.hpp>
 
@@ -27,11 +26,13 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 class Sources {
 public:
     /// Takes a line whose original form is `bytes`.
-    void add(const Wrapped& wrapped, std::string_view bytes, std::uint64_t line, Context& context, SinkRef sink) {
+    void add(Wrapped& wrapped, std::string_view bytes, std::uint64_t line, Context& context, SinkRef sink) {
         last_ = find(wrapped, line, context);
         adopts_ = !wrapped.escaped && !wrapped.source.starts_with("std");
         Source& source = sources_[last_];
-        append(source, settled(wrapped, source, context), bytes, line, context);
+        source.is_stamped = wrapped.stamped;
+        if (wrapped.escaped) settle(wrapped, source, context);
+        append(source, wrapped, bytes, line, context);
         if (std::exchange(source.was_evicted, false) && source.cutter.open().continued) ++crowded_out_;
         release(context, sink);
     }
@@ -41,6 +42,8 @@ public:
     bool adopt(std::string_view text, std::string_view bytes, std::uint64_t line, Context& context, SinkRef sink) {
         if (!adopts_) return false;
         Source& source = sources_[last_];
+        catch_up(source, context);
+        source.cutter.forget_match();
         MarginReader trial = source.cutter.reader();
         const auto& starts_record = context.options.starts_record;
         adopts_ = starts_record ? !starts_record(text) : trial.next(text, false).cut <= Cut::maybe;
@@ -82,98 +85,11 @@ private:
     /// Lines in doubt may wait this many times as long, since giving them up decides where their record ends.
     static constexpr std::size_t patience_with_doubts = 32;
     static constexpr std::size_t most_evicted = 4 * Assembler::max_sources;
-    /// The place in the order of what comes after all whole lines. Each source adds its index.
-    static constexpr std::uint64_t after_whole_lines = UINT64_MAX - Assembler::max_sources;
 
     /// Why a record is given up. The last two take an unfinished line with it.
     enum class Reason : std::uint8_t { silence, order, room, end };
     /// What a stream of container records does with the newline at the end of `log`.
     enum class Newlines : std::uint8_t { unknown, kept, removed };
-
-    struct Source {
-        std::string name;
-        std::string process;
-        Cutter cutter;
-        // What has not been cut off yet. `base` is the position of the first byte of each string.
-        std::string bytes;
-        std::string text;
-        Position base;
-        std::optional<Position> partial;  // the start of a line that is still coming in parts
-        std::optional<Level> level;       // the wrapper's, at the start of the open record
-        std::uint64_t last_line = 0;
-        std::uint64_t listed_as = UINT64_MAX;  // its key in `open_`
-        bool is_margin = false;                // see `Wrapped`
-        bool mid_line = false;                 // the first parts of the current line have been given up
-        bool is_overtaken = false;             // later records no longer wait for `partial`
-        bool may_be_whole = false;  // `partial` is a whole line, unless the next one shows that newlines are kept
-        bool was_evicted = false;   // since its last line
-        std::string fields;         // of the last line, as `append_fields` writes them
-
-        [[nodiscard]] Position end(std::uint64_t line) const noexcept {
-            return {base.bytes + bytes.size(), base.text + text.size(), line};
-        }
-        [[nodiscard]] std::uint64_t order(std::size_t index) const noexcept {
-            if (!cutter.is_empty()) return cutter.open().begin.line;
-            if (!partial) return UINT64_MAX;
-            return is_overtaken ? after_whole_lines + index : partial->line;
-        }
-    };
-
-    struct Finished {
-        AssembledRecord record;  // without its views
-        std::string content;     // bytes, text and source
-        std::size_t bytes_size = 0;
-        std::size_t text_size = 0;
-        bool has_margin = false;
-        bool is_last = false;  // The stream has ended inside its last line.
-
-        /// A stream's last line may have no line end, or lack its last part. Nothing can be written after it.
-        [[nodiscard]] std::uint64_t order() const noexcept {
-            if (content[bytes_size - 1] != '\n') return UINT64_MAX;
-            return is_last ? after_whole_lines : record.line;
-        }
-    };
-
-    /// Moves an extent from its source to the queue.
-    struct Collector {
-        std::deque<Finished>& waiting;
-        Source& source;
-        bool is_at_end = false;
-
-        void operator()(const Extent& extent) const {
-            Finished finished{.record = {.line = extent.begin.line,
-                                         .level = source.level,
-                                         .oddity = extent.oddity,
-                                         .continued = extent.continued,
-                                         .record_line = extent.record_line(),
-                                         .may_continue = extent.may_continue,
-                                         .partial = source.mid_line && extent.end.bytes == source.end(0).bytes},
-                              .content = {},
-                              .bytes_size = static_cast<std::size_t>(extent.end.bytes - extent.begin.bytes),
-                              .text_size = static_cast<std::size_t>(extent.end.text - extent.begin.text),
-                              .has_margin = extent.has_margin};
-            finished.is_last = is_at_end && finished.record.partial;
-            finished.content.reserve(finished.bytes_size + finished.text_size + source.name.size());
-            finished.content.append(source.bytes, 0, finished.bytes_size);
-            if (source.is_margin && !extent.continued) finished.content.append(source.process).append(" ");
-            finished.content.append(source.text, 0, finished.text_size).append(source.name);
-            drop_front(source.bytes, finished.bytes_size);
-            drop_front(source.text, finished.text_size);
-            finished.text_size = finished.content.size() - finished.bytes_size - source.name.size();
-            source.base = extent.end;
-            source.level.reset();
-            const auto later = std::partition_point(waiting.begin(), waiting.end(), [&](const Finished& other) {
-                return other.order() <= finished.order();
-            });
-            waiting.insert(later, std::move(finished));
-        }
-    };
-
-    /// Also returns the room that a large record took, which every source would otherwise come to keep.
-    static void drop_front(std::string& buffer, std::size_t count) {
-        buffer.erase(0, count);
-        if (buffer.capacity() > 32768 && buffer.size() < buffer.capacity() / 4) buffer.shrink_to_fit();
-    }
 
     /// No name holds a line end, so the key is unambiguous.
     const std::string& key_of(std::string_view name, std::string_view process) {
@@ -191,10 +107,7 @@ private:
         if (index < Assembler::max_sources) {
             sources_.emplace_back();
         } else {
-            const auto silent =
-                std::min_element(sources_.begin(), sources_.end(),
-                                 [](const Source& a, const Source& b) { return a.last_line < b.last_line; });
-            index = static_cast<std::size_t>(silent - sources_.begin());
+            index = silent_longest();
             evict(index, context);
         }
         Source& source = sources_[index];
@@ -207,15 +120,36 @@ private:
         source.process = wrapped.process;
         source.is_margin = wrapped.is_margin;
         // It may be one that was forgotten in the middle of a trace, whose frames must not be judged alone.
-        if (has_forgotten_ &&
-            (wrapped.payload.starts_with("#011") || classify(wrapped.payload).kind == LineKind::frame)) {
+        if (has_forgotten_ && (wrapped.payload.starts_with("#011") || is_frame(wrapped.payload))) {
             source.cutter.assume_lost_start(line);
             source.was_evicted = true;
         }
         return index;
     }
 
+    /// Sorts all sources now and then. Those that have had no line since are still in that order, before all others.
+    std::size_t silent_longest() {
+        for (;;) {
+            if (by_silence_.empty()) {
+                for (std::size_t i = 0; i < sources_.size(); ++i) by_silence_.emplace_back(sources_[i].last_line, i);
+                std::sort(by_silence_.rbegin(), by_silence_.rend());
+            }
+            const auto [last_line, index] = by_silence_.back();
+            by_silence_.pop_back();
+            if (sources_[index].last_line == last_line) return index;
+        }
+    }
+
     void evict(std::size_t index, Context& context) {
+        if (Source& brief = sources_[index]; brief.read_lines == 0 && brief.cutter.unread() && !brief.partial) {
+            // A process that has written only known records of one line leaves nothing to remember.
+            brief.cutter.close_known(Collector{waiting_, brief});
+            brief.known_lines = 0;
+            has_forgotten_ = true;
+            list(index);
+            indices_.erase(key_of(brief.name, brief.process));
+            return;
+        }
         give_up(index, Reason::room, context);
         Source source = std::exchange(sources_[index], {});
         indices_.erase(key_of(source.name, source.process));
@@ -248,15 +182,14 @@ private:
 
     /// Decides whether a container's line with no newline is a part. A short one is only if the stream keeps newlines,
     /// and its first two lines show whether it does.
-    Wrapped settled(Wrapped wrapped, Source& source, Context& context) {
-        if (!wrapped.escaped) return wrapped;
+    void settle(Wrapped& wrapped, Source& source, Context& context) {
         if (newlines_ == Newlines::unknown && ends_with_newline(wrapped.payload)) newlines_ = Newlines::kept;
         if (source.may_be_whole && newlines_ != Newlines::kept) {
             newlines_ = Newlines::removed;
             end_line(source, false, true, context);
         }
         source.may_be_whole = false;
-        if (!wrapped.may_be_partial) return wrapped;
+        if (!wrapped.may_be_partial) return;
         wrapped.partial = newlines_ != Newlines::removed;
         source.may_be_whole = newlines_ == Newlines::unknown;
         if (newlines_ != Newlines::kept && wrapped.payload.size() >= docker_part_size) {
@@ -267,7 +200,6 @@ private:
             wrapped.partial = is_full_part || wrapped.partial;
             source.may_be_whole = source.may_be_whole && !is_full_part;
         }
-        return wrapped;
     }
 
     void append(Source& source, const Wrapped& wrapped, std::string_view bytes, std::uint64_t line, Context& context) {
@@ -294,18 +226,6 @@ private:
         if (!source.level && !source.bytes.empty()) source.level = wrapped.level;
     }
 
-    /// Puts the wrapper's fields at the end of a message. The lines of a trace are left as their runtime wrote them.
-    static void add_fields(Source& source) {
-        const auto begin = static_cast<std::size_t>(source.partial->text - source.base.text);
-        const std::string_view text = without_line_end(drop(source.text, begin));
-        const LineKind kind = classify(text).kind;
-        const bool is_message = kind == LineKind::header || kind == LineKind::weak_header ||
-                                kind == LineKind::structured || (kind == LineKind::text && !is_symbol(text));
-        if (!is_message) return;
-        source.text.resize(begin + text.size());
-        source.text += source.fields;
-    }
-
     void end_line(Source& source, bool stamped, bool complete, Context& context) {
         if (complete && !source.fields.empty()) add_fields(source);
         if (complete) source.text += '\n';
@@ -314,12 +234,41 @@ private:
         const Collector collect{waiting_, source};
         source.partial.reset();
         source.is_overtaken = source.may_be_whole = false;
-        if (std::exchange(source.mid_line, !complete)) {
+        const Text line = drop(source.text, static_cast<std::size_t>(begin.text - source.base.text));
+        const bool is_rest = std::exchange(source.mid_line, !complete);
+        if (const Fit fit = is_rest || end.bytes - begin.bytes > context.options.max_record_bytes
+                                ? Fit{}
+                                : fit_known(source, line)) {
+            ++source.known_lines;
+            source.cutter.add_known(fit, stamped, begin, end, collect);
+            return;
+        }
+        catch_up(source, context);
+        ++source.read_lines;
+        if (is_rest) {
             source.cutter.add_rest(begin, end, context.options.max_record_bytes, collect);
         } else {
-            const std::string_view text = drop(source.text, static_cast<std::size_t>(begin.text - source.base.text));
-            source.cutter.add(without_line_end(text), stamped, begin, end, context, collect);
+            source.cutter.add(line, stamped, begin, end, known_, context, collect);
+            if (source.is_margin) source.cutter.forget_match();  // Its text will start with the margin.
         }
+    }
+
+    /// A source that lasts must show the rules enough lines for them to learn its habits.
+    Fit fit_known(const Source& source, Text line) {
+        constexpr std::uint64_t few = 8;
+        if (source.is_margin || (source.known_lines >= few && source.read_lines < few)) return {};
+        if (source.known_lines + source.read_lines != 0 || source.cutter.open().continued)
+            return known_.next(source.cutter.match(), line);
+        Fit first = known_.find(line);
+        first.cut = Cut::yes;
+        return first;
+    }
+
+    void catch_up(Source& source, const Context& context) {
+        if (!source.cutter.unread()) return;
+        ++source.read_lines;
+        const auto size = static_cast<std::size_t>(source.cutter.open().end.text - source.base.text);
+        source.cutter.catch_up(take(source.text, size), context, Collector{waiting_, source});
     }
 
     /// Moves what a source holds to the queue.
@@ -327,6 +276,7 @@ private:
         Source& source = sources_[index];
         if (source.may_be_whole || (source.partial && reason >= Reason::room))
             end_line(source, false, source.may_be_whole, context);
+        catch_up(source, context);
         if (reason == Reason::order || reason == Reason::room) {
             source.cutter.spill(Collector{waiting_, source});
         } else {
@@ -361,8 +311,10 @@ private:
         const std::string_view content = finished.content;
         finished.record.bytes = take(content, finished.bytes_size);
         finished.record.source = drop(content, finished.bytes_size + finished.text_size);
-        set_text(finished.record, take(drop(content, finished.bytes_size), finished.text_size), finished.has_margin,
-                 context);
+        const Text lines = take(drop(content, finished.bytes_size), finished.text_size);
+        set_text(finished.record, lines, finished.has_margin, known_.traits(finished.match), context);
+        if (finished.is_stamped) finished.record.is_headerless = false;
+        if (finished.is_unknown_line && !context.options.starts_record) known_.learn(lines, false);
         if (has_repeats_ && !finished.record.continued) {
             const std::string_view line = without_line_end(before(finished.record.bytes, "\n"));
             if (const auto wrapped = unwrap(without_bom(line), true); wrapped && wrapped->stamped)
@@ -376,6 +328,8 @@ private:
     std::map<std::uint64_t, std::size_t> open_;             // the sources that hold lines, by the first of them
     /// Sources that have lost their place. They hold no lines, only what is needed to know the rest of a record.
     std::unordered_map<std::string, Source> evicted_;
+    std::vector<std::pair<std::uint64_t, std::size_t>> by_silence_;  // `last_line` and index, the oldest last
+    KnownRecords known_;                                             // of one line
     std::string key_;
     std::deque<Finished> waiting_;  // by `order`
     std::size_t held_bytes_ = 0;    // original bytes, open or waiting
@@ -384,7 +338,7 @@ private:
     Newlines newlines_ = Newlines::unknown;
     bool adopts_ = false;
     bool has_repeats_ = false;    // rsyslog has reduced some line of this stream
-    bool has_forgotten_ = false;  // traces have overflowed `evicted_`
+    bool has_forgotten_ = false;  // some source that may come back with frames is not in `evicted_`
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stream

@@ -1,10 +1,11 @@
-// A storm is cut by the outlines of its traces, and must come out as the rules would have cut it.
+// A storm is cut by the outlines of its records, and must come out as the rules would have cut it.
 #include "support.hpp"
 #include "support/catch.hpp"
 
-#include <stormfold/detail/stream/known_traces.hpp>
+#include <stormfold/detail/stream/known_records.hpp>
 
 #include <algorithm>
+#include <array>
 #include <random>
 
 using namespace stream_test;
@@ -12,7 +13,7 @@ using namespace stream_test;
 namespace {
 
 /// Enough for the outlines to be learned, and then used for most of the storm.
-constexpr std::size_t storm_records = 250;
+constexpr std::size_t storm_records = 400;
 
 struct Storm {
     std::string bytes;
@@ -64,18 +65,97 @@ TEST_CASE("a storm of any runtime's records is cut as its first records are, in 
     }
 }
 
-TEST_CASE("a repeated trace is followed to its end with no rule, and any other line is left to the rules") {
-    using stormfold::detail::stream::KnownTraces;
-    KnownTraces known;
-    for (std::size_t i = 0; i < storm_records; ++i) known.learn(logged_trace, i * logged_trace.size());
-    known.start("11:22:33 [pool-2] ERROR another message");
-    REQUIRE(known.is_following());
-    CHECK(known.level().level == stormfold::Level::error);
-    CHECK(known.next("10:00:01 INFO too early") == KnownTraces::Answer::unknown);
-    CHECK(known.next("java.io.IOException: reset") == KnownTraces::Answer::more);
-    CHECK(known.skip_frames("\tat x.Y.z(Y.java:9)\n\t... 3 more\nCaused by: a\n").lines == 2);
-    CHECK(known.next("Caused by: a") == KnownTraces::Answer::unknown);
-    CHECK(known.next("10:00:02 [pool-3] ERROR again") == KnownTraces::Answer::next_trace);
+TEST_CASE("an outline fits the lines that differ from its example only as repeats have, and finds their end") {
+    using stormfold::detail::stream::Outline;
+    const std::string frames = repeated("\tat a.B.c(B.java:1)\n");
+    const auto record = [&](const std::string& values) { return "10:00:" + values + " end\n" + frames; };
+    Outline outline{record("00 ERROR took 7ms id 0x7f3a for alice")};
+    REQUIRE(outline.widen(record("59 ERROR took 1250ms id 0x55d0 for bob")));
+    const std::string repeat = record("31 ERROR took 12345678901ms id 0xbeef for Mallory2");
+    CHECK(outline.fit(repeat + repeat, 0).bytes == repeat.size());
+    CHECK(outline.fit(frames, 1).lines == storm_records);
+
+    for (std::size_t i = 0; i < repeat.size(); ++i) {
+        INFO("at byte " << i);
+        const std::size_t lines_before = repeat.substr(0, i).rfind('\n') + 1;
+        CHECK(outline.fit(std::string{repeat, 0, i}, 0).bytes == lines_before);
+        CHECK(outline.fit(std::string{repeat}.replace(i, 1, 1, '\0'), 0).bytes == lines_before);
+    }
+    for (const char* other : {"3 ERROR took 5ms id 0xbeef for bob", "31 ERROR took ms id 0xbeef for bob",
+                              "31 ERROR took 5ms id 0xbeez for bob", "31 ERROR took 5ms id 0xbeef for bob b"})
+        CHECK(outline.fit(record(other), 0).lines == 0);
+}
+
+TEST_CASE("what tells a record's level, kind or wrapper never varies within an outline") {
+    using stormfold::detail::stream::Outline;
+    const std::array<std::array<const char*, 2>, 7> pairs{{
+        {"10:00:00 ERROR refused\n", "10:00:00 SEVERE refused\n"},
+        {"10:00:00 [main] ERROR refused\n", "10:00:00 [pool] ERROR refused\n"},
+        {"{\"level\":50,\"msg\":\"a\"}\n", "{\"level\":51,\"msg\":\"a\"}\n"},
+        {"<11>refused\n", "<19>refused\n"},
+        {"2026-03-01T10:00:00.1Z ERROR refused\n", "2026-03-01T10:00:00.12Z ERROR refused\n"},
+        {"10:00:00 ERROR a\nKeyError: b\n", "10:00:00 ERROR a\nValueError: b\n"},
+        {"10:00:00 ERROR a\n", "10:00:00 ERROR a\nb\n"},
+    }};
+    for (const auto& [example, other] : pairs) {
+        INFO(example << other);
+        Outline outline{example};
+        CHECK(!outline.widen(other));
+        CHECK(outline.fit(other, 0).bytes != std::string_view{other}.size());
+    }
+}
+
+TEST_CASE("a cut is made unread only once the rules have kept making it") {
+    using stormfold::detail::stream::Cut;
+    stormfold::detail::stream::KnownRecords known;
+    for (std::size_t i = 0; i < storm_records; ++i) known.learn(logged_trace, false);
+    const auto whole = known.find(logged_trace).match;
+    REQUIRE(whole.is_whole());
+    CHECK(known.traits(whole)->opening.level == stormfold::Level::error);
+    CHECK(!known.next(whole, logged_trace));
+    for (int i = 0; i < 8; ++i) known.note_cut(whole, whole, Cut::yes, false);
+    CHECK(known.next(whole, logged_trace).run.bytes == logged_trace.size());
+    known.note_cut(whole, whole, Cut::maybe, false);
+    CHECK(!known.next(whole, logged_trace));
+}
+
+TEST_CASE("storms of one record, or of a few in any order, are cut as by the rules alone, inside wrappers too") {
+    std::minstd_rand random{13};
+    for (const Labelled& stream : unwrapped_streams()) {
+        const Strings records = assemble(stream.bytes).each(&Copy::bytes);
+        for (const char* prefix : {"", "(Worker pid=7) ", "2026-03-01T10:00:00.123456789Z stderr F "}) {
+            const Strings few{prefixed(prefix, records.at(random() % records.size())),
+                              prefixed(prefix, records.at(random() % records.size()))};
+            std::string turn;
+            for (const int which : {0, 0, 1, 1}) turn += few.at(static_cast<std::size_t>(which));
+            std::string log;
+            for (int i = 0; i < 60; ++i) log += turn;
+            INFO(stream.name << ": " << turn);
+            // Nothing is learned from the first 30 records.
+            const std::vector<Copy> early = assemble(log.substr(0, 6 * turn.size())).records;
+            const std::vector<Copy> all = assemble(log).records;
+            const auto compared = static_cast<std::ptrdiff_t>(early.size() / 6);
+            CHECK(std::equal(early.rbegin(), early.rbegin() + compared, all.rbegin(), [](const Copy& a, const Copy& b) {
+                return a.bytes == b.bytes && a.text == b.text && a.level == b.level;
+            }));
+            CHECK((assemble_in_chunks(log, 1 + random() % 500).records == all));
+        }
+    }
+}
+
+TEST_CASE("a syslog whose every line has a new process keeps its order, and a late frame is not judged alone") {
+    std::string log;
+    for (std::size_t pid = 1000; pid < 1000 + 4 * stormfold::Assembler::max_sources; ++pid)
+        log += "Mar  1 10:00:00 web sshd[" + std::to_string(pid) + "]: error: kex failed\n";
+    log += "Mar  1 10:00:01 web sshd[3500]: \tat a.B.c(B.java:1)\n";
+    Collected out = assemble(log);
+    CHECK((out.bytes() == log));
+    CHECK(out.records.back().continued);
+    out.records.pop_back();
+    CHECK(std::ranges::all_of(out.records, [](const Copy& record) {
+        return record.text == "error: kex failed" && record.source == "web sshd" &&
+               record.level == stormfold::Level::error && !record.continued;
+    }));
 }
 
 TEST_CASE("whatever interrupts a storm comes out as it would after one record") {
@@ -116,38 +196,13 @@ TEST_CASE("a pause in a storm gives up the open trace, whose rest is then contin
     CHECK(out.records.back().record_line == 4 * storm_records - 3);
 }
 
-TEST_CASE("java.util.logging's two lines are followed as one header, and a header with a message has no second line") {
-    using stormfold::detail::stream::KnownTraces;
+TEST_CASE("after a storm of java.util.logging, the second line still gives the level") {
     const std::string head = "Mar 01, 2026 10:00:00 AM a.B c";
-    const std::string rest = "\nSEVERE: not served\njava.io.IOException: closed\n\tat a.B.c(B.java:1)\n\n";
-    KnownTraces known;
-    for (std::size_t i = 0; i < storm_records; ++i) known.learn(head + rest, i * (head + rest).size());
-    known.start(head);
-    REQUIRE(known.is_following());
-    CHECK(known.next("WARNING: not served") == KnownTraces::Answer::unknown);
-    CHECK(known.next("SEVERE: another message") == KnownTraces::Answer::more);
-    CHECK(known.level().level == stormfold::Level::error);
-    CHECK(assemble(repeated(head + rest) + head + " was slow" + rest).records.size() == storm_records + 2);
-}
-
-TEST_CASE("a repeated line is followed whatever its numbers, and any other line is left to the rules") {
-    using stormfold::detail::stream::KnownTraces;
-    KnownTraces known;
-    for (std::size_t i = 0; i < storm_records; ++i) known.learn("2026-03-01 10:00:00 WARN request 7 took 120 ms\n", 0);
-    known.start_line("2026-03-01 10:00:01 WARN request 8 took 121 ms");
-    REQUIRE(known.is_following());
-    CHECK(known.level().level == stormfold::Level::warn);
-    CHECK(known.next("2026-03-01 10:00:02 WARN request 9 took 5 ms") == KnownTraces::Answer::next_line);
-    CHECK(known.next("2026-03-01 10:00:02 WARN request 9 took 5 sm") == KnownTraces::Answer::unknown);
-    CHECK(known.next("2026-03-01 10:00:02 WARN request 9 took  ms") == KnownTraces::Answer::unknown);
-    CHECK(known.next("2026-03-01 10:00:2 WARN request 9 took 5 ms") == KnownTraces::Answer::unknown);
-
-    known.stop();
-    for (std::size_t i = 0; i < storm_records; ++i) known.learn("10:00:00 WARN [req-3ea4052c-895d] took 120 ms\n", 0);
-    known.start_line("10:00:01 WARN [req-b7012f99-0abc] took 7 ms");
-    REQUIRE(known.is_following());
-    CHECK(known.next("10:00:02 WARN [req-00000000-ffff] took 35 ms") == KnownTraces::Answer::next_line);
-    CHECK(known.next("10:00:02 WARN [req-00000000-fff] took 35 ms") == KnownTraces::Answer::unknown);
+    const std::string rest = ": not served\njava.io.IOException: closed\n\tat a.B.c(B.java:1)\n\n";
+    const std::string storm = repeated(head + "\nSEVERE" + rest);
+    CHECK(assemble(storm).records.back().level == stormfold::Level::error);
+    CHECK(assemble(storm + head + "\nWARNING" + rest).records.back().level == stormfold::Level::warn);
+    CHECK(assemble(storm + head + " was slow\nSEVERE" + rest).records.size() == storm_records + 2);
 }
 
 TEST_CASE("whatever follows a storm of lines comes out as it would after a few") {

@@ -1,0 +1,181 @@
+#pragma once
+
+#include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/stream/frame_run.hpp>
+#include <stormfold/detail/stream/variation.hpp>
+#include <stormfold/hash/murmur.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <vector>
+
+namespace stormfold::inline STORMFOLD_ABI::detail::stream {
+
+/// An example of a record, which fits other records that differ from it only as its repeats have differed.
+///
+/// It is compared from the front, so a fit finds where the record ends. A digit that varies is a range of bytes, which
+/// vectors compare in passing. Only a token that changes its width, a *gap*, has to be measured.
+class Outline {
+public:
+    /// The example ends with a line end.
+    explicit Outline(Text example) : example_{example} { lay_out(); }
+
+    [[nodiscard]] std::size_t size() const noexcept { return example_.size(); }
+    [[nodiscard]] std::size_t lines() const noexcept { return line_starts_.size() - 1; }
+
+    /// Lets `record` fit too. It fails, and changes nothing, if the two differ in more than tokens that may vary.
+    bool widen(Text record) {
+        if (!add_variations(example_, record, variations_)) return false;
+        lay_out();
+        return true;
+    }
+
+    /// The whole lines at the start of `text` that fit the example's from `line` on.
+    [[nodiscard]] Run fit(Text text, std::size_t line) const noexcept {
+        Run run;
+        // All are tried at once, and then half as many as have failed.
+        for (std::size_t step = lines() - line; step != 0;) {
+            const std::size_t size = fit(drop(text, run.bytes), line_starts_[line], line_starts_[line + step]);
+            if (size == 0) {
+                step /= 2;
+                continue;
+            }
+            run = {run.bytes + size, run.lines + step};
+            line += step;
+            step = (std::min)(step, lines() - line);
+        }
+        return run;
+    }
+
+private:
+    static constexpr std::size_t width = 16;
+    using Block = std::array<unsigned char, width>;
+
+    struct Gap {
+        std::uint32_t begin;
+        std::uint32_t end;
+        bool is_number;
+    };
+
+    struct LineStart {
+        std::uint32_t offset;
+        std::uint32_t gap;  ///< The first at or after it.
+    };
+
+    [[STORMFOLD_NOINLINE]] void lay_out() {
+        const auto narrow = [](std::size_t number) { return static_cast<std::uint32_t>(number); };
+        lows_.assign(width, '\0').append(example_);
+        spans_.assign(lows_.size(), '\0');
+        gaps_.clear();
+        exact_from_ = variations_.empty() ? 0 : skip<is_alnum>(example_, variations_.rbegin()->first);
+        for (const auto& [begin, variation] : variations_) {
+            const std::size_t end = skip<is_alnum>(example_, begin);
+            if (variation == Variation::word) gaps_.push_back({narrow(begin), narrow(end), false});
+            for (std::size_t i = begin; i < end && variation != Variation::word; ++i) {
+                if (!(variation == Variation::hex ? is_hex(example_[i]) : is_digit(example_[i]))) continue;
+                lows_[width + i] = '0';
+                spans_[width + i] = static_cast<char>((variation == Variation::hex ? 'f' : '9') - '0');
+                if (variation == Variation::number && !is_digit(at(example_, i - 1)))
+                    gaps_.push_back({narrow(i), narrow(skip<is_digit>(example_, i)), true});
+            }
+        }
+        line_starts_.assign(1, {});
+        for (std::size_t end = 0, gap = 0; end < example_.size();) {
+            end = example_.find('\n', end) + 1;
+            while (gap < gaps_.size() && gaps_[gap].begin < end) ++gap;
+            line_starts_.push_back({narrow(end), narrow(gap)});
+        }
+    }
+
+    /// The size of what starts `text` and fits the example between two line starts, or 0.
+    [[nodiscard, STORMFOLD_NOINLINE, STORMFOLD_FLATTEN]] std::size_t fit(Text text, LineStart from,
+                                                                         LineStart to) const noexcept {
+        Block misfits{};
+        std::size_t i = 0;
+        for (std::size_t offset = from.offset, gap = from.gap;; offset = gaps_[gap++].end) {
+            const std::size_t size = (gap == to.gap ? to.offset : gaps_[gap].begin) - offset;
+            if (size > text.size() - i || !compare(text, i, offset, size, misfits)) return 0;
+            i += size;
+            if (gap == to.gap) return is_zero(misfits) ? i : 0;
+            const std::size_t end = gaps_[gap].is_number ? skip_digits(text, i) : skip<is_alnum>(text, i);
+            if (end == i || (gap % 8 == 7 && !is_zero(misfits))) return 0;
+            i = end;
+        }
+    }
+
+    /// The width of a number is random, so no branch depends on it.
+    static std::size_t skip_digits(Text text, std::size_t i) noexcept {
+        constexpr std::uint64_t ones = 0x0101010101010101U;
+        if (i + 8 > text.size()) return skip<is_digit>(text, i);
+        const std::uint64_t bytes = load_little_endian<std::uint64_t>(text.data() + i);
+        const std::uint64_t others = ((((bytes ^ ones * '0') & ones * 0x7F) + ones * 0x76) | bytes) & ones * 0x80;
+        return others == 0 ? skip<is_digit>(text, i + 8) : i + static_cast<unsigned>(std::countr_zero(others)) / 8;
+    }
+
+    /// Compares `size` bytes at `i` in the text with those at `offset` in the example. A difference makes it return
+    /// false, or sets a byte of `misfits`, which is cheaper than a test for each short stretch.
+    bool compare(Text text, std::size_t i, std::size_t offset, std::size_t size, Block& misfits) const noexcept {
+        const char* const bytes = text.data() + i;
+        const char* const lows = lows_.data() + width + offset;
+        const char* const spans = spans_.data() + width + offset;
+        const auto excess = [&](std::ptrdiff_t k) {
+            const auto span = static_cast<unsigned char>(spans[k]);
+            return static_cast<unsigned char>((std::max)(static_cast<unsigned char>(bytes[k] - lows[k]), span) - span);
+        };
+        // Compilers turn each loop over a block into a few vector instructions.
+        constexpr auto block = static_cast<std::ptrdiff_t>(width);
+        const auto add = [&](std::ptrdiff_t start) {
+            for (std::ptrdiff_t k = 0; k < block; ++k) misfits.data()[k] |= excess(start + k);
+        };
+        auto end = static_cast<std::ptrdiff_t>(size);
+        std::ptrdiff_t done = 0;
+        if (size > 8 * width) {
+            const std::size_t varied = (std::min)(size, exact_from_ - (std::min)(exact_from_, offset));
+            if (std::memcmp(bytes + varied, lows + varied, size - varied) != 0) return false;
+            for (end = static_cast<std::ptrdiff_t>(varied); done + 8 * block <= end; done += 8 * block) {
+                STORMFOLD_UNROLL(8)
+                for (std::ptrdiff_t part = 0; part < 8; ++part) add(done + part * block);
+                if (!is_zero(misfits)) return false;
+            }
+        }
+        if (i + static_cast<std::size_t>(end) < width) {
+            while (done < end && excess(done) == 0) ++done;
+            return done == end;
+        }
+        for (; done + block < end; done += block) add(done);
+        // The last block ends with the stretch, so it may start before it.
+        const unsigned char* const wanted = last_bytes.data() + (end - done);
+        for (std::ptrdiff_t k = 0; k < block; ++k)
+            misfits.data()[k] |= static_cast<unsigned char>(excess(end - block + k) & wanted[k]);
+        return true;
+    }
+
+    static bool is_zero(const Block& block) noexcept {
+        std::array<std::uint64_t, 2> halves{};
+        std::memcpy(halves.data(), block.data(), width);
+        return (halves[0] | halves[1]) == 0;
+    }
+
+    /// From index `n` on, this is a block whose last `n` bytes are set.
+    static constexpr std::array<unsigned char, 2 * width> last_bytes = [] {
+        std::array<unsigned char, 2 * width> bytes{};
+        for (std::size_t i = width; i < bytes.size(); ++i) bytes[i] = 0xFF;
+        return bytes;
+    }();
+
+    std::string example_;
+    Variations variations_;
+    // After one block of padding, the least byte that fits each position, and how far above it the greatest lies.
+    std::string lows_;
+    std::string spans_;
+    std::size_t exact_from_ = 0;  // No byte varies from here on, as among Java's frames.
+    std::vector<Gap> gaps_;
+    std::vector<LineStart> line_starts_;  // The last is the example's end.
+};
+
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::stream
