@@ -15,6 +15,7 @@
 #include "native/specimens.hpp"
 #include "output.hpp"
 #include "report.hpp"
+#include "revealed_counts.hpp"
 #include "settings.hpp"
 
 namespace cli {
@@ -51,6 +52,11 @@ public:
         place_ = in_pieces ? Place::between_pieces : Place::between_records;
         if (!ends_line) place_ = Place::inside_line;
         end_partial_line(record);
+    }
+
+    void reveal(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) override {
+        revealed_.add(record, decision);
+        Report::reveal(record, decision);
     }
 
     void tick(bool silent) override {
@@ -101,7 +107,8 @@ private:
 
     void write_summaries() {
         if (place_ == Place::between_pieces || place_ == Place::inside_line || !partial_streams_.empty()) return;
-        for (const stormfold::Summary& summary : folder_.take_summaries()) {
+        for (stormfold::Summary& summary : folder_.take_summaries()) {
+            if (!revealed_.correct(summary)) continue;
             end_unended_file();
             output_.write_line(written(summary), settings_.terminator);
         }
@@ -120,6 +127,7 @@ private:
     Place place_ = Place::between_records;
     std::set<std::string> partial_streams_;  // Of a container, in which the output stands between the parts of a line.
     Specimens specimens_;
+    RevealedCounts revealed_;
     stormfold::Redactor secrets_ = settings_.secrets();
 
     bool may_hint_ = !settings_.has_chosen_format && isatty(STDERR_FILENO) != 0;

@@ -72,7 +72,8 @@ private:
         const auto is_in_record = [&](const std::string& text) {
             return record.text.find(text) != std::string_view::npos;
         };
-        const bool blank = record.text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+        const bool blank =
+            std::ranges::all_of(record.text, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
         // No summary could follow a partial line to say that it was suppressed.
         if (settings_.mode == Mode::filter && (record.partial || record.repeats > most_repeats)) return true;
         return record.oddity != stormfold::Oddity::none || blank ||

@@ -21,6 +21,7 @@
 #include "merged_files.hpp"
 #include "messages.hpp"
 #include "output.hpp"
+#include "passages.hpp"
 #include "progress.hpp"
 #include "record_starts.hpp"
 #include "settings.hpp"
@@ -96,8 +97,8 @@ private:
         output_.flush();
         if (settings_.mode == Mode::filter) stats = folder_->stats();  // With the last summaries.
         stats.records -= withdrawn_.passed + withdrawn_.suppressed;
-        stats.passed -= withdrawn_.passed;
-        stats.suppressed -= withdrawn_.suppressed;
+        stats.passed += revealed_ - withdrawn_.passed;
+        stats.suppressed -= revealed_ + withdrawn_.suppressed;
         totals_ = Totals(stats, judge_);
         return status_;
     }
@@ -176,10 +177,11 @@ private:
     }
 
     std::unique_ptr<Report> make_report() {
-        if (settings_.mode == Mode::explain) return std::make_unique<Explanation>(settings_, *folder_, output_);
         if (settings_.mode == Mode::top) return std::make_unique<TopTable>(settings_, *folder_, output_);
         if (settings_.mode == Mode::timeline) return make_timeline(settings_, *folder_, output_);
-        return std::make_unique<FoldedLog>(settings_, *folder_, output_);
+        if (settings_.mode == Mode::explain)
+            return std::make_unique<Passages>(std::make_unique<Explanation>(settings_, *folder_, output_), revealed_);
+        return std::make_unique<Passages>(std::make_unique<FoldedLog>(settings_, *folder_, output_), revealed_);
     }
 
     void fail(const InputError& error) {
@@ -313,6 +315,7 @@ private:
     Output output_;
     std::unique_ptr<Folder> folder_;
     Judge judge_;
+    std::uint64_t revealed_ = 0;  // See `Passages`.
     std::unique_ptr<Report> report_;
     const std::string* path_ = nullptr;  // Of the input that records now come from.
     RecordStarts starts_;

@@ -20,6 +20,12 @@ public:
     virtual void end_baseline() {}
     /// A record. Only the filter gets a later piece of one.
     virtual void add(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) = 0;
+    /// A record that was judged to be a repeat, and passes with the rest of a new fault.
+    virtual void reveal(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) {
+        stormfold::Decision allowed = decision;
+        allowed.verdict = stormfold::Verdict::allowed;
+        add(record, allowed);
+    }
     /// Takes back an earlier `add`, whose record has turned out to be only the start of one. The whole comes next.
     virtual void withdraw(const stormfold::AssembledRecord& /*start*/, const stormfold::Decision& /*decision*/) {}
     /// A record that holds our own summaries, and so passes.

@@ -1,0 +1,65 @@
+"""A new fault passes whole, even where the assembler reads it as several records."""
+
+import random
+
+import pytest
+from tool import attempt, counts, explain, fold, passed, word
+
+
+def game_log(message: str, caller: str) -> bytes:
+    return (
+        f"{message}\nEngine.Log:Write(Object)\n{caller}:Step(Int32)\nWorld:Tick()\n \n(File: a.cs Line: 0)\n\n".encode()
+    )
+
+
+def driver_report(message: str, caller: str) -> bytes:
+    return f"Driver report follows.\n{message}\nIt was raised by {caller} while drawing.\nSee the manual.\n".encode()
+
+
+def wrapped_prose(message: str, caller: str) -> bytes:
+    return f"{message}\nThe solver keeps going with its last answer,\nwhich {caller} may not expect.\n".encode()
+
+
+FORMATS = {"game": game_log, "driver": driver_report, "prose": wrapped_prose}
+USUAL = ("The texture is too large", "Sky")
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("fault", [("No mesh has been bound", "Sky"), ("The texture is too large", "Water")])
+@pytest.mark.parametrize("repeats", [3, 40, 500])
+@pytest.mark.parametrize("prefix", [b"", b"2026-03-14T09:00:00.000000000Z stderr F "])
+def test_a_new_fault_passes_whole(name: str, fault: tuple[str, str], repeats: int, prefix: bytes) -> None:
+    def wrap(text: bytes) -> bytes:
+        return b"".join(prefix + line for line in text.splitlines(keepends=True))
+
+    usual, new = wrap(FORMATS[name](*USUAL)), wrap(FORMATS[name](*fault))
+    start = wrap(b"Loading the scene\nAll is ready\n")
+    log = start + usual * repeats + new + usual * 20 + new + usual
+    output = fold(log)
+    assert passed(output) == start + usual + new
+
+    verdicts = [row["verdict"] for row in explain(log)]
+    suppressed = verdicts.count("repeat") + verdicts.count("variant")
+    assert sum(counts(output)) == suppressed
+    assert f" suppressed={suppressed} ".encode() in attempt(log, "--stats").stderr
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_faults_that_take_turns_or_are_cut_short_do_not_split_a_later_one(name: str) -> None:
+    usual, other = FORMATS[name](*USUAL), FORMATS[name]("The shader does not link", "Sky")
+    short = b"".join(usual.splitlines(keepends=True)[:2])
+    new = FORMATS[name]("No mesh has been bound", "Sky")
+    assert passed(fold((usual + other) * 50 + short + (usual + other) * 5 + new + usual)).endswith(new)
+
+
+def test_a_new_line_between_unrelated_lines_or_whole_turns_passes_alone() -> None:
+    known = [f"{word(n)} {word(n + 900)} {word(n + 1800)}\n".encode() for n in range(0, 600, 97)]
+    news = b"The standby has taken over\n"
+    shuffled = b"".join(random.Random(1).choices(known, k=500))
+    for storm in (known[0] * 50, b"".join(known) * 50, shuffled):
+        assert passed(fold(storm + news + storm)).count(b"\n") == len(set(storm.splitlines())) + 1
+
+
+def test_a_repeat_between_lines_that_never_repeat_is_still_folded() -> None:
+    log = b"".join(f"The disk is full\n{word(n)} {word(n + 900)} {word(n + 1800)}\n".encode() for n in range(200))
+    assert passed(fold(log)).count(b"The disk is full") == 1
