@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/spill/merger.hpp>
 #include <stormfold/detail/spill/writers.hpp>
 #include <stormfold/record.hpp>
@@ -83,7 +84,8 @@ public:
 private:
     explicit Spill(detail::spill::Mapped mapped) : writers_(std::move(mapped)) {}
 
-    bool keep(const detail::Suppressed& suppressed) noexcept override {
+    // Flattened, so that a row is encoded in registers.
+    [[STORMFOLD_FLATTEN]] bool keep(const detail::Suppressed& suppressed) noexcept override {
         const std::optional<std::string_view>& original = suppressed.record.original;
         return (original && original->empty()) || writers_.write(suppressed);
     }

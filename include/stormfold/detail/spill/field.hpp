@@ -109,8 +109,7 @@ inline void write_fields(Encoder& out, std::span<const Field> fields, const sten
 }
 
 /// The rest of an `Entry::row`. Values are random, so no branch depends on one, outside a text.
-[[STORMFOLD_ALWAYS_INLINE]] inline void write_row(Encoder& out, std::span<Field> fields, const stencil::Fit& fit,
-                                                  const char* record) noexcept {
+inline void write_row(Encoder& out, std::span<Field> fields, const stencil::Fit& fit, const char* record) noexcept {
     const stencil::Alignment& alignment = *fit.alignment;
     for (Field& field : fields) {
         const std::size_t end = alignment[field.end];

@@ -27,13 +27,13 @@ public:
     explicit Writer(Ring& ring) noexcept : ring_(ring) {}
 
     /// `time` is on the wall clock. False if the record is too large for a segment.
-    [[STORMFOLD_ALWAYS_INLINE]] bool write(const Suppressed& suppressed, Ticks time) noexcept {
+    bool write(const Suppressed& suppressed, Ticks time) noexcept {
         const Key key = key_of(suppressed);
-        if (key.stencil == 0 || segment_ == nullptr) return write_otherwise(suppressed, key, time);
+        if (key.stencil == 0 || segment_ == nullptr) return write_otherwise(suppressed, time);
         const Template& known = slot_of(key);
         const std::size_t most = known.most + (known.has_text ? suppressed.record.text.size() : 0);
         if (known.key.stencil == 0 || room() < most) [[unlikely]] {
-            return write_otherwise(suppressed, key, time);
+            return write_otherwise(suppressed, time);
         }
         Encoder out = start_record(time);
         out.entry(Entry::row, known.number);
@@ -95,7 +95,7 @@ private:
 
     [[nodiscard]] std::size_t room() const noexcept { return static_cast<std::size_t>(limit_ - end_.at); }
 
-    [[STORMFOLD_ALWAYS_INLINE]] Encoder start_record(Ticks time) noexcept {
+    Encoder start_record(Ticks time) noexcept {
         Encoder out = end_;
         if (ring_.turn() != turn_) {
             const std::uint64_t before = std::exchange(turn_, ring_.next_turn());
@@ -118,7 +118,8 @@ private:
         segment_->header->commit.store(out.checksum.commit(size), std::memory_order_release);
     }
 
-    [[STORMFOLD_NOINLINE]] bool write_otherwise(const Suppressed& suppressed, const Key& key, Ticks time) noexcept {
+    [[STORMFOLD_NOINLINE]] bool write_otherwise(const Suppressed& suppressed, Ticks time) noexcept {
+        const Key key = key_of(suppressed);
         const Record& record = suppressed.record;
         const std::string_view text = record.original.value_or(record.text);
         const std::array tags{record.tags, record.tag_set != nullptr ? record.tag_set->tags() : Tags{}};

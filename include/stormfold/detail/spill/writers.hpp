@@ -69,7 +69,7 @@ public:
     }
 
     /// False if the record is too large, if this is a forked child, or if all writers have stalled.
-    [[STORMFOLD_ALWAYS_INLINE]] bool write(const Suppressed& suppressed) noexcept {
+    bool write(const Suppressed& suppressed) noexcept {
         if (forks_.load(std::memory_order_relaxed) != depth_) return false;
         Stripe* stripe = stripes_[own_stripe() & stripe_mask_].get();
         if (!stripe->try_claim()) [[unlikely]] {
