@@ -1,7 +1,37 @@
-// Kills, forks and the limits of a POSIX system.
+// Kills, forks and the limits of a system.
 #include "support.hpp"
 
-#ifndef _WIN32
+#ifdef _WIN32
+
+#include <windows.h>
+
+#include <cstdlib>
+
+namespace spill_test {
+
+// The child of the next test.
+TEST_CASE("killed", "[.]") {
+    const char* const path = std::getenv("STORMFOLD_TEST_SPILL");
+    if (path == nullptr) return;  // A filter that only excludes tags may select hidden tests too.
+    const auto spill = Spill::open(path, 1024 * kib);
+    for (std::uint64_t index = 0; index < 2000; ++index) spill->append({.text = record_of(1, index)});
+    TerminateProcess(GetCurrentProcess(), 9);
+}
+
+TEST_CASE("a process that is terminated loses no record") {
+    const TempFile file;
+    std::array<char, 1024> program{};
+    GetModuleFileNameA(nullptr, program.data(), program.size());
+    _putenv_s("STORMFOLD_TEST_SPILL", file.path().string().c_str());
+    CHECK(std::system(('"' + std::string(program.data()) + "\" killed").c_str()) == 9);
+    Texts texts;
+    for (std::uint64_t index = 0; index < 2000; ++index) texts.push_back(record_of(1, index));
+    CHECK(unfold(file) == texts);
+}
+
+}  // namespace spill_test
+
+#else
 
 #include <sys/mman.h>
 #include <sys/resource.h>

@@ -2,6 +2,7 @@
 
 #include <stormfold/version.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -16,12 +17,17 @@ struct _SECURITY_ATTRIBUTES;
 extern "C" {
 using StormfoldWindowsSize = std::conditional_t<sizeof(void*) == 8, unsigned long long, unsigned long>;
 __declspec(dllimport) int __stdcall CloseHandle(void*);
+__declspec(dllimport) int __stdcall ConvertSecurityDescriptorToStringSecurityDescriptorW(void*, unsigned long,
+                                                                                         unsigned long, wchar_t**,
+                                                                                         unsigned long*);
 __declspec(dllimport) int __stdcall ConvertStringSecurityDescriptorToSecurityDescriptorW(const wchar_t*, unsigned long,
                                                                                          void**, unsigned long*);
 __declspec(dllimport) void* __stdcall CreateFileMappingW(void*, _SECURITY_ATTRIBUTES*, unsigned long, unsigned long,
                                                          unsigned long, const wchar_t*);
 __declspec(dllimport) void* __stdcall CreateFileW(const wchar_t*, unsigned long, unsigned long, _SECURITY_ATTRIBUTES*,
                                                   unsigned long, unsigned long, void*);
+__declspec(dllimport) void* __stdcall GetCurrentProcess();
+__declspec(dllimport) int __stdcall GetKernelObjectSecurity(void*, unsigned long, void*, unsigned long, unsigned long*);
 __declspec(dllimport) unsigned long __stdcall GetLastError();
 __declspec(dllimport) void* __stdcall LocalFree(void*);
 __declspec(dllimport) void* __stdcall MapViewOfFile(void*, unsigned long, unsigned long, unsigned long,
@@ -46,9 +52,7 @@ public:
     }
 
     [[nodiscard]] std::string open(const std::filesystem::path& path) {
-        // All access for the owner, and none inherited from the folder.
-        if (ConvertStringSecurityDescriptorToSecurityDescriptorW(L"D:P(A;;FA;;;OW)", 1, &owner_only_, nullptr) == 0)
-            return last_error();
+        if (!describe_owner_only()) return last_error();
         struct {
             unsigned long size;
             void* descriptor;
@@ -93,6 +97,20 @@ private:
     static constexpr unsigned long protected_access_list = 0x80000004;   // [PROTECTED_]DACL_SECURITY_INFORMATION
     static constexpr unsigned long writable_pages = 4;                   // PAGE_READWRITE
     static constexpr unsigned long writable_view = 2;                    // FILE_MAP_WRITE
+    static constexpr unsigned long owner = 1;                            // OWNER_SECURITY_INFORMATION
+
+    /// All access for the owner of this process, and none inherited from the folder.
+    bool describe_owner_only() {
+        std::array<std::uint64_t, 32> process{};
+        unsigned long size = 0;
+        wchar_t* text = nullptr;  // "O:" and the owner's id.
+        if (GetKernelObjectSecurity(GetCurrentProcess(), owner, process.data(), sizeof process, &size) == 0 ||
+            ConvertSecurityDescriptorToStringSecurityDescriptorW(process.data(), 1, owner, &text, nullptr) == 0)
+            return false;
+        const std::wstring list = L"D:P(A;;FA;;;" + std::wstring(text).erase(0, 2) + L')';
+        LocalFree(text);
+        return ConvertStringSecurityDescriptorToSecurityDescriptorW(list.c_str(), 1, &owner_only_, nullptr) != 0;
+    }
 
     static std::string last_error() { return std::system_category().message(static_cast<int>(GetLastError())); }
 
