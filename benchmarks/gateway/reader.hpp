@@ -67,7 +67,7 @@ public:
 
 private:
     void read_line(std::string_view line) {
-        if (line.starts_with("[DUPLICATE_SUPPRESSED]")) {
+        if (line.substr(0, 160).find("[DUPLICATE_SUPPRESSED]") != std::string_view::npos) {
             ++seen_.summaries;
             seen_.counted += number_after(" count=", line);
             seen_.groups.insert(number_after(" StackHash=", line));

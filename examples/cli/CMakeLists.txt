@@ -8,7 +8,7 @@ stormfold_require(nlohmann_json https://github.com/nlohmann/json.git v3.11.3)
 find_package(ZLIB)
 
 stormfold_add_program(stormfold-cli main.cpp command.cpp signals.cpp folder.cpp json_lines.cpp log_file.cpp
-    native/forms.cpp record_times.cpp spill.cpp terminal.cpp timeline/timeline.cpp timeline/print.cpp)
+    native/forms.cpp native/header.cpp record_times.cpp spill.cpp terminal.cpp timeline/timeline.cpp timeline/print.cpp)
 set_target_properties(stormfold-cli PROPERTIES OUTPUT_NAME stormfold)
 target_link_libraries(stormfold-cli PRIVATE nlohmann_json::nlohmann_json)
 

@@ -282,7 +282,7 @@ std::variant<Settings, ExitStatus> parse_arguments(int argc, const char* const* 
 
     Section output(app, "Output");
     output.choice<Format>("--format", "FORM", {"text", "json", "native"}, settings.format,
-                          "Of summaries and tables: text, json, or native, the log's own [text]");
+                          "Of summaries and tables: text, json, or native, the log's own [native]");
     output.flag("--stats", settings.stats, "Print totals on standard error at the end");
     CLI::Option* top_flag = output.flag("--top", top, "Print only a table of the groups, largest first");
     CLI::Option* timeline_flag =
@@ -330,7 +330,6 @@ std::variant<Settings, ExitStatus> parse_arguments(int argc, const char* const* 
         return app.exit(error) == 0 ? ExitStatus::success : ExitStatus::usage;
     }
 
-    settings.has_chosen_format = app.count("--format") != 0;
     if (zero) settings.terminator = '\0';
     if (settings.mode != Mode::filter && app.count("--capacity") == 0) settings.options.capacity = whole_file_capacity;
     if (settings.event_time) settings.options.id_seed = 0;

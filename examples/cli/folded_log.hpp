@@ -2,16 +2,11 @@
 
 #include <stormfold/summary_json.hpp>
 
-#include <unistd.h>
-
-#include <cstdint>
 #include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "folder.hpp"
-#include "messages.hpp"
 #include "native/specimens.hpp"
 #include "output.hpp"
 #include "report.hpp"
@@ -82,22 +77,10 @@ private:
     }
 
     void note_form(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) {
-        if (settings_.format == Format::native) {
-            // Those that are waiting should not take the time of a later storm.
-            if (decision.verdict == stormfold::Verdict::first) write_summaries();
-            specimens_.note(record, decision);
-        } else if (may_hint_ && !decision.should_log() &&
-                   std::exchange(hinted_group_, decision.group) != decision.group) {
-            hint_at_native(Specimen::of(record.bytes, record.text, !record.source.empty()));
-        }
-    }
-
-    void hint_at_native(const Specimen& specimen) {
-        constexpr unsigned most_looks = 1000;
-        const std::string name(format_name(specimen));
-        may_hint_ = name.empty() && ++looks_ < most_looks;
-        if (!name.empty())
-            complain("the log is " + name + ", and summaries are plain text; --format native writes them as " + name);
+        if (settings_.format != Format::native) return;
+        // Those that are waiting do not count this record, and so must not take its time.
+        if (settings_.options.batch_limit == 0 || decision.verdict == stormfold::Verdict::first) write_summaries();
+        specimens_.note(record, decision);
     }
 
     [[nodiscard]] std::string written(const stormfold::Summary& summary) const {
@@ -126,13 +109,9 @@ private:
     Output& output_;
     Place place_ = Place::between_records;
     std::set<std::string> partial_streams_;  // Of a container, in which the output stands between the parts of a line.
-    Specimens specimens_;
     RevealedCounts revealed_;
+    Specimens specimens_{settings_.options.report_values};
     stormfold::Redactor secrets_ = settings_.secrets();
-
-    bool may_hint_ = !settings_.has_chosen_format && isatty(STDERR_FILENO) != 0;
-    std::uint64_t hinted_group_ = 0;  // The last whose form was looked at.
-    unsigned looks_ = 0;
 };
 
 }  // namespace cli

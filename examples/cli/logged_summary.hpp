@@ -3,6 +3,9 @@
 #include <stormfold/summary_reader.hpp>
 
 #include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,21 +14,48 @@
 
 #include "group_row.hpp"
 #include "origin.hpp"
+#include "period.hpp"
 
 namespace cli {
 
 using stormfold::may_hold_summary;
 
-/// A summary in the input, in the terms of a table's row. Its sample has `wildcard` for the words that vary.
+/// A summary in the input, in the terms of a table's row.
 struct LoggedSummary : stormfold::LoggedSummary {
-    std::string source;  ///< From its tag, or else from the wrapper around it.
+    std::string source;      ///< From its tag, or else from the wrapper around it.
+    std::string headline{};  ///< Its sample with all values masked, and `wildcard` for the words that vary.
+    Span when{};             ///< Of its records, in the log's time. Empty if that is not known.
+    Span others{};           ///< The same, for the records that are left once `take_share` has taken some.
+    Period period{};         ///< Only its records in this count.
 
     LoggedSummary(stormfold::LoggedSummary read, std::string_view wrappers_source)
         : stormfold::LoggedSummary(std::move(read)), source(wrappers_source) {
         for (const std::string& tag : tags) {
             if (!source_in(tag).empty()) source = source_in(tag);
         }
-        sample = with_wildcards(std::move(sample));
+        if (dry_run) count = 0;
+    }
+
+    /// A line's sample may have a host that never varied before a port that did. A record's mask has one `<IP>` for
+    /// both.
+    void set_headline(std::string masked) {
+        for (std::size_t at = 0; (at = masked.find("<IP>:<NUM>", at)) != std::string::npos;) masked.erase(at += 4, 6);
+        headline = with_wildcards(std::move(masked));
+    }
+
+    /// `logged` is the time of its line. A summary's own times are those of its writer's clock, which was not the log's
+    /// if a saved file was folded.
+    void set_time(stormfold::EventTime logged) {
+        constexpr std::chrono::minutes plausible{10};
+        if (!logged.is_known()) return;
+        const bool has_own_time = last_observed && abs(*last_observed - logged.value) < plausible + span;
+        const stormfold::Timestamp last = has_own_time ? *last_observed : logged.value;
+        when = others = {last - span, last};
+    }
+
+    /// See `Period::narrow`.
+    [[nodiscard]] std::uint64_t narrow(Span& part, std::uint64_t records) const {
+        return Period(period).narrow(part, records);
     }
 };
 

@@ -151,18 +151,24 @@ private:
 
     /// Judges a record and gives it to the report.
     void pass_on(const stormfold::AssembledRecord& record, bool may_be_summary, std::size_t spilled = 0) {
-        if (!is_in_period(record)) {
-            keep_start(record, {});
-            return;
-        }
+        const bool is_wanted = is_in_period(record);
         if (may_be_summary && !record.continued && may_hold_summary(record.text)) {
             if (LoggedSummaries summaries = read_summaries(record.text, record.source); !summaries.all.empty()) {
                 judge_(record, true);
-                // An earlier release, or a run with fewer keys, may have left a secret in a sample.
-                for (LoggedSummary& summary : summaries.all) summary.sample = secrets_.redact(summary.sample);
+                summaries.has_other_lines = summaries.has_other_lines && is_wanted;
+                for (LoggedSummary& summary : summaries.all) {
+                    // Masking also hides a secret that an earlier release, or a run with fewer keys, has left in.
+                    summary.set_headline(folder_->masked(summary.sample));
+                    summary.set_time(record.time);
+                    summary.period = period_;
+                }
                 report_->add_summaries(record, summaries);
                 return;
             }
+        }
+        if (!is_wanted) {
+            keep_start(record, {});
+            return;
         }
         const stormfold::Decision decision = judge_(record, false, spilled);
         report_->add(record, decision);
@@ -311,7 +317,6 @@ private:
     }
 
     const Settings& settings_;
-    stormfold::Redactor secrets_ = settings_.secrets();
     Output output_;
     std::unique_ptr<Folder> folder_;
     Judge judge_;

@@ -32,8 +32,7 @@ struct Settings {
     std::string output{};                ///< Empty for standard output.
     std::chrono::nanoseconds stop_timeout = std::chrono::seconds(10);
     Mode mode = Mode::filter;
-    Format format = Format::text;
-    bool has_chosen_format = false;
+    Format format = Format::native;
     bool stats = false;
     bool shows_values = true;
 

@@ -35,10 +35,11 @@ public:
         const std::uint64_t own = row_key(summary.fingerprint, summary.level, source);
         if (summary.level && table.contains(own)) return own;
         if (const auto found = keys_.find(name); found != keys_.end()) return found->second;
-        const std::optional<std::uint64_t> match = table.only_recent(recent_rows, [&](std::uint64_t key,
-                                                                                      const Row& row) {
-            return !summary.sample.empty() && headline_of(row).ends_with(summary.sample) && !own_rows_.contains(key);
-        });
+        const std::optional<std::uint64_t> match =
+            table.only_recent(recent_rows, [&](std::uint64_t key, const Row& row) {
+                return !summary.headline.empty() && headline_of(row).ends_with(summary.headline) &&
+                       !own_rows_.contains(key);
+            });
         remember(name, match.value_or(own));
         if (!match) own_rows_.insert(own);
         return match.value_or(own);

@@ -74,21 +74,23 @@ public:
     void add_summaries(const stormfold::AssembledRecord& record, const LoggedSummaries& summaries) override {
         if (summaries.has_other_lines) Report::add_summaries(record, summaries);
         for (const LoggedSummary& summary : summaries.all) {
-            if (summary.count == 0) continue;
-            records_ += summary.count;
+            Span when = summary.when;
+            const std::uint64_t count = summary.narrow(when, summary.count);
+            if (count == 0) continue;
+            records_ += count;
             const std::uint64_t key = summary_rows_.key_of(summary, summary.source, table_, [&](const Row& row) {
                 return row.source == summary.source ? std::string_view(row.headline) : std::string_view();
             });
-            const Row own{.count = summary.count,
+            const Row own{.count = count,
                           .group = summary.fingerprint,
                           .path = path_,
                           .line = record.line,
                           .level = summary.level ? summary.level : record.level,
                           .source = summary.source,
-                          .headline = summary.sample};
+                          .headline = summary.headline};
             if (Row* row = table_.find(key)) {
-                row->count += summary.count;
-                row->generalize(summary.sample);
+                row->count += count;
+                row->generalize(summary.headline);
             } else if (own.level && own.level < settings_.options.min_level) {
                 leave_ungrouped(own);
             } else {

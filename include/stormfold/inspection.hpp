@@ -14,8 +14,9 @@ struct Field {
     std::string name{};        ///< Its key or the word before it.
     std::string_view value{};  ///< A part of the record, or a placeholder for a secret. Empty if it lacks the words.
     FieldValue id{};
-    bool is_words = false;  ///< Other records have other words here, and not only other masked values.
-    bool is_data = false;   ///< It has had too many values for each to be shown.
+    bool is_words = false;     ///< Other records have other words here, and not only other masked values.
+    bool is_data = false;      ///< It has had too many values for each to be shown.
+    bool names_fault = false;  ///< As in `PlaceValues`.
 };
 
 /// The answer to `Deduplicator::inspect`.

@@ -70,12 +70,12 @@ def read_rfc5424(line: bytes) -> tuple[dict[str, Any], str]:
 JSON = Form(
     lambda message: b'{"time":"%s","level":"warn","host":"web","try":1,"msg":%s}\n' % (TIME.encode(), escaped(message)),
     read_json,
-    {"time": TIME, "level": "warn", "host": "web"},
+    {"time": TIME, "level": "warn", "host": "web", "try": 1},
 )
 LOGFMT = Form(
     lambda message: b'ts=%s level=warn host="web a" msg=%s try=1\n' % (TIME.encode(), escaped(message)),
     read_logfmt,
-    {"ts": TIME, "level": "warn", "host": "web a"},
+    {"ts": TIME, "level": "warn", "host": "web a", "try": "1"},
 )
 DOCKER = Form(
     lambda message: b'{"log":%s,"stream":"stderr","time":"%s"}\n' % (escaped(one_line(message) + b"\n"), TIME.encode()),
@@ -125,6 +125,6 @@ FORMS = {
 
 
 def count_in(message: str) -> int:
-    found = re.match(r"\[DUPLICATE_SUPPRESSED\] \S+ count=(\d+) ", message)
+    found = re.match(r"(?:20[-\d :.]+ ERROR )?\[DUPLICATE_SUPPRESSED\] \S+ count=(\d+) ", message)
     assert found, message
     return int(found[1])

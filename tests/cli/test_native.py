@@ -1,27 +1,26 @@
-"""--format native, and the hint at it."""
+"""Summaries in the log's own form, which is the default."""
 
 import json
-import os
-import pty
 import random
-import subprocess
+from datetime import UTC, datetime, timedelta
+from itertools import accumulate
 
 import pytest
 from forms import CRI, FORMS, JSON, RFC3164, TIME, Form, count_in
-from tool import PATIENCE, TIMELESS, TOOL, attempt, fold, lines, trace
+from tool import TIMELESS, attempt, fold, trace
 
 every_form = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 
 
 def summaries(data: bytes, *arguments: str) -> list[bytes]:
-    output = attempt(data, *TIMELESS, "--format", "native", *arguments).stdout
+    output = attempt(data, *TIMELESS, *arguments).stdout
     return [line for line in output.split(b"\n") if b"DUPLICATE_SUPPRESSED" in line]
 
 
 @every_form
 def test_a_summary_is_a_record_of_its_stream(form: Form) -> None:
     records = [form.write(b"order %d has failed" % (4000 + number * 7919)) for number in range(6)]
-    first, summary = fold(b"".join(records), "--format", "native").splitlines(keepends=True)
+    first, summary = fold(b"".join(records)).splitlines(keepends=True)
     header, message = form.read(summary[:-1])
     assert (first, header, count_in(message)) == (records[0], form.header, 5)
 
@@ -50,7 +49,7 @@ def test_no_byte_in_a_value_breaks_the_form(form: Form) -> None:
     # Each value comes once in a record's fixed text, and then among the many values of one place.
     records = [form.write(b"bad input a" + value + b"z") for value in values for _ in range(2)]
     records += [form.write(b"login was refused for user=a" + value + b"z again") for value in values]
-    output = fold(b"".join(records), "--format", "native", "--batch-limit", "7").split(b"\n")[:-1]
+    output = fold(b"".join(records), "--batch-limit", "7").split(b"\n")[:-1]
     originals = set(records)
     read = [form.read(line) for line in output if line + b"\n" not in originals]
     assert len(read) > 60
@@ -87,30 +86,108 @@ def test_a_bsd_syslog_packet_keeps_within_its_limit() -> None:
     assert count_in(RFC3164.read(summary)[1]) == 2
 
 
-def test_a_plain_log_has_plain_summaries() -> None:
-    assert fold(lines(5), "--format", "native", "--event-time") == fold(lines(5), "--event-time")
+@pytest.mark.parametrize(
+    "header",
+    [
+        "2026-03-14T09:00:07.120Z ERROR ",
+        "2026-03-14 09:00:07,120 +0800 WARN ",
+        "2026-03-14 09:00:07 UTC ",
+        "2026-03-14 09:00:07 CST ",
+        "[2026-03-14 09:00:07.120] [shop] [error] ",
+        "[2026-03-14T09:00:07Z ERROR shop::db] ",
+        "E0314 09:00:07.120000  4711 shop.cc:12] ",
+        "2026/03/14 09:00:07 [error] ",
+        "ERROR: ",
+        "<3>",
+        "<11>Mar 14 09:00:07 fe80::1 shop[7]: ",
+        "<11>Mar 14 09:00:07 shop: ",
+        "Mar 14 09:00:07 web daemon.err shop[7]: ",
+        "2026-03-14T09:00:07.123456789Z stderr F 2026-03-14 17:00:07 ERROR ",
+        "",
+    ],
+)
+def test_a_plain_logs_summary_has_its_header(header: str) -> None:
+    log = "".join(f"{header}request {number}: upstream refused\n" for number in range(9)).encode()
+    [summary] = summaries(log)
+    assert summary.startswith(f"{header}[DUPLICATE_SUPPRESSED] ".encode())
+    assert (b" last=" in summary) == ("09:00:07" not in header)
+    assert summaries(log, "--format", "text")[0].startswith(b"[DUPLICATE_SUPPRESSED] ")
 
 
-def said_on_terminal(data: bytes, *arguments: str) -> bytes:
-    ours, theirs = pty.openpty()
-    with os.fdopen(ours, "rb", buffering=0) as screen, os.fdopen(theirs, "wb", buffering=0) as terminal:
-        subprocess.run(
-            [TOOL, *arguments], input=data, stdout=subprocess.DEVNULL, stderr=terminal, timeout=PATIENCE, check=True
-        )
-        terminal.write(b"\0")
-        said = b""
-        while not said.endswith(b"\0"):
-            said += screen.read(65536)
-    return said[:-1]
+def test_a_header_has_the_time_of_the_last_record_that_is_counted() -> None:
+    log = b"".join(b"2026-03-14 09:00:%02d.%d00 ERROR %s\n" % (*divmod(n, 10), b"disk is full" * 9) for n in range(50))
+    written = attempt(log, "--event-time").stdout.splitlines()[1:]
+    assert [line[17:23] for line in written] == [b"01.900", b"03.900", b"04.900"]
+
+
+def test_a_header_carries_no_secret() -> None:
+    [summary] = summaries(b"2026-03-14 09:00:07 [ann@example.com] ERROR disk is full\n" * 3)
+    assert summary.startswith(b"2026-03-14 09:00:07 [<SECRET>] ERROR [DUPLICATE_SUPPRESSED] ")
+
+
+@pytest.mark.parametrize(
+    "form", ['{"msg":"failed","env":"prod","token":"zq","try":%d}', "msg=failed env=prod token=zq try=%d"]
+)
+def test_only_the_members_that_never_varied_are_kept(form: str) -> None:
+    log = "".join(form % number + "\n" for number in (1, 1, 1, 12, 1)).encode()
+    [summary] = summaries(log)
+    members = summary[: summary.index(b"[DUPLICATE_SUPPRESSED]")]
+    assert (b"prod" in members, b"try" in members, b"zq" in summary) == (True, False, False)
+    assert b"env" not in summaries(log, "--no-values")[0].split(b"[DUPLICATE_SUPPRESSED]")[0]
+
+
+@pytest.mark.parametrize("key", ["service.name", "db.password"])
+def test_an_otlp_line_stays_otlp(key: str) -> None:
+    resource = {"attributes": [{"key": key, "value": {"stringValue": "shop"}}]}
+
+    def line(number: int) -> bytes:
+        record = {
+            "timeUnixNano": f"177347880{number}000000000",
+            "severityNumber": 17,
+            "body": {"stringValue": "failed"},
+        }
+        scopes = [{"scope": {"name": "db"}, "logRecords": [record]}]
+        return json.dumps({"resourceLogs": [{"resource": resource, "scopeLogs": scopes}]}).encode() + b"\n"
+
+    log = b"".join(map(line, range(6)))
+    [summary] = summaries(log)
+    [logs] = json.loads(summary)["resourceLogs"]
+    [record] = logs["scopeLogs"][0]["logRecords"]
+    assert logs.get("resource") == (resource if key == "service.name" else None)
+    assert (record["timeUnixNano"], record["severityNumber"]) == ("1773478805000000000", 17)
+    assert count_in(record["body"]["stringValue"]) == 5
+    assert sum(json.loads(row)["count"] for row in fold(fold(log), "--top", "--format", "json").splitlines()) == 6
 
 
 @every_form
-def test_a_terminal_gets_one_hint(form: Form) -> None:
-    log = form.write(b"disk is full") * 3 + form.write(b"link is down") * 3
-    said = said_on_terminal(log)
-    assert said.count(b"\n") == said.count(b"--format native") == 1
-    assert said_on_terminal(log, "--format", "text") == attempt(log).stderr == b""
+def test_no_form_makes_a_summary_longer_than_its_limit(form: Form) -> None:
+    chance = random.Random(1)
+    keys = [b"shard", b"worker", b"queue", b"conn", b"lane", b"bank", b"rack"]
+    log = b"".join(
+        form.write(b'call "a\\b" failed ' + b" ".join(b"%s=%d" % (key, chance.randrange(16)) for key in keys))
+        for _ in range(400)
+    )
+    [summary] = summaries(log)
+    assert len(summary) < 4096
+    assert count_in(form.read(summary)[1]) > 300
 
 
-def test_there_is_no_hint_where_it_would_change_nothing() -> None:
-    assert said_on_terminal(lines(5)) == said_on_terminal(JSON.write(b"disk is full")) == b""
+def test_the_limit_can_be_raised() -> None:
+    log = b"".join(
+        b"ERROR failed " + b" ".join(b"%c=%d" % (key, n % 16) for key in b"ghijklm") + b"\n" for n in range(400)
+    )
+    assert len(summaries(log, "--format", "json", "--max-summary-bytes", "65536")[0]) > 8192
+
+
+@pytest.mark.parametrize("gap", [0.1, 1, 2.1, 3, 30])
+@pytest.mark.parametrize("name", ["json", "logfmt in docker", "rfc5424"])
+def test_a_slow_fault_does_not_grow_in_any_form(name: str, gap: float) -> None:
+    chance = random.Random(1)
+    start = datetime(2026, 3, 14, 9, tzinfo=UTC)
+    log = b"".join(
+        FORMS[name]
+        .write(b"shard %d is down" % chance.randrange(12))
+        .replace(b"09:00:07", f"{start + timedelta(seconds=second):%T}".encode())
+        for second in accumulate(chance.expovariate(1 / gap) for _ in range(300))
+    )
+    assert 0 < len(attempt(log, "--event-time").stdout) <= len(log)

@@ -1,12 +1,13 @@
 """What --timeline says of values: the telling ones of each row, and the rows of novel ones."""
 
 import json
+import random
 from pathlib import Path
 from typing import Any
 
 import pytest
 from test_triage import at, log_of, on_terminal, saved, timeline
-from tool import attempt, explain, fold, word
+from tool import attempt, explain, fold, rows, word
 
 
 def refused(start: int, end: int, peer: str = "10.0.0.2:5432") -> list[bytes]:
@@ -97,14 +98,55 @@ def test_a_novel_value_is_compared_with_the_baseline(before: list[bytes], is_new
     assert {row.get("value"): row["new"] for row in table} == {None: False, "10.0.0.3": is_new}
 
 
-@pytest.mark.parametrize("form", ["text", "json"])
+@pytest.mark.parametrize("form", ["text", "json", "native"])
 def test_a_folded_log_has_the_timeline_of_the_whole(form: str) -> None:
     log = log_of([at(tenth / 10) for tenth in range(900)], [at(30 + tenth / 10, "link is down") for tenth in range(50)])
     log += at(100, "stopping")
-    once = attempt(log, "--event-time", "--closing-notice", "--format", form).stdout
+    once = attempt(log, "--event-time", "--format", form).stdout
     whole, folded = timeline(log), timeline(once)
     assert [(row["count"], row["first"]) for row in folded] == [(row["count"], row["first"]) for row in whole]
     assert [row["last"][:18] for row in folded] == [row["last"][:18] for row in whole]
+
+
+@pytest.mark.parametrize("form", ["text", "json", "native"])
+@pytest.mark.parametrize(
+    ("usual", "other"),
+    [
+        ("connect to 10.0.0.7:6401 refused", "connect to 10.0.0.7:6402 refused"),
+        ("connect to 10.0.0.7:6401 refused", "connect to 10.0.0.8:6401 refused"),
+        ("connect to 10.0.0.7:6401 refused", "connect to 10.0.0.8:6402 refused"),
+        ("write to shard 7 was lost", "write to shard 8 was lost"),
+    ],
+)
+def test_each_backend_has_its_own_count_and_times_in_a_folded_log(usual: str, other: str, form: str) -> None:
+    chance = random.Random(1)
+
+    def failed(n: int) -> bytes:
+        is_other = 600 <= n < 900 or (400 <= n < 1100 and n % 2 == 1)
+        return at(n / 20, f"customer={word(chance.randrange(12))} {other if is_other else usual}")
+
+    def seen(log: bytes) -> list[tuple[int, str | None, str, str]]:
+        return [(row["count"], row.get("value"), row["first"][:19], row["last"][:18]) for row in timeline(log)]
+
+    log = b"".join(map(failed, range(1500)))
+    assert [count for count, *_ in seen(log)] == [1000, 500]
+    assert seen(attempt(log, "--event-time", "--format", form).stdout) == seen(log)
+
+
+@pytest.mark.parametrize("form", ["text", "json", "native"])
+@pytest.mark.parametrize("report", ["--timeline", "--top"])
+def test_a_period_takes_its_part_of_a_summary_and_a_dry_run_counts_once(report: str, form: str) -> None:
+    def total(log: bytes, *period: str) -> int:
+        return sum(row["count"] for row in rows(fold(log, report, "--format", "json", *period)))
+
+    log = b"".join(at(n / 20) for n in range(1000))
+    assert abs(total(attempt(log, "--event-time", "--format", form).stdout, "--since", "09:00:41") - 180) <= 2
+    assert total(attempt(log, "--event-time", "--format", form, "--dry-run").stdout) == 1000
+
+
+def test_a_row_of_one_record_is_that_record() -> None:
+    [row] = timeline(at(0, "FAILED (failures=3, errors=12) on IPv4 with token=4f9c01ab"))
+    assert row["headline"].endswith("FAILED (failures=3, errors=12) on IPv4 with token=<SECRET>")
 
 
 def test_the_time_of_folding_is_not_the_logs() -> None:

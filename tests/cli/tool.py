@@ -13,7 +13,7 @@ from typing import IO, Any, Self
 
 TOOL = os.environ["STORMFOLD_TOOL"]
 os.unsetenv("COLUMNS")  # Readline exports it, and the timeline would obey it.
-SUMMARY = re.compile(rb"^\[DUPLICATE_SUPPRESSED\] \S+ count=(\d+) .*\n", re.MULTILINE)
+SUMMARY = re.compile(rb"^.*\[DUPLICATE_SUPPRESSED\] StackHash=\S+ count=(\d+) .*\n", re.MULTILINE)
 # So that a slow machine can neither close a group nor split its count.
 TIMELESS = ("--window", "1h", "--report-interval", "1h")
 PATIENCE = 20.0

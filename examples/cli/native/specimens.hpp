@@ -17,24 +17,40 @@
 
 namespace cli {
 
-/// The latest record of each group, whose form, time and origin the group's next summary takes.
+/// The latest suppressed record of each group, whose form, time and origin the group's next summary takes.
 ///
 /// It forgets the groups that have been quiet for longest, so memory is bounded. The summary of such a group takes
 /// after the latest record of its source, or of the stream.
 class Specimens {
 public:
+    /// With `keeps_members`, summaries get the members that never varied.
+    explicit Specimens(bool keeps_members) : keeps_members_(keeps_members) {}
+
     void note(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) {
+        const std::uint64_t key = row_key(decision.group, record.level, record.source);
+        if (decision.verdict != stormfold::Verdict::repeat && decision.verdict != stormfold::Verdict::variant) {
+            if (const auto found = newer_.find(key); found != newer_.end()) found->second.steady.narrow(record.text);
+            return;
+        }
         if (bytes_ > most_bytes) {
             older_ = std::exchange(newer_, {});
             bytes_ = 0;
         }
         const Specimen specimen = Specimen::of(record.bytes, record.text, !record.source.empty());
-        latest_ = row_key(decision.group, record.level, record.source);
-        const auto [entry, is_new] = newer_.try_emplace(latest_);
+        latest_ = key;
+        const auto [entry, is_new] = newer_.try_emplace(key);
         Kept& kept = entry->second;
         bytes_ -= is_new ? 0 : kept.size();
-        if (is_new) kept.source = record.source;
-        kept.line = specimen.line;
+        if (is_new) {
+            kept.source = record.source;
+            const auto old = older_.find(key);
+            if (keeps_members_)
+                kept.steady = old != older_.end() ? old->second.steady : SteadyMembers(members_of(specimen));
+            bytes_ += kept.steady.bytes();
+        }
+        kept.steady.narrow(specimen.text);
+        kept.is_wrapped = specimen.line.data() != specimen.text.data() || specimen.line.size() != specimen.text.size();
+        if (kept.is_wrapped) kept.line = specimen.line;
         kept.text = specimen.text;
         bytes_ += kept.size();
     }
@@ -44,14 +60,14 @@ public:
         const std::string_view source = summary.tags.empty() ? "" : source_in(summary.tags.front());
         const std::uint64_t key = row_key(summary.fingerprint, summary.level, source);
         for (const Table* table : {&newer_, &older_}) {
-            if (const auto found = table->find(key); found != table->end()) return found->second.specimen();
+            if (const auto found = table->find(key); found != table->end()) return found->second.specimen(true);
         }
         if (newer_.empty()) return {};
         const Kept* stand_in = &newer_.at(latest_);
         for (auto other = newer_.begin(); stand_in->source != source && other != newer_.end(); ++other) {
             if (other->second.source == source) stand_in = &other->second;
         }
-        return stand_in->specimen();
+        return stand_in->specimen(false);
     }
 
 private:
@@ -59,15 +75,20 @@ private:
         std::string line;
         std::string text;
         std::string source;
+        SteadyMembers steady;
+        bool is_wrapped = false;  ///< Otherwise `text` is the line too.
 
         [[nodiscard]] std::size_t size() const { return sizeof *this + line.capacity() + text.capacity(); }
-        [[nodiscard]] Specimen specimen() const { return {line, text, !source.empty()}; }
+        [[nodiscard]] Specimen specimen(bool is_own) const {
+            return {is_wrapped ? line : text, text, !source.empty(), is_own ? &steady : nullptr, is_own};
+        }
     };
     using Table = std::unordered_map<std::uint64_t, Kept>;
 
     /// Of each table.
     static constexpr std::size_t most_bytes = 16 << 20;
 
+    bool keeps_members_;
     Table newer_;
     Table older_;
     std::size_t bytes_ = 0;     // Of `newer_`.

@@ -10,23 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "../period.hpp"
+
 namespace cli {
-
-/// From one moment to another, both included. It starts empty.
-struct Span {
-    stormfold::Timestamp first = stormfold::Timestamp::max();
-    stormfold::Timestamp last = stormfold::Timestamp::min();
-
-    void include(stormfold::Timestamp time) {
-        first = std::min(first, time);
-        last = std::max(last, time);
-    }
-
-    [[nodiscard]] bool is_empty() const { return first > last; }
-    [[nodiscard]] std::chrono::nanoseconds length() const {
-        return is_empty() ? std::chrono::nanoseconds() : last - first;
-    }
-};
 
 /// When some records came, in bounded memory and without knowing the log's span ahead.
 ///

@@ -53,6 +53,7 @@ struct Fault {
     Standing standing = Standing::usual;
     double rate_ratio = 0;                        ///< Its rate over its rate in the baseline, if it is in both.
     std::optional<stormfold::Novelty> novelty{};  ///< The value that its records have, and the rest of its group lacks.
+    std::string usual{};                          ///< What the first record of its group has in place of that value.
     std::uint64_t fingerprint = 0;                ///< Of its records, if that value lies in no field.
     /// The baseline has its fault, but too seldom to tell whether the value is new.
     bool may_be_chance = false;

@@ -20,6 +20,7 @@
 #include "../json_lines.hpp"
 #include "../terminal.hpp"
 #include "findings.hpp"
+#include "shares.hpp"
 #include "wording.hpp"
 
 namespace cli {
@@ -94,6 +95,10 @@ bool is_telling(const stormfold::PlaceValues& place) {
     const std::string& value = place.frequent.front().value;
     const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
     return value.find_first_of("0123456789") == 0 || std::ranges::none_of(value, is_letter);
+}
+
+bool stands_in(std::string_view headline, const stormfold::PlaceValues& place) {
+    return has_value(headline, place.frequent.empty() ? place.least : place.frequent.front().value);
 }
 
 /// The table as text. From `one_line_columns` on, a fault's headline stands beside its numbers, and otherwise below.
@@ -346,7 +351,7 @@ private:
         const std::string caveat = is_own ? "" : " (from " + counted(fault.values_from, "record") + ")";
         std::size_t shown = 0;
         for (stormfold::PlaceValues place : fault.values) {
-            if (!is_telling(place) && is_own) continue;
+            if (is_own && (!is_telling(place) || (place.count == 1 && stands_in(fault.headline, place)))) continue;
             place.storm_distinct = 0;
             const std::string text = stormfold::to_string(place);
             const bool fits = columns_of(printable(notes)) + columns_of(printable(text)) + caveat.size() + 3 <= room;

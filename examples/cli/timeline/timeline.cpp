@@ -28,6 +28,8 @@ using stormfold::Verdict;
 /// A fault is surging at this many times its rate in the baseline, given enough records to rule out chance.
 constexpr double surging_ratio = 5;
 constexpr double surging_excess = 10;
+/// After this many records, the library passes one that changes a token which they all had.
+constexpr std::uint64_t steady_records = 32;
 
 /// The first field of `text` that `other` does not have, such as `upstream=orders` or `"code":13`.
 std::string departure(std::string_view text, std::string_view other) {
@@ -38,16 +40,6 @@ std::string departure(std::string_view text, std::string_view other) {
         text.remove_prefix(std::min(field.size() + 1, text.size()));
     }
     return {};
-}
-
-/// When the records of a summary in the input came. `logged` is the time of its line, and `known` the span of its row.
-Span span_of(const LoggedSummary& summary, stormfold::EventTime logged, const Span& known) {
-    // A summary's own times are those of its writer's clock, which was not the log's if a saved file was folded.
-    constexpr std::chrono::minutes plausible{10};
-    const bool has_own_time =
-        summary.last_observed && abs(*summary.last_observed - logged.value) < plausible + summary.span;
-    const stormfold::Timestamp last = has_own_time ? *summary.last_observed : logged.value;
-    return {std::clamp(known.is_empty() ? stormfold::Timestamp::min() : known.first, last - summary.span, last), last};
 }
 
 class Timeline final : public Report {
@@ -100,14 +92,22 @@ public:
         for (const LoggedSummary& summary : summaries.all) {
             if (summary.count == 0) continue;
             const Origin origin(summary.source);
-            Occurrences& seen = row_of(summary, summary.level ? summary.level : record.level, origin).seen;
-            count(seen, summary.count, record, origin);
-            if (!record.time.is_known()) continue;
-            const Span span = span_of(summary, record.time, seen.activity.span());
-            if (in_baseline_) {
-                baseline_span_.include(span.last);
+            const auto add_share = [&](Fault& fault, Share share) {
+                share.count = summary.narrow(share.span, share.count);
+                if (share.count == 0) return;
+                Occurrences& seen = fault.seen;
+                count(seen, share.count, record, origin);
+                if (share.span.is_empty()) return;
+                if (in_baseline_) return baseline_span_.include(share.span.last);
+                // A span is rounded, and none of its records came before the one that was shown.
+                if (!seen.activity.span().is_empty())
+                    share.span.first = std::clamp(seen.activity.span().first, share.span.first, share.span.last);
+                seen.activity.add(share.span, share.count);
+            };
+            if (Row* const row = row_of(summary, summary.level ? summary.level : record.level, origin)) {
+                row->divide(summary, add_share);
             } else {
-                seen.activity.add(span, summary.count);
+                add_share(ungrouped_, {summary.count, summary.when});
             }
         }
     }
@@ -125,6 +125,8 @@ public:
         Findings findings{.has_fractions = has_fractions_, .has_baseline = !settings_.baseline.empty()};
         for (Row& row : table_) {
             row.settle();
+            if (row.seen().count == 1 && row.fault.seen.count == 1 && !row.only_record.empty())
+                row.fault.headline = row.only_record;
             findings.all.add(row.seen());
         }
         findings.all.add(ungrouped_.seen);
@@ -170,7 +172,9 @@ private:
         if (row == nullptr) {
             row = &open(key, {.first = first_records_.keep(record.text, record.level, origin.service)});
         } else if (decision.verdict == Verdict::novel) {
-            row->open_row(decision);
+            row->open_row(decision.novelty, decision, fields_of(row->first));
+        } else if (row->summarised >= steady_records && settings_.options.pass_novel) {
+            row->open_rows_by_summary(fields_of(record, origin), decision, fields_of(row->first));
         }
         Fault& fault = row_in(*row, record, decision, origin);
 
@@ -188,26 +192,35 @@ private:
     Fault& row_in(Row& row, const stormfold::AssembledRecord& record, const stormfold::Decision& decision,
                   const Origin& origin) const {
         if (row.novel.empty()) return row.fault;
-        const stormfold::Inspection inspection =
-            folder_.inspect(record.text, record.level, origin.service).value_or(stormfold::Inspection());
-        row.close_rows_of_data(inspection.fields);
-        return row.row_of(inspection.fields, decision.fingerprint);
+        const std::vector<stormfold::Field> fields = fields_of(record, origin);
+        row.close_rows_of_data(fields);
+        return row.row_of(fields, decision.fingerprint);
     }
 
-    Fault& row_of(const LoggedSummary& summary, Level level, const Origin& origin) {
+    [[nodiscard]] std::vector<stormfold::Field> fields_of(const stormfold::AssembledRecord& record,
+                                                          const Origin& origin) const {
+        return folder_.inspect(record.text, record.level, origin.service).value_or(stormfold::Inspection()).fields;
+    }
+
+    [[nodiscard]] std::vector<stormfold::Field> fields_of(const KeptRecord& record) const {
+        return folder_.inspect(record.text, record.level, record.source).value_or(stormfold::Inspection()).fields;
+    }
+
+    /// Null if its level is not folded.
+    Row* row_of(const LoggedSummary& summary, Level level, const Origin& origin) {
         const std::uint64_t key = summary_rows_.key_of(summary, origin.service, table_, [&](const Row& row) {
             return row.fault.service == origin.service ? std::string_view(row.fault.headline) : std::string_view();
         });
         if (Row* const row = table_.find(key)) {
-            row->generalize(summary.sample);
-            return row->fault;
+            row->generalize(summary.headline);
+            return row;
         }
-        if (level && level < settings_.options.min_level) return ungrouped_;
+        if (level && level < settings_.options.min_level) return nullptr;
         const Fault fault{.group = summary.fingerprint,
                           .level = level,
                           .service = std::string(origin.service),
-                          .headline = summary.sample};
-        return open(key, {.fault = fault}).fault;
+                          .headline = summary.headline};
+        return &open(key, {.fault = fault});
     }
 
     Row& open(std::uint64_t key, Row row) {
@@ -231,6 +244,7 @@ private:
             Row* const row = table_.find(row_key(summary));
             if (row == nullptr) continue;
             row->generalize(with_wildcards(summary.sample));
+            if (!in_baseline_ && settings_.shows_values) row->only_record = summary.shown_sample;
             (in_baseline_ ? row->baseline_values : row->values)
                 .add({std::move(summary.values), summary.count - summary.uncovered});
         }

@@ -82,15 +82,13 @@ private:
 
     static void add(stormfold::PlaceValues& sum, const stormfold::PlaceValues& more) {
         constexpr std::size_t most_listed = 16;
+        const bool has_range = !sum.least.empty() && !more.least.empty();
         sum.count += more.count;
-        if (!more.least.empty() && (sum.least.empty() || more.least_number < sum.least_number)) {
-            sum.least = more.least;
-            sum.least_number = more.least_number;
-        }
-        if (!more.greatest.empty() && (sum.greatest.empty() || more.greatest_number > sum.greatest_number)) {
-            sum.greatest = more.greatest;
-            sum.greatest_number = more.greatest_number;
-        }
+        if (more.least_number < sum.least_number)
+            std::tie(sum.least, sum.least_number) = std::tie(more.least, more.least_number);
+        if (more.greatest_number > sum.greatest_number)
+            std::tie(sum.greatest, sum.greatest_number) = std::tie(more.greatest, more.greatest_number);
+        if (!has_range) sum.least = sum.greatest = "";
         for (const stormfold::ValueCount& value : more.frequent) {
             const auto known = std::ranges::find(sum.frequent, value.value, &stormfold::ValueCount::value);
             if (known == sum.frequent.end()) {

@@ -75,6 +75,10 @@ void write_samples(Report& report, const Secrets& secrets, const Headline& headl
         if (const std::size_t found = shown.find(marker_of(index)); found != npos)
             shown.replace(found, marker_of(index).size(), texts[index]);
     }
+    // A marker in a line that a trace is recognised by can make another headline of it.
+    for (Text rest = summary.sample; !rest.empty() && !shown.ends_with("...");) {
+        if (const Text word = split(rest, ' '); !has(word, "<|...") && shown.find(word) == npos) return;
+    }
     if (!has(shown, "<KEPT")) summary.shown_sample = secrets.redact(shown);
 }
 

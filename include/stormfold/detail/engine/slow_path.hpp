@@ -97,7 +97,8 @@ public:
                                   value,
                                   {label.id, cell.identity},
                                   label.is_words,
-                                  cell.field->has_many() || !cell.field->is_watched()});
+                                  cell.field->has_many() || !cell.field->is_watched(),
+                                  label.prior >= fields::Role::suspect});
             if (label.is_words && cell.is_data) data.push_back(cell);
         }
         out.text = with_placeholders(hashed.record.text, data, secrets_);

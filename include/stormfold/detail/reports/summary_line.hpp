@@ -74,7 +74,8 @@ inline std::vector<PlaceValues> telling_places(const Summary& summary, const std
     return places;
 }
 
-/// Places that would take it past `room` bytes are only counted, unless they may name the fault.
+/// Places that would take it past `room` bytes are only counted, but for the first two and those that may name the
+/// fault.
 inline std::string describe(const std::vector<PlaceValues>& places, const ValueCount& period, std::size_t room,
                             bool is_brief = false) {
     std::string out;
@@ -83,7 +84,7 @@ inline std::string describe(const std::vector<PlaceValues>& places, const ValueC
         const std::string text = describe(place, period, is_brief);
         const bool fits = out.size() + text.size() <= room;
         if (!fits && !is_brief) return describe(places, period, room, true);
-        if (fits || out.empty() || (place.names_fault && has_few_values(place))) {
+        if (fits || &place - places.data() < 2 || (place.names_fault && has_few_values(place))) {
             out.append(out.empty() ? "" : "; ").append(text);
         } else {
             ++left_out;
@@ -93,8 +94,7 @@ inline std::string describe(const std::vector<PlaceValues>& places, const ValueC
 }
 
 inline std::string line_of(const Summary& summary, bool with_last) {
-    constexpr std::size_t usual_line = 340;
-    constexpr std::size_t least_room = 130;
+    constexpr std::size_t usual_line = 320;  // A logger's header comes on top.
     const std::string& sample = summary.shown_sample.empty() ? summary.sample : summary.shown_sample;
     const auto hundredths =
         (std::chrono::duration_cast<std::chrono::milliseconds>(summary.last - summary.first).count() + 5) / 10;
@@ -115,7 +115,7 @@ inline std::string line_of(const Summary& summary, bool with_last) {
         if (summary.storm_ended) tail.append(" ended=").append(to_rfc3339(*summary.storm_ended));
         if (!summary.storm_ended && with_last) tail.append(" last=").append(to_rfc3339(summary.last_observed));
     }
-    const std::size_t room = usual_line - (std::min)(out.size() + tail.size(), usual_line - least_room);
+    const std::size_t room = usual_line - (std::min)(out.size() + tail.size(), usual_line);
     const std::string text =
         describe(telling_places(summary, sample), {{}, summary.count, summary.first, summary.last}, room);
     return out + (text.empty() ? "" : " Values={" + text + '}') + tail;

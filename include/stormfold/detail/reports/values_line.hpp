@@ -85,7 +85,8 @@ inline std::string describe(const PlaceValues& place, const ValueCount& period, 
             append_word(next() += stands_out ? "often " : "e.g. ", place.frequent[0].value);
         return out;
     }
-    const std::size_t left_out = is_brief && !place.names_fault ? size - (std::min)(size, always_listed) : 0;
+    const bool is_whole = !is_brief || (place.names_fault && place.frequent.back().value.size() <= 32);
+    const std::size_t left_out = is_whole ? 0 : size - (std::min)(size, always_listed);
     for (std::size_t index = 0; index < size; index += index == 1 ? left_out + 1 : 1) {
         const ValueCount& value = place.frequent[index];
         append_word(next(), value.value);

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <stormfold/stream/members.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cli {
+
+/// The members that all of some JSON or logfmt records have had alike, each as it was written: `"env":"prod"`.
+class SteadyMembers {
+public:
+    SteadyMembers() = default;
+
+    explicit SteadyMembers(const std::vector<stormfold::RecordMember>& members) {
+        for (const stormfold::RecordMember& member : members) {
+            if (const std::string_view text = written(member); text.size() <= longest) members_.emplace_back(text);
+        }
+    }
+
+    /// Forgets those that another record lacks. That is a search for each, which costs less than parsing the record.
+    void narrow(std::string_view record) {
+        std::size_t from = 0;
+        std::erase_if(members_, [&](const std::string& member) {
+            return !find(record, member, from) && !find(record, member, from = 0);
+        });
+    }
+
+    [[nodiscard]] bool has(const stormfold::RecordMember& member) const {
+        return std::ranges::find(members_, written(member)) != members_.end();
+    }
+
+    [[nodiscard]] std::size_t bytes() const {
+        std::size_t sum = 0;
+        for (const std::string& member : members_) sum += sizeof(std::string) + member.size();
+        return sum;
+    }
+
+private:
+    /// A longer member is a trace or a payload, and no label.
+    static constexpr std::size_t longest = 256;
+
+    static std::string_view written(const stormfold::RecordMember& member) {
+        return {member.key.data(), member.value.data() + member.value.size()};
+    }
+
+    /// Moves `from` past the member. `try=1` is in neither `try=12` nor `retry=1`.
+    static bool find(std::string_view record, std::string_view member, std::size_t& from) {
+        const auto is_edge = [&](std::size_t at, std::string_view edges) {
+            return at >= record.size() || edges.find(record[at]) != std::string_view::npos;
+        };
+        for (; (from = record.find(member, from)) != std::string_view::npos; ++from) {
+            if (!is_edge(from - 1, "\" \t") || !is_edge(from + member.size(), ",} \t\r\n")) continue;
+            from += member.size();
+            return true;
+        }
+        return false;
+    }
+
+    std::vector<std::string> members_;
+};
+
+}  // namespace cli
