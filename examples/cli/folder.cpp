@@ -81,6 +81,7 @@ public:
     }
 
     void flush() override { deduplicator_.flush(); }
+    void reset() override { deduplicator_.reset(); }
 
     std::vector<stormfold::Summary> take_summaries() override {
         const std::lock_guard lock(mutex_);

@@ -27,6 +27,7 @@ public:
                                       std::string_view source) = 0;
     virtual void poll() = 0;
     virtual void flush() = 0;
+    virtual void reset() = 0;
     /// The summaries made since the last call. They wait here, so that the caller chooses where they land.
     virtual std::vector<stormfold::Summary> take_summaries() = 0;
 

@@ -297,6 +297,9 @@ private:
         if (now < next_beat_) return false;
         next_beat_ = now + beat;
         output_.tend();
+        // After a rotation, the new file gets a whole record of each fault.
+        const unsigned reopenings = signals::reopenings();
+        if (std::exchange(reopenings_, reopenings) != reopenings && settings_.mode == Mode::filter) folder_->reset();
         if (const unsigned stops = signals::stops(); std::exchange(stops_, stops) != stops) {
             flush_counts();
             flushes_at_pause_ = true;
@@ -328,7 +331,8 @@ private:
     Period period_;  // Unbounded while the baseline is read.
     bool has_records_ = false;
     Clock::time_point next_beat_{};
-    unsigned stops_ = 0;  // The signals that have been acted on.
+    unsigned stops_ = 0;  // These two count the signals that have been acted on.
+    unsigned reopenings_ = 0;
     bool flushes_at_pause_ = false;
     Totals totals_;
     ExitStatus status_ = ExitStatus::success;

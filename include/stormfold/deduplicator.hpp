@@ -11,11 +11,13 @@
 #include <stormfold/stats.hpp>
 #include <stormfold/summary.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI {
 
@@ -43,7 +45,7 @@ class Deduplicator {
 
 public:
     /// Runs on whichever thread finds a summary due, with no lock held, and perhaps on several at once. What it throws
-    /// is counted and dropped. What it logs passes untouched, and its calls of `poll` and `flush` do nothing.
+    /// is counted and dropped. What it logs passes untouched, and its calls of `poll`, `flush` and `reset` do nothing.
     using Handler = std::function<void(const Summary&)>;
 
     /// Takes the table's memory. Throws `std::invalid_argument` naming an option that `validate` rejects, or aborts
@@ -77,7 +79,25 @@ public:
 
     /// Reports every count not yet reported, and waits up to a second for the table, and another for handlers that
     /// other threads are running. Groups stay open, so their repeats are still suppressed.
-    void flush() noexcept { engine_->flush({}); }
+    void flush() noexcept { engine_->flush({}, false); }
+
+    /// As `flush`, but it also closes every group, so that each fault shows again. The totals of `stats` go on.
+    void reset() noexcept { engine_->flush({}, true); }
+
+    /// Replaces the options, and keeps counts and storms. It refuses a bad option as the constructor does, and so a
+    /// different `capacity` or `spill`, and then changes nothing.
+    void configure(Options options) {
+        if (const std::string_view problem = validate(options); !problem.empty()) detail::reject(problem);
+        if (!engine_->configure(std::move(options))) detail::reject("capacity and spill must stay as they were");
+    }
+
+    /// The running storms that have suppressed something, largest first, each as its next summary stands now but with
+    /// no `id`. It reports nothing. Like `stats`, it scans the table.
+    [[nodiscard]] std::vector<Summary> open_storms() const {
+        std::vector<Summary> storms = engine_->open_storms();
+        std::ranges::sort(storms, std::greater(), &Summary::storm_total);
+        return storms;
+    }
 
     /// While disabled, every record passes. Counts from before are still reported.
     void set_enabled(bool enabled) noexcept { engine_->set_enabled(enabled); }

@@ -18,13 +18,14 @@ struct NamedStats {
 
 namespace detail {
 
+template <class Value>
 struct Metric {
     std::string_view name;
-    std::uint64_t Stats::* value;
+    Value Stats::* value;
     std::string_view help;
 };
 
-inline constexpr auto metrics = std::to_array<Metric>({
+inline constexpr auto metrics = std::to_array<Metric<std::uint64_t>>({
     {"stormfold_records_total", &Stats::records, "Records checked."},
     {"stormfold_passed_total", &Stats::passed, "Records that passed."},
     {"stormfold_suppressed_total", &Stats::suppressed, "Records suppressed."},
@@ -38,16 +39,23 @@ inline constexpr auto metrics = std::to_array<Metric>({
     {"stormfold_embedder_failures_total", &Stats::embedder_failures, "Traces for which the embedder failed."},
     {"stormfold_handler_failures_total", &Stats::handler_failures, "Summaries for which the handler threw."},
     {"stormfold_unspilled_total", &Stats::unspilled, "Suppressed records that the spill could not keep."},
+    {"stormfold_open_storms", &Stats::open_storms, "Storms that are being folded now."},
 });
 
-inline void append_label(std::string& out, std::string_view name) {
-    if (name.empty()) return;
-    out += "{deduplicator=\"";
-    for (const char c : name) {
-        if (c == '\\' || c == '"' || c == '\n') out += '\\';
-        out += c == '\n' ? 'n' : c;
+inline constexpr auto metrics_by_level = std::to_array<Metric<ByLevel>>({
+    {"stormfold_passed_by_level_total", &Stats::passed_by_level, "Records that passed, by level."},
+    {"stormfold_suppressed_by_level_total", &Stats::suppressed_by_level, "Records suppressed, by level."},
+});
+
+inline void append_sample(std::string& out, std::string_view deduplicator, std::uint64_t value,
+                          std::string labels = {}) {
+    if (!deduplicator.empty()) labels += labels.empty() ? "deduplicator=\"" : ",deduplicator=\"";
+    for (const char c : deduplicator) {
+        if (c == '\\' || c == '"' || c == '\n') labels += '\\';
+        labels += c == '\n' ? 'n' : c;
     }
-    out += "\"}";
+    if (!deduplicator.empty()) labels += '"';
+    out.append(labels.empty() ? "" : '{' + labels + '}').append(" ").append(std::to_string(value)).append("\n");
 }
 
 }  // namespace detail
@@ -55,13 +63,20 @@ inline void append_label(std::string& out, std::string_view name) {
 /// Several deduplicators in Prometheus's text format 0.0.4, which allows each metric to be described only once.
 [[nodiscard]] inline std::string to_prometheus(std::span<const NamedStats> sources) {
     std::string out;
-    for (const auto& [name, value, help] : detail::metrics) {
+    const auto describe = [&](std::string_view name, std::string_view help) {
         out.append("# HELP ").append(name).append(" ").append(help).append("\n");
         out.append("# TYPE ").append(name).append(name.ends_with("_total") ? " counter\n" : " gauge\n");
+    };
+    for (const auto& [name, value, help] : detail::metrics) {
+        describe(name, help);
+        for (const NamedStats& source : sources) detail::append_sample(out += name, source.name, source.stats.*value);
+    }
+    for (const auto& [name, values, help] : detail::metrics_by_level) {
+        describe(name, help);
         for (const NamedStats& source : sources) {
-            out += name;
-            detail::append_label(out, source.name);
-            out.append(" ").append(std::to_string(source.stats.*value)).append("\n");
+            for (std::uint8_t level = 0; const std::uint64_t value : source.stats.*values)
+                detail::append_sample(out += name, source.name, value,
+                                      "level=\"" + std::string(to_string(Level{level++})) + '"');
         }
     }
     return out;

@@ -1,12 +1,21 @@
 #pragma once
 
-#include <stormfold/version.hpp>
+#include <stormfold/record.hpp>
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace stormfold::inline STORMFOLD_ABI {
 
-/// Totals since construction, but for the two marked as current. A dry run counts as if it suppressed.
+/// A count for each `Level`, at its `index_of`.
+using ByLevel = std::array<std::uint64_t, 6>;
+
+constexpr std::size_t index_of(Level level) noexcept {
+    return static_cast<std::size_t>(level < Level::fatal ? level : Level::fatal);
+}
+
+/// Totals since construction, but for those marked as current. A dry run counts as if it suppressed.
 struct Stats {
     std::uint64_t records = 0;            ///< Always `passed + suppressed`.
     std::uint64_t passed = 0;             ///< Bypassed and untracked records among them.
@@ -21,6 +30,9 @@ struct Stats {
     std::uint64_t embedder_failures = 0;  ///< Traces for which the embedder threw or gave no vector.
     std::uint64_t handler_failures = 0;   ///< Summaries for which the handler threw.
     std::uint64_t unspilled = 0;          ///< Suppressed records that `Options::spill` could not keep.
+    std::uint64_t open_storms = 0;        ///< Current: those that `Deduplicator::open_storms` would list.
+    ByLevel passed_by_level{};
+    ByLevel suppressed_by_level{};
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI

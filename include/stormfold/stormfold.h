@@ -76,6 +76,10 @@ typedef struct stormfold_options {
     const char* const* keep_after;
     const char* const* keep_fields;
     const char* const* mask_fields;
+    size_t max_summary_bytes;
+    /// A ring file that keeps every suppressed record, as `stormfold::Spill` does. NULL, the default, is none.
+    const char* spill_path;
+    uint64_t spill_size;  ///< In bytes. 0 means that of the existing file, or else 64 MiB.
 } stormfold_options;
 
 /// Fills the first `size` bytes of `options`. It is for bindings from other languages, which cannot call the next one.
@@ -125,6 +129,10 @@ typedef struct stormfold_stats {
     uint64_t evictions;
     uint64_t untracked;
     uint64_t handler_failures;
+    uint64_t unspilled;
+    uint64_t open_storms;
+    uint64_t passed_by_level[6];
+    uint64_t suppressed_by_level[6];
 } stormfold_stats;
 
 /// NULL if it fails. With null `options` it takes the defaults. `context` is only given back to `handler`.
@@ -140,7 +148,16 @@ stormfold_decision stormfold_check(stormfold_deduplicator* dedup, stormfold_leve
 
 void stormfold_poll(stormfold_deduplicator* dedup);
 void stormfold_flush(stormfold_deduplicator* dedup);
+void stormfold_reset(stormfold_deduplicator* dedup);
 void stormfold_set_enabled(stormfold_deduplicator* dedup, bool enabled);
+
+/// `capacity`, `poll_period_ms`, the spill and the three lists of `MaskRules` must stay as they were.
+stormfold_status stormfold_configure(stormfold_deduplicator* dedup, const stormfold_options* options,
+                                     stormfold_error* error);
+
+/// Calls `visit` for each, largest first, before it returns.
+stormfold_status stormfold_open_storms(const stormfold_deduplicator* dedup, stormfold_handler visit, void* context,
+                                       stormfold_error* error);
 
 /// Give `sizeof *stats` as the size.
 void stormfold_get_stats(const stormfold_deduplicator* dedup, stormfold_stats* stats, size_t size);
@@ -148,6 +165,24 @@ void stormfold_get_stats(const stormfold_deduplicator* dedup, stormfold_stats* s
 /// Writes the stats in Prometheus's text format, and returns their whole length, as `snprintf` does; 0 if memory ran
 /// out.
 size_t stormfold_prometheus(const stormfold_deduplicator* dedup, char* buffer, size_t size);
+
+/// A `stormfold::SpilledRecord`. All that it points to dies when the visitor returns.
+typedef struct stormfold_spilled_record {
+    const char* text;  ///< It has `size` bytes, and then a NUL.
+    size_t size;
+    stormfold_level level;
+    const char* const* tags;  ///< A list.
+    uint64_t group;           ///< The `fingerprint` of the summary that counts it.
+    int64_t time_ms;          ///< Since 1970.
+} stormfold_spilled_record;
+
+/// Returns false to stop the reading.
+typedef bool (*stormfold_spill_visitor)(const stormfold_spilled_record* record, void* context);
+
+/// Calls `visit` for each record of a spill, oldest first. A writer may be running. If a part of the file is damaged,
+/// it gives the records of the other parts, and then `STORMFOLD_SYSTEM_ERROR`.
+stormfold_status stormfold_read_spill(const char* path, stormfold_spill_visitor visit, void* context,
+                                      stormfold_error* error);
 
 #ifdef __cplusplus
 }

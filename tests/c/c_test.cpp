@@ -11,6 +11,7 @@
 
 #include "support/catch.hpp"
 #include "support/eventually.hpp"
+#include "support/log_file.hpp"
 
 namespace {
 
@@ -88,9 +89,8 @@ TEST_CASE("C gets the decisions and the summaries of C++") {
 TEST_CASE("C keeps levels and tags apart, and passes a level that it does not know") {
     const CHost host;
     std::vector<std::string> names(100);
-    std::vector<const char*> tags;
-    for (std::string& name : names) tags.push_back((name = "key:" + std::to_string(tags.size())).c_str());
-    tags.push_back(nullptr);
+    std::vector<const char*> tags(101);
+    for (std::size_t i = 0; i < names.size(); ++i) tags[i] = (names[i] = "key:" + std::to_string(i)).c_str();
     CHECK(host.passed_of(2) == 1);
     CHECK(host.passes("refused", STORMFOLD_LEVEL_WARN));
     CHECK(host.passes("refused", STORMFOLD_LEVEL_ERROR, tags.data()));
@@ -191,5 +191,57 @@ TEST_CASE("C gets the metrics as snprintf would give them") {
     CHECK(stormfold_prometheus(host.dedup, text.data(), text.size() + 1) == text.size());
     CHECK(text.find("\nstormfold_suppressed_total 2\n") != std::string::npos);
     CHECK(stormfold_prometheus(host.dedup, text.data(), 7) == text.size());
-    CHECK(text.c_str() == std::string("# HELP"));
+    CHECK(text.substr(0, text.find('\0')) == "# HELP");
+}
+
+TEST_CASE("C configures, lists and resets a running deduplicator") {
+    const CHost host;
+    CHECK(host.passed_of(5) == 1);
+    std::uint64_t total = 0;
+    const auto add = [](const stormfold_summary* storm, void* sum) {
+        *static_cast<std::uint64_t*>(sum) += storm->storm_total;
+    };
+    CHECK(stormfold_open_storms(host.dedup, add, &total, nullptr) == STORMFOLD_OK);
+    CHECK((total == 4 && host.counted == 0 && host.stats().open_storms == 1));
+    CHECK(host.stats().suppressed_by_level[STORMFOLD_LEVEL_ERROR] == 4);
+
+    stormfold_options options = timeless();
+    options.pass_first = 2;
+    CHECK(stormfold_configure(host.dedup, &options, nullptr) == STORMFOLD_OK);
+    options.pass_first = 3;
+    options.poll_period_ms = 5;
+    stormfold_error error;
+    CHECK(stormfold_configure(host.dedup, &options, &error) == STORMFOLD_BAD_ARGUMENT);
+    CHECK(contains(error.message, "poll_period_ms"));
+    stormfold_reset(host.dedup);
+    CHECK((host.counted == 4 && host.passed_of(5) == 2));
+}
+
+TEST_CASE("C keeps suppressed records in a spill, and reads them back") {
+    const LogFile folder;
+    const std::string path = folder.path();
+    stormfold_options options = timeless();
+    options.spill_path = path.c_str();
+    options.spill_size = 1U << 20U;
+    const CHost host(options);
+    const std::array<const char*, 2> tags{"tenant:acme", nullptr};
+    CHECK(stormfold_configure(host.dedup, &options, nullptr) == STORMFOLD_OK);
+    for (const int n : {11, 12, 13, 14})
+        CHECK(host.passes("disk " + std::to_string(n), STORMFOLD_LEVEL_WARN, tags.data()) == (n == 11));
+
+    std::string read;
+    const auto append = [](const stormfold_spilled_record* record, void* text) {
+        CHECK((record->level == STORMFOLD_LEVEL_WARN && record->time_ms > 1'600'000'000'000 && record->size == 7));
+        static_cast<std::string*>(text)->append(record->text).append(record->tags[0]);
+        return record->text != std::string("disk 13");
+    };
+    CHECK(stormfold_read_spill(path.c_str(), append, &read, nullptr) == STORMFOLD_OK);
+    CHECK(read == "disk 12tenant:acmedisk 13tenant:acme");
+
+    const std::string missing = folder.path("missing/spill");
+    options.spill_path = missing.c_str();
+    const CHost refused(options);
+    CHECK((refused.dedup == nullptr && refused.error.status == STORMFOLD_SYSTEM_ERROR));
+    CHECK(contains(refused.error.message, missing));
+    CHECK(stormfold_read_spill(missing.c_str(), append, &read, nullptr) == STORMFOLD_SYSTEM_ERROR);
 }

@@ -282,3 +282,17 @@ def test_a_bad_config_is_refused_with_its_cause(tmp_path: Path, text: bytes | No
         (tmp_path / "conf").write_bytes(text)
     done = attempt(line(1), "--config", tmp_path / "conf")
     assert (done.returncode, done.stdout, message in done.stderr.decode()) == (2, b"", True)
+
+
+def test_a_rotated_file_gets_a_whole_record_of_a_running_storm(tmp_path: Path) -> None:
+    log = tmp_path / "out.log"
+    with Live(*TIMELESS, "--output", log) as tool:
+        tool.send(lines(5) + line(0, "started"))
+        eventually(lambda: log.exists() and b"started" in log.read_bytes())
+        log.rename(tmp_path / "out.log.1")
+        tool.process.send_signal(signal.SIGHUP)
+        eventually(lambda: log.exists() and counts(log.read_bytes()) == [4])
+        tool.send(lines(3))
+        tool.input.close()
+        assert tool.end() == (0, b"")
+    assert (passed(log.read_bytes()), counts(log.read_bytes())) == (line(0), [4, 2])

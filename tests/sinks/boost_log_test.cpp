@@ -45,9 +45,8 @@ void boost_log(Severity severity, const std::string& channel, const std::string&
 
 class BoostService final : public Service {
 public:
-    BoostService(const LogFile& file, const stormfold::Options& options, const stormfold::AdapterOptions& adapter) {
-        add_boost_sink<BoostSeverity>(file, options, adapter);
-    }
+    BoostService(const LogFile& file, const stormfold::Options& options, const stormfold::AdapterOptions& adapter)
+        : gate_(add_boost_sink<BoostSeverity>(file, options, adapter)->gate()) {}
     /// The core holds the only reference, so it destroys the sink under its own lock.
     ~BoostService() override { logging::core::get()->remove_all_sinks(); }
     BoostService(const BoostService&) = delete;
@@ -61,6 +60,11 @@ public:
         log(stormfold::Level::fatal, "orders", "giving up");
         std::abort();
     }
+
+    stormfold::Gate<>& gate() override { return gate_; }
+
+private:
+    stormfold::Gate<>& gate_;
 };
 
 }  // namespace

@@ -206,3 +206,24 @@ TEST_CASE("submit returns its decision, and a dry run's stamp marks what would h
     CHECK(gate.submit({.text = "dying", .level = stormfold::Level::fatal}, "orders", write).verdict ==
           stormfold::Verdict::bypassed);
 }
+
+TEST_CASE("a gate that is configured still tags the levels that it now folds") {
+    std::uint64_t heard = 0;
+    InHouse host({.poll_period = {}, .on_summary = [&](const stormfold::Summary& summary) { heard += summary.count; }});
+    const auto passed_of_five = [&] {
+        host.written.clear();
+        for (int n = 0; n < 5; ++n) host.log({.text = "retrying", .level = stormfold::Level::info}, "orders");
+        return host.written.size();
+    };
+    stormfold::Options options = patient();
+    options.min_level = stormfold::Level::info;
+    host.gate.configure(options);
+    CHECK(passed_of_five() == 1);
+    CHECK(host.gate.open_storms().at(0).tags == std::vector<std::string>{"logger:orders"});
+    CHECK(host.gate.stats().suppressed_by_level == stormfold::ByLevel{0, 0, 4, 0, 0, 0});
+
+    host.gate.reset();
+    CHECK((heard == 4 && host.logger == "orders" && passed_of_five() == 1));
+    host.gate.configure(patient());
+    CHECK(passed_of_five() == 5);
+}

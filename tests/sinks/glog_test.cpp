@@ -69,6 +69,7 @@ public:
     }
 
     void die() override { LOG(FATAL) << "giving up"; }
+    stormfold::Gate<>& gate() override { return sink_.gate(); }
 
 private:
     Glog glog_;

@@ -28,6 +28,7 @@ public:
     virtual void log(stormfold::Level level, const char* logger, const std::string& text) = 0;
     /// Logs "giving up" as fatal, and aborts.
     virtual void die() = 0;
+    virtual stormfold::Gate<>& gate() = 0;
 
     void storm(std::uint64_t records, stormfold::Level level = stormfold::Level::error, const char* logger = "orders") {
         for (std::uint64_t n = 0; n < records; ++n) log(level, logger, "attempt " + std::to_string(n) + " refused");
@@ -114,6 +115,21 @@ inline void check_adapter(const StartService& start) {
         start(file, options, {})->storm(20, Level::info);
         CHECK(file.tally("refused").passed.size() == (lowered ? 1 : 20));
         CHECK(file.tally("refused").total() == 20);
+    }
+
+    SECTION("the gate lists, configures and resets the storms of a running logger") {
+        const auto service = start(file, patient(), {});
+        service->storm(20);
+        REQUIRE(eventually([&] { return service->gate().stats().records == 20; }));
+        CHECK(service->gate().open_storms().at(0).storm_total == 19);
+        stormfold::Options options = patient();
+        options.pass_first = 3;
+        service->gate().configure(options);
+        service->gate().reset();
+        CHECK(file.tally("refused").suppressed == 19);
+        service->storm(20);
+        REQUIRE(eventually([&] { return service->gate().stats().records == 40; }));
+        CHECK(service->gate().stats().passed == 4);
     }
 
     SECTION("the last summary reaches the file with no further call") {

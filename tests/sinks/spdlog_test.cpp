@@ -69,6 +69,8 @@ public:
           orders_(make_logger("orders")),
           billing_(make_logger("billing")) {}
 
+    stormfold::Gate<>& gate() override { return sink_->gate(); }
+
     // The pool ends first. Its thread would otherwise free a logger, after a count that the thread sanitizer cannot see
     // inside spdlog's shared library.
     ~SpdlogService() override { pool_.reset(); }
@@ -94,7 +96,7 @@ private:
     }
 
     const LogFile* file_;
-    spdlog::sink_ptr sink_;
+    std::shared_ptr<stormfold::SpdlogSink<>> sink_;
     std::shared_ptr<spdlog::details::thread_pool> pool_;
     std::shared_ptr<spdlog::logger> orders_;
     std::shared_ptr<spdlog::logger> billing_;

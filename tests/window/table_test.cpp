@@ -21,7 +21,14 @@ using std::chrono::nanoseconds;
 /// The table, driven as the deduplicator drives it, with fingerprints in place of text.
 struct Driver {
     explicit Driver(const Options& options)
-        : templates(options, false, secrets, workspaces), table(options, templates) {}
+        : templates(without_values(options), secrets, workspaces), table(without_values(options), templates) {
+        secrets.publish({}, {});
+    }
+
+    static Options without_values(Options options) {
+        options.report_values = false;
+        return options;
+    }
 
     Verdict offer(std::uint64_t fingerprint, Ticks now, std::uint64_t fault = 0) {
         latest = now;
@@ -51,7 +58,9 @@ struct Driver {
     void flush() {
         Index cursor = 0;
         for (auto progress = WindowTable::Progress::more; progress == WindowTable::Progress::more; collect()) {
-            progress = table.flush(cursor, latest, brief_wait, {}, reports);
+            progress = table.walk(cursor, brief_wait, reports, [&](Groups& groups, Index index) {
+                groups.flush(index, latest, {}, false, reports);
+            });
         }
     }
 
@@ -60,7 +69,7 @@ struct Driver {
     }
 
     Ticks latest = 0;
-    Secrets secrets;
+    Published<Secrets> secrets;
     Workspaces workspaces;
     fields::Row row;
     std::shared_ptr<const fields::Example> example = std::make_shared<fields::Example>(fields::Tokens{}, std::nullopt);

@@ -14,13 +14,16 @@
 #include <stormfold/summary_json.hpp>
 #include <stormfold/ticker.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <charconv>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -172,16 +175,43 @@ public:
         mailbox_.deliver_patiently();
     }
 
+    /// As `flush`, but it also closes every group, so that each fault shows again.
+    void reset() noexcept {
+        for (Lane* const lane : lanes_) lane->deduplicator.reset();
+        mailbox_.deliver_patiently();
+    }
+
+    /// See `Deduplicator::configure`. An unset `min_level` means warn. Loggers that have options of their own keep
+    /// them.
+    void configure(Options options) {
+        const std::lock_guard lock(configuring_.renew());
+        main_lane_.configure(std::move(options));
+    }
+
+    /// See `Deduplicator::open_storms`.
+    [[nodiscard]] std::vector<Summary> open_storms() const {
+        std::vector<Summary> storms;
+        for (const Lane* const lane : lanes_)
+            std::ranges::move(lane->deduplicator.open_storms(), std::back_inserter(storms));
+        std::ranges::sort(storms, std::greater(), &Summary::storm_total);
+        return storms;
+    }
+
     /// `handler_failures` counts what the output, `on_summary` and `annotate` threw.
     [[nodiscard]] Stats stats() const noexcept {
         const std::uint64_t prompts = prompts_;
         Stats total;
         for (const Lane* const lane : lanes_) {
             const Stats stats = lane->deduplicator.stats();
-            for (const detail::Metric& metric : detail::metrics) total.*metric.value += stats.*metric.value;
+            for (const auto& metric : detail::metrics) total.*metric.value += stats.*metric.value;
+            for (const auto& metric : detail::metrics_by_level) {
+                ByLevel& sums = total.*metric.value;
+                std::ranges::transform(sums, stats.*metric.value, sums.begin(), std::plus());
+            }
         }
         total.records -= prompts;
         total.passed -= prompts;
+        total.passed_by_level[index_of(Level::fatal)] -= prompts;
         total.handler_failures += mailbox_.failures() + annotate_failures_.load(std::memory_order_relaxed);
         return total;
     }
@@ -191,6 +221,7 @@ public:
     }
 
     /// Its `poll` and `flush` write summaries but leave `on_summary` for later, so they are safe under a logger's lock.
+    /// Change its options through the gate.
     [[nodiscard]] Deduplicator<Policy>& deduplicator() noexcept { return main_lane_.deduplicator; }
 
 private:
@@ -260,7 +291,9 @@ private:
     }
 
     Decision check(Lane& lane, Record record, const detail::Emitter& emitter) noexcept {
-        if (record.bypass || record.level < lane.min_level) return lane.deduplicator.check(record);
+        // Without its logger's tags it must pass, even if `configure` is lowering the level just now.
+        record.bypass = record.bypass || record.level < lane.min_level.load(std::memory_order_relaxed);
+        if (record.bypass) return lane.deduplicator.check(record);
         bool emitter_tagged = emitter.logger.empty() && emitter.file.empty();
         if (!emitter_tagged && record.tag_set == nullptr) {
             record.tag_set = emitters_.find_or_add(emitter);
@@ -319,6 +352,7 @@ private:
     detail::EmitterTags emitters_;
     detail::Writes writes_;
     detail::Mailbox mailbox_;
+    detail::PerProcess<std::mutex> configuring_;
     Lane main_lane_;
     std::vector<std::unique_ptr<Lane>> more_lanes_;
     std::vector<Lane*> lanes_{&main_lane_};
@@ -366,8 +400,8 @@ struct detail::GateAccess {
     template <class Policy>
     static void drain(Gate<Policy>& gate, Lane<Policy>& lane, const TagFilter& only) noexcept {
         if (gate.writes_.given_up()) return;
-        gate.writes_.finish([&lane, only] { lane.deduplicator.engine_->flush(only); }, gate.running_ticker_ != nullptr,
-                            exit_has_begun);
+        gate.writes_.finish([&lane, only] { lane.deduplicator.engine_->flush(only, false); },
+                            gate.running_ticker_ != nullptr, exit_has_begun);
     }
 };
 

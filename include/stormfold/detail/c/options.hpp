@@ -14,6 +14,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::c {
@@ -63,6 +64,7 @@ inline stormfold_options default_options() noexcept {
     out.learn_slots = options.learn_slots;
     out.pass_novel = options.pass_novel;
     out.report_values = options.report_values;
+    out.max_summary_bytes = options.max_summary_bytes;
     return out;
 }
 
@@ -71,11 +73,22 @@ struct Settings {
     Options options;
     MaskRules rules;
     std::chrono::nanoseconds poll_period{};
+    std::optional<std::string> spill_path;
+    std::optional<std::uint64_t> spill_size;
+
+    /// Whether the two agree in all that `configure` cannot change.
+    [[nodiscard]] bool has_fixed_parts_of(const Settings& other) const noexcept {
+        const auto fixed = [](const Settings& of) {
+            return std::tie(of.options.capacity, of.poll_period, of.spill_path, of.spill_size, of.rules.keep_after,
+                            of.rules.keep_fields, of.rules.mask_fields);
+        };
+        return fixed(*this) == fixed(other);
+    }
 
     /// Returns what is wrong with `given`, or nothing. Members that the caller does not know keep their defaults.
     std::string_view read(const stormfold_options* given) {
         if (given == nullptr) return {};
-        if (given->size < offsetof(stormfold_options, mask_fields) + sizeof given->mask_fields)
+        if (given->size < offsetof(stormfold_options, spill_size) + sizeof given->spill_size)
             return "options must start as stormfold_default_options()";
         const auto* bytes = reinterpret_cast<const unsigned char*>(given);
         const std::size_t known = (std::min)(given->size, sizeof *given);
@@ -126,6 +139,9 @@ private:
         rules.keep_after = list(given.keep_after);
         rules.keep_fields = list(given.keep_fields);
         rules.mask_fields = list(given.mask_fields);
+        options.max_summary_bytes = given.max_summary_bytes;
+        if (given.spill_path != nullptr) spill_path = given.spill_path;
+        if (given.spill_size != 0) spill_size = given.spill_size;
         poll_period = from_milliseconds(given.poll_period_ms);
     }
 };

@@ -13,6 +13,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -28,7 +29,10 @@ public:
 
     virtual Decision check(const Record& record) noexcept = 0;
     virtual void poll() noexcept = 0;
-    virtual void flush(const TagFilter& only) noexcept = 0;
+    virtual void flush(const TagFilter& only, bool closes) noexcept = 0;
+    /// The options must be valid. False if they differ in one that is fixed.
+    [[nodiscard]] virtual bool configure(Options options) = 0;
+    [[nodiscard]] virtual std::vector<Summary> open_storms() const = 0;
     virtual void set_enabled(bool enabled) noexcept = 0;
     [[nodiscard]] virtual Stats stats() const noexcept = 0;
     [[nodiscard]] virtual std::string sample(std::string_view text) const = 0;

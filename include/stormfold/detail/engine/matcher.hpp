@@ -36,6 +36,11 @@ public:
                         [this](NewTrace& new_trace, Thread& thread) { merge(new_trace, thread); });
     }
 
+    void configure(const Options& options) noexcept {
+        clusters_.set_threshold(options.similarity.value_or(embedder_.default_threshold()));
+        if (worker_) worker_->set_budget(options.worker_budget);
+    }
+
     [[nodiscard]] bool has_worker() const noexcept { return worker_.has_value(); }
 
     /// The head to join. If there is none this trace becomes one, unless the embedder fails.

@@ -35,20 +35,25 @@ inline std::string headline_of(std::string_view text, const TraceReader& reader,
 /// template, and then a similar trace.
 class SlowPath {
 public:
-    SlowPath(const Options& options, const Secrets& secrets, Parts& parts, WindowTable& table,
-             const Templates& templates, Workspaces& workspaces, StencilPath& stencils)
+    SlowPath(const Options& options, const Published<Secrets>& secrets, const Published<TraceReader>& reader,
+             Parts& parts, WindowTable& table, const Templates& templates, Workspaces& workspaces,
+             StencilPath& stencils)
         : parts_(parts),
           rules_(parts.masker() != nullptr ? &mask::machine_of(*parts.masker()).rules() : nullptr),
-          reports_values_(options.report_values),
           secrets_(secrets),
           table_(table),
           templates_(templates),
           workspaces_(workspaces),
           stencils_(stencils),
-          reader_(options.application_prefixes, options.library_prefixes) {
+          reader_(reader) {
         if (AnyEmbedder* const embedder = parts.embedder())
             matcher_.emplace(options, *embedder, parts.embeds_on_worker(), table);
         rows_.create(room_in_chunks);
+    }
+
+    void configure(const Options& options) noexcept {
+        stencils_.configure(options);
+        if (matcher_) matcher_->configure(options);
     }
 
     /// Fills in the verdict, and calls `deliver()` if `reports` must be emptied meanwhile. It throws only if memory
@@ -92,7 +97,7 @@ public:
         for (const fields::Cell& cell : row.cells) {
             if (cell.field == nullptr) continue;
             const fields::FieldLabel& label = cell.field->label;
-            const Text value = overlaps_any(row.secrets(secrets_), cell) ? secret_placeholder : row.record()[cell];
+            const Text value = overlaps_any(row.secrets(*secrets_), cell) ? secret_placeholder : row.record()[cell];
             out.fields.push_back({std::string(label.name.view()),
                                   value,
                                   {label.id, cell.identity},
@@ -101,7 +106,7 @@ public:
                                   label.prior >= fields::Role::suspect});
             if (label.is_words && cell.is_data) data.push_back(cell);
         }
-        out.text = with_placeholders(hashed.record.text, data, secrets_);
+        out.text = with_placeholders(hashed.record.text, data, *secrets_);
         return out;
     }
 
@@ -171,7 +176,8 @@ private:
         search.version = pattern.version.load(std::memory_order_acquire);
         pattern.owner->read(row);
         search.candidate.routine_version = pattern.owner->is_routine(row, pattern) ? search.version : 0;
-        if (reports_values_) search.candidate.secrets = row.secrets(secrets_);
+        search.candidate.reports_values = stencils_.reports_values();
+        if (search.candidate.reports_values) search.candidate.secrets = row.secrets(*secrets_);
     }
 
     [[STORMFOLD_NOINLINE]] void find_group(Search& search) {
@@ -180,7 +186,7 @@ private:
         fields::Row& row = candidate.row;
         search.pattern = {};
         table_.expect(arrival.key);
-        search.trace = reader_.read(search.hashed.record.text, parts_);
+        search.trace = reader_->read(search.hashed.record.text, parts_);
         row.tokenize(site_of(search));
         search.context = search.hashed.context + row.record().kept;
         candidate.context = search.trace ? mix(search.context, search.trace->setting) : search.context;
@@ -220,7 +226,7 @@ private:
         search.candidate.example =
             std::make_shared<const fields::Example>(search.candidate.row.record(), site_of(search));
         Label& label = arrival.label.emplace(Label{.level = record.level});
-        if (rules_ == nullptr) label.sample = headline_of(secrets_.redact(record.text), reader_, parts_);
+        if (rules_ == nullptr) label.sample = headline_of(secrets_->redact(record.text), *reader_, parts_);
         for (const auto tags :
              {record.tags, record.tag_set == nullptr ? decltype(record.tags){} : record.tag_set->tags()}) {
             for (const std::string_view tag : tags) label.tags.emplace_back(tag);
@@ -240,9 +246,9 @@ private:
         fields::Row& row = search.candidate.row;
         std::string words;
         for (const fields::Cell& cell :
-             std::span(row.cells).first(reports_values_ && row.against != 0 ? row.cells.size() : 0)) {
+             std::span(row.cells).first(stencils_.reports_values() && row.against != 0 ? row.cells.size() : 0)) {
             if (!cell.is_words() || cell.is_same || words.size() >= longest ||
-                overlaps_any(row.secrets(secrets_), cell))
+                overlaps_any(row.secrets(*secrets_), cell))
                 continue;
             append(words, words.empty() ? "" : " ", clip(row.record()[cell], longest - words.size()));
         }
@@ -294,7 +300,7 @@ private:
         decision.link = is_alias(key) ? search.link : Link::none;
         decision.group = hit.group;
         if (!workspace) return true;
-        if (reports_values_)
+        if (search.candidate.reports_values)
             add_row(workspace->rows, search.candidate.row, search.candidate.secrets, *search.pattern, search.period,
                     search.hashed.now);
         if (!is_alias(key)) completes([&] { add_stencil(search, {}, *workspace); });
@@ -311,14 +317,13 @@ private:
     StripedCounter misses_;
     const Parts& parts_;
     const mask::Rules* rules_;  // Null for a custom normalizer.
-    bool reports_values_;
-    const Secrets& secrets_;
+    const Published<Secrets>& secrets_;
     WindowTable& table_;
     const Templates& templates_;
     Workspaces& workspaces_;
     StencilPath& stencils_;
     StripeLocal<fields::Row> rows_;
-    TraceReader reader_;
+    const Published<TraceReader>& reader_;
     std::optional<Matcher> matcher_;  // None with `NoEmbedder`.
 };
 

@@ -12,13 +12,16 @@
 #include <stormfold/detail/platform/reentry.hpp>
 #include <stormfold/detail/window/calendar.hpp>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -26,11 +29,10 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 class Stages final : public Engine {
 public:
     Stages(Options options, Handler handler, Parts& parts)
-        : options_(std::move(options)),
-          handler_(std::move(handler)),
+        : handler_(std::move(handler)),
           parts_(parts),
-          secrets_(options_.secret_keys, options_.shown_fields, rules_of(parts).masked_fields()),
-          state_(options_, secrets_, parts_) {}
+          spill_(options.spill),
+          state_(adopt(std::move(options)), secrets_, reader_, parts_) {}
 
     // Flattened, because in a unit of this size a compiler stops inlining even the smallest functions.
     [[STORMFOLD_FLATTEN]] Decision check(const Record& record) noexcept override {
@@ -58,9 +60,9 @@ public:
             const stencil::Fit fit = workspace->stencils.find(record.text, context);
             if (const StencilPath::Hit hit = state->stencil_path.count(hashed, fit, *workspace); hit.counted)
                 [[likely]] {
-                if (options_.spill) spill(*state, hashed, hit.group, &fit);
+                if (spill_) spill(*state, hashed, hit.group, &fit);
                 return {hit.link != Link::none ? Verdict::variant : Verdict::repeat, *hashed.fingerprint, hit.group,
-                        hit.link, options_.dry_run};
+                        hit.link, dry_run()};
             }
         }
         return settle(*state, hashed);
@@ -75,31 +77,61 @@ public:
         }
     }
 
-    void flush(const TagFilter& only) noexcept override {
-        const bool stuck = lock_stuck_.load(std::memory_order_relaxed);
-        const bool whole = flush_within(stuck ? fatal_patience : flush_patience, flush_patience, only);
-        lock_stuck_.store(!whole, std::memory_order_relaxed);
+    void flush(const TagFilter& only, bool closes) noexcept override {
+        const bool stuck = lock_stuck_.load(relaxed);
+        const bool whole = flush_within(stuck ? fatal_patience : flush_patience, flush_patience, only, closes);
+        lock_stuck_.store(!whole, relaxed);
     }
 
-    void set_enabled(bool enabled) noexcept override { enabled_.store(enabled, std::memory_order_relaxed); }
+    bool configure(Options options) override {
+        State& state = state_.renew(options_, secrets_, reader_, parts_);
+        const std::lock_guard lock{state.configuring};
+        if (options.capacity != options_.capacity || options.spill != spill_) return false;
+        const auto shown = [this] { return std::pair(&*secrets_, options_.report_values); };
+        const auto shown_before = shown();
+        state.slow_path.configure(adopt(std::move(options)));
+        state.table.configure(options_, shown() != shown_before, now());
+        return true;
+    }
+
+    [[nodiscard]] std::vector<Summary> open_storms() const override {
+        std::vector<Summary> storms;
+        State* const state = state_.get();
+        if (state == nullptr) return storms;
+        const WindowTable::FlushScope scope{state->table};
+        Reports reports = state->table.reports();
+        const auto keep = [&](Report& report) { completes([&] { storms.push_back(std::move(finish(report))); }); };
+        const auto peek = [&](Groups& groups, Index index, Ticks clock) { groups.peek(index, clock, &reports); };
+        walk(*state, flush_patience, reports, peek, [&] { reports.drain(keep); });
+        return storms;
+    }
+
+    void set_enabled(bool enabled) noexcept override { enabled_.store(enabled, relaxed); }
 
     [[nodiscard]] Stats stats() const noexcept override {
         Stats stats;
-        const State* const state = state_.get();
+        State* const state = state_.get();
         if (state == nullptr) return stats;
         state->slow_path.describe(stats);
+        const auto count = [&](Groups& groups, Index index, Ticks clock) {
+            stats.open_storms += groups.peek(index, clock, nullptr) ? 1U : 0U;
+        };
+        walk(*state, flush_patience, state->table.reports(), count, [] {});
         state->table.describe(stats);
-        stats.passed = state->passed.total();
+        for (std::size_t level = 0; level < state->passed.size(); ++level) {
+            stats.passed += stats.passed_by_level[level] = state->passed[level].total();
+            stats.suppressed += stats.suppressed_by_level[level];
+        }
         stats.records = stats.passed + stats.suppressed;
-        stats.summaries = state->summaries.load(std::memory_order_relaxed);
-        stats.untracked = state->untracked.load(std::memory_order_relaxed);
-        stats.handler_failures = state->handler_failures.load(std::memory_order_relaxed);
-        stats.unspilled = state->unspilled.load(std::memory_order_relaxed);
+        stats.summaries = state->summaries.load(relaxed);
+        stats.untracked = state->untracked.load(relaxed);
+        stats.handler_failures = state->handler_failures.load(relaxed);
+        stats.unspilled = state->unspilled.load(relaxed);
         return stats;
     }
 
     [[nodiscard]] std::string sample(std::string_view text) const override {
-        return headline_of(secrets_.redact(text), reader_, parts_);
+        return headline_of(secrets_->redact(text), *reader_, parts_);
     }
 
     [[nodiscard]] std::optional<Inspection> inspect(const Record& record) const override {
@@ -111,6 +143,7 @@ public:
 
 private:
     using Progress = WindowTable::Progress;
+    static constexpr std::memory_order relaxed = std::memory_order_relaxed;
 
     /// A process that is about to die should report its counts, but must not hang on a thread that has crashed.
     /// One that lives on must not pay this for every record, so a handler that outlasts it is not awaited again.
@@ -123,11 +156,12 @@ private:
     }
 
     struct State {
-        State(const Options& options, const Secrets& secrets, Parts& parts)
-            : templates(options, options.report_values && parts.masker() != nullptr, secrets, workspaces),
+        State(const Options& options, const Published<Secrets>& secrets, const Published<TraceReader>& reader,
+              Parts& parts)
+            : templates(options, secrets, workspaces),
               table(options, templates),
               stencil_path(options, secrets, parts, table),
-              slow_path(options, secrets, parts, table, templates, workspaces, stencil_path) {
+              slow_path(options, secrets, reader, parts, table, templates, workspaces, stencil_path) {
             // A custom normalizer's rules are unknown to us, so it has no stencils and no rows.
             if (parts.masker() == nullptr) return;
             const mask::Machine& machine = mask::machine_of(*parts.masker());
@@ -141,7 +175,8 @@ private:
         StencilPath stencil_path;
         SlowPath slow_path;
         Reentry reentry;
-        StripedCounter passed;
+        std::mutex configuring;
+        std::array<StripedCounter, std::tuple_size_v<ByLevel>> passed;
         std::atomic<std::uint64_t> summaries{0};
         std::atomic<std::uint64_t> untracked{0};
         std::atomic<std::uint64_t> handler_failures{0};
@@ -149,8 +184,23 @@ private:
         std::atomic<bool> handler_stuck{false};  ///< The last flush gave up on another thread's handler.
     };
 
+    /// Takes over the options that are read with no lock. What is left has nothing on the heap, so a child that is
+    /// forked meanwhile can still read it.
+    const Options& adopt(Options options) {
+        secrets_.publish(std::exchange(options.secret_keys, {}), std::exchange(options.shown_fields, {}),
+                         rules_of(parts_).masked_fields());
+        reader_.publish(std::exchange(options.application_prefixes, {}), std::exchange(options.library_prefixes, {}));
+        min_level_ = options.min_level.value_or(Level::trace);
+        always_pass_ = options.always_pass ? static_cast<unsigned>(*options.always_pass) : ~0U;
+        dry_run_ = options.dry_run;
+        options.report_values = options.report_values && parts_.masker() != nullptr;
+        options.spill = nullptr;
+        return options_ = std::move(options);
+    }
+
+    [[nodiscard]] bool dry_run() const noexcept { return dry_run_.load(relaxed); }
     [[nodiscard]] bool always_passes(Level level) const noexcept {
-        return options_.always_pass && level >= *options_.always_pass;
+        return static_cast<unsigned>(level) >= always_pass_.load(relaxed);
     }
 
     [[nodiscard, STORMFOLD_NOINLINE]] static std::uint64_t hash_tags(const Record& record) noexcept {
@@ -164,15 +214,15 @@ private:
     }
 
     [[nodiscard]] bool is_exempt(const Record& record) const noexcept {
-        return record.bypass || record.level < options_.min_level.value_or(Level::trace) ||
-               always_passes(record.level) || !enabled_.load(std::memory_order_relaxed);
+        return record.bypass || record.level < min_level_.load(relaxed) || always_passes(record.level) ||
+               !enabled_.load(relaxed);
     }
 
     /// A record that could have been folded shows that its fault has not stopped.
     void note_bypassed(State& state, const Record& record) noexcept {
         constexpr std::size_t longest_read = 65'536;
         const Ticks clock = now();
-        if (!enabled_.load(std::memory_order_relaxed)) {
+        if (!enabled_.load(relaxed)) {
             state.table.note_unread(clock);
         } else if (record.text.size() <= longest_read) {
             const std::uint64_t context = hash_tags(record) + static_cast<std::uint64_t>(record.level);
@@ -184,17 +234,16 @@ private:
     }
 
     [[STORMFOLD_NOINLINE]] Decision bypass(State& state, const Record& record) noexcept {
-        if (record.level >= options_.min_level.value_or(Level::trace) && !always_passes(record.level) &&
-            !in_handler(state))
+        if (record.level >= min_level_.load(relaxed) && !always_passes(record.level) && !in_handler(state))
             note_bypassed(state, record);
         if (always_passes(record.level)) {
-            const bool stuck = state.handler_stuck.load(std::memory_order_relaxed);
+            const bool stuck = state.handler_stuck.load(relaxed);
             flush_within(fatal_patience, stuck ? std::chrono::milliseconds(0) : fatal_patience);
         } else if (state.table.sweep_due(now()) && !in_handler(state)) {
             sweep(state, {});
         }
-        state.passed.add();
-        return {.verdict = Verdict::bypassed, .dry_run = options_.dry_run};
+        state.passed[index_of(record.level)].add();
+        return {.verdict = Verdict::bypassed, .dry_run = dry_run()};
     }
 
     [[STORMFOLD_NOINLINE]] Decision settle(State& state, Hashed& hashed) noexcept {
@@ -203,22 +252,21 @@ private:
         Reports reports = state.table.reports();
         completes([&] { state.slow_path.settle(hashed, reports, decision, [&] { deliver(state, reports); }); });
         if (!reports.empty()) deliver(state, reports);
-        if (decision.verdict == Verdict::untracked) state.untracked.fetch_add(1, std::memory_order_relaxed);
-        if (decision.should_log()) state.passed.add();
-        if (options_.spill && !decision.should_log()) spill(state, hashed, decision.group, nullptr);
-        decision.dry_run = options_.dry_run;
+        if (decision.verdict == Verdict::untracked) state.untracked.fetch_add(1, relaxed);
+        if (decision.should_log()) state.passed[index_of(hashed.record.level)].add();
+        if (spill_ && !decision.should_log()) spill(state, hashed, decision.group, nullptr);
+        decision.dry_run = dry_run();
         return decision;
     }
 
     void spill(State& state, const Hashed& hashed, std::uint64_t group, const stencil::Fit* fit) noexcept {
         const Suppressed suppressed{hashed.record, *hashed.fingerprint, hashed.context, group, hashed.now, fit,
                                     &parts_,       &calendar_};
-        if (!options_.dry_run && !options_.spill->keep(suppressed))
-            state.unspilled.fetch_add(1, std::memory_order_relaxed);
+        if (!dry_run() && !spill_->keep(suppressed)) state.unspilled.fetch_add(1, relaxed);
     }
 
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Decision check_after_fork(const Record& record) noexcept {
-        const bool renewed = completes([&] { state_.renew(options_, secrets_, parts_); });
+        const bool renewed = completes([&] { state_.renew(options_, secrets_, reader_, parts_); });
         return renewed ? check(record) : Decision{.verdict = Verdict::untracked};
     }
 
@@ -230,52 +278,76 @@ private:
         return progress != Progress::busy;
     }
 
+    /// Visits every group, a few at each turn at the lock, and calls `drain()` after each. False if it gave up on it.
+    bool walk(State& state, std::chrono::nanoseconds patience, const Reports& reports, const auto& visit,
+              const auto& drain) const noexcept {
+        Index cursor = 0;
+        Progress progress = Progress::more;
+        for (; progress == Progress::more; drain()) {
+            progress = state.table.walk(cursor, patience, reports, [&, clock = now()](Groups& groups, Index index) {
+                visit(groups, index, clock);
+            });
+        }
+        return progress == Progress::finished;
+    }
+
     /// False if it gave up on the table's lock.
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] bool flush_within(std::chrono::nanoseconds for_lock,
                                                              std::chrono::nanoseconds for_handlers,
-                                                             const TagFilter& only = {}) noexcept {
+                                                             const TagFilter& only = {}, bool closes = false) noexcept {
         State* const state = state_.get();
         if (state == nullptr || in_handler(*state)) return true;
         const WindowTable::FlushScope scope{state->table};
         Reports reports = state->table.reports();
-        Index cursor = 0;
-        Progress progress = Progress::more;
-        for (; progress == Progress::more; deliver(*state, reports)) {
-            progress = state->table.flush(cursor, now(), for_lock, only, reports);
-        }
-        if (progress == Progress::busy) return false;
+        const auto report = [&](Groups& groups, Index index, Ticks clock) {
+            groups.flush(index, clock, only, closes, reports);
+        };
+        if (!walk(*state, for_lock, reports, report, [&] { deliver(*state, reports); })) return false;
         // Bounded, because another thread's handler may be waiting for something that this caller holds.
         const bool idle = within_patience(for_handlers, [&] { return !state->table.is_delivering(); });
-        state->handler_stuck.store(!idle, std::memory_order_relaxed);
+        state->handler_stuck.store(!idle, relaxed);
         return true;
+    }
+
+    /// The part of a summary that is made with no lock.
+    [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Summary& finish(Report& report) const noexcept {
+        Summary& summary = report.summary;
+        const auto by_calendar = calendar_.as_of(parts_.now());
+        redact_tags(summary.tags, *secrets_);
+        report.finish([&](Time time) { return parts_.to_wall(time).value_or(by_calendar(time)); });
+        redact_values(summary.values, *secrets_);
+        const auto headline = [&](Text text) { return headline_of(text, *reader_, parts_); };
+        if (report.description.first && parts_.masker() != nullptr)
+            completes([&] { write_samples(report, *secrets_, headline); });
+        // A custom normalizer's sample is as old as its group, and the secrets may have changed.
+        if (parts_.masker() == nullptr && !completes([&] { summary.sample = secrets_->redact(summary.sample); }))
+            summary.sample.clear();
+        return summary;
     }
 
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] void deliver(State& state, Reports& reports) noexcept {
         const Reentry::Scope scope{state.reentry};
         reports.drain([&](Report& report) {
-            Summary& summary = report.summary;
-            const auto by_calendar = calendar_.as_of(parts_.now());
-            redact_tags(summary.tags, secrets_);
-            report.finish([&](Time time) { return parts_.to_wall(time).value_or(by_calendar(time)); });
-            redact_values(summary.values, secrets_);
-            const auto headline = [&](Text text) { return headline_of(text, reader_, parts_); };
-            if (report.description.first && parts_.masker() != nullptr)
-                completes([&] { write_samples(report, secrets_, headline); });
-            state.summaries.fetch_add(1, std::memory_order_relaxed);
+            const Summary& summary = finish(report);
+            state.summaries.fetch_add(1, relaxed);
             if (!completes([&] { handler_(summary); })) {
-                state.handler_failures.fetch_add(1, std::memory_order_relaxed);
+                state.handler_failures.fetch_add(1, relaxed);
             }
         });
     }
 
-    const Options options_;
     const Handler handler_;
     Parts& parts_;
-    const Secrets secrets_;
-    const TraceReader reader_{options_.application_prefixes, options_.library_prefixes};
+    const std::shared_ptr<SpillHook> spill_;
+    std::atomic<unsigned> always_pass_{};  // Above every level if there is none.
+    std::atomic<Level> min_level_{};
+    std::atomic<bool> dry_run_{};
     std::atomic<bool> enabled_{true};
     std::atomic<bool> lock_stuck_{false};  // The last `flush` gave up on the table's lock.
-    Calendar calendar_;
+    Published<Secrets> secrets_;
+    Published<TraceReader> reader_;
+    Options options_;  // Changed under `State::configuring`.
+    mutable Calendar calendar_;
     PerProcess<State> state_;
 };
 

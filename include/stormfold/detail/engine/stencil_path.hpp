@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -41,8 +42,11 @@ public:
         std::size_t count = 0;
     };
 
-    StencilPath(const Options& options, const Secrets& secrets, const Parts& parts, WindowTable& table)
+    StencilPath(const Options& options, const Published<Secrets>& secrets, const Parts& parts, WindowTable& table)
         : parts_(parts), secrets_(secrets), table_(table), reports_values_(options.report_values) {}
+
+    void configure(const Options& options) noexcept { reports_values_ = options.report_values; }
+    [[nodiscard]] bool reports_values() const noexcept { return reports_values_.load(std::memory_order_relaxed); }
 
     /// It sets the record's fingerprint if the stencil gives that.
     [[STORMFOLD_ALWAYS_INLINE]] Hit count(Hashed& hashed, const stencil::Fit& fit, Workspace& workspace) noexcept {
@@ -68,7 +72,7 @@ public:
             hit.link = layout.is_trace() ? Link::signature : Link::slot;
             variants_.add();
         }
-        if (reports_values_) workspace.rows.finish(row, layout.index(), period, hashed.now);
+        if (reports_values()) workspace.rows.finish(row, layout.index(), period, hashed.now);
         return hit;
     }
 
@@ -87,9 +91,9 @@ public:
              stencil::Layout::bytes_for(candidate.row,
                                         names.count == 0 ? 0 : (std::min)(text.size(), longest_masked))});
         if (fit.stencil == nullptr) return;
-        fit.stencil->is_dropped =
-            !stencil::Layout::write(fit, candidate.row, pattern, candidate.routine_version, candidate.secrets,
-                                    reports_values_, fit.stencil->has_names ? mask_around_names(fit, text) : "");
+        fit.stencil->is_dropped = !stencil::Layout::write(fit, candidate.row, pattern, candidate.routine_version,
+                                                          candidate.secrets, candidate.reports_values,
+                                                          fit.stencil->has_names ? mask_around_names(fit, text) : "");
     }
 
     /// The plain words that are all of a field that is watched no more. A key is none: it may be a secret's, or a
@@ -145,7 +149,8 @@ private:
             if (fit.stencil->runs()[run].then != stencil::Form::name) continue;
             const Text name = fit.place(text, run);
             const Text from_name = drop(text, static_cast<std::size_t>(name.data() - text.data()));
-            if (!fields::is_plain_name(name) || (reports_values_ && secrets_.finds(take(from_name, name.size() + 48))))
+            if (!fields::is_plain_name(name) ||
+                (reports_values() && secrets_->finds(take(from_name, name.size() + 48))))
                 return false;
             has_masked = has_masked && !is_digit(name.back());
             put(split(rest, '\0'));
@@ -170,9 +175,9 @@ private:
     }
 
     const Parts& parts_;
-    const Secrets& secrets_;
+    const Published<Secrets>& secrets_;
     WindowTable& table_;
-    bool reports_values_;
+    std::atomic<bool> reports_values_;
     StripedCounter variants_;
 };
 

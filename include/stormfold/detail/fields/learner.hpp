@@ -3,6 +3,7 @@
 #include <stormfold/decision.hpp>
 #include <stormfold/detail/fields/template.hpp>
 #include <stormfold/detail/platform/lazy_pool.hpp>
+#include <stormfold/detail/platform/published.hpp>
 #include <stormfold/detail/text/secrets.hpp>
 
 #include <algorithm>
@@ -20,7 +21,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 /// lock. Each member takes a row that the template has just read.
 class Learner {
 public:
-    Learner(std::size_t fields, const Secrets& secrets) : fields_(fields), secrets_(secrets) {}
+    Learner(std::size_t fields, const Published<Secrets>& secrets) : fields_(fields), secrets_(secrets) {}
 
     /// Whether `learn` will open a field or lose a steady token.
     [[nodiscard]] static bool changes(const Template& statement, const Row& row) noexcept {
@@ -165,11 +166,11 @@ private:
     }
 
     [[nodiscard]] ShortText<31> name_of(Offset chunk, Row& row) const {
-        return field_name(row.record(), chunk, row.secrets(secrets_));
+        return field_name(row.record(), chunk, row.secrets(*secrets_));
     }
 
     [[nodiscard]] Novelty novelty(Text name, Span value, FieldValue id, Row& row) const {
-        return {name, overlaps_any(row.secrets(secrets_), value) ? secret_placeholder : row.record()[value], id};
+        return {name, overlaps_any(row.secrets(*secrets_), value) ? secret_placeholder : row.record()[value], id};
     }
 
     bool open_field(Template& statement, Cell& cell, Row& row, std::uint64_t records) {
@@ -210,7 +211,7 @@ private:
             [&](const Pattern& pattern) { has_rows = has_rows || pattern.stats.covered.count != 0; });
         if (!has_rows || label.column == max_columns) return;
         bool is_secret = false;
-        secrets_.for_each(text, [&](std::size_t begin, std::size_t end) {
+        secrets_->for_each(text, [&](std::size_t begin, std::size_t end) {
             is_secret = is_secret || (begin < own.end && own.begin < end);
         });
         if (!is_secret)
@@ -241,7 +242,7 @@ private:
     }
 
     LazyPool<Field> fields_;
-    const Secrets& secrets_;
+    const Published<Secrets>& secrets_;
     std::uint64_t fields_opened_ = 0;
 };
 

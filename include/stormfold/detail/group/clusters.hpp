@@ -6,6 +6,7 @@
 #include <stormfold/detail/platform/try_lock.hpp>
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -34,6 +35,8 @@ public:
 
     Clusters(std::size_t capacity, double threshold) : sets_(capacity / ways + 1), threshold_(threshold) {}
 
+    void set_threshold(double threshold) noexcept { threshold_ = threshold; }
+
     /// Returns the most similar live head above the threshold, or else makes this trace a head under `key`.
     std::optional<Match> assign(const Trace& trace, Vector vector, AnyEmbedder& embedder, std::uint64_t context,
                                 std::uint64_t key, const IsLive& is_live) {
@@ -46,7 +49,7 @@ public:
         for (const Head& head : heads) {
             if (!head.vector || head.key == key || !head.aliases.overlap(trace.aliases) || !is_live(head.key)) continue;
             const double similarity = embedder.similarity(vector, head.vector);
-            if (similarity > (best ? best->similarity : threshold_)) best = Match{head.key, similarity};
+            if (similarity > (best ? best->similarity : threshold_.load())) best = Match{head.key, similarity};
         }
         if (best) return best;
 
@@ -109,7 +112,7 @@ private:
     }
 
     std::vector<Set> sets_;
-    double threshold_;
+    std::atomic<double> threshold_;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

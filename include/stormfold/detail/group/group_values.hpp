@@ -42,7 +42,7 @@ inline void add_row(fields::RowBuffer& rows, const fields::Row& row, std::span<c
 class GroupValues {
 public:
     GroupValues(std::size_t groups, std::size_t tallies, Workspaces& workspaces, const fields::Learner& learner,
-                const Secrets& secrets)
+                const Published<Secrets>& secrets)
         : workspaces_(workspaces), learner_(learner), secrets_(secrets), rows_(groups, tallies) {}
 
     /// For the records that are counted under the lock.
@@ -65,11 +65,12 @@ public:
         if (!is_whole) pattern.stats = {};
     }
 
-    /// Takes the values that have been collected. A value that no record has changed has no field, and is added here.
-    [[STORMFOLD_NOINLINE]] void describe(fields::Pattern& pattern, fields::Row& row, Description& out) {
+    /// Takes the values that have been collected, or with `peeks` copies them. A value that no record has changed has
+    /// no field, and is added here.
+    [[STORMFOLD_NOINLINE]] void describe(fields::Pattern& pattern, fields::Row& row, Description& out, bool peeks) {
         constexpr std::uint64_t most_constants = 24;
         const fields::Template& statement = *pattern.owner;
-        out.values = pattern.stats.take();
+        out.values = peeks ? pattern.stats : pattern.stats.take();
         row.start(*pattern.first);
         statement.read(row);
         for (fields::FieldStats::Sum& sum : out.values.sums) {
@@ -86,13 +87,16 @@ public:
         std::uint64_t constants = 0;
         for (const fields::Cell& cell : row.cells) {
             if (cell.field != nullptr) out.values[cell.field->label].in_first = cell;
+            // The word that named the field may have been made a secret since.
+            if (cell.field != nullptr && !row.secrets(*secrets_).empty())
+                out.values[cell.field->label].field.name = learner_.label_of(statement, cell, row).name;
             if (cell.is_words() && cell.size() != 0 && has_varied(pattern, row, cell)) {
                 out.varying.push_back(cell);
             } else if (cell.is_words() && cell.size() != 0 && cell.field != nullptr) {
                 out.values[cell.field->label].tally.clear();
             } else if (cell.field == nullptr && cell.is_same && statement.steady.holds(cell.old_tokens) &&
                        constants < most_constants && (out.varying.empty() || !out.varying.back().overlaps(cell)) &&
-                       !overlaps_any(row.secrets(secrets_), cell)) {
+                       !overlaps_any(row.secrets(*secrets_), cell)) {
                 fields::FieldLabel label = learner_.label_of(statement, cell, row);
                 label.id = ~constants++;
                 if (label.prior == fields::Role::pointer) continue;
@@ -118,7 +122,7 @@ private:
 
     Workspaces& workspaces_;
     const fields::Learner& learner_;
-    const Secrets& secrets_;
+    const Published<Secrets>& secrets_;
     fields::RowBuffer rows_;
 };
 

@@ -23,6 +23,7 @@ struct Candidate {
     Pin<fields::Template> nearest{};
     std::shared_ptr<const fields::Example> example{};  ///< Set when it may open a group.
     std::uint64_t routine_version = 0;                 ///< That of a pattern for which it has been found routine.
+    bool reports_values = false;  ///< As the option was when that was found. Only then are `secrets` known.
     std::span<const fields::Span> secrets{};
     std::optional<Novelty> news{};
 };
@@ -41,9 +42,9 @@ public:
         return std::clamp<std::size_t>(options.capacity / 16, 64, 4096);
     }
 
-    Templates(const Options& options, bool has_rows, const Secrets& secrets, Workspaces& workspaces)
+    Templates(const Options& options, const Published<Secrets>& secrets, Workspaces& workspaces)
         : learns_words_(options.learn_slots),
-          has_rows_(has_rows),
+          has_rows_(options.report_values),
           secrets_(secrets),
           budget_((std::size_t{8} << 20U) + 4096 * std::min<std::size_t>(options.capacity, 1U << 18U)),
           learner_(std::clamp<std::size_t>(4 * options.capacity, 1024, 131'072), secrets),
@@ -51,6 +52,18 @@ public:
           patterns_(group_count(options)),
           index_(options.capacity, templates_),
           values_(group_count(options), tally_count(options), workspaces, learner_, secrets) {}
+
+    void configure(const Options& options) noexcept {
+        learns_words_ = options.learn_slots;
+        has_rows_ = options.report_values;
+    }
+
+    /// Forgets the group's values, and voids its stencils, which would go on putting the same fields in rows.
+    void forget_values(Pattern& pattern) noexcept {
+        pattern.stats = {};
+        pattern.version.store(++serial_, release);
+        start_period(pattern);
+    }
 
     /// See `TemplateIndex::nearest`.
     [[nodiscard]] Pin<Template> nearest(fields::Row& row, bool is_trace, std::uint64_t context) const {
@@ -84,7 +97,7 @@ public:
             statement->serial = ++serial_;
             statement->context = candidate.context;
             statement->publish();
-            if (learns_words_) index_.add(*statement);
+            index_.add(*statement);
         }
         used_ += first->bytes();
         pattern->owner = Pin{statement};
@@ -116,7 +129,7 @@ public:
         patterns_.retire(pattern);
         if (std::all_of(statement.patterns.begin(), statement.patterns.end(),
                         [](const auto& slot) { return slot == nullptr; })) {
-            if (learns_words_) index_.remove(statement);
+            index_.remove(statement);
             templates_.retire(statement);
         }
         patterns_.reclaim([&](Pattern& unused) { clear(unused); });
@@ -169,7 +182,7 @@ public:
 
     /// Does all that could throw in `add_row`, which is for a record that has been counted under the lock.
     void prepare_row(Candidate& candidate) const {
-        if (has_rows_) candidate.secrets = candidate.row.secrets(secrets_);
+        if (has_rows_) candidate.secrets = candidate.row.secrets(*secrets_);
     }
 
     void add_row(const Pattern& pattern, const Candidate& candidate, Ticks time) noexcept {
@@ -190,12 +203,12 @@ public:
                              ignored);
     }
 
-    /// The caller must then take the group's counts and call `start_period`, in that order, so that every record that
-    /// the values cover is among those counts.
-    void describe(Pattern& pattern, Description& out) noexcept {
+    /// Unless it only `peeks`, the caller must then take the group's counts and call `start_period`, in that order, so
+    /// that every record that the values cover is among those counts.
+    void describe(Pattern& pattern, Description& out, bool peeks) noexcept {
         if (has_rows_) values_.collect(pattern);
         out.first = pattern.first;
-        if (!completes([&] { values_.describe(pattern, row_, out); })) out.values = pattern.stats = {};
+        if (!completes([&] { values_.describe(pattern, row_, out, peeks); })) out.values = pattern.stats = {};
     }
 
     void start_period(Pattern& pattern) noexcept { pattern.period.store(++serial_, release); }
@@ -233,9 +246,9 @@ private:
         statement.is_full.store(false, relaxed);
     }
 
-    bool learns_words_;
+    std::atomic<bool> learns_words_;
     bool has_rows_;
-    const Secrets& secrets_;
+    const Published<Secrets>& secrets_;
     std::size_t budget_;  // For first records, in bytes.
     std::size_t used_ = 0;
     std::uint64_t serial_ = 0;

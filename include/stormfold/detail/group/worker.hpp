@@ -21,17 +21,19 @@ public:
     static constexpr std::chrono::duration<double> burst = std::chrono::milliseconds(250);
 
     explicit CpuBudget(double share) noexcept : share_(share) {}
+    void set_share(double share) noexcept { share_ = share; }
 
     /// Accounts for `elapsed` time in which `spent` was used, and gives the rest needed to get back within budget.
     [[nodiscard]] std::chrono::nanoseconds settle(std::chrono::nanoseconds elapsed,
                                                   std::chrono::nanoseconds spent) noexcept {
-        balance_ = std::min<std::chrono::duration<double>>(burst, balance_ + (elapsed * share_)) - spent;
-        const auto rest = std::clamp<std::chrono::duration<double>>(-balance_ / share_, {}, std::chrono::hours(1));
+        balance_ = std::min<std::chrono::duration<double>>(burst, balance_ + (elapsed * share_.load())) - spent;
+        const auto rest =
+            std::clamp<std::chrono::duration<double>>(-balance_ / share_.load(), {}, std::chrono::hours(1));
         return std::chrono::duration_cast<std::chrono::nanoseconds>(rest);
     }
 
 private:
-    double share_;
+    std::atomic<double> share_;
     std::chrono::duration<double> balance_ = burst;
 };
 
@@ -72,6 +74,7 @@ public:
         return true;
     }
 
+    void set_budget(double budget) noexcept { budget_.set_share(budget); }
     [[nodiscard]] std::size_t unfinished() const noexcept { return unfinished_.load(std::memory_order_acquire); }
 
 private:

@@ -2,6 +2,7 @@
 
 #include <stormfold/deduplicator.hpp>
 
+#include <atomic>
 #include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
@@ -19,7 +20,13 @@ struct Lane {
           deduplicator(with_min_level(std::move(settings.options), min_level), std::move(handler),
                        std::move(settings.components)) {}
 
-    const Level min_level;
+    void configure(Options options) {
+        const Level level = options.min_level.value_or(Level::warn);
+        deduplicator.configure(with_min_level(std::move(options), level));
+        min_level = level;
+    }
+
+    std::atomic<Level> min_level;
     Deduplicator<Policy> deduplicator;
 
 private:

@@ -191,18 +191,6 @@ public:
         return tally;
     }
 
-    /// Records counted and not yet taken. Any thread may call this.
-    [[nodiscard]] std::uint64_t unharvested() const noexcept {
-        std::uint64_t count = 0;
-        for (Index index = 0; index < size(); ++index) {
-            if (!notices_[index].repeated.load(relaxed)) continue;
-            for (unsigned stripe = 0; stripe < stripes_; ++stripe) {
-                count += cell(stripe, index).word.load(relaxed) & max_count;
-            }
-        }
-        return count;
-    }
-
 private:
     static constexpr std::memory_order relaxed = std::memory_order_relaxed;
     static constexpr std::memory_order acquire = std::memory_order_acquire;

@@ -45,7 +45,7 @@ public:
     /// No later than the moment when the group next needs `tend`; `never` for a free index.
     [[nodiscard]] Ticks wake(Index group) const noexcept { return wakes_[group]; }
     /// Records suppressed, but for those still in the buckets' cells.
-    [[nodiscard]] std::uint64_t harvested() const noexcept { return roster_.harvested(); }
+    [[nodiscard]] const ByLevel& harvested() const noexcept { return roster_.harvested(); }
     [[nodiscard]] std::uint64_t evictions() const noexcept { return evictions_; }
 
     /// Adds a record to a group's batch, and says whether that may fill it. Any thread may call this, with no lock.
@@ -85,11 +85,40 @@ public:
         tend(index, before(clock, groups_[index].lag), reports);
     }
 
-    /// Reports what the group has suppressed, if anything. It stays open, unless its window has run out.
-    void flush(Index index, Ticks clock, const TagFilter& only, Reports& reports) noexcept {
+    /// Reports what the group has suppressed. It stays open unless this `closes` it, or its window has run out.
+    void flush(Index index, Ticks clock, const TagFilter& only, bool closes, Reports& reports) noexcept {
         const Group& group = groups_[index];
         if (group.size == 0 || (only && !only(group.label.tags))) return;
-        if (!expire(index, before(clock, group.lag), reports)) report(index, reports);
+        const std::uint64_t evictions = evictions_;  // Closing on request is none.
+        if (!expire(index, before(clock, group.lag), reports, closes)) report(index, reports);
+        evictions_ = evictions;
+    }
+
+    /// Whether the group has a running storm that has suppressed something. If so, `reports` may get a copy of it.
+    bool peek(Index index, Ticks clock, Reports* reports) noexcept {
+        Group& group = groups_[index];
+        roster_.harvest(group);
+        const bool is_storm = group.size != 0 && group.total + group.pending.count != 0 &&
+                              within(before(clock, group.lag), roster_.last_seen(group), group.pace.window(options_));
+        if (is_storm && reports != nullptr) roster_.describe(group, templates_, true, reports->add());
+        return is_storm;
+    }
+
+    /// For when the options have changed from `old`. With `forgets_values`, rows are to hold other fields from now on.
+    void configure(const Options& old, bool forgets_values) noexcept {
+        if (options_.id_seed != old.id_seed) id_ = options_.id_seed.value_or(fresh_seed(this));
+        templates_.configure(options_);
+        for (Index index = 0; index < extent(); ++index) {
+            Group& group = groups_[index];
+            if (group.size == 0) continue;
+            roster_.harvest(group);
+            group.pace.configure(options_, old, group.label.level);
+            start_batch(index);
+            schedule(index, roster_.last_seen(group));
+            if (!forgets_values) continue;
+            templates_.forget_values(*group.pattern);
+            roster_.for_members(group, [&](Index bucket) { roster_.variant(bucket).difference.clear(); });
+        }
     }
 
     /// Makes the group of `from` part of the group of `into`, counts and all, if both are open and fit in one.
@@ -206,46 +235,13 @@ private:
     std::size_t report(Index index, Reports& reports, std::optional<Ticks> ended = {}) noexcept {
         Group& group = groups_[index];
         roster_.harvest(group);
-        if (group.pending.count == 0) {
-            if (!ended || !options_.closing_notice || group.total == 0) return 0;
-            group.pending = {0, *ended, *ended};
-        }
-        // The group and the time keep apart the summaries of different logs that were folded with one seed.
-        id_ = mix(mix(id_ + 1, group.fingerprint), static_cast<std::uint64_t>(group.pending.first));
+        if (group.pending.count == 0 && (!ended || !options_.closing_notice || group.total == 0)) return 0;
         Report& out = reports.add();
-        templates_.describe(*group.pattern, out.description);
-        roster_.harvest(group);
-        templates_.start_period(*group.pattern);
-        group.total += group.pending.count;
-        out.storm_started = (std::min)(group.started, group.pending.first);
+        roster_.describe(group, templates_, false, out);
         out.storm_ended = ended;
-        out.summary = {
-            .fingerprint = group.fingerprint,
-            .count = group.pending.count,
-            .passed = group.passed,
-            .first = to_time(group.pending.first),
-            .last = to_time((std::max)(group.pending.first, group.pending.last)),
-            .level = group.label.level,
-            .unattributed = group.pending.count,
-            .id = std::max<std::uint64_t>(id_, 1),
-            .storm_total = group.total,
-            .uncovered = templates_.has_rows() ? group.pending.count - out.description.values.covered.count : 0,
-            .max_bytes = options_.max_summary_bytes,
-            .dry_run = options_.dry_run};
-        // Short of memory, the count goes out without its description.
-        completes([&] {
-            out.summary.tags = group.label.tags;
-            out.summary.sample = group.label.sample;
-            roster_.for_members(group, [&](Index bucket) {
-                const Variant& variant = roster_.variant(bucket);
-                if (!buckets_.holds_aliases(bucket) && variant.count + variant.passed != 0) out.name(variant);
-            });
-        });
-
-        roster_.for_members(group,
-                            [&](Index bucket) { roster_.variant(bucket).count = roster_.variant(bucket).passed = 0; });
-        group.pending = {};
-        group.passed = 0;
+        // The group and the time keep apart the summaries of different logs that were folded with one seed.
+        id_ = mix(mix(id_ + 1, group.fingerprint), static_cast<std::uint64_t>(to_ticks(out.summary.first)));
+        out.summary.id = std::max<std::uint64_t>(id_, 1);
         start_batch(index);
         return out.bytes();
     }

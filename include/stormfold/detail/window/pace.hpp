@@ -34,6 +34,13 @@ public:
         start_interval(options, now);
     }
 
+    /// The running interval takes the new length. A new `pass_first` is for the next storm.
+    void configure(const Options& options, const Options& old, Level level) noexcept {
+        needs_flood_ = level < Level::warn && !options.min_level;
+        allowance_ = (std::min)(allowance_, options.pass_first - 1);
+        if (!is_idle_) start_interval(options, before(next_report_, old.report_interval.count()));
+    }
+
     /// Ends the storm, and says whether the group is to stay idle.
     bool stop(const Options& options, Ticks now) noexcept {
         next_report_ = never;

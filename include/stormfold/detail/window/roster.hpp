@@ -3,6 +3,7 @@
 #include <stormfold/detail/window/buckets.hpp>
 #include <stormfold/detail/window/pace.hpp>
 #include <stormfold/detail/window/report.hpp>
+#include <stormfold/stats.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -39,7 +40,7 @@ public:
     Roster(Buckets& buckets, const Options& options) : buckets_(buckets), options_(options), members_(buckets.size()) {}
 
     /// Records suppressed, but for those still in the buckets' cells.
-    [[nodiscard]] std::uint64_t harvested() const noexcept { return harvested_; }
+    [[nodiscard]] const ByLevel& harvested() const noexcept { return harvested_; }
     [[nodiscard]] Variant& variant(Index bucket) noexcept { return members_[bucket].variant; }
 
     [[nodiscard]] Index group_of(Index bucket) const noexcept {
@@ -118,7 +119,42 @@ public:
         group.pending.add(tally);
         group.pace.note_suppressed(tally.count);
         group.records += tally.count;
-        harvested_ += tally.count;
+        harvested_[index_of(group.label.level)] += tally.count;
+    }
+
+    /// Fills in a report, and unless it only `peeks`, takes the group's counts and values away.
+    void describe(Group& group, Templates& templates, bool peeks, Report& out) noexcept {
+        templates.describe(*group.pattern, out.description, peeks);
+        harvest(group);
+        if (!peeks) templates.start_period(*group.pattern);
+        // A group with nothing to report is dated by its last record.
+        const Ticks last = last_seen(group);
+        const Occurrences pending = group.pending.count != 0 ? group.pending : Occurrences{0, last, last};
+        out.storm_started = (std::min)(group.started, pending.first);
+        out.summary = {.fingerprint = group.fingerprint,
+                       .count = pending.count,
+                       .passed = group.passed,
+                       .first = to_time(pending.first),
+                       .last = to_time((std::max)(pending.first, pending.last)),
+                       .level = group.label.level,
+                       .unattributed = pending.count,
+                       .storm_total = group.total + pending.count,
+                       .uncovered = options_.report_values ? pending.count - out.description.values.covered.count : 0,
+                       .max_bytes = options_.max_summary_bytes,
+                       .dry_run = options_.dry_run};
+        // Short of memory, the count goes out without its description.
+        completes([&] {
+            out.summary.tags = group.label.tags;
+            out.summary.sample = group.label.sample;
+            for_members(group, [&](Index bucket) {
+                const Variant& variant = members_[bucket].variant;
+                if (!buckets_.holds_aliases(bucket) && variant.count + variant.passed != 0) out.name(variant);
+            });
+        });
+        if (peeks) return;
+        for_members(group, [&](Index bucket) { variant(bucket).count = variant(bucket).passed = 0; });
+        group.total += std::exchange(group.pending, {}).count;
+        group.passed = 0;
     }
 
 private:
@@ -139,7 +175,7 @@ private:
     Buckets& buckets_;
     const Options& options_;
     std::vector<Member> members_;
-    std::uint64_t harvested_ = 0;
+    ByLevel harvested_{};
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -25,7 +25,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 ///   if a bucket will take it and it cannot be news, leaving what is due to the next caller, and otherwise passes it.
 /// - Summaries leave in the caller's `Reports`, to be delivered once the mutex is free. The counts in them have been
 ///   taken out of the table, so exactly one caller has each.
-/// - A sweep or a flush takes the mutex many times, for a few groups each, so that its hold stays short.
+/// - A sweep or a walk takes the mutex many times, for a few groups each, so that its hold stays short.
 class WindowTable {
 public:
     /// Not a `std::optional`, which GCC copies through memory in a way that stalls the hit.
@@ -134,16 +134,25 @@ public:
     /// How many passes `sweep` has finished, for whichever callers.
     [[nodiscard]] unsigned passes() const noexcept { return passes_.load(relaxed); }
 
-    /// Reports a few groups from `cursor` on, due or not, and moves it past them.
-    Progress flush(Index& cursor, Ticks now, std::chrono::nanoseconds patience, const TagFilter& only,
-                   Reports& reports) noexcept {
+    /// Calls `visit(groups, index)` for a few groups from `cursor` on, and moves it past them.
+    template <class Visit>
+    Progress walk(Index& cursor, std::chrono::nanoseconds patience, const Reports& reports,
+                  const Visit& visit) noexcept {
         const TryGuard guard{mutex_, patience};
         if (!guard) return Progress::busy;
         for (Index effort = 0; cursor < groups_.extent(); ++cursor, effort += effort_per_group) {
             if (reports.full() || effort >= effort_per_turn) return Progress::more;
-            groups_.flush(cursor, now, only, reports);
+            visit(groups_, cursor);
         }
         return Progress::finished;
+    }
+
+    /// See `Groups::configure`. Unlike a walk, it changes all groups in one turn at the lock.
+    void configure(Options options, bool forgets_values, Ticks now) noexcept {
+        const std::lock_guard lock{mutex_};
+        longest_window_.store((std::max)(options.window, options.backoff).count(), relaxed);
+        groups_.configure(std::exchange(options_, std::move(options)), forgets_values);
+        wake_by(now);
     }
 
     /// Keeps groups from merging while it is held, or counts could move to a group that a flush has already passed.
@@ -167,19 +176,10 @@ public:
         return true;
     }
 
-    /// Fills in `suppressed` and `evictions`. It waits for the lock, so it is not for logging threads.
-    void describe(Stats& stats) const noexcept {
-        // The scan is too long to hold the lock for. It misses what is harvested meanwhile, and counts nothing twice.
-        std::unique_lock lock{mutex_};
-        for (int attempt = 0; attempt < 4; ++attempt) {
-            const std::uint64_t harvested = groups_.harvested();
-            lock.unlock();
-            const std::uint64_t unharvested = buckets_.unharvested();
-            lock.lock();
-            suppressed_ = (std::max)({suppressed_, harvested + unharvested, groups_.harvested()});
-            if (groups_.harvested() == harvested) break;
-        }
-        stats.suppressed = suppressed_;
+    /// Fills in `evictions`, and the records suppressed as of the last walk. It waits for the lock.
+    void describe(Stats& stats) noexcept {
+        const std::lock_guard lock{mutex_};
+        stats.suppressed_by_level = groups_.harvested();
         stats.evictions = groups_.evictions();
     }
 
@@ -214,12 +214,11 @@ private:
     std::atomic<unsigned> undelivered_{0};
 
     // Written by misses.
-    alignas(cache_line) mutable std::mutex mutex_;
+    alignas(cache_line) std::mutex mutex_;
     Options options_;  // The one copy that decides when groups pass, report and close. It is read only under the lock.
     Groups groups_;
     std::atomic<unsigned> flushes_{0};
     std::atomic<unsigned> passes_{0};
-    mutable std::uint64_t suppressed_ = 0;  // As last described, so that it never goes down.
     Index cursor_ = 0;
     Ticks earliest_in_pass_ = never;
 };
