@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 set(order
     platform mix.hpp distinct_tags.hpp text words runtimes mask time stream reports fields stencil group window engine
-    minilm sinks compiled.hpp)
+    spill minilm sinks c compiled.hpp)
 
 set(detail ${ROOT}/include/stormfold/detail)
 file(GLOB_RECURSE headers RELATIVE ${detail} ${detail}/*.hpp)
