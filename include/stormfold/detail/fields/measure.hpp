@@ -65,60 +65,59 @@ private:
     // clang-format on
 
     [[STORMFOLD_NOINLINE]] std::optional<double> read(Text value) noexcept {
-        const double sign = eat(value, "-") ? -1 : 1;
+        std::size_t next = value.starts_with('-') ? 1 : 0;
         double sum = 0;
         do {
-            const std::optional<double> number = take_number(value);
-            if (number == 0 && value.empty()) break;  // A bare 0 goes with any unit.
-            const std::size_t end = value.size() - from_digit(value).size();
-            if (!number || !read_unit(take(value, end))) {
+            const double number = read_number(value, next);
+            if (number == 0 && next == value.size()) break;  // A bare 0 goes with any unit.
+            const std::size_t unit = next;
+            while (next < value.size() && !is_digit(value[next])) ++next;
+            if (number < 0 || !read_unit(drop(take(value, next), unit))) {
                 readings_ = 0;
                 return std::nullopt;
             }
-            sum += *number * scale_;
-            value.remove_prefix(end);
-        } while (!value.empty());
-        return sign * sum;
+            sum += number * scale_;
+        } while (next < value.size());
+        return value.starts_with('-') ? -sum : sum;
     }
 
-    /// Digits past the nineteenth only add to the number's size.
-    std::optional<double> take_number(Text& rest) noexcept {
+    /// Moves `next` past a number with no sign, or gives -1. Digits past the nineteenth only add to its size.
+    double read_number(Text text, std::size_t& next) noexcept {
+        const std::size_t begin = next;
         std::uint64_t digits = 0;
-        int exponent = 0;
-        const auto take_digits = [&](int step) {
-            const Text run = leading_digits(rest);
-            for (const char digit : run) {
-                const bool fits = digits < 1'000'000'000'000'000'000;
-                digits = fits ? digits * 10 + static_cast<unsigned>(digit - '0') : digits;
-                exponent += fits ? step : step + 1;
+        double times = 1;
+        double divisor = 1;
+        const auto read_digits = [&](double step) {
+            for (; is_digit(at(text, next)); ++next, divisor *= step) {
+                if (digits < 1'000'000'000'000'000'000)
+                    digits = digits * 10 + static_cast<unsigned>(text[next] - '0');
+                else
+                    times *= 10;
             }
-            rest.remove_prefix(run.size());
-            return run.size();
         };
-        std::size_t count = take_digits(0);
-        const bool may_group = count <= 3 && digits != 0;
-        for (; may_group && rest.starts_with(',') && skip<is_digit>(rest, 1) == 4; readings_ &= ~comma) {  // `1,526`
-            rest.remove_prefix(1);
-            take_digits(0);
+        read_digits(1);
+        const bool may_group = next - begin <= 3 && digits != 0;
+        for (; may_group && at(text, next) == ',' && skip<is_digit>(text, next + 1) == next + 4;
+             read_digits(1)) {  // `1,526`
+            readings_ &= ~comma;
+            ++next;
         }
-        const bool has_fraction = is_one_of(at(rest, 0), ".,") && is_digit(at(rest, 1));
-        if (has_fraction) {
-            readings_ &= rest[0] == '.' ? ~comma : ~point;
-            rest.remove_prefix(1);
-            count += take_digits(-1);
+        if (is_one_of(at(text, next), ".,") && is_digit(at(text, next + 1))) {
+            readings_ &= text[next++] == '.' ? ~comma : ~point;
+            read_digits(10);
         }
+        if (next == begin) return -1;
+        const double number = static_cast<double>(digits) * times / divisor;
         // `9e4` is more often an id than a number.
-        const std::size_t lead = is_one_of(at(rest, 1), "+-") ? 2 : 1;
-        if (const Text power = take(leading_digits(drop(rest, lead)), 3);
-            is_one_of(at(rest, 0), "eE") && !power.empty() && (has_fraction || lead == 2)) {
-            int tens = 0;
-            for (const char digit : power) tens = tens * 10 + (digit - '0');
-            exponent += rest[1] == '-' ? -tens : tens;
-            rest.remove_prefix(lead + power.size());
-        }
-        if (count == 0 || std::abs(exponent) > 270) return std::nullopt;
-        const double power = exponent == 0 ? 1 : std::pow(10.0, std::abs(exponent));
-        return exponent < 0 ? static_cast<double>(digits) / power : static_cast<double>(digits) * power;
+        const bool has_sign = to_lower(at(text, next)) == 'e' && is_one_of(at(text, next + 1), "+-");
+        if (to_lower(at(text, next)) != 'e' || (!has_sign && divisor == 1) ||
+            !is_digit(at(text, next + (has_sign ? 2 : 1))))
+            return number;
+        const bool is_small = text[next + 1] == '-';
+        next += has_sign ? 2 : 1;
+        digits = 0;
+        read_digits(1);
+        return digits > 270 ? -1 : number * std::pow(is_small ? 0.1 : 10, static_cast<double>(digits));
     }
 
     /// False for a word that is no unit. It may start with a space.

@@ -5,116 +5,105 @@
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/text/quote.hpp>
 #include <stormfold/detail/text/rfc3339.hpp>
+#include <stormfold/detail/text/scan.hpp>
 #include <stormfold/summary_json.hpp>
 
-#include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI {
 
 namespace detail {
 
-/// Appends what comes before a value: a comma, unless it is the first of its object or array, and its name, if any.
-inline std::string& start_json_value(std::string& out, std::string_view name = {}) {
-    if (!out.ends_with('{') && !out.ends_with('[')) out += ',';
-    if (!name.empty()) out.append("\"").append(name).append("\":");
-    return out;
-}
+/// Builds one JSON object.
+class JsonObject {
+public:
+    JsonObject& raw(std::string_view name, std::string_view value) {
+        text_.append(text_.empty() ? "\"" : ",\"").append(name).append("\":").append(value);
+        return *this;
+    }
+    JsonObject& add(std::string_view name, std::string_view text) { return raw(name, quoted(text)); }
+    JsonObject& add(std::string_view name, std::uint64_t number) { return raw(name, std::to_string(number)); }
+    JsonObject& add(std::string_view name, std::chrono::system_clock::time_point time) {
+        return add(name, to_rfc3339(time));
+    }
 
-inline void append_json_member(std::string& out, std::string_view name, std::string_view text) {
-    append_quoted(start_json_value(out, name), text);
-}
+    /// `write` gives the JSON of one element.
+    template <class Element, class Write>
+    JsonObject& add(std::string_view name, const std::vector<Element>& elements, const Write& write) {
+        std::string array;
+        for (const Element& element : elements) array.append(array.empty() ? "" : ",").append(write(element));
+        return raw(name, '[' + array + ']');
+    }
 
-inline void append_json_member(std::string& out, std::string_view name, std::uint64_t number) {
-    start_json_value(out, name) += std::to_string(number);
-}
+    [[nodiscard]] std::string text() const { return '{' + text_ + '}'; }
+
+    static std::string quoted(std::string_view text) {
+        std::string out;
+        append_quoted(out, text);
+        return out;
+    }
+
+private:
+    std::string text_;
+};
 
 /// Always with a point, so that a store that guesses types takes it for a real. `snprintf` writes the point of the
 /// host's locale, and not every standard library has `to_chars` for this.
-inline void append_json_real(std::string& out, std::string_view name, double number) {
+inline std::string json_real(double number) {
     std::array<char, 40> buffer{};
     std::snprintf(buffer.data(), buffer.size(), "%.15g", std::isfinite(number) ? number : 0);
     const std::string_view text = buffer.data();
-    const std::size_t point = (std::min)(text.find_first_not_of("-0123456789"), text.size());
-    const std::string_view rest = text.substr((std::min)(text.find_first_of("0123456789e", point), text.size()));
-    start_json_value(out, name).append(text, 0, point).append(rest.empty() || rest[0] == 'e' ? ".0" : ".").append(rest);
+    const std::size_t point = text.find_first_not_of("-0123456789");
+    const std::string_view rest = drop(text, text.find_first_of("0123456789e", point));
+    return std::string(take(text, point)).append(is_digit(at(rest, 0)) ? "." : ".0").append(rest);
 }
 
-inline void append_json_place(std::string& out, const PlaceValues& place) {
-    start_json_value(out) += '{';
-    append_json_member(out, "name", place.name);
-    append_json_member(out, "count", place.count);
+inline std::string place_object(const PlaceValues& place) {
+    JsonObject out;
+    out.add("name", place.name).add("count", place.count);
     if (!place.least.empty()) {
-        append_json_member(out, "least", place.least);
-        append_json_member(out, "greatest", place.greatest);
-        append_json_real(out, "least_number", place.least_number);
-        append_json_real(out, "greatest_number", place.greatest_number);
+        out.add("least", place.least).add("greatest", place.greatest);
+        out.raw("least_number", json_real(place.least_number)).raw("greatest_number", json_real(place.greatest_number));
     }
-    if (place.distinct != 0) {
-        append_json_member(out, "distinct", place.distinct);
-        start_json_value(out, "estimated") += place.estimated ? "true" : "false";
-        if (place.storm_distinct != 0) append_json_member(out, "storm_distinct", place.storm_distinct);
-        start_json_value(out, "frequent") += '[';
-        for (const ValueCount& value : place.frequent) {
-            start_json_value(out) += '{';
-            append_json_member(out, "value", value.value);
-            append_json_member(out, "count", value.count);
-            append_json_member(out, "first", to_rfc3339(value.first_observed));
-            append_json_member(out, "last", to_rfc3339(value.last_observed));
-            out += '}';
-        }
-        out += ']';
-    }
-    out += '}';
+    if (place.distinct == 0) return out.text();
+    out.add("distinct", place.distinct).raw("estimated", place.estimated ? "true" : "false");
+    if (place.storm_distinct != 0) out.add("storm_distinct", place.storm_distinct);
+    out.add("frequent", place.frequent, [](const ValueCount& value) {
+        JsonObject one;
+        one.add("value", value.value).add("count", value.count);
+        return one.add("first", value.first_observed).add("last", value.last_observed).text();
+    });
+    return out.text();
 }
 
 inline std::string object_of(const Summary& summary) {
-    std::string out = "{";
-    append_json_member(out, "event", "DUPLICATE_SUPPRESSED");
-    append_json_member(out, "format_version", json_format_version);
-    append_json_member(out, "fingerprint", to_hex(summary.fingerprint));
-    append_json_member(out, "fingerprint_version", fingerprint_version);
-    append_json_member(out, "count", summary.count);
-    append_json_member(out, "passed", summary.passed);
-    append_json_member(out, "log_count", summary.count + summary.passed);
-    append_json_member(out, "first_observed_timestamp", to_rfc3339(summary.first_observed));
-    append_json_member(out, "last_observed_timestamp", to_rfc3339(summary.last_observed));
-    append_json_member(out, "level", to_string(summary.level));
-    start_json_value(out, "tags") += '[';
-    for (const std::string& tag : summary.tags) append_quoted(start_json_value(out), tag);
-    out += ']';
-    append_json_member(out, "sample", summary.sample);
-    start_json_value(out, "variants") += '[';
-    for (const Variant& variant : summary.variants) {
-        start_json_value(out) += '{';
-        append_json_member(out, "fingerprint", to_hex(variant.fingerprint));
-        append_json_member(out, "count", variant.count);
-        append_json_member(out, "passed", variant.passed);
-        append_json_member(out, "difference", variant.difference);
-        out += '}';
-    }
-    out += ']';
-    append_json_member(out, "unattributed", summary.unattributed);
-    if (summary.id != 0) append_json_member(out, "id", to_hex(summary.id));
-    if (summary.storm_total != 0) {
-        append_json_member(out, "storm_started_timestamp", to_rfc3339(summary.storm_started));
-        append_json_member(out, "storm_total", summary.storm_total);
-    }
-    if (summary.storm_ended) append_json_member(out, "storm_ended_timestamp", to_rfc3339(*summary.storm_ended));
-    if (!summary.values.empty() || summary.uncovered != 0) {
-        start_json_value(out, "values") += '[';
-        for (const PlaceValues& place : summary.values) append_json_place(out, place);
-        out += ']';
-        append_json_member(out, "uncovered", summary.uncovered);
-    }
-    if (summary.dry_run) start_json_value(out, "dry_run") += "true";
-    out += '}';
-    return out;
+    JsonObject out;
+    out.add("event", "DUPLICATE_SUPPRESSED").add("format_version", json_format_version);
+    out.add("fingerprint", to_hex(summary.fingerprint)).add("fingerprint_version", fingerprint_version);
+    out.add("count", summary.count).add("passed", summary.passed).add("log_count", summary.count + summary.passed);
+    out.add("first_observed_timestamp", summary.first_observed).add("last_observed_timestamp", summary.last_observed);
+    out.add("level", to_string(summary.level)).add("tags", summary.tags, JsonObject::quoted);
+    out.add("sample", summary.sample).add("variants", summary.variants, [](const Variant& variant) {
+        JsonObject one;
+        one.add("fingerprint", to_hex(variant.fingerprint)).add("count", variant.count).add("passed", variant.passed);
+        return one.add("difference", variant.difference).text();
+    });
+    out.add("unattributed", summary.unattributed);
+    if (summary.id != 0) out.add("id", to_hex(summary.id));
+    if (summary.storm_total != 0)
+        out.add("storm_started_timestamp", summary.storm_started).add("storm_total", summary.storm_total);
+    if (summary.storm_ended) out.add("storm_ended_timestamp", *summary.storm_ended);
+    if (!summary.values.empty() || summary.uncovered != 0)
+        out.add("values", summary.values, place_object).add("uncovered", summary.uncovered);
+    if (summary.dry_run) out.raw("dry_run", "true");
+    return out.text();
 }
 
 }  // namespace detail
