@@ -30,25 +30,10 @@ public:
     /// The first `spilled` of its bytes are in the spill already, if there is one.
     stormfold::Decision operator()(const stormfold::AssembledRecord& assembled, bool is_summary = false,
                                    std::size_t spilled = 0) {
-        if (assembled.continued) return {.verdict = stormfold::Verdict::bypassed};
-        if (assembled.oddity == stormfold::Oddity::oversized || assembled.oddity == stormfold::Oddity::binary)
-            count_oddity(assembled);
-        if (!assembled.bytes.ends_with(settings_.terminator)) notice_bare_returns(assembled);
-        stormfold::Record record{.text = assembled.text, .bypass = is_summary || must_pass(assembled)};
-        record.original = assembled.bytes.substr(spilled);
-        if (assembled.level) record.level = *assembled.level;
-        if (assembled.time.is_known() && !settings_.makes_table())
-            record.time = stormfold::Time(assembled.time.value.time_since_epoch());
-        // The timeline shows one fault on many hosts as one row.
-        const std::string_view source =
-            settings_.mode == Mode::timeline ? Origin(assembled.source).service : assembled.source;
-        std::string_view tag;
-        if (!source.empty()) {
-            tag = source_tag_.assign(source_tag).append(source);
-            record.tags = std::span(&tag, 1);
-        }
-        const stormfold::Decision decision = folder_.check(record);
-        if (settings_.mode == Mode::filter && !decision.should_log()) count_repeats(record, assembled.repeats - 1);
+        stormfold::Decision decision =
+            assembled.continued ? stormfold::Decision() : folder_.check(record_of(assembled, is_summary, spilled));
+        if (assembled.repeats > 1 && settings_.mode == Mode::filter && !decision.should_log())
+            count_repeats(record_, assembled.repeats - 1);
         return decision;
     }
 
@@ -58,6 +43,28 @@ public:
 private:
     /// A line that stands for more records than this passes the filter, since it cannot flood and counting takes time.
     static constexpr std::uint64_t most_repeats = 1000;
+
+    /// It fills in one `Record` again and again, since clearing a new one takes as long as comparing a line.
+    const stormfold::Record& record_of(const stormfold::AssembledRecord& assembled, bool is_summary,
+                                       std::size_t spilled) {
+        if (assembled.oddity == stormfold::Oddity::oversized || assembled.oddity == stormfold::Oddity::binary)
+            count_oddity(assembled);
+        if (!assembled.bytes.ends_with(settings_.terminator)) notice_bare_returns(assembled);
+        record_.text = assembled.text;
+        record_.bypass = is_summary || must_pass(assembled);
+        record_.original = assembled.bytes.substr(spilled);
+        record_.level = assembled.level.value_or(stormfold::Record().level);
+        record_.time.reset();
+        if (assembled.time.is_known() && !settings_.makes_table())
+            record_.time = stormfold::Time(assembled.time.value.time_since_epoch());
+        // The timeline shows one fault on many hosts as one row.
+        const std::string_view source =
+            settings_.mode == Mode::timeline ? Origin(assembled.source).service : assembled.source;
+        if (!source.empty() && source != tag_.substr(std::min(tag_.size(), source_tag.size())))
+            tag_ = source_tag_.assign(source_tag).append(source);
+        record_.tags = std::span(&tag_, source.empty() ? 0 : 1);
+        return record_;
+    }
 
     /// Has the next summary count the other records that a suppressed line stands for. A check that would pass adds
     /// nothing to that count, so it is made again.
@@ -109,7 +116,9 @@ private:
     const Settings& settings_;
     Folder& folder_;
     const LogFile* file_ = nullptr;
+    stormfold::Record record_;
     std::string source_tag_;
+    std::string_view tag_;  // Of `source_tag_`.
     bool warned_of_returns_ = false;
     std::uint64_t oversized_ = 0;
     std::uint64_t binary_ = 0;

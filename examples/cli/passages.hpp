@@ -70,6 +70,7 @@ public:
 private:
     /// What has been seen of the records of one group.
     struct Group {
+        std::uint64_t key = 0;
         std::size_t age = 0;          ///< Lower for a group that came earlier.
         std::uint64_t passage = 0;    ///< The last that had one.
         const Group* next = nullptr;  ///< What followed it last, inside a passage.
@@ -98,9 +99,11 @@ private:
             end_passage();
         if (groups_.size() == most_groups) groups_.clear();
 
-        const auto [entry, is_new] = groups_.try_emplace(row_key(decision.group, record.level, record.source));
-        Group& group = entry->second;
-        if (is_new) group = {.age = groups_.size(), .starts = passage_.empty() || passage_.back()->ends != 0};
+        const std::uint64_t key = row_key(decision.group, record.level, record.source);
+        Group& group = !passage_.empty() && passage_.back()->key == key ? *passage_.back() : groups_[key];
+        const bool is_new = group.age == 0;
+        if (is_new)
+            group = {.key = key, .age = groups_.size(), .starts = passage_.empty() || passage_.back()->ends != 0};
         group.starts = group.starts || !record.is_headerless;
         if (!passage_.empty() && is_border(*passage_.back(), group)) end_passage();
         if (!passage_.empty()) note_neighbours(*passage_.back(), group, decision);

@@ -19,7 +19,7 @@ namespace cli {
 inline std::uint64_t row_key(std::uint64_t group, std::optional<stormfold::Level> level, std::string_view source) {
     // A group is a hash already, so a sum mixes well enough.
     return group + static_cast<std::uint64_t>(level.value_or(stormfold::Record().level)) +
-           std::hash<std::string_view>()(source);
+           (source.empty() ? 0 : std::hash<std::string_view>()(source));
 }
 
 /// The rows of a report, at most `capacity` of them, in the order of their first records.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/linkage.hpp>
 #include <stormfold/detail/reports/place_values.hpp>
 #include <stormfold/record.hpp>
@@ -38,6 +39,7 @@ struct LoggedSummary {
     // Wherever the marker stands, it covers one of these stretches of eight bytes. Most have some byte that is no
     // capital.
     constexpr std::string_view marker = "DUPLICATE_SUPPRESSED";
+    STORMFOLD_UNROLL(4)
     for (std::size_t i = 0; i + 8 <= text.size(); i += marker.size() - 7) {
         std::uint64_t bytes = 0;
         std::memcpy(&bytes, text.data() + i, 8);

@@ -115,7 +115,7 @@ public:
     void forget_match() noexcept { match_ = {}; }
 
     /// Has the rules read `lines`, which are the `unread` ones. If there are several, they have no wrapper.
-    void catch_up(Text lines, const Context& context, auto&& deliver) {
+    [[STORMFOLD_NOINLINE]] void catch_up(Text lines, const Context& context, auto&& deliver) {
         const Unread unread = *std::exchange(unread_, std::nullopt);
         Position next = unread.begin;
         const Extent whole = open_;

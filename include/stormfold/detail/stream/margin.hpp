@@ -20,7 +20,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 class MarginReader {
 public:
     /// Takes the next line, without its line end. `stamped` says that a wrapper gave it a time of its own.
-    Step next(Text text, bool stamped) noexcept {
+    [[STORMFOLD_NOINLINE]] Step next(Text text, bool stamped) noexcept {
         Scratch scratch;
         text = without_trailing_blanks(without_colours(without_bom(text), scratch));
         if (text.empty()) return boundary_.next({text, LineKind::blank}, {});

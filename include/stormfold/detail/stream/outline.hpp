@@ -38,14 +38,20 @@ public:
     /// The whole lines at the start of `text` that fit the example's from `line` on.
     [[nodiscard]] Run fit(Text text, std::size_t line) const noexcept {
         Run run;
+        std::array<char, width> padded;  // No NUL fits.
+        if (text.size() < width) {
+            padded = {};
+            text.copy(padded.data(), width);
+            text = {padded.data(), width};
+        }
         // All are tried at once, and then half as many as have failed.
         for (std::size_t step = lines() - line; step != 0;) {
-            const std::size_t size = fit(drop(text, run.bytes), line_starts_[line], line_starts_[line + step]);
-            if (size == 0) {
+            const std::size_t end = fit(text, run.bytes, line_starts_[line], line_starts_[line + step]);
+            if (end == 0) {
                 step /= 2;
                 continue;
             }
-            run = {run.bytes + size, run.lines + step};
+            run = {end, run.lines + step};
             line += step;
             step = (std::min)(step, lines() - line);
         }
@@ -69,7 +75,7 @@ private:
 
     [[STORMFOLD_NOINLINE]] void lay_out() {
         const auto narrow = [](std::size_t number) { return static_cast<std::uint32_t>(number); };
-        lows_.assign(width, '\0').append(example_);
+        lows_.assign(width, '\0').append(example_).append(width, '\0');
         spans_.assign(lows_.size(), '\0');
         gaps_.clear();
         exact_from_ = variations_.empty() ? 0 : skip<is_alnum>(example_, variations_.rbegin()->first);
@@ -92,18 +98,16 @@ private:
         }
     }
 
-    /// The size of what starts `text` and fits the example between two line starts, or 0.
-    [[nodiscard, STORMFOLD_NOINLINE, STORMFOLD_FLATTEN]] std::size_t fit(Text text, LineStart from,
+    /// The end of what starts at `i` and fits the example between two line starts, or 0. The text fills a block.
+    [[nodiscard, STORMFOLD_NOINLINE, STORMFOLD_FLATTEN]] std::size_t fit(Text text, std::size_t i, LineStart from,
                                                                          LineStart to) const noexcept {
-        Block misfits{};
-        std::size_t i = 0;
         for (std::size_t offset = from.offset, gap = from.gap;; offset = gaps_[gap++].end) {
             const std::size_t size = (gap == to.gap ? to.offset : gaps_[gap].begin) - offset;
-            if (size > text.size() - i || !compare(text, i, offset, size, misfits)) return 0;
+            if (size > text.size() - i || !is_in_ranges(text, i, offset, size)) return 0;
             i += size;
-            if (gap == to.gap) return is_zero(misfits) ? i : 0;
+            if (gap == to.gap) return i;
             const std::size_t end = gaps_[gap].is_number ? skip_digits(text, i) : skip<is_alnum>(text, i);
-            if (end == i || (gap % 8 == 7 && !is_zero(misfits))) return 0;
+            if (end == i) return 0;
             i = end;
         }
     }
@@ -117,42 +121,43 @@ private:
         return others == 0 ? skip<is_digit>(text, i + 8) : i + static_cast<unsigned>(std::countr_zero(others)) / 8;
     }
 
-    /// Compares `size` bytes at `i` in the text with those at `offset` in the example. A difference makes it return
-    /// false, or sets a byte of `misfits`, which is cheaper than a test for each short stretch.
-    bool compare(Text text, std::size_t i, std::size_t offset, std::size_t size, Block& misfits) const noexcept {
-        const char* const bytes = text.data() + i;
-        const char* const lows = lows_.data() + width + offset;
-        const char* const spans = spans_.data() + width + offset;
-        const auto excess = [&](std::ptrdiff_t k) {
-            const auto span = static_cast<unsigned char>(spans[k]);
-            return static_cast<unsigned char>((std::max)(static_cast<unsigned char>(bytes[k] - lows[k]), span) - span);
-        };
-        // Compilers turn each loop over a block into a few vector instructions.
-        constexpr auto block = static_cast<std::ptrdiff_t>(width);
-        const auto add = [&](std::ptrdiff_t start) {
-            for (std::ptrdiff_t k = 0; k < block; ++k) misfits.data()[k] |= excess(start + k);
-        };
-        auto end = static_cast<std::ptrdiff_t>(size);
-        std::ptrdiff_t done = 0;
+    /// Compares `size` bytes at `i` in the text with those at `offset` in the example.
+    [[nodiscard]] bool is_in_ranges(Text text, std::size_t i, std::size_t offset, std::size_t size) const noexcept {
         if (size > 8 * width) {
             const std::size_t varied = (std::min)(size, exact_from_ - (std::min)(exact_from_, offset));
-            if (std::memcmp(bytes + varied, lows + varied, size - varied) != 0) return false;
-            for (end = static_cast<std::ptrdiff_t>(varied); done + 8 * block <= end; done += 8 * block) {
-                STORMFOLD_UNROLL(8)
-                for (std::ptrdiff_t part = 0; part < 8; ++part) add(done + part * block);
-                if (!is_zero(misfits)) return false;
+            if (std::memcmp(&text[i] + varied, &example_[offset] + varied, size - varied) != 0) return false;
+            size = varied;
+        }
+
+        // What is left over by whole blocks goes first. Its block may have to start earlier, to stay inside the text.
+        const std::size_t odd = size % width;
+        const std::size_t early = i - (std::min)(i, text.size() - width);
+        const char* bytes = text.data() + i;
+        const char* lows = lows_.data() + width + offset;
+        const char* spans = spans_.data() + width + offset;
+        Block misfits = excess(bytes - early, lows - early, spans - early);
+        const unsigned char* const from_start = edges.data() + width - early;
+        const unsigned char* const to_end = edges.data() + 2 * width - early - odd;
+        for (std::size_t k = 0; k < width; ++k) misfits[k] &= static_cast<unsigned char>(from_start[k] & to_end[k]);
+        for (std::size_t done = odd; done < size;) {
+            for (const std::size_t stop = (std::min)(size, done + 16 * width); done < stop; done += width) {
+                const Block more = excess(bytes + done, lows + done, spans + done);
+                for (std::size_t k = 0; k < width; ++k) misfits[k] |= more[k];
             }
+            if (!is_zero(misfits)) return false;
         }
-        if (i + static_cast<std::size_t>(end) < width) {
-            while (done < end && excess(done) == 0) ++done;
-            return done == end;
+        return is_zero(misfits);
+    }
+
+    /// How far each byte lies outside its range. Compilers turn a loop over a block into a few vector instructions.
+    static Block excess(const char* bytes, const char* lows, const char* spans) noexcept {
+        Block block;
+        for (std::size_t k = 0; k < width; ++k) {
+            const auto span = static_cast<unsigned char>(spans[k]);
+            block[k] =
+                static_cast<unsigned char>((std::max)(static_cast<unsigned char>(bytes[k] - lows[k]), span) - span);
         }
-        for (; done + block < end; done += block) add(done);
-        // The last block ends with the stretch, so it may start before it.
-        const unsigned char* const wanted = last_bytes.data() + (end - done);
-        for (std::ptrdiff_t k = 0; k < block; ++k)
-            misfits.data()[k] |= static_cast<unsigned char>(excess(end - block + k) & wanted[k]);
-        return true;
+        return block;
     }
 
     static bool is_zero(const Block& block) noexcept {
@@ -161,16 +166,16 @@ private:
         return (halves[0] | halves[1]) == 0;
     }
 
-    /// From index `n` on, this is a block whose last `n` bytes are set.
-    static constexpr std::array<unsigned char, 2 * width> last_bytes = [] {
-        std::array<unsigned char, 2 * width> bytes{};
-        for (std::size_t i = width; i < bytes.size(); ++i) bytes[i] = 0xFF;
+    /// A block of set bytes between two of zeros, from which masks are loaded.
+    static constexpr std::array<unsigned char, 3 * width> edges = [] {
+        std::array<unsigned char, 3 * width> bytes{};
+        for (std::size_t i = width; i < 2 * width; ++i) bytes[i] = 0xFF;
         return bytes;
     }();
 
     std::string example_;
     Variations variations_;
-    // After one block of padding, the least byte that fits each position, and how far above it the greatest lies.
+    // Between two blocks of padding, the least byte that fits each position, and how far above it the greatest lies.
     std::string lows_;
     std::string spans_;
     std::size_t exact_from_ = 0;  // No byte varies from here on, as among Java's frames.

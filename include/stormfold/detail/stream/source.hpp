@@ -57,7 +57,7 @@ struct Source {
 };
 
 /// Puts the wrapper's fields at the end of a message. The lines of a trace are left as their runtime wrote them.
-inline void add_fields(Source& source) {
+[[STORMFOLD_NOINLINE]] inline void add_fields(Source& source) {
     const auto begin = static_cast<std::size_t>(source.partial->text - source.base.text);
     const std::string_view text = without_line_end(drop(source.text, begin));
     const LineKind kind = classify(text).kind;
@@ -92,7 +92,7 @@ struct Collector {
     Source& source;
     bool is_at_end = false;
 
-    void operator()(const Extent& extent) const {
+    [[STORMFOLD_FLATTEN, STORMFOLD_NOINLINE]] void operator()(const Extent& extent) const {
         Finished finished{.record = {.line = extent.begin.line,
                                      .level = source.level,
                                      .oddity = extent.oddity,

@@ -26,7 +26,8 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 class Sources {
 public:
     /// Takes a line whose original form is `bytes`.
-    void add(Wrapped& wrapped, std::string_view bytes, std::uint64_t line, Context& context, SinkRef sink) {
+    [[STORMFOLD_FLATTEN, STORMFOLD_NOINLINE]] void add(Wrapped& wrapped, std::string_view bytes, std::uint64_t line,
+                                                       Context& context, SinkRef sink) {
         last_ = find(wrapped, line, context);
         adopts_ = !wrapped.escaped && !wrapped.source.starts_with("std");
         Source& source = sources_[last_];
@@ -100,6 +101,10 @@ private:
     std::size_t find(const Wrapped& wrapped, std::uint64_t line, Context& context) {
         if (!sources_.empty() && sources_[last_].process == wrapped.process && sources_[last_].name == wrapped.source)
             return last_;
+        return find_other(wrapped, line, context);
+    }
+
+    [[STORMFOLD_NOINLINE]] std::size_t find_other(const Wrapped& wrapped, std::uint64_t line, Context& context) {
         if (const auto known = indices_.find(key_of(wrapped.source, wrapped.process)); known != indices_.end())
             return known->second;
 
@@ -167,8 +172,11 @@ private:
 
     /// Brings `open_` up to date with a source.
     void list(std::size_t index) {
+        if (sources_[index].listed_as != sources_[index].order(index)) relist(index);
+    }
+
+    [[STORMFOLD_NOINLINE]] void relist(std::size_t index) {
         Source& source = sources_[index];
-        if (source.listed_as == source.order(index)) return;
         auto node = open_.extract(source.listed_as);
         source.listed_as = source.order(index);
         if (source.listed_as == UINT64_MAX) return;
@@ -182,7 +190,7 @@ private:
 
     /// Decides whether a container's line with no newline is a part. A short one is only if the stream keeps newlines,
     /// and its first two lines show whether it does.
-    void settle(Wrapped& wrapped, Source& source, Context& context) {
+    [[STORMFOLD_NOINLINE]] void settle(Wrapped& wrapped, Source& source, Context& context) {
         if (newlines_ == Newlines::unknown && ends_with_newline(wrapped.payload)) newlines_ = Newlines::kept;
         if (source.may_be_whole && newlines_ != Newlines::kept) {
             newlines_ = Newlines::removed;
@@ -219,7 +227,7 @@ private:
         } else {
             source.text += wrapped.payload;
         }
-        drop_front(source.fields, source.fields.size());
+        if (!source.fields.empty()) drop_front(source.fields, source.fields.size());
         append_fields(source.fields, wrapped);
         if (!wrapped.partial || source.end(line).bytes - source.partial->bytes > context.options.max_record_bytes)
             end_line(source, wrapped.stamped, !wrapped.partial || source.may_be_whole, context);
@@ -272,7 +280,7 @@ private:
     }
 
     /// Moves what a source holds to the queue.
-    void give_up(std::size_t index, Reason reason, Context& context) {
+    [[STORMFOLD_NOINLINE]] void give_up(std::size_t index, Reason reason, Context& context) {
         Source& source = sources_[index];
         if (source.may_be_whole || (source.partial && reason >= Reason::room))
             end_line(source, false, source.may_be_whole, context);
@@ -304,9 +312,8 @@ private:
         }
     }
 
-    void emit_oldest(Context& context, SinkRef sink) {
-        Finished finished = std::move(waiting_.front());
-        waiting_.pop_front();
+    [[STORMFOLD_FLATTEN, STORMFOLD_NOINLINE]] void emit_oldest(Context& context, SinkRef sink) {
+        Finished& finished = waiting_.front();
         held_bytes_ -= finished.bytes_size;
         const std::string_view content = finished.content;
         finished.record.bytes = take(content, finished.bytes_size);
@@ -321,6 +328,7 @@ private:
                 finished.record.repeats = syslog_message(wrapped->payload).times;
         }
         sink(finished.record);
+        waiting_.pop_front();
     }
 
     std::vector<Source> sources_;

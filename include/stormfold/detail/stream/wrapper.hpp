@@ -5,6 +5,7 @@
 #include <stormfold/detail/text/json_fields.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -47,9 +48,26 @@ inline std::string_view taken(std::string_view before, const Cursor& cursor) noe
 /// The space after a prefix, which an empty line may have lost.
 inline bool take_gap(Cursor& cursor) noexcept { return cursor.rest.empty() || cursor.take(" "); }
 
+/// `Cursor::take_form` for a form of digits and punctuation that every line has, unrolled to a few instructions.
+template <std::size_t Size>
+bool take_clock(Cursor& cursor, const std::array<char, Size>& form) noexcept {
+    bool fits = cursor.rest.size() >= Size - 1;
+    STORMFOLD_UNROLL(20)
+    for (std::size_t i = 0; i + 1 < Size; ++i)
+        fits = fits && (form[i] == '9' ? is_digit(cursor.rest[i]) : cursor.rest[i] == form[i]);
+    if (fits) cursor.rest.remove_prefix(Size - 1);
+    return fits;
+}
+
+/// A point and any digits after it.
+inline void take_fraction(Cursor& cursor) noexcept {
+    const std::size_t digits = at(cursor.rest, 0) == '.' ? skip<is_digit>(cursor.rest, 1) - 1 : 0;
+    cursor.rest.remove_prefix(digits == 0 ? 0 : digits + 1);
+}
+
 inline bool take_rfc3339(Cursor& cursor) noexcept {
-    if (at(cursor.rest, 10) != 'T' || !cursor.take_form("9999-99-99T99:99:99")) return false;
-    cursor.take_form(".%");
+    if (at(cursor.rest, 10) != 'T' || !take_clock(cursor, std::to_array("9999-99-99T99:99:99"))) return false;
+    take_fraction(cursor);
     return cursor.take("Z") ||
            (is_one_of(at(cursor.rest, 0), "+-") && (cursor.take_form("?99:99") || cursor.take_form("?9999")));
 }
@@ -68,13 +86,13 @@ inline bool is_part_key(std::string_view key) noexcept {
 
 /// Whether a member of a container's JSON record says nothing of the fault.
 inline bool is_envelope_key(std::string_view key) noexcept {
-    return is_any(key, {"log", "stream", "time", "@timestamp"}) || is_part_key(key);
+    return key == "log" || key == "stream" || key == "time" || key == "@timestamp" || is_part_key(key);
 }
 
 /// `{"log":"text\n","stream":"stderr","time":"..."}`. A shipper may reorder the members, add its own, and remove the
 /// newline.
-inline std::optional<Wrapped> unwrap_docker(std::string_view line) noexcept {
-    if (!contains(line, "\"stream")) return std::nullopt;
+[[STORMFOLD_FLATTEN, STORMFOLD_NOINLINE]] inline std::optional<Wrapped> unwrap_docker(std::string_view line) noexcept {
+    if (!line.starts_with(R"({"log")") && !contains(line, "\"stream")) return std::nullopt;
     Wrapped wrapped{.escaped = true};
     std::optional<std::string_view> log;
     std::optional<bool> partial;
@@ -156,7 +174,9 @@ inline std::optional<Wrapped> unwrap_origin(Cursor cursor, bool needs_process) n
     Wrapped wrapped{.source = taken(origin, cursor), .stamped = true};
     if (level_named(drop(wrapped.source, wrapped.source.find(' ') + 1))) return std::nullopt;
     const std::string_view process = cursor.rest;
-    if (cursor.take_form("[%]")) {
+    if (const std::size_t end = skip<is_digit>(process, 1);
+        at(process, 0) == '[' && end > 1 && at(process, end) == ']') {
+        cursor.rest.remove_prefix(end + 1);
         wrapped.process = taken(process, cursor);
     } else {
         // A name in the brackets, as in Heroku's `app[web.1]`, is no passing process.
@@ -171,7 +191,7 @@ inline std::optional<Wrapped> unwrap_origin(Cursor cursor, bool needs_process) n
 }
 
 /// CRI's `TIME stderr F text`, `docker logs --timestamps`, and syslog with an RFC 3339 time.
-inline std::optional<Wrapped> unwrap_timed(std::string_view line) noexcept {
+[[STORMFOLD_FLATTEN, STORMFOLD_NOINLINE]] inline std::optional<Wrapped> unwrap_timed(std::string_view line) noexcept {
     Cursor cursor{line};
     if (!take_rfc3339(cursor)) return std::nullopt;
     const std::string_view time = taken(line, cursor);
@@ -189,15 +209,16 @@ inline std::optional<Wrapped> unwrap_timed(std::string_view line) noexcept {
 }
 
 /// `Dec 25 17:24:01 host program[pid]: text`, with the month in any language.
-inline std::optional<Wrapped> unwrap_syslog(std::string_view line) noexcept {
+[[STORMFOLD_FLATTEN, STORMFOLD_NOINLINE]] inline std::optional<Wrapped> unwrap_syslog(std::string_view line) noexcept {
     if (has_form(line, " 9")) line.remove_prefix(1);  // Japanese and Chinese pad the month's number.
     const std::size_t month = take(line, 16).find(' ');
     Cursor cursor{drop(line, month)};
-    if (at(cursor.rest, 6) != ':' || !cursor.take_form(" _9 99:99:99")) return std::nullopt;
+    if (!take_clock(cursor, std::to_array(" 99 99:99:99")) && !take_clock(cursor, std::to_array("  9 99:99:99")))
+        return std::nullopt;
     const auto is_punctuation = [](char c) { return static_cast<unsigned char>(c) < 128 && c != '.' && !is_alnum(c); };
     const std::string_view name = take(line, month);
     if (std::any_of(name.begin(), name.end(), is_punctuation) || level_named(name)) return std::nullopt;
-    cursor.take_form(".%");
+    take_fraction(cursor);
     return cursor.take(" ") ? unwrap_origin(cursor, false) : std::nullopt;
 }
 
