@@ -13,6 +13,7 @@
 #include <mutex>
 #include <span>
 #include <string_view>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -25,7 +26,7 @@ namespace cli {
 class Batch {
 public:
     /// Reserves for the shortest lines, since growing would leave its old copies resident.
-    explicit Batch(std::size_t size = Input::read_size) : buffer_(size) { records.reserve(size / 2); }
+    explicit Batch(std::size_t size = Input::read_size * 3 / 4) : buffer_(size) { records.reserve(size / 2); }
 
     /// Empties the batch, and returns the buffer to read into.
     std::span<char> reset() {
@@ -81,27 +82,30 @@ public:
 
     /// If `fill` throws, the batches before its own are still consumed, and then this throws.
     void run() {
-        std::future<void> filler = std::async(std::launch::async | std::launch::deferred, [this] {
+        const std::launch policy = std::thread::hardware_concurrency() == 1
+                                       ? std::launch::deferred
+                                       : std::launch::async | std::launch::deferred;
+        std::future<void> filler = std::async(policy, [this] {
             const Ending ending{*this};
             for (std::uint64_t turn = 0; await([&] { return !ended_ && turn < consumed_ + depth; }); ++turn) {
                 if (!steps_.fill(batches_[turn % depth])) return;
-                change([&] { ++filled_; });
+                change([&] { return ++filled_ - consumed_ >= depth / 2; });
             }
         });
-        if (filler.wait_for(std::chrono::seconds(0)) == std::future_status::deferred) {  // No thread could be started.
+        if (filler.wait_for(std::chrono::seconds(0)) == std::future_status::deferred) {  // There is no second thread.
             while (steps_.fill(batches_[0])) steps_.consume(batches_[0]);
             return;
         }
         const Ending ending{*this};
         for (std::uint64_t turn = 0; await([&] { return turn < filled_; }); ++turn) {
             steps_.consume(batches_[turn % depth]);
-            change([&] { ++consumed_; });
+            change([&] { return filled_ - ++consumed_ <= depth / 2; });
         }
         filler.get();
     }
 
 private:
-    static constexpr std::size_t depth = 3;
+    static constexpr std::size_t depth = 4;
 
     /// Tells the other thread that this one has left its loop, even by an exception.
     class Ending {
@@ -110,7 +114,7 @@ private:
         Ending(const Ending&) = delete;
         Ending& operator=(const Ending&) = delete;
         ~Ending() {
-            owner_.change([&] { owner_.ended_ = true; });
+            owner_.change([&] { return owner_.ended_ = true; });
         }
 
     private:
@@ -124,11 +128,12 @@ private:
         return condition();
     }
 
+    /// `how` returns whether to wake the other thread. That takes as long as a small batch, so it waits for two.
     void change(const auto& how) {
         std::unique_lock lock(mutex_);
-        how();
+        const bool wakes = how();
         lock.unlock();
-        changed_.notify_one();
+        if (wakes) changed_.notify_one();
     }
 
     Steps steps_;

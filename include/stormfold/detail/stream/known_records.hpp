@@ -79,7 +79,7 @@ public:
     /// For an open record that has left its outline: another that fits all of `text`, which is its lines so far.
     Match switch_outline(const Match& open, Text text) noexcept {
         const Match match = find(text, text.size()).match;
-        if (!match || last_above_ >= known_.size()) return match;
+        if (!match || !is_current(open) || last_above_ >= known_.size()) return match;
         // Both have the same first line, so a cut that is sure before one is sure before the other.
         known_[match.index].takes_blank = known_[match.index].takes_blank || known_[open.index].takes_blank;
         Known& above = known_[last_above_];

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/stencil/compare.hpp>
 #include <stormfold/detail/stream/frame_run.hpp>
 #include <stormfold/detail/stream/variation.hpp>
-#include <stormfold/hash/murmur.hpp>
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -112,13 +111,9 @@ private:
         }
     }
 
-    /// The width of a number is random, so no branch depends on it.
     static std::size_t skip_digits(Text text, std::size_t i) noexcept {
-        constexpr std::uint64_t ones = 0x0101010101010101U;
-        if (i + 8 > text.size()) return skip<is_digit>(text, i);
-        const std::uint64_t bytes = load_little_endian<std::uint64_t>(text.data() + i);
-        const std::uint64_t others = ((((bytes ^ ones * '0') & ones * 0x7F) + ones * 0x76) | bytes) & ones * 0x80;
-        return others == 0 ? skip<is_digit>(text, i + 8) : i + static_cast<unsigned>(std::countr_zero(others)) / 8;
+        const std::size_t count = stencil::PortableVector::count_digits(text, i);
+        return count < stencil::PortableVector::width ? i + count : skip<is_digit>(text, i);
     }
 
     /// Compares `size` bytes at `i` in the text with those at `offset` in the example.
