@@ -7,6 +7,7 @@
 #include <stormfold/detail/stream/wrapper.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -66,10 +67,8 @@ inline bool is_read_alike(Text record, std::size_t begin, Variation variation) {
     for (const char* number : {"7", "123456789"}) {
         if (!reads_alike_with((stem + number).append(unit))) return false;
     }
-    for (const char* word : {"7", "FATAL", "trace", "level", "stderr"}) {
-        if (variation == Variation::word && !reads_alike_with(word)) return false;
-    }
-    return true;
+    constexpr auto words = std::to_array<Text>({"7", "FATAL", "trace", "level", "stderr"});
+    return variation != Variation::word || std::all_of(words.begin(), words.end(), reads_alike_with);
 }
 
 /// Adds how `record` differs from `example`. It fails, and changes nothing, unless all is in tokens that may vary.
