@@ -70,15 +70,13 @@ BENCHMARK_TEMPLATE(embed, 1024);
 
 /// Every trace is a new fault, and the latest thousand are live.
 void assign(benchmark::State& state) {
-    SimHash simhash;
-    stormfold::detail::EmbedderOf<SimHash> embedder{simhash};
-    const auto vector = embedder.embed({});
-    stormfold::detail::Clusters clusters{4096, SimHash::default_threshold};
+    const auto vector = std::make_shared<int>();
     Trace trace;
-    const auto is_live = [&](std::uint64_t key) { return key + 1000 > trace.family; };
+    stormfold::detail::Clusters clusters{4096, SimHash::default_threshold, [](const auto&, const auto&) { return 0.0; },
+                                         [&](std::uint64_t key) { return key + 1000 > trace.family; }};
     for (auto _ : state) {
         ++trace.family;
-        benchmark::DoNotOptimize(clusters.assign(trace, vector, embedder, 0, trace.family, is_live));
+        benchmark::DoNotOptimize(clusters.assign(trace, vector, 0, trace.family));
     }
 }
 BENCHMARK(assign);

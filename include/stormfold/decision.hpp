@@ -15,7 +15,7 @@ enum class Verdict : std::uint8_t {
     allowed,    ///< It is within its group's `pass_first`.
     refresh,    ///< It is the whole record that a long storm shows every `refresh_interval`.
     bypassed,   ///< It was not looked at: its level, its `bypass`, or `set_enabled(false)`.
-    untracked,  ///< It could not be counted without waiting, or memory ran out.
+    untracked,  ///< It could not be counted without waiting, or the table or the memory was full.
     repeat,     ///< Stage 1 knew its fingerprint.
     variant,    ///< Stage 2 found the group of its new fingerprint.
     novel,      ///< It passes within its group, for a value that no passed record had at a steady place.

@@ -48,6 +48,24 @@ TEST_CASE("a statement does not flood under threads", "[slow]") { flood(Load::th
 TEST_CASE("a statement does not flood under eviction", "[slow]") { flood(Load::eviction, 200, 201); }
 TEST_CASE("a long storm shows little more than a short one", "[long]") { flood(Load::one_thread, 300, 301, 3); }
 
+TEST_CASE("a storm that starts in a table full of one-offs folds, and they evict nothing") {
+    const std::string start = GENERATE("search failed for ", "");
+    stormfold::Deduplicator<Policy> dedup{{.capacity = 128}, [](const stormfold::Summary& /*summary*/) {}};
+    Random random{1};
+    const auto pass_one_off = [&] { return dedup.check(random.names(8, 8, " ")).should_log(); };
+    for (int filled = 0; filled < 2000; ++filled) REQUIRE(pass_one_off());
+    CHECK(dedup.stats().evictions < 20);
+    CHECK(dedup.stats().untracked > 1800);
+
+    const std::string same = random.names(8, 8, " ");
+    std::size_t shown = 0;
+    for (int offered = 0; offered < 1000; ++offered) {
+        REQUIRE(pass_one_off());
+        shown += dedup.check(start.empty() ? same : start + random.names(8, 8, " ")).should_log() ? 1U : 0U;
+    }
+    CHECK(shown <= (start.empty() ? 2 : most_shown));
+}
+
 TEST_CASE("values that each stay for a while do not flood") {
     const std::size_t stay = GENERATE(40U, 100U);
     const Source source = GENERATE(Source{&Random::address}, Source{&Random::name});

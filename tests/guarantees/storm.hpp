@@ -47,7 +47,9 @@ public:
 
     stormfold::Decision offer(const std::string& text, Random& random) {
         if (load_ == Load::eviction) check(random.names(3, 8, " "));
-        return check(text);
+        const stormfold::Decision decision = check(text);
+        untracked_ += decision.verdict == stormfold::Verdict::untracked ? 1U : 0U;
+        return decision;
     }
 
     /// Every record has passed or is in a summary, and the load was what it should be.
@@ -57,7 +59,8 @@ public:
         CHECK(reported_ == suppressed_);
         CHECK(stats.suppressed == suppressed_);
         if (load_ == Load::eviction) CHECK(stats.evictions > 0);
-        if (load_ != Load::threads) CHECK(stats.untracked == 0);
+        // A full table admits a record only once it has seen one like it.
+        if (load_ != Load::threads) CHECK(untracked_ <= (load_ == Load::eviction ? 1U : 0U));
     }
 
 private:
@@ -72,6 +75,7 @@ private:
     std::atomic<std::uint64_t> seed_{0};
     std::atomic<std::uint64_t> suppressed_{0};
     std::atomic<std::uint64_t> reported_{0};
+    std::atomic<std::uint64_t> untracked_{0};  // Of the storm's own records.
     support::TestClock clock_;
     stormfold::Deduplicator<Policy> dedup_;
 };

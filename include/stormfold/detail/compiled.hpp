@@ -13,7 +13,6 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-template class EmbedderOf<SimHash>;
 template class PartsOf<DefaultPolicy>;
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -14,69 +14,36 @@
 #include <string_view>
 #include <utility>
 
-// Three ways to tell the first occurrence of a tag from its repeats, each the fastest at its size.
-//
-// All call `visit(index, hash, is_first)` once per tag, in no promised order. A repeat has the hash and the text of
-// an earlier tag, so a collision never drops one. `visit` may overwrite a repeat, which is not read again.
-
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
 using Tags = std::span<const std::string_view>;
 using HashedTag = std::pair<std::uint64_t, std::string_view>;
 
-inline constexpr std::size_t max_scanned_tags = 4;
-inline constexpr std::size_t max_probed_tags = 512;
-
+/// Calls `visit(index, hash, is_first)` for each tag, in no promised order. A repeat has the text of an earlier tag, so
+/// a collision never drops one. `visit` may overwrite a repeat. It allocates only for more than 512 tags.
 template <class Hash, class Visit>
-void scan_tags(Tags tags, Hash hash, Visit& visit) noexcept {
-    for (std::size_t i = tags.size(); i-- > 0;) {
-        std::size_t earlier = 0;
-        while (earlier < i && tags[earlier] != tags[i]) ++earlier;
-        visit(i, hash(tags[i]), earlier == i);
+[[STORMFOLD_NOINLINE]] void visit_tags(Tags tags, Hash hash, Visit visit) noexcept {
+    // An open-addressing set, whose entries are half of a hash and one more than an index. A few tags are quicker
+    // without.
+    std::array<std::uint64_t, 1024> on_stack;
+    const bool is_large = tags.size() > on_stack.size() / 2;
+    const std::size_t slots = std::bit_ceil(tags.size() + tags.size() / 2);
+    const std::unique_ptr<std::uint64_t[]> on_heap{is_large ? new (std::nothrow) std::uint64_t[slots] : nullptr};
+    std::uint64_t* const set = is_large || tags.size() <= 4 ? on_heap.get() : on_stack.data();
+    if (set == nullptr) {
+        for (std::size_t index = tags.size(); index-- > 0;)
+            visit(index, hash(tags[index]), std::find(tags.data(), &tags[index], tags[index]) == &tags[index]);
+        return;
     }
-}
-
-/// An open-addressing set on the stack. Only the part that this many tags need is cleared.
-template <class Hash, class Visit>
-[[STORMFOLD_NOINLINE]] void probe_tags(Tags tags, Hash hash, Visit& visit) noexcept {
-    constexpr auto slots_for = [](std::size_t count) { return std::bit_ceil(count + count / 8 + 1); };
-    constexpr std::uint16_t vacant = 0xffff;
-    std::array<std::uint64_t, max_probed_tags> hashes;
-    std::array<std::uint16_t, slots_for(max_probed_tags)> table;
-    const std::size_t mask = slots_for(tags.size()) - 1;
-    std::fill_n(table.begin(), mask + 1, vacant);
-
-    // Hashing comes first, so that a mispredicted probe does not hold up the next tag's multiplications.
-    for (std::size_t i = 0; i < tags.size(); ++i) hashes[i] = hash(tags[i]);
-    for (std::size_t i = 0; i < tags.size(); ++i) {
-        std::size_t at = hashes[i] & mask;
-        while (table[at] != vacant && (hashes[table[at]] != hashes[i] || tags[table[at]] != tags[i]))
-            at = (at + 1) & mask;
-        const bool is_first = table[at] == vacant;
-        if (is_first) table[at] = static_cast<std::uint16_t>(i);
-        visit(i, hashes[i], is_first);
-    }
-}
-
-/// The only way that allocates. False if the memory is refused.
-template <class Hash, class Visit>
-[[STORMFOLD_NOINLINE, STORMFOLD_COLD]] bool sort_tags(Tags tags, Hash hash, Visit& visit) noexcept {
-    using Entry = std::pair<HashedTag, std::size_t>;  // With its index, so that the earliest of equal tags comes first.
-    const std::unique_ptr<Entry[]> sorted{new (std::nothrow) Entry[tags.size()]};
-    if (!sorted) return false;
-    for (std::size_t i = 0; i < tags.size(); ++i) sorted[i] = {{hash(tags[i]), tags[i]}, i};
-    std::sort(sorted.get(), sorted.get() + tags.size());
-    for (std::size_t i = 0; i < tags.size(); ++i)
-        visit(sorted[i].second, sorted[i].first.first, i == 0 || sorted[i].first != sorted[i - 1].first);
-    return true;
-}
-
-template <class Hash, class Visit>
-void visit_tags(Tags tags, Hash hash, Visit visit) noexcept {
-    if (tags.size() > max_scanned_tags && tags.size() <= max_probed_tags) {
-        probe_tags(tags, hash, visit);
-    } else if (tags.size() <= max_scanned_tags || !sort_tags(tags, hash, visit)) {
-        scan_tags(tags, hash, visit);
+    std::fill_n(set, slots, 0);
+    for (std::size_t index = 0; index < tags.size(); ++index) {
+        const std::uint64_t own = hash(tags[index]);
+        std::size_t at = own & (slots - 1);
+        while (set[at] != 0 && ((set[at] ^ own) >> 32U != 0 || tags[(set[at] - 1) & 0xffffffffU] != tags[index]))
+            at = (at + 1) & (slots - 1);
+        const bool is_first = set[at] == 0;
+        if (is_first) set[at] = (own >> 32U << 32U) + index + 1;
+        visit(index, own, is_first);
     }
 }
 

@@ -44,10 +44,7 @@ public:
     template <Hasher H>
     [[nodiscard]] std::uint64_t fingerprint(std::string_view text, const H& hasher) const noexcept {
         if constexpr (std::same_as<H, Murmur3>) {
-            detail::Murmur3Stream stream;
-            detail::mask::Output out{stream};
-            machine_.normalize(text, out);
-            return stream.finish(out.rest());
+            return hash_in_pieces(text, detail::Murmur3Stream{});
         } else {
             std::uint64_t size = 0;
             std::uint64_t chain = 0;
@@ -59,7 +56,7 @@ public:
             machine_.normalize(text, out);
             if (size == 0) return hasher(out.rest());
             if constexpr (std::same_as<H, Murmur64A>) {
-                return hash_again(text, size + out.rest().size());
+                return hash_in_pieces(text, detail::Murmur64AStream{size + out.rest().size()});
             } else {
                 return detail::mix(chain, hasher(out.rest()));
             }
@@ -80,9 +77,8 @@ public:
 private:
     friend const detail::mask::Machine& detail::mask::machine_of(const Masker& masker) noexcept;
 
-    /// MurmurHash64A of a long text, once the size of its normalized form is known.
-    [[nodiscard]] std::uint64_t hash_again(std::string_view text, std::uint64_t size) const noexcept {
-        detail::Murmur64AStream stream{size};
+    template <class Stream>
+    [[nodiscard]] std::uint64_t hash_in_pieces(std::string_view text, Stream stream) const noexcept {
         auto take = [&stream](std::string_view piece) { stream.add(piece); };
         detail::mask::Output out{take};
         machine_.normalize(text, out);

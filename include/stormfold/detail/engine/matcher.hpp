@@ -27,11 +27,14 @@ class Matcher {
 public:
     using Match = Clusters::Match;
 
-    Matcher(const Options& options, AnyEmbedder& embedder, bool on_worker, WindowTable& table)
-        : embedder_(embedder),
+    Matcher(const Options& options, Parts& parts, double default_threshold, WindowTable& table)
+        : parts_(parts),
           table_(table),
-          clusters_(options.capacity, options.similarity.value_or(embedder.default_threshold())) {
-        if (!on_worker) return;
+          clusters_(
+              options.capacity, options.similarity.value_or(default_threshold),
+              [&parts](const auto& first, const auto& second) { return parts.similarity(first, second); },
+              [&table](Key key) { return table.contains(key); }) {
+        if (!parts.embeds_on_worker()) return;
         worker_.emplace(options.worker_budget,
                         [this](NewTrace& new_trace, Thread& thread) { merge(new_trace, thread); });
     }
@@ -48,11 +51,10 @@ public:
         std::optional<Match> found;
         bool embedded = false;
         const bool returned = completes([&] {
-            AnyEmbedder::Vector vector = embedder_.embed(new_trace.trace.signature);
+            Parts::Vector vector = parts_.embed(new_trace.trace.signature);
             embedded = vector != nullptr;
-            if (!embedded) return;
-            found = clusters_.assign(new_trace.trace, std::move(vector), embedder_, new_trace.context, new_trace.alias,
-                                     is_open());
+            if (embedded)
+                found = clusters_.assign(new_trace.trace, std::move(vector), new_trace.context, new_trace.alias);
         });
         if (!returned || !embedded) failures_.fetch_add(1, std::memory_order_relaxed);
         return found;
@@ -65,16 +67,12 @@ public:
 
     void describe(Stats& stats) const noexcept {
         if (worker_) stats.queued = worker_->unfinished();
-        stats.clusters = clusters_.count(is_open());
+        stats.clusters = clusters_.count();
         stats.queue_overflows = overflows_.load(std::memory_order_relaxed);
         stats.embedder_failures = failures_.load(std::memory_order_relaxed);
     }
 
 private:
-    [[nodiscard]] Clusters::IsLive is_open() const noexcept {
-        return [this](Key key) { return table_.contains(key); };
-    }
-
     void merge(const NewTrace& new_trace, Thread& thread) {
         if (!table_.contains(new_trace.alias)) return;  // Its storm ended while it waited.
         const std::optional<Match> found = match(new_trace);
@@ -83,7 +81,7 @@ private:
         }
     }
 
-    AnyEmbedder& embedder_;
+    Parts& parts_;
     WindowTable& table_;
     Clusters clusters_;
     std::atomic<std::uint64_t> failures_{0};

@@ -4,6 +4,7 @@
 #include <stormfold/detail/engine/matcher.hpp>
 #include <stormfold/detail/engine/redaction.hpp>
 #include <stormfold/detail/engine/stencil_path.hpp>
+#include <stormfold/detail/group/admission.hpp>
 #include <stormfold/detail/group/line_headline.hpp>
 #include <stormfold/detail/group/parts.hpp>
 #include <stormfold/detail/group/trace.hpp>
@@ -46,8 +47,8 @@ public:
           workspaces_(workspaces),
           stencils_(stencils),
           reader_(reader) {
-        if (AnyEmbedder* const embedder = parts.embedder())
-            matcher_.emplace(options, *embedder, parts.embeds_on_worker(), table);
+        if (const std::optional<double> threshold = parts.default_threshold())
+            matcher_.emplace(options, parts, *threshold, table);
         rows_.create(room_in_chunks);
     }
 
@@ -63,6 +64,10 @@ public:
         if (const WindowTable::Hit hit = count_by_fingerprint(hashed); hit.counted) {
             decision.verdict = Verdict::repeat;
             decision.group = hit.group;
+            return;
+        }
+        if (table_.must_evict_for(hashed.key()) && !admission_.admits(hashed.key(), hashed.record.text)) {
+            misses_.add();
             return;
         }
         const StripeLocal<fields::Row>::Claim claim{rows_};
@@ -185,7 +190,6 @@ private:
         Arrival& arrival = search.arrival;
         fields::Row& row = candidate.row;
         search.pattern = {};
-        table_.expect(arrival.key);
         search.trace = reader_->read(search.hashed.record.text, parts_);
         row.tokenize(site_of(search));
         search.context = search.hashed.context + row.record().kept;
@@ -261,7 +265,8 @@ private:
     /// False if the record has no open group, and nothing to open one with.
     [[STORMFOLD_NOINLINE]] bool place(Search& search, Reports& reports, Decision& decision) {
         Arrival& arrival = search.arrival;
-        if (search.link != Link::none) arrival.difference = difference_of(search);
+        if (search.link != Link::none && (search.pattern || search.candidate.nearest || search.trace))
+            arrival.difference = difference_of(search);
         const bool may_have_stencil = rules_ != nullptr && search.candidate.routine_version != 0;
         const auto names = may_have_stencil ? stencils_.find_names(search.candidate.row) : StencilPath::Names{};
         arrival.has_names = names.count != 0;
@@ -324,6 +329,7 @@ private:
     StencilPath& stencils_;
     StripeLocal<fields::Row> rows_;
     const Published<TraceReader>& reader_;
+    Admission admission_;
     std::optional<Matcher> matcher_;  // None with `NoEmbedder`.
 };
 

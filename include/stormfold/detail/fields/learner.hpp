@@ -25,12 +25,9 @@ public:
 
     /// Whether `learn` will open a field or lose a steady token.
     [[nodiscard]] static bool changes(const Template& statement, const Row& row) noexcept {
-        const auto is_found = [](Offset /*token*/, const Step& /*step*/, const Token* found) {
-            return found != nullptr;
-        };
         return std::any_of(row.cells.begin(), row.cells.end(),
                            [&](const Cell& cell) { return needs_field(statement, cell); }) ||
-               !statement.steady.all_of(statement.first->tokens, row.record(), row.alignment, is_found);
+               !statement.steady.are_in(statement.first->tokens, row.record(), row.alignment);
     }
 
     /// Says whether a field has opened, or has changed what it takes as data. `group` is the record's, if that is

@@ -63,6 +63,12 @@ public:
         return true;
     }
 
+    [[nodiscard, STORMFOLD_NOINLINE]] bool are_in(const Tokens& first, const Tokens& record,
+                                                  const Alignment& alignment) const {
+        return all_of(first, record, alignment,
+                      [](Offset, const Step&, const Token* found) { return found != nullptr; });
+    }
+
 private:
     static constexpr std::memory_order relaxed = std::memory_order_relaxed;
 

@@ -148,12 +148,9 @@ public:
             return cell.field->knows(cell.identity) &&
                    (!cell.field->label.is_number || magnitude(row.record()[cell]) < cell.field->ceiling());
         };
-        const auto is_found = [](Offset /*token*/, const Step& /*step*/, const Token* found) {
-            return found != nullptr;
-        };
         return std::all_of(row.cells.begin(), row.cells.end(), is_known) &&
-               steady.all_of(first->tokens, row.record(), row.alignment, is_found) &&
-               pattern.steady.all_of(pattern.first->tokens, row.record(), align_with(pattern, row), is_found);
+               steady.are_in(first->tokens, row.record(), row.alignment) &&
+               pattern.steady.are_in(pattern.first->tokens, row.record(), align_with(pattern, row));
     }
 };
 

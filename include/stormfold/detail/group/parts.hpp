@@ -1,7 +1,7 @@
 #pragma once
 
 // A policy's components without their types. This is all that is compiled for each policy: the engine sees only the
-// two interfaces here, so it is no template and can be compiled once.
+// interface here, so it is no template and can be compiled once.
 
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/policy.hpp>
@@ -17,45 +17,6 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-class AnyEmbedder {
-public:
-    using Vector = std::shared_ptr<const void>;
-
-    /// Null if the embedder gave no vector.
-    [[nodiscard]] virtual Vector embed(const Signature& signature) = 0;
-    [[nodiscard]] virtual double similarity(const Vector& first, const Vector& second) = 0;
-    [[nodiscard]] virtual double default_threshold() const noexcept = 0;
-
-protected:
-    ~AnyEmbedder() = default;
-};
-
-template <class E>
-class EmbedderOf final : public AnyEmbedder {
-public:
-    explicit EmbedderOf(E& embedder) noexcept : embedder_(embedder) {}
-
-    [[nodiscard]] Vector embed(const Signature& signature) override {
-        std::optional<Own> vector = embedder_.embed(signature);
-        return vector ? std::make_shared<const Own>(std::move(*vector)) : nullptr;
-    }
-    [[nodiscard]] double similarity(const Vector& first, const Vector& second) override {
-        return embedder_.similarity(*static_cast<const Own*>(first.get()), *static_cast<const Own*>(second.get()));
-    }
-    [[nodiscard]] double default_threshold() const noexcept override { return E::default_threshold; }
-
-private:
-    using Own = typename E::Vector;
-
-    E& embedder_;
-};
-
-template <>
-class EmbedderOf<NoEmbedder> {
-public:
-    explicit EmbedderOf(NoEmbedder& /*embedder*/) noexcept {}
-};
-
 class Parts {
 public:
     [[nodiscard]] virtual Time now() const noexcept = 0;
@@ -68,8 +29,13 @@ public:
     virtual void display(std::string_view text, std::string& out) const = 0;
     /// The normalizer if it is the built-in one, whose rules the engine can reason about, or else null.
     [[nodiscard]] virtual const Masker* masker() const noexcept = 0;
-    /// Null with `NoEmbedder`.
-    [[nodiscard]] virtual AnyEmbedder* embedder() noexcept = 0;
+
+    using Vector = std::shared_ptr<const void>;
+    /// Null if the embedder gave no vector.
+    [[nodiscard]] virtual Vector embed(const Signature& signature) = 0;
+    [[nodiscard]] virtual double similarity(const Vector& first, const Vector& second) = 0;
+    /// Nothing with `NoEmbedder`.
+    [[nodiscard]] virtual std::optional<double> default_threshold() const noexcept = 0;
     [[nodiscard]] virtual bool embeds_on_worker() const noexcept = 0;
 
 protected:
@@ -86,11 +52,8 @@ public:
 
     [[nodiscard]] Time now() const noexcept override { return components_.clock.now(); }
     [[nodiscard]] std::optional<std::chrono::system_clock::time_point> to_wall(Time time) const noexcept override {
-        if constexpr (requires { components_.clock.to_wall(time); }) {
-            return components_.clock.to_wall(time);
-        } else {
-            return std::nullopt;
-        }
+        if constexpr (requires { components_.clock.to_wall(time); }) return components_.clock.to_wall(time);
+        return std::nullopt;
     }
     // GCC guesses the type behind `Parts`, and would put the masker's buffer in the frame of each of their callers.
     [[nodiscard, STORMFOLD_NOINLINE]] std::uint64_t fingerprint(std::string_view text) const noexcept override {
@@ -105,28 +68,38 @@ public:
     void display(std::string_view text, std::string& out) const override { components_.normalizer.display(text, out); }
 
     [[nodiscard]] const Masker* masker() const noexcept override {
-        if constexpr (std::same_as<typename Policy::Normalizer, Masker>) {
-            return &components_.normalizer;
-        } else {
-            return nullptr;
-        }
+        if constexpr (std::same_as<typename Policy::Normalizer, Masker>) return &components_.normalizer;
+        return nullptr;
     }
-    [[nodiscard]] AnyEmbedder* embedder() noexcept override {
-        if constexpr (std::same_as<typename Policy::Embedder, NoEmbedder>) {
-            return nullptr;
-        } else {
-            return &embedder_;
+
+    [[nodiscard]] Vector embed([[maybe_unused]] const Signature& signature) override {
+        if constexpr (Embedder<E>) {
+            if (auto vector = components_.embedder.embed(signature))
+                return std::make_shared<const typename E::Vector>(std::move(*vector));
         }
+        return nullptr;
+    }
+    [[nodiscard]] double similarity([[maybe_unused]] const Vector& first,
+                                    [[maybe_unused]] const Vector& second) override {
+        if constexpr (Embedder<E>) {
+            using Own = const typename E::Vector;
+            return components_.embedder.similarity(*static_cast<Own*>(first.get()), *static_cast<Own*>(second.get()));
+        }
+        return 0;
+    }
+    [[nodiscard]] std::optional<double> default_threshold() const noexcept override {
+        if constexpr (Embedder<E>) return E::default_threshold;
+        return std::nullopt;
     }
     [[nodiscard]] bool embeds_on_worker() const noexcept override { return Policy::embed_on_worker; }
 
 private:
+    using E = typename Policy::Embedder;
+
     Components<Policy> components_;
-    EmbedderOf<typename Policy::Embedder> embedder_{components_.embedder};
 };
 
 #ifdef STORMFOLD_COMPILED
-extern template class EmbedderOf<SimHash>;
 extern template class PartsOf<DefaultPolicy>;
 #endif
 

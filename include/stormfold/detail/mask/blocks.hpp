@@ -87,7 +87,7 @@ public:
     [[STORMFOLD_ALWAYS_INLINE]] static void normalize(Text text, const Rules& rules, Output& out) {
         Batch batch;
         for (Position position; position.at < text.size();) {
-            batch.classify(text, position.at, rules, out);
+            batch.classify(text, position.at, rules);
             if (batch.count_ == 0) [[unlikely]] {
                 position = step(text, position, rules, out);
                 batch.cue_behind_ = true;
@@ -123,9 +123,8 @@ private:
         std::memcpy(words.data(), &bits.words, sizeof bits);
     }
 
-    /// Cuts and classifies blocks. Each must wait for the cut of the one before, and hashing fills that wait.
-    [[STORMFOLD_ALWAYS_INLINE]] void classify(Text text, std::size_t at, const Rules& rules, Output& out) noexcept {
-        Output::Hashing hashing{out};
+    /// Cuts and classifies blocks.
+    [[STORMFOLD_ALWAYS_INLINE]] void classify(Text text, std::size_t at, const Rules& rules) noexcept {
         std::size_t lane = 0;
         while (lane < Bits::count) {
             const std::size_t rest = text.size() - at;
@@ -182,7 +181,6 @@ private:
             masks_[dots_and_underscores][lane] = block.in(dot_or_underscore_set);
             masks_[may_end_cue][lane] = block.endings(rules.endings()) | after_escapes;
             masks_[may_end_name][lane] = block.endings(name_endings) | after_escapes;
-            hashing.advance();
             at = at + block_size - spare;
             ++lane;
             if (at == text.size() || last < min_inner_size) break;

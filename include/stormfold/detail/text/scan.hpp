@@ -3,6 +3,7 @@
 #include <stormfold/detail/mix.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/text/bytes.hpp>
+#include <stormfold/hash/murmur.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -97,11 +98,7 @@ inline bool stands_at(const char* text, Text needle) noexcept {
     return true;
 }
 
-inline std::uint64_t load_eight(const char* bytes) noexcept {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes, sizeof word);
-    return word;
-}
+inline std::uint64_t load_eight(const char* bytes) noexcept { return load_little_endian<std::uint64_t>(bytes); }
 
 /// Where `needle`, which is not empty, first occurs; the size of `text` if nowhere.
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline std::size_t find(Text text, Text needle) noexcept {
@@ -247,16 +244,9 @@ constexpr char32_t hex_value(Text digits) noexcept {
 
 [[STORMFOLD_NOINLINE]] inline void append(std::string& out, const char* literal) { out += literal; }
 
-/// Extends the hash `seed` by `text`. The value never leaves the process, so it may depend on byte order.
+/// Extends the hash `seed` by `text`.
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline std::uint64_t hash(std::uint64_t seed, Text text) noexcept {
-    seed += text.size();
-    for (; text.size() >= 8; text.remove_prefix(8)) {
-        seed = (seed ^ load_eight(&text.front())) * 0x9e3779b97f4a7c15U;
-        seed ^= seed >> 29U;
-    }
-    std::uint64_t tail = 0;
-    for (const char c : text) tail = (tail << 8U) | static_cast<unsigned char>(c);
-    return mix(seed, tail);
+    return mix(seed, Murmur3{}(text));
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

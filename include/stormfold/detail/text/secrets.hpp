@@ -107,8 +107,10 @@ private:
     void expect(const std::array<Text, 3>& sets) noexcept {
         const std::uint64_t bit = std::uint64_t{1} << (pattern_count_++ % 64);
         for (std::size_t i = 0; i < sets.size(); ++i) {
-            for (std::size_t c = 0; c < 256; ++c) {
-                if (sets[i].empty() || is_one_of(to_lower(static_cast<char>(c)), sets[i])) patterns_[i][c] |= bit;
+            for (std::size_t c = 0; c < 256 && sets[i].empty(); ++c) patterns_[i][c] |= bit;
+            for (const char c : sets[i]) {
+                for (const int either : {+c, is_lower(c) ? c - 32 : +c})
+                    patterns_[i][static_cast<unsigned char>(either)] |= bit;
             }
         }
     }

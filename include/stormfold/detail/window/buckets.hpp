@@ -117,9 +117,12 @@ public:
         return !within(now, last_seen(index), notices_[index].window.load(relaxed));
     }
 
-    /// For a key that is about to need a `vacancy`. Any thread may call this.
-    [[STORMFOLD_ALWAYS_INLINE]] void prefetch_reach(Key key) const noexcept { prefetch(&notices_[home(key)], reach_); }
-
+    /// Whether all the buckets in a key's reach have other keys. Any thread may call this.
+    [[nodiscard]] bool must_evict_for(Key key) const noexcept {
+        return std::none_of(&keys_[home(key)], &keys_[home(key)] + reach_, [&](const std::atomic<Key>& other) {
+            return other.load(relaxed) == 0 || other.load(relaxed) == key;
+        });
+    }
     [[STORMFOLD_ALWAYS_INLINE]] void prefetch_cells(Index index) const noexcept {
         for (unsigned stripe = 0; stripe < stripes_; ++stripe) prefetch(&cell(stripe, index));
     }

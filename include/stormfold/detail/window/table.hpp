@@ -79,8 +79,7 @@ public:
     /// For a record that passes unread. It may belong to any open storm, so none of them can then say that it ended.
     void note_unread(Ticks clock) noexcept { groups_.note_unread(clock); }
 
-    /// For a key that may be about to open a group.
-    [[STORMFOLD_ALWAYS_INLINE]] void expect(Key key) const noexcept { buckets_.prefetch_reach(key); }
+    [[nodiscard]] bool must_evict_for(Key key) const noexcept { return buckets_.must_evict_for(key); }
 
     /// Settles a record that `hit` did not; see `Groups::place`. False if the lock was not to be had within `patience`.
     /// `reports` must be empty.

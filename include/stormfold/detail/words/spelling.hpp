@@ -29,35 +29,13 @@ inline bool is_participle(Text word) noexcept {
 
 /// Whether a word ends as participles and abstract nouns do, which names seldom do: `evicted`, `migration`.
 inline bool has_grammatical_suffix(Text word) noexcept {
-    if (word.size() < 6) return false;  // `fred`, `ming`
-    // One load and no calls: this is asked of nearly every word of every new line.
-    const auto end = load_little_endian<std::uint32_t>(word.data() + word.size() - 4);
-    const auto ends_in = [end](const char* four, unsigned size) {
-        return (end ^ load_little_endian<std::uint32_t>(four)) >> (8 * (4 - size)) == 0;
-    };
-    return ends_in("..ed", 2) || ends_in(".ing", 3) || ends_in(".ion", 3) || ends_in("ment", 4) || ends_in("able", 4) ||
-           ends_in("ible", 4) || ends_in("less", 4);
+    return word.size() >= 6 && ends_any(word, "ed|ing|ion|ment|able|ible|less");  // Not `fred` or `ming`.
 }
 
-/// Whether a run of Chinese says what happened.
+/// Whether a run of Chinese says what happened: fail, succeed, wrong, time out, refuse, abnormal, not, not yet,
+/// without, already, start, finish or stop.
 inline bool has_chinese_outcome(Text text) noexcept {
-    return has(text,
-               "\xe5\xa4\xb1|"              // 失 fail
-               "\xe6\x88\x90\xe5\x8a\x9f|"  // 成功 succeed
-               "\xe9\x94\x99|"              // 错 wrong
-               "\xe9\x8c\xaf|"              // 錯 wrong
-               "\xe8\xb6\x85\xe6\x97\xb6|"  // 超时 time out
-               "\xe6\x8b\x92|"              // 拒 refuse
-               "\xe5\xbc\x82|"              // 异 abnormal
-               "\xe7\x95\xb0|"              // 異 abnormal
-               "\xe4\xb8\x8d|"              // 不 not
-               "\xe6\x9c\xaa|"              // 未 not yet
-               "\xe6\x97\xa0|"              // 无 without
-               "\xe7\x84\xa1|"              // 無 without
-               "\xe5\xb7\xb2|"              // 已 already
-               "\xe5\xbc\x80\xe5\xa7\x8b|"  // 开始 start
-               "\xe5\xae\x8c\xe6\x88\x90|"  // 完成 finish
-               "\xe5\x81\x9c");             // 停 stop
+    return has(text, "失|成功|错|錯|超时|拒|异|異|不|未|无|無|已|开始|完成|停");
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::words

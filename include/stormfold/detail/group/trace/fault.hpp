@@ -6,10 +6,11 @@
 #include <stormfold/detail/group/trace/site.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <numeric>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,22 +24,9 @@ struct Masks {
     void (*display)(const void*, Text, std::string&);
 };
 
-/// The hash of a set: order and repeats do not matter. Past its size repeats do count, which can only split a fault.
-class SetHash {
-public:
-    [[STORMFOLD_NOINLINE]] void add(std::uint64_t member) noexcept {
-        for (std::size_t i = 0; i < size_; ++i) {
-            if (members_[i] == member) return;
-        }
-        if (size_ < members_.size()) members_[size_++] = member;
-        sum_ += member;
-    }
-    [[nodiscard]] std::uint64_t value() const noexcept { return sum_; }
-
-private:
-    std::array<std::uint64_t, 16> members_{};
-    std::size_t size_ = 0;
-    std::uint64_t sum_ = 0;
+/// Order and repeats do not matter to its hash.
+struct Facts : std::set<std::uint64_t> {
+    [[nodiscard]] std::uint64_t value() const noexcept { return std::accumulate(begin(), end(), std::uint64_t{0}); }
 };
 
 /// Applies the hard checks to the sections of one record.
@@ -95,11 +83,11 @@ private:
         const bool detached = runtime_.loses_callers && !own_site;
         const bool peer = add_peers(thrown.message, detached || !located);
         const bool anonymous = !located && !peer;
-        if (anonymous) facts_.add(hash(0, values));
+        if (anonymous) facts_.insert(hash(0, values));
         if (anonymous || reasonless_ || thrown.doubtful || stacks_.header_has_cause) add_text(header_);
         // A stack that was escaped twice is not read, so all of it counts.
         for (const Text text : {header_, thrown.message}) {
-            if (has(text, "\\") && has(text, "\\n\\t")) facts_.add(hash(0, normalize(text)));
+            if (has(text, "\\") && has(text, "\\n\\t")) facts_.insert(hash(0, normalize(text)));
         }
         if (reasonless_ && root_ > 0) add_text(stacks_.sections[root_ - 1].head);
     }
@@ -235,8 +223,8 @@ private:
                 std::string other_reason;
                 const std::uint64_t fault = mix(describe(other, other_reason), site.identity());
                 if (fault == root_fault) continue;
-                facts_.add(fault);
-                other_sites_.add(hash(site.identity(), other.type));
+                facts_.insert(fault);
+                other_sites_.insert(hash(site.identity(), other.type));
             } else if (i != 0 && section.relation == Relation::unknown) {
                 add_trailer(section.head, i > root_);
             } else {
@@ -284,12 +272,12 @@ private:
         std::string masked;
         std::string ignored;
         mask_names(normalize(text), false, masked, ignored);
-        facts_.add(hash(0, masked));
+        facts_.insert(hash(0, masked));
     }
 
     /// A failed connection's port says which service is down; its host only says which instance, unless nothing else
     /// is known. Ports from the ephemeral range say nothing. Returns whether there was one.
-    [[STORMFOLD_NOINLINE]] bool add_peers(Text message, bool with_host) noexcept {
+    [[STORMFOLD_NOINLINE]] bool add_peers(Text message, bool with_host) {
         bool found = false;
         if (!fields::is_about_connection(message)) return false;
         while (!message.empty()) {
@@ -299,7 +287,7 @@ private:
             if (!fields::is_server_port(port) || (clock && port.size() == 2) ||
                 ends_any(host, ".go|.py|.rb|.js|.php|.cc|.cpp|.rs|.java"))
                 continue;
-            facts_.add(hash(hash(2, port), with_host ? host : Text{}));
+            facts_.insert(hash(hash(2, port), with_host ? host : Text{}));
             found = true;
         }
         return found;
@@ -310,10 +298,10 @@ private:
     }
 
     /// Code 0 is no code. Around a trace, status 500 is only the host's answer to it.
-    [[STORMFOLD_NOINLINE]] void add_codes_in(Text normalized, bool around_trace) noexcept {
+    [[STORMFOLD_NOINLINE]] void add_codes_in(Text normalized, bool around_trace) {
         while (!(normalized = from_digit(normalized)).empty()) {
             const Text code = leading_word(normalized);
-            if (!is(code, "0") && !(around_trace && is(code, "500"))) facts_.add(hash(1, code));
+            if (!is(code, "0") && !(around_trace && is(code, "500"))) facts_.insert(hash(1, code));
             normalized.remove_prefix(code.size());
         }
     }
@@ -331,9 +319,9 @@ private:
     const Masks& masks_;
     std::size_t root_ = 0;
     bool reasonless_ = false;
-    Text header_;    // What the logger wrote before the first exception.
-    SetHash facts_;  // Kept codes, and whatever else must be equal besides the root's type, reason and site.
-    SetHash other_sites_;
+    Text header_;  // What the logger wrote before the first exception.
+    Facts facts_;  // Kept codes, and whatever else must be equal besides the root's type, reason and site.
+    Facts other_sites_;
     fields::Tokens tokens_;
     Call call_;
     std::string normalized_;
