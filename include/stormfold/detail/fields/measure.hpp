@@ -2,6 +2,7 @@
 
 // Reads `1526`, `-3.5`, `1.2e-07`, `900ms`, `1m30s`, `4 KiB` and `7.9G` as numbers that can be compared.
 
+#include <stormfold/detail/fields/tokens.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/text/scan.hpp>
 #include <stormfold/hash/murmur.hpp>
@@ -20,9 +21,10 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 class Ruler {
 public:
     /// Nothing for text that is no number.
-    std::optional<double> measure(Text value) noexcept {
+    std::optional<double> measure(Text value) noexcept { return measure(value, head_of(value)); }
+    std::optional<double> measure(Text value, std::uint64_t head) noexcept {
         // A whole number and the last unit, in one register and with no loop.
-        const std::uint64_t bytes = value.size() <= 8 ? load_partial(value.data(), value.size()) : 0;
+        const std::uint64_t bytes = value.size() <= 8 ? head : 0;
         const std::uint64_t others = ((bytes + 0x4646464646464646) | (bytes - 0x3030303030303030)) & 0x8080808080808080;
         const unsigned bits = static_cast<unsigned>(std::countr_zero(others)) & ~7U;
         if (bits == 0 || bytes >> 1U >> (bits - 1) != unit_) return read(value);

@@ -89,7 +89,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t capacity = std::size_t{8} * 1024;
+    static constexpr std::size_t capacity = std::size_t{16} * 1024;
     static constexpr std::size_t longest_value = 255;
 
     struct Header {
@@ -113,27 +113,29 @@ private:
     };
 
     [[STORMFOLD_NOINLINE, STORMFOLD_FLATTEN]] void drain() noexcept {
-        const Text bytes{bytes_.data(), std::exchange(size_, 0)};
-        for (std::size_t at = 0; at < bytes.size(); ++at) {
+        const char* const end = bytes_.data() + std::exchange(size_, 0);
+        for (const char* at = bytes_.data(); at != end; ++at) {
             Header row{};
-            std::memcpy(&row, &bytes[at], header_size);
+            std::memcpy(&row, at, header_size);
             Sum& sum = sums_[row.group];
             if (sum.period < row.period) {
                 clear(sum);
                 sum.period = row.period;
             }
-            bool is_covered = sum.period == row.period;
             Link* link = sum.first;
-            for (at += header_size; bytes[at] != 0;) {
-                const Column column{static_cast<std::uint8_t>(bytes[at])};
-                const std::size_t begin = at + 2;
-                at = begin + static_cast<unsigned char>(bytes[at + 1]);
-                if (at == begin) continue;
-                if (is_covered && (link == nullptr || link->column != column.index())) link = find(sum, column.index());
-                is_covered = is_covered && link != nullptr;
-                if (!is_covered) continue;
-                std::exchange(link, link->next)
-                    ->tally.add(bytes.substr(begin, at - begin), (column.bits & Column::measures) != 0,
+            bool is_covered = sum.period == row.period;
+            for (at += header_size; *at != 0;) {
+                const Column column{static_cast<std::uint8_t>(at[0])};
+                const Text value{at + 2, static_cast<unsigned char>(at[1])};
+                at = value.data() + value.size();
+                if (!is_covered || value.empty()) continue;
+                if (link == nullptr || link->column != column.index()) [[unlikely]] {
+                    link = find(sum, column.index());
+                    is_covered = link != nullptr;
+                    if (!is_covered) continue;
+                }
+                const std::uint64_t head = load_eight(value.data()) & ~std::uint64_t{0} >> (64 - 8 * std::min<std::size_t>(value.size(), 8));
+                std::exchange(link, link->next)->tally.add(value, head, (column.bits & Column::measures) != 0,
                                 (column.bits & Column::lists) != 0, {1, row.time, row.time});
             }
             if (is_covered) sum.covered.add({1, row.time, row.time});
@@ -162,7 +164,7 @@ private:
     std::size_t size_ = 0;
     LazyArray<Sum> sums_;
     LazyPool<Link> tallies_;
-    std::array<char, capacity + header_size + max_columns*(longest_value + 2) + 1> bytes_;
+    std::array<char, capacity + header_size + max_columns*(longest_value + 2) + 8> bytes_;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

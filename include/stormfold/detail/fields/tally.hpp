@@ -85,10 +85,12 @@ struct Tally {
         least.text.size = greatest.text.size = 0;
     }
 
-    void add(Text value, bool measures, bool lists, const Occurrences& records) noexcept {
+    void add(Text value, std::uint64_t head, bool measures, bool lists, const Occurrences& records) noexcept {
         count += records.count;
-        if (const std::optional<double> number = measures ? ruler.measure(value) : std::nullopt) widen(*number, value);
-        if (lists) list(hash_value(value), value, records);
+        if (measures) {
+            if (const std::optional<double> number = ruler.measure(value, head)) widen(*number, value);
+        }
+        if (lists) list(hash_value(value, head), value, records);
     }
 
     [[STORMFOLD_NOINLINE]] void add(const Tally& other) noexcept {
@@ -113,7 +115,7 @@ struct Tally {
 
 private:
     /// One unlisted record in this many takes the place of the rarest value.
-    static constexpr std::uint64_t sampled = 32;
+    static constexpr std::uint64_t sampled = 64;
     static constexpr std::size_t exact_digits = 15;
 
     void widen(double number, Text value) noexcept {
@@ -162,7 +164,10 @@ private:
         if (unlisted == 0) distinct = all_distinct();
         distinct.add(hash);
         const std::uint64_t before = std::exchange(unlisted, unlisted + records.count);
-        if (unlisted / sampled == before / sampled) return;
+        if (unlisted / sampled != before / sampled) replace_rarest(hash, value, records);
+    }
+
+    [[STORMFOLD_NOINLINE]] void replace_rarest(std::uint32_t hash, Text value, Occurrences records) noexcept {
         const auto weight = [](const Entry& entry) { return entry.records.count + entry.inherited; };
         const Entry* const rarest =
             std::min_element(entries.data(), entries.data() + listed,
@@ -170,8 +175,7 @@ private:
         put(static_cast<std::size_t>(rarest - entries.data()), hash, value, records, weight(*rarest) + sampled - 1);
     }
 
-    [[STORMFOLD_NOINLINE]] void put(std::size_t index, std::uint32_t hash, Text value, const Occurrences& records,
-                                    std::uint64_t inherited) noexcept {
+    [[STORMFOLD_NOINLINE]] void put(std::size_t index, std::uint32_t hash, Text value, Occurrences records, std::uint64_t inherited) noexcept {
         hashes[index] = hash;
         entries[index] = {records, inherited, {}};
         entries[index].text.assign(value);
