@@ -40,7 +40,7 @@ public:
     }
 
     void configure(const Options& options) noexcept {
-        clusters_.set_threshold(options.similarity.value_or(embedder_.default_threshold()));
+        clusters_.set_threshold(options.similarity.value_or(parts_.default_threshold().value_or(0)));
         if (worker_) worker_->set_budget(options.worker_budget);
     }
 

@@ -150,7 +150,7 @@ private:
             const Text name = fit.place(text, run);
             const Text from_name = drop(text, static_cast<std::size_t>(name.data() - text.data()));
             if (!fields::is_plain_name(name) ||
-                (reports_values() && secrets_->finds(take(from_name, name.size() + 48))))
+                (reports_values() && secrets_->finds(take(from_name, name.size() + 48), name.size())))
                 return false;
             has_masked = has_masked && !is_digit(name.back());
             put(split(rest, '\0'));

@@ -39,7 +39,8 @@ public:
 
     /// Notes that all the records covered so far had this value.
     void add_constant(const FieldLabel& field, Text value) {
-        if (covered.count != 0) (*this)[field].tally.add(value, head_of(value), field.is_number, field.is_listed, covered);
+        if (covered.count != 0)
+            (*this)[field].tally.add(value, head_of(value), field.is_number, field.is_listed, covered);
     }
 
     /// For another group of the same template.

@@ -175,7 +175,8 @@ private:
         put(static_cast<std::size_t>(rarest - entries.data()), hash, value, records, weight(*rarest) + sampled - 1);
     }
 
-    [[STORMFOLD_NOINLINE]] void put(std::size_t index, std::uint32_t hash, Text value, Occurrences records, std::uint64_t inherited) noexcept {
+    [[STORMFOLD_NOINLINE]] void put(std::size_t index, std::uint32_t hash, Text value, Occurrences records,
+                                    std::uint64_t inherited) noexcept {
         hashes[index] = hash;
         entries[index] = {records, inherited, {}};
         entries[index].text.assign(value);

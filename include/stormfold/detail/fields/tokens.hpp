@@ -29,13 +29,16 @@ inline bool overlaps_any(std::span<const Span> spans, Span span) noexcept {
 }
 
 /// The first eight bytes of a value, with zeros for those that it lacks.
-inline std::uint64_t head_of(Text value) noexcept { return load_partial(value.data(), std::min<std::size_t>(value.size(), 8)); }
+inline std::uint64_t head_of(Text value) noexcept {
+    return load_partial(value.data(), std::min<std::size_t>(value.size(), 8));
+}
 
 /// A hash of a token or a value. It is quick for the short ones that nearly all are, and is never stored.
 inline std::uint32_t hash_value(Text value, std::uint64_t head) noexcept {
     const auto stir = [](std::uint64_t hash) { return (hash ^ hash >> 29U) * 0x9e3779b97f4a7c15; };
     std::uint64_t hash = stir(head) + value.size();
-    for (std::size_t at = 8; at < value.size(); at += 8) hash = stir(hash ^ load_eight(&value[(std::min)(at, value.size() - 8)]));
+    for (std::size_t at = 8; at < value.size(); at += 8)
+        hash = stir(hash ^ load_eight(&value[(std::min)(at, value.size() - 8)]));
     return static_cast<std::uint32_t>(stir(hash) >> 32U);
 }
 inline std::uint32_t hash_value(Text value) noexcept { return hash_value(value, head_of(value)); }

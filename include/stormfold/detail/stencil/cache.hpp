@@ -54,9 +54,8 @@ public:
             budget_ -= (std::min)(budget_, cost / 4);
             return cutter_.open_like(old, rules_, ++tried > 3);
         });
-        // Another call path has the same header and message, and has shown where those vary.
         const Stencil* const sibling = store_.find(example.group_key, [](const Stencil&) { return true; });
-        if (tried == 0 && sibling != nullptr) cutter_.open_like(*sibling, rules_, false);
+        if (sibling != nullptr && sibling != narrower) cutter_.open_like_sibling(*sibling, rules_);
         if (cutter_.prove(rules_) && narrower != nullptr) narrower->is_dropped = true;
 
         Stencil& stencil = store_.add(cutter_.header());

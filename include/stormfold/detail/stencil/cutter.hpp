@@ -21,7 +21,7 @@ struct Example {
     std::uint64_t context = 0;
     /// Only a stencil with the same one is widened to admit this record. Without `names`, it is the record's key.
     std::uint64_t family_key = fingerprint;
-    std::uint64_t group_key = ~family_key;  ///< A first stencil takes its places from the latest with the same one.
+    std::uint64_t group_key = ~family_key;  ///< It also takes the places of the latest with the same one.
     std::span<const mask::Token> names{};   ///< The words that may differ too.
     std::size_t note_bytes = 0;
 };
@@ -38,6 +38,12 @@ public:
     /// See `Openings::find`.
     bool open_like(const Stencil& old, const mask::Rules& rules, bool may_rule) noexcept {
         return openings_.find(old, example_.text, rules, example_.names, may_rule);
+    }
+
+    /// Adds the places of another call path's stencil, which has shown where their header and message vary.
+    void open_like_sibling(const Stencil& sibling, const mask::Rules& rules) noexcept {
+        inherited_.find(sibling, example_.text, rules, example_.names, false);
+        openings_.add(inherited_);
     }
 
     /// Finishes the stencil. False if it would need more places or guards than one holds, and so has been left none.
@@ -191,6 +197,7 @@ private:
     std::size_t run_begin_ = 0;
     std::size_t literal_begin_ = 0;  // After the latest place.
     Openings openings_;
+    Openings inherited_;
     // Left uninitialised, so that their pages are not resident until a stencil needs them.
     std::array<Run, max_runs> runs_;
     std::array<Guard, max_guards> guards_;

@@ -133,6 +133,25 @@ struct Openings {
         }
         return is_alike && old_at == example.size();
     }
+
+    /// Also opens what `other` does in the same record, as far as there is room.
+    void add(const Openings& other) noexcept {
+        Opening* own = all.data();
+        for (const Opening& more : std::span(other.all).first(other.count)) {
+            Opening* const end = all.data() + count;
+            own = std::find_if(own, end, [&](const Opening& one) { return one.begin >= more.begin; });
+            if (own != end && own->begin == more.begin) {
+                if (own->classes != more.classes && (own->form != Form::fixed || more.form != Form::fixed)) continue;
+                *own = {own->begin, own->end, (std::max)(own->form, more.form),
+                        static_cast<Classes>(own->classes | more.classes),
+                        static_cast<std::uint8_t>(own->stretching | more.stretching)};
+            } else if (count < all.size()) {
+                std::copy_backward(own, end, end + 1);
+                *own = more;
+                ++count;
+            }
+        }
+    }
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stencil

@@ -42,11 +42,7 @@ public:
         const std::size_t source = visit(at);
         const Classes classes = classes_at(source);
         if (classes == 0) return test(byte_at(source));
-        if (passing == untested) {
-            passing = 0;
-            for (unsigned index = 0; index < alphabet.size(); ++index)
-                passing |= (test(alphabet[index]) ? 1U : 0U) << index;
-        }
+        if (passing == untested) passing = passing_of(test);
         return place_passes(at, classes, passing);
     }
 
@@ -88,12 +84,20 @@ public:
     }
 
 private:
-    static constexpr std::string_view alphabet = "0123456789abcdefABCDEF";
+    static constexpr std::string_view alphabet = hex_digits;
 
     static constexpr Candidates candidates_of(Classes classes) noexcept {
         return ((classes & decimal) != 0 ? 0x3ffU : 0U) | ((classes & lower_hex) != 0 ? 0x3fU << 10U : 0U) |
                ((classes & upper_hex) != 0 ? 0x3fU << 16U : 0U);
     }
+
+    static constexpr Candidates passing_of(const auto& test) noexcept {
+        Candidates passing = 0;
+        for (unsigned index = 0; index < alphabet.size(); ++index)
+            passing |= (test(alphabet[index]) ? 1U : 0U) << index;
+        return passing;
+    }
+    static constexpr Candidates passing_of(const ByteSet& set) noexcept { return set.hex_members; }
 
     [[STORMFOLD_NOINLINE]] bool place_passes(std::size_t at, Classes classes, Candidates passing) noexcept {
         if ((classes & any_byte) != 0) return give_up();
@@ -159,16 +163,13 @@ struct ProbedByte {
 
     operator char() const noexcept { return probe->exact(at); }
 
-    friend bool operator==(ProbedByte byte, char other) noexcept {
-        return byte.passes([other](char c) { return c == other; });
+    [[STORMFOLD_NOINLINE]] friend bool operator==(ProbedByte byte, char other) noexcept {
+        Probe::Candidates passing = is_hex(other) ? Probe::untested : 0;
+        return byte.probe->passes(byte.at, [other](char c) { return c == other; }, passing);
     }
     friend bool equals_in_any_case(ProbedByte byte, char lower) noexcept {
         return byte.passes([lower](char c) { return detail::equals_in_any_case(c, lower); });
     }
-    friend bool is_digit(ProbedByte byte) noexcept { return byte.passes(detail::is_digit); }
-    friend bool is_upper(ProbedByte byte) noexcept { return byte.passes(detail::is_upper); }
-    friend bool is_lower(ProbedByte byte) noexcept { return byte.passes(detail::is_lower); }
-    friend bool is_letter(ProbedByte byte) noexcept { return byte.passes(detail::is_letter); }
 };
 
 /// What `mask::Text` offers to the rules, with every look going through a probe.

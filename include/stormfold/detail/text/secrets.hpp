@@ -54,9 +54,10 @@ public:
         for (Extent found; !(found = next(text, scan)).empty();) visit(found.begin, found.end);
     }
 
-    /// Whether the text has a secret. It serves for one value too, whose key is not known.
-    [[nodiscard]] bool finds(Text text) const noexcept {
-        Scan scan;
+    /// Whether a secret or its key starts within the first `size` bytes. It serves for one value too, whose key is not
+    /// known.
+    [[nodiscard]] bool finds(Text text, std::size_t size = npos) const noexcept {
+        Scan scan{.end = size};
         return !next(text, scan).empty();
     }
 
@@ -96,6 +97,7 @@ private:
 
     struct Scan {
         std::size_t at = 0;
+        std::size_t end = npos;
         std::size_t found_end = 0;
         std::size_t numbers_from = 0;  ///< The digits before this can start no number, but may start a key: `2fa`.
         std::size_t authority = 0;     ///< Where that of the latest URL begins, until it has been read.
@@ -144,7 +146,8 @@ private:
     }
 
     [[STORMFOLD_NOINLINE, STORMFOLD_FLATTEN]] Extent next(Text text, Scan& scan) const noexcept {
-        for (std::size_t i = 0; (i = next_match(text, scan.at)) < text.size();) {
+        const std::size_t limit = (std::min)(scan.end, text.size());
+        for (std::size_t i = 0; (i = next_match(take(text, limit + 2), scan.at)) < limit;) {
             while (i > scan.at && text[i - 1] == '\\' && !is_alnum(text[i])) --i;  // To the start of `\\u0040`.
             const Symbol symbol =
                 is_alnum(text[i]) ? Symbol{static_cast<char32_t>(text[i]), i + 1} : symbol_at(text, i);
