@@ -128,7 +128,7 @@ TEST_CASE("a record is aligned again when its template has gone to another state
     const auto handler = [&](const stormfold::Summary& /*summary*/) {
         if (const auto work = std::exchange(meanwhile, nullptr)) support::on_threads(1, [&](std::size_t) { work(); });
     };
-    stormfold::Deduplicator<Policy> dedup{{}, handler, {.clock = clock}};
+    stormfold::Deduplicator<Policy> dedup{{.backoff = 0s}, handler, {.clock = clock}};
     const auto log = [&](std::string_view text, std::chrono::seconds time) {
         return dedup.check({.text = text, .time = stormfold::Time{time}}).verdict;
     };

@@ -66,6 +66,17 @@ TEST_CASE("a storm that starts in a table full of one-offs folds, and they evict
     CHECK(shown <= (start.empty() ? 2 : most_shown));
 }
 
+TEST_CASE("a table full of idle groups takes each new fault at once") {
+    support::TestClock clock;
+    stormfold::Deduplicator<Policy> dedup{
+        {.capacity = 128}, [](const stormfold::Summary& /*summary*/) {}, {.clock = clock}};
+    Random random{1};
+    for (int fault = 0; fault < 1000; ++fault) {
+        clock.advance(std::chrono::milliseconds(200));
+        REQUIRE(dedup.check(random.names(8, 8, " ")).verdict == stormfold::Verdict::first);
+    }
+}
+
 TEST_CASE("values that each stay for a while do not flood") {
     const std::size_t stay = GENERATE(40U, 100U);
     const Source source = GENERATE(Source{&Random::address}, Source{&Random::name});

@@ -66,7 +66,7 @@ public:
             decision.group = hit.group;
             return;
         }
-        if (table_.must_evict_for(hashed.key()) && !admission_.admits(hashed.key(), hashed.record.text)) {
+        if (table_.must_evict_for(hashed.key(), hashed.now) && !admission_.admits(hashed.key(), hashed.record.text)) {
             misses_.add();
             return;
         }

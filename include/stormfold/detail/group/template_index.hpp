@@ -3,7 +3,6 @@
 #include <stormfold/detail/fields/template.hpp>
 #include <stormfold/detail/mix.hpp>
 #include <stormfold/detail/platform/pin.hpp>
-#include <stormfold/detail/platform/prefetch.hpp>
 
 #include <algorithm>
 #include <array>
@@ -144,11 +143,11 @@ private:
     template <class Visit>
     void for_each_word(const fields::Tokens& record, bool is_trace, std::uint64_t context,
                        const Visit& visit) const noexcept {
-        std::array<std::uint64_t, max_words + 2> words;
         std::size_t size = 0;
-        const auto add = [&](std::uint32_t word) {
-            words[size] = mix(context, word);
-            prefetch(&rows_[words[size++] & (rows_.size() - 1)]);
+        const auto add = [&](std::uint32_t shape) {
+            const std::uint64_t word = mix(context, shape);
+            visit(rows_[word & (rows_.size() - 1)], static_cast<std::uint32_t>(word >> 54U | 1U) << index_bits);
+            ++size;
         };
         if (is_trace) add(0);
         for (const bool in_message : {true, false}) {
@@ -162,8 +161,6 @@ private:
                 add(~fields::hash_value(take_last(text, 6)));
             }
         }
-        for (const std::uint64_t word : std::span(words).first(size))
-            visit(rows_[word & (rows_.size() - 1)], static_cast<std::uint32_t>(word >> 54U | 1U) << index_bits);
     }
 
     const LazyPool<Template>& templates_;

@@ -2,7 +2,6 @@
 
 #include <stormfold/detail/group/key.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
-#include <stormfold/detail/platform/prefetch.hpp>
 #include <stormfold/detail/platform/stripes.hpp>
 #include <stormfold/detail/platform/ticks.hpp>
 
@@ -123,13 +122,11 @@ public:
             return other.load(relaxed) == 0 || other.load(relaxed) == key;
         });
     }
-    [[STORMFOLD_ALWAYS_INLINE]] void prefetch_cells(Index index) const noexcept {
-        for (unsigned stripe = 0; stripe < stripes_; ++stripe) prefetch(&cell(stripe, index));
-    }
 
     /// Segmented LRU: a bucket that has repeated within the window goes only when none in reach is on probation, and
     /// its place is then on probation itself. So one-off records take turns in the same few buckets. Which of those
-    /// goes is random, or records that come round in turn would each evict the next just before it repeated.
+    /// goes is random, or records that come round in turn would each evict the next just before it repeated. But one
+    /// whose next record would pass anyway goes first.
     [[nodiscard]] Vacancy vacancy(Key key, Ticks now) noexcept {
         enum Worth { empty, on_probation, running };
         Index choice = nowhere;
@@ -140,7 +137,8 @@ public:
         const auto draw = static_cast<Index>(mix(key, ++draws_));
         for (Index index = first; index < first + reach_; ++index) {
             Worth worth = is_empty(index) ? empty : on_probation;
-            Ticks last = worth == empty ? at_once : (index + draw) % max_reach;
+            Ticks last = (index + draw) % max_reach + (notices_[index].due.load(relaxed) == at_once ? 0 : max_reach);
+            if (worth == empty) last = at_once;
             if (worth != empty && notices_[index].repeated.load(relaxed) && !is_idle(index, now)) {
                 worth = running;
                 last = last_seen(index);

@@ -3,7 +3,6 @@
 #include <stormfold/detail/mix.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/failure.hpp>
-#include <stormfold/detail/platform/prefetch.hpp>
 #include <stormfold/detail/window/arrival.hpp>
 #include <stormfold/detail/window/roster.hpp>
 #include <stormfold/detail/window/tag_filter.hpp>
@@ -51,7 +50,9 @@ public:
     /// Adds a record to a group's batch, and says whether that may fill it. Any thread may call this, with no lock.
     [[nodiscard]] bool fills_batch(Index group) noexcept { return batches_[group].fetch_sub(1, relaxed) <= 1; }
 
-    /// Any thread may call this too.
+    /// Whether a new group has lately had to evict one that was not idle. Any thread may call this too, and the next.
+    [[nodiscard]] bool is_full(Ticks now) const noexcept { return now < full_until_.load(relaxed); }
+
     void note_unread(Ticks clock) noexcept {
         if (unread_.load(relaxed) != clock) unread_.store(clock, relaxed);
     }
@@ -246,17 +247,6 @@ private:
         return out.bytes();
     }
 
-    /// All this is cold, and waiting for each in turn would be most of what a record that never repeats costs.
-    [[STORMFOLD_ALWAYS_INLINE]] void prefetch_for_opening(Index vacancy) noexcept {
-        buckets_.prefetch_cells(vacancy);
-        prefetch(&roster_.variant(vacancy));
-        const Index index = buckets_.is_empty(vacancy) ? free_ : roster_.group_of(vacancy);
-        if (index == nowhere) return;
-        prefetch(&groups_[index]);
-        prefetch(&wakes_[index]);
-        if (const Label& old = groups_[index].label; !old.tags.empty()) prefetch(old.tags.data());
-    }
-
     /// Closes some groups that are idle or have had one record, until the first records take no more memory than they
     /// may.
     void make_room(const Arrival& arrival, Reports& reports) noexcept {
@@ -276,9 +266,9 @@ private:
     /// False if there is no memory for its template.
     bool open(Arrival& arrival, Reports& reports) {
         // The bucket first: evicting one is what frees a group when all are in use.
-        const Index vacancy = buckets_.vacancy(arrival.key, arrival.now).index;
-        prefetch_for_opening(vacancy);
-        const Index bucket = vacate(vacancy, nowhere, arrival, reports);
+        const std::uint64_t evictions = evictions_;
+        const Index bucket = vacate(buckets_.vacancy(arrival.key, arrival.now).index, nowhere, arrival, reports);
+        if (evictions_ != evictions) full_until_.store(after(arrival.now, options_.window.count()), relaxed);
         make_room(arrival, reports);
         const Index index = free_ != nowhere ? free_ : extent();
         fields::Pattern* const pattern = templates_.open(arrival.candidate, arrival.fingerprint, arrival.alias, index);
@@ -440,6 +430,7 @@ private:
     std::vector<std::atomic<std::int64_t>> batches_;
     std::uint64_t id_;                    // Of the latest summary.
     std::atomic<Ticks> unread_{at_once};  // When a record last passed unread.
+    std::atomic<Ticks> full_until_{at_once};
     Index free_ = nowhere;
     Index evicted_ = 0;  // Where `make_room` goes on.
     std::uint64_t evictions_ = 0;

@@ -79,7 +79,9 @@ public:
     /// For a record that passes unread. It may belong to any open storm, so none of them can then say that it ended.
     void note_unread(Ticks clock) noexcept { groups_.note_unread(clock); }
 
-    [[nodiscard]] bool must_evict_for(Key key) const noexcept { return buckets_.must_evict_for(key); }
+    [[nodiscard]] bool must_evict_for(Key key, Ticks now) const noexcept {
+        return groups_.is_full(now) && buckets_.must_evict_for(key);
+    }
 
     /// Settles a record that `hit` did not; see `Groups::place`. False if the lock was not to be had within `patience`.
     /// `reports` must be empty.
