@@ -6,26 +6,34 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdint>
 #include <memory>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
 /// A `T` for each stripe of threads.
 ///
-/// Protocol: a thread claims a stripe with one atomic exchange, uses its `T` alone, and releases it. It never waits for
-/// one. If it finds its own claimed it moves to the next for good, and if all are claimed it does without. So a `T`
-/// needs no other synchronisation, memory depends on the cores and not on the threads, and nothing has to be done when
-/// a thread ends.
+/// Protocol: a thread claims a stripe with one atomic operation, uses its `T` alone, and releases it. It never waits
+/// for one. If another thread has its own, it moves to the next for good. If all are claimed it does without, as it
+/// does while `visit_all` has its own, so that it keeps what it has there. So a `T` needs no other synchronisation,
+/// memory depends on the cores and not on the threads, and nothing has to be done when a thread ends.
 template <class T>
 class StripeLocal {
+    enum class Holder : std::uint8_t { nobody, user, visitor };
+
     struct alignas(cache_line) Stripe {
         template <class... Arguments>
         explicit Stripe(const Arguments&... arguments) : value(arguments...) {}
 
-        bool try_claim() noexcept { return !claimed.exchange(true, std::memory_order_acquire); }
-        void release() noexcept { claimed.store(false, std::memory_order_release); }
+        /// Gives who had it, and takes it if that is nobody.
+        Holder try_claim(Holder next) noexcept {
+            Holder before = Holder::nobody;
+            holder.compare_exchange_strong(before, next, std::memory_order_acquire, std::memory_order_relaxed);
+            return before;
+        }
+        void release() noexcept { holder.store(Holder::nobody, std::memory_order_release); }
 
-        std::atomic<bool> claimed{false};
+        std::atomic<Holder> holder{Holder::nobody};
         T value;
     };
 
@@ -36,7 +44,9 @@ public:
             unsigned& own = own_stripe();
             for (unsigned tried = 0; tried < all.count_; ++tried, ++own) {
                 stripe_ = all.stripes_[own & (all.count_ - 1)].get();
-                if (stripe_->try_claim()) return;
+                const Holder before = stripe_->try_claim(Holder::user);
+                if (before == Holder::nobody) return;
+                if (before == Holder::visitor) break;
             }
             stripe_ = nullptr;
         }
@@ -68,7 +78,8 @@ public:
     void visit_all(const Visit& visit) noexcept {
         for (unsigned index = 0; index < count_; ++index) {
             Stripe& stripe = *stripes_[index];
-            if (!within_patience(brief_wait, [&] { return stripe.try_claim(); })) continue;
+            if (!within_patience(brief_wait, [&] { return stripe.try_claim(Holder::visitor) == Holder::nobody; }))
+                continue;
             visit(stripe.value);
             stripe.release();
         }
