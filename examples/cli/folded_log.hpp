@@ -89,6 +89,7 @@ private:
     }
 
     void write_summaries() {
+        if (!folder_.has_summaries()) return;
         if (place_ == Place::between_pieces || place_ == Place::inside_line || !partial_streams_.empty()) return;
         for (stormfold::Summary& summary : folder_.take_summaries()) {
             if (!revealed_.correct(summary)) continue;

@@ -2,6 +2,7 @@
 
 #include <stormfold/stormfold.hpp>
 
+#include <atomic>
 #include <mutex>
 #include <span>
 #include <stdexcept>
@@ -85,8 +86,11 @@ public:
 
     std::vector<stormfold::Summary> take_summaries() override {
         const std::lock_guard lock(mutex_);
+        has_summaries_ = false;
         return std::exchange(summaries_, {});
     }
+
+    [[nodiscard]] bool has_summaries() const override { return has_summaries_; }
 
     [[nodiscard]] stormfold::Stats stats() const override { return deduplicator_.stats(); }
     [[nodiscard]] std::string headline(std::string_view text) const override { return deduplicator_.sample(text); }
@@ -109,6 +113,7 @@ private:
         if (!keeps_summaries_) return;
         const std::lock_guard lock(mutex_);
         summaries_.push_back(summary);
+        has_summaries_ = true;
     }
 
     bool on_wall_clock_;
@@ -118,6 +123,7 @@ private:
     stormfold::Redactor secrets_;
     std::mutex mutex_;  // The embedder's worker may run the handler.
     std::vector<stormfold::Summary> summaries_;
+    std::atomic<bool> has_summaries_ = false;
     stormfold::Deduplicator<ToolPolicy<Embedder, on_worker>> deduplicator_;
 };
 

@@ -30,6 +30,8 @@ public:
     virtual void reset() = 0;
     /// The summaries made since the last call. They wait here, so that the caller chooses where they land.
     virtual std::vector<stormfold::Summary> take_summaries() = 0;
+    /// Whether `take_summaries` would give any. It is cheap enough to ask for each record.
+    [[nodiscard]] virtual bool has_summaries() const = 0;
 
     [[nodiscard]] virtual stormfold::Stats stats() const = 0;
     [[nodiscard]] virtual std::optional<stormfold::Inspection> inspect(std::string_view text,

@@ -216,7 +216,7 @@ Members pairs_of(const Specimen& specimen, const std::optional<Wrapper>& wrapper
 
 /// The first line that is not empty, without its line end.
 std::string_view first_line(std::string_view lines) {
-    lines.remove_prefix(std::min(lines.find_first_not_of("\r\n"), lines.size()));
+    while (lines.starts_with('\r') || lines.starts_with('\n')) lines.remove_prefix(1);
     const std::string_view line = lines.substr(0, lines.find('\n'));
     return line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0));
 }
@@ -227,7 +227,9 @@ Specimen Specimen::of(std::string_view bytes, std::string_view unwrapped, bool h
     if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
     // Of a container's JSON lines, the last one shows how a whole line ends.
     if (has_source && bytes.starts_with('{')) bytes.remove_prefix(bytes.rfind('\n', bytes.size() - 2) + 1);
-    return {first_line(bytes), unwrapped.starts_with('{') ? unwrapped : first_line(unwrapped), has_source};
+    const std::string_view line = first_line(bytes);
+    if (unwrapped.data() == line.data() && unwrapped.size() == line.size()) return {line, line, has_source};
+    return {line, unwrapped.starts_with('{') ? unwrapped : first_line(unwrapped), has_source};
 }
 
 Members members_of(const Specimen& specimen) {
