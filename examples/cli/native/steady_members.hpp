@@ -17,29 +17,45 @@ public:
 
     explicit SteadyMembers(const std::vector<stormfold::RecordMember>& members) {
         for (const stormfold::RecordMember& member : members) {
-            if (const std::string_view text = written(member); text.size() <= longest) members_.emplace_back(text);
+            if (const std::string_view text = written(member); text.size() <= longest)
+                members_.push_back({std::string(text)});
         }
     }
 
     /// Forgets those that another record lacks. That is a search for each, which costs less than parsing the record.
     void narrow(std::string_view record) {
         std::size_t from = 0;
-        std::erase_if(members_, [&](const std::string& member) {
-            return !find(record, member, from) && !find(record, member, from = 0);
-        });
+        bool has_lost = false;
+        for (Member& member : members_) {
+            // One that follows a long trace is mostly as far from the end as it was last time.
+            const std::size_t guess = record.size() - std::min(member.from_end, record.size());
+            if (record.substr(guess).starts_with(member.text)) from = guess;
+            if (!find(record, member.text, from) && !find(record, member.text, from = 0)) {
+                member.text.clear();
+                has_lost = true;
+                from = 0;
+            }
+            member.from_end = record.size() - from + member.text.size();
+        }
+        if (has_lost) std::erase_if(members_, [](const Member& member) { return member.text.empty(); });
     }
 
     [[nodiscard]] bool has(const stormfold::RecordMember& member) const {
-        return std::ranges::find(members_, written(member)) != members_.end();
+        return std::ranges::find(members_, written(member), &Member::text) != members_.end();
     }
 
     [[nodiscard]] std::size_t bytes() const {
         std::size_t sum = 0;
-        for (const std::string& member : members_) sum += sizeof(std::string) + member.size();
+        for (const Member& member : members_) sum += sizeof member + member.text.size();
         return sum;
     }
 
 private:
+    struct Member {
+        std::string text;
+        std::size_t from_end = 0;  ///< Where it started in the last record.
+    };
+
     /// A longer member is a trace or a payload, and no label.
     static constexpr std::size_t longest = 256;
 
@@ -60,7 +76,7 @@ private:
         return false;
     }
 
-    std::vector<std::string> members_;
+    std::vector<Member> members_;
 };
 
 }  // namespace cli
