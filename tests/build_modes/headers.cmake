@@ -26,6 +26,6 @@ foreach(header IN LISTS headers)
 endforeach()
 
 # The whole library header-only, which is where .ci/tidy lints it.
-file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${all_code}")
+file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${all_code}#include <stormfold/detail/c/functions.hpp>\n")
 stormfold_add_compile_check(all-headers ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp ${all_libraries})
 set_target_properties(all-headers PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS ON)
