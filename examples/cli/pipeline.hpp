@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -154,6 +155,7 @@ private:
         const bool is_wanted = is_in_period(record);
         if (may_be_summary && !record.continued && may_hold_summary(record.text)) {
             if (LoggedSummaries summaries = read_summaries(record.text, record.source); !summaries.all.empty()) {
+                add_earlier_records();
                 judge_(record, true);
                 summaries.has_other_lines = summaries.has_other_lines && is_wanted;
                 for (LoggedSummary& summary : summaries.all) {
@@ -168,6 +170,7 @@ private:
         }
         if (!is_wanted) {
             keep_start(record, {});
+            keep_if_earlier(record);
             return;
         }
         const stormfold::Decision decision = judge_(record, false, spilled);
@@ -175,6 +178,26 @@ private:
         // If the filter has written the start, the rest only has to follow it.
         if (record.may_continue && (settings_.mode != Mode::filter || !decision.should_log()))
             keep_start(record, decision);
+    }
+
+    void keep_if_earlier(const stormfold::AssembledRecord& record) {
+        constexpr std::size_t most_records = 256;
+        constexpr std::size_t longest = 65'536;
+        if (!period_.since || record.time.value >= period_.since->moment || record.bytes.size() > longest) return;
+        if (earlier_.size() == most_records) earlier_.pop_front();
+        earlier_.emplace_back(record, stormfold::Decision());
+    }
+
+    /// In a folded log, the whole records that a summary stands for may have come before `--since`. They give it its
+    /// rows, and count for nothing.
+    void add_earlier_records() {
+        for (const RecordStart& earlier : std::exchange(earlier_, {})) {
+            stormfold::AssembledRecord record = earlier.record();
+            const stormfold::Decision decision = judge_(record);
+            ++(decision.should_log() ? withdrawn_.passed : withdrawn_.suppressed);
+            record.repeats = 0;
+            report_->add(record, decision);
+        }
     }
 
     void keep_start(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) {
@@ -327,6 +350,7 @@ private:
     std::unique_ptr<Report> report_;
     const std::string* path_ = nullptr;  // Of the input that records now come from.
     RecordStarts starts_;
+    std::deque<RecordStart> earlier_;  // The latest records from before `--since` that no summary has followed.
     stormfold::Stats withdrawn_;
     Period period_;  // Unbounded while the baseline is read.
     bool has_records_ = false;

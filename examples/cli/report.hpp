@@ -18,7 +18,7 @@ public:
     virtual void begin_file(const std::string& path) = 0;
     /// The records so far were the baseline's.
     virtual void end_baseline() {}
-    /// A record. Only the filter gets a later piece of one.
+    /// A record. Only the filter gets a later piece of one, and only a table one whose `repeats` is 0.
     virtual void add(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) = 0;
     /// A record that was judged to be a repeat, and passes with the rest of a new fault.
     virtual void reveal(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) {

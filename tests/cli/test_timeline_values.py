@@ -130,7 +130,10 @@ def test_each_backend_has_its_own_count_and_times_in_a_folded_log(usual: str, ot
 
     log = b"".join(map(failed, range(1500)))
     assert [count for count, *_ in seen(log)] == [1000, 500]
-    assert seen(attempt(log, "--event-time", "--format", form).stdout) == seen(log)
+    folded = attempt(log, "--event-time", "--format", form).stdout
+    assert seen(folded) == seen(log)
+    later = told(timeline(folded, "--since", "09:00:48"))
+    assert sorted(round(count, -1) for count, _ in later) == [70, 470]
 
 
 @pytest.mark.parametrize("form", ["text", "json", "native"])

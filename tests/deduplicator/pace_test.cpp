@@ -57,6 +57,13 @@ TEST_CASE("A retry loop folds") {
     CHECK(host.passed + host.collector.total() == 360);
 }
 
+TEST_CASE("A pair of records every few minutes does not become a record and a longer summary") {
+    Host host{{}};
+    for (int round = 0; round < 50; ++round, host.clock.advance(200s)) host.repeat(10ms, 20ms);
+    host.dedup.flush();
+    CHECK(host.bytes_out() < host.bytes_in);
+}
+
 TEST_CASE("An outage ends within seconds however long it was, and shows at once when it returns") {
     Host host{{}};
     for (std::size_t outage = 1; outage <= 3; ++outage, host.wait(2min)) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,7 +61,7 @@ private:
     static constexpr std::size_t longest = 256;
 
     static std::string_view written(const stormfold::RecordMember& member) {
-        return {member.key.data(), member.value.data() + member.value.size()};
+        return {std::to_address(member.key.begin()), std::to_address(member.value.end())};
     }
 
     /// Moves `from` past the member. `try=1` is in neither `try=12` nor `retry=1`.

@@ -85,7 +85,8 @@ struct GroupRows {
         for (const stormfold::Field& field : fields) {
             const auto is_own = [&](const Fault& row) { return row.novelty->id().field == field.id.field; };
             const auto rows = static_cast<std::size_t>(std::ranges::count_if(novel, is_own));
-            if (rows == 0 || !(field.is_data || (rows > few && !field.names_fault))) continue;
+            const bool is_crowded = field.is_data || (rows > few && !field.names_fault);
+            if (rows == 0 || !is_crowded) continue;
             crowded.push_back(field.id.field);
             close_rows(is_own);
         }

@@ -62,6 +62,11 @@ public:
     void add(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) override {
         const Origin origin(record.source);
         Fault& fault = decision.verdict == Verdict::bypassed ? ungrouped_ : row_of(record, decision, origin);
+        if (record.repeats == 0) {
+            has_uncounted_ = true;
+            return;
+        }
+        drop_uncounted_values();
         count(fault.seen, record.repeats, record, origin);
         if (!record.time.is_known()) return;
         if (in_baseline_) {
@@ -98,7 +103,10 @@ public:
                 Occurrences& seen = fault.seen;
                 count(seen, share.count, record, origin);
                 if (share.span.is_empty()) return;
-                if (in_baseline_) return baseline_span_.include(share.span.last);
+                if (in_baseline_) {
+                    baseline_span_.include(share.span.last);
+                    return;
+                }
                 // A span is rounded, and none of its records came before the one that was shown.
                 if (!seen.activity.span().is_empty())
                     share.span.first = std::clamp(seen.activity.span().first, share.span.first, share.span.last);
@@ -116,6 +124,7 @@ public:
     void tick(bool /*silent*/) override { take_values(); }
 
     void finish() override {
+        drop_uncounted_values();
         // Summaries have the values of suppressed records only, and these are suppressed the second time.
         for (const KeptRecord& passed : passed_) folder_.check(passed.text, passed.level, passed.source);
         folder_.flush();
@@ -165,7 +174,7 @@ private:
         const std::uint64_t key = row_key(decision.group, record.level, origin.service);
         summary_rows_.note(decision, origin.service, key);
         const bool has_passed = decision.verdict != Verdict::repeat && decision.verdict != Verdict::variant;
-        if (has_passed && !in_baseline_ && has_room_for(record.text))
+        if (has_passed && !in_baseline_ && record.repeats != 0 && has_room_for(record.text))
             passed_.push_back({std::string(record.text), record.level, std::string(origin.service)});
 
         Row* row = table_.find(key);
@@ -239,11 +248,20 @@ private:
         return true;
     }
 
+    /// Those of the records from before `--since`, which only give a folded log's summaries their rows.
+    void drop_uncounted_values() {
+        if (!has_uncounted_) return;
+        folder_.flush();
+        take_values();
+        has_uncounted_ = false;
+    }
+
     void take_values() {
         for (stormfold::Summary& summary : folder_.take_summaries()) {
             Row* const row = table_.find(row_key(summary));
             if (row == nullptr) continue;
             row->generalize(with_wildcards(summary.sample));
+            if (has_uncounted_) continue;
             if (!in_baseline_ && settings_.shows_values) row->only_record = summary.shown_sample;
             (in_baseline_ ? row->baseline_values : row->values)
                 .add({std::move(summary.values), summary.count - summary.uncovered});
@@ -303,6 +321,7 @@ private:
     Fault ungrouped_{.headline = "(not grouped)"};
     const std::string* path_ = nullptr;
     bool in_baseline_;
+    bool has_uncounted_ = false;
     bool has_fractions_ = false;
     Span baseline_span_;
 };

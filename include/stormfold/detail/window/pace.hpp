@@ -16,8 +16,9 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// Two things decide that. The window is ten of the group's own gaps, from `Options::window` up to `Options::backoff`.
 /// And a summary is delayed until the suppressed records are longer than it and all the earlier ones together.
 ///
-/// A group whose storm was too small to be worth a summary stays, *idle*, for half of `backoff`. Its next record passes
-/// and starts another storm. That is how the gaps of a fault that comes every 30 seconds are ever measured.
+/// A group whose storm has saved little stays, *idle*, for `backoff`, or for half of it if it has suppressed nothing.
+/// Its next record passes and starts another storm. That is how the gaps of a fault that comes every 30 seconds are
+/// ever measured.
 class Pace {
 public:
     Pace() = default;
@@ -66,7 +67,7 @@ public:
     [[nodiscard]] Ticks next_report() const noexcept { return next_report_; }
 
     [[nodiscard]] Ticks window(const Options& options) const noexcept {
-        if (is_idle_) return options.backoff.count() / 2;
+        if (is_idle_) return options.backoff.count() / (savings_ == 0 ? 2 : 1);
         // Bursts that are each shorter than their summary, as from a retry loop, become one storm.
         const Ticks bridge = savings_ < summary_bytes_ ? limited(options, 4 * static_cast<double>(pause_)) : 0;
         return std::max<Ticks>({options.window.count(), silence(options), bridge});
