@@ -17,19 +17,26 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::spill {
 
 /// Bytes in which the records that fit a stencil may differ. Unless it is `Kind::text`, it has at most eight.
+///
+/// It is small, because in a service most of a row's time goes to fetching its fields into the cache.
 struct Field {
-    stencil::Anchor begin;
-    stencil::Anchor end;
-    /// These two are for a field of fixed size: the word that it ended in the last row, and its own bytes in that.
-    std::uint64_t last;
-    std::uint64_t mask;
+    std::uint64_t last;      ///< The eight bytes that it ended in the last row.
+    stencil::Offset offset;  ///< Of its end, from the start of `run`.
+    std::uint8_t run;
+    std::uint8_t size;  ///< 0 if it is the place of changing size before `run`.
     Kind kind;
+
+    [[nodiscard]] std::size_t end(const stencil::Fit& fit) const noexcept { return (*fit.alignment)[{run, offset}]; }
+
+    [[nodiscard]] std::string_view in(std::string_view record, const stencil::Fit& fit) const noexcept {
+        return size == 0 ? fit.place(record, run - 1U) : std::string_view(record.data() + end(fit) - size, size);
+    }
 };
 
 /// The eight bytes of `record` before `end`, with zeros for any before its start.
 inline std::uint64_t word_before(const char* record, std::size_t end) noexcept {
     if (end < 8) [[unlikely]] {
-        return load_partial(record, end) << (8 * (8 - end));
+        return end == 0 ? 0 : load_partial(record, end) << (8 * (8 - end));
     }
     return load_little_endian<std::uint64_t>(record + end - 8);
 }
@@ -55,51 +62,48 @@ constexpr Kind kind_of(stencil::Classes classes) noexcept {
 inline std::optional<std::span<Field>> find_fields(const stencil::Fit& fit, std::string_view record,
                                                    std::span<Field> out) noexcept {
     using stencil::Offset;
-    const std::span<const stencil::Run> runs = fit.stencil->runs();
     const std::span<const stencil::Classes> classes = fit.stencil->classes();
     std::size_t count = 0;
-    const auto add = [&](stencil::Anchor begin, stencil::Anchor end, Kind kind) {
-        if (count < out.size()) out[count] = {begin, end, 0, 0, kind};
+    const auto add = [&](const Field& field) {
+        if (count < out.size()) out[count] = field;
         ++count;
     };
-    const auto add_byte = [&](Offset run, Offset offset, Kind kind) {
+    const auto add_byte = [&](std::uint8_t run, Offset end, Kind kind) {
         Field* const last = count - 1 < out.size() ? &out[count - 1] : nullptr;
-        if (last != nullptr && last->kind == kind && last->begin.run == run &&
-            (kind == Kind::text || offset - last->begin.offset < 8) &&
-            (kind == Kind::low_nibbles || offset == last->end.offset)) {
-            last->end.offset = offset + 1;
+        const Offset step = last != nullptr ? end - last->offset : 0;
+        if (last != nullptr && last->kind == kind && last->run == run && last->size != 0 &&
+            last->size + step <= (kind == Kind::text ? 255U : 8U) && (kind == Kind::low_nibbles || step == 1)) {
+            last->offset = end;
+            last->size = static_cast<std::uint8_t>(last->size + step);
         } else {
-            add({run, offset}, {run, offset + 1}, kind);
+            add({0, end, run, 1, kind});
         }
     };
-    for (Offset index = 0; index < runs.size(); ++index) {
-        const stencil::Run& run = runs[index];
+    static_assert(stencil::max_runs <= 255 && stencil::most_digits(stencil::Form::digits) <= 8);
+    std::uint8_t index = 0;
+    for (const stencil::Run& run : fit.stencil->runs()) {
         for (Offset at = run.begin; at < run.begin + run.size && at < classes.size() && !run.is_literal; ++at) {
-            if (classes[at] != 0) add_byte(index, at - run.begin, kind_of(classes[at]));
+            if (classes[at] != 0) add_byte(index, at + 1 - run.begin, kind_of(classes[at]));
         }
-        static_assert(stencil::most_digits(stencil::Form::digits) <= 8);
+        ++index;
         if (run.then != stencil::Form::fixed)
-            add({index, run.size}, {index + 1, 0}, run.then == stencil::Form::digits ? Kind::number : Kind::text);
+            add({0, 0, index, 0, run.then == stencil::Form::digits ? Kind::number : Kind::text});
     }
     if (count > out.size()) return std::nullopt;
-
-    for (Field& field : out.first(count)) {
-        if (field.kind >= Kind::number) continue;
-        field.last = word_before(record.data(), (*fit.alignment)[field.end]);
-        field.mask = ~std::uint64_t{0} << (64 - 8 * (field.end.offset - field.begin.offset));
-    }
+    for (Field& field : out.first(count)) field.last = word_before(record.data(), field.end(fit));
     return out.first(count);
 }
 
 /// The rest of an `Entry::fields`, for the record that they were found in.
-inline void write_fields(Encoder& out, std::span<const Field> fields, const stencil::Fit& fit) noexcept {
+inline void write_fields(Encoder& out, std::span<const Field> fields, const stencil::Fit& fit,
+                         std::string_view record) noexcept {
     out.number(fields.size());
     std::size_t done = 0;
     for (const Field& field : fields) {
-        const std::size_t begin = (*fit.alignment)[field.begin];
-        out.number(begin - done);
-        done = (*fit.alignment)[field.end];
-        out.number(8 * (done - begin) + static_cast<std::size_t>(field.kind));
+        const std::size_t size = field.in(record, fit).size();
+        out.number(field.end(fit) - size - done);
+        out.number(8 * size + static_cast<std::size_t>(field.kind));
+        done = field.end(fit);
     }
 }
 
@@ -109,21 +113,19 @@ inline void write_fields(Encoder& out, std::span<const Field> fields, const sten
 }
 
 /// The rest of an `Entry::row`. Values are random, so no branch depends on one, outside a text.
-inline void write_row(Encoder& out, std::span<Field> fields, const stencil::Fit& fit, const char* record) noexcept {
-    const stencil::Alignment& alignment = *fit.alignment;
+inline void write_row(Encoder& out, std::span<Field> fields, const stencil::Fit fit, std::string_view record) noexcept {
     for (Field& field : fields) {
-        const std::size_t end = alignment[field.end];
+        const std::uint64_t word = word_before(record.data(), field.end(fit));
         if (field.kind < Kind::number) {
-            const std::uint64_t word = word_before(record, end);
             // The count shares its byte with a digit, so the last one is written even if it has not changed.
-            const std::uint64_t changed = ((word ^ field.last) & field.mask) | std::uint64_t{1} << 63U;
-            const unsigned count = 8 - static_cast<unsigned>(std::countr_zero(changed)) / 8;
+            const std::uint64_t changed = (word ^ field.last) | std::uint64_t{1} << 63U;
+            const auto unchanged = static_cast<unsigned>(std::countr_zero(changed >> (64 - 8 * field.size))) / 8;
             field.last = word;
-            out.digits(field.kind == Kind::low_nibbles ? word : Encoder::hex_values(word), count);
-        } else if (const std::size_t begin = alignment[field.begin]; field.kind == Kind::number) {
-            out.digits(word_before(record, end), static_cast<unsigned>(end - begin));
+            out.digits(field.kind == Kind::low_nibbles ? word : Encoder::hex_values(word), field.size - unchanged);
+        } else if (field.kind == Kind::number) {
+            out.digits(word, static_cast<unsigned>(fit.place(record, field.run - 1U).size()));
         } else {
-            out = with_text(out, {record + begin, end - begin});
+            out = with_text(out, field.in(record, fit));
         }
     }
 }

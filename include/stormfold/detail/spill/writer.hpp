@@ -3,6 +3,7 @@
 #include <stormfold/detail/engine/spill_hook.hpp>
 #include <stormfold/detail/mix.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/platform/prefetch.hpp>
 #include <stormfold/detail/spill/field.hpp>
 #include <stormfold/detail/spill/ring.hpp>
 #include <stormfold/hash/tag_context.hpp>
@@ -35,10 +36,11 @@ public:
         if (known.key.stencil == 0 || room() < most) [[unlikely]] {
             return write_otherwise(suppressed, time);
         }
+        const std::span fields(&fields_[known.first_field], known.field_count);
+        prefetch(fields.data(), fields.size());
         Encoder out = start_record(time);
         out.entry(Entry::row, known.number);
-        write_row(out, {&fields_[known.first_field], known.field_count}, *suppressed.fit,
-                  suppressed.record.text.data());
+        write_row(out, fields, *suppressed.fit, suppressed.record.text);
         commit(out);
         return true;
     }
@@ -180,7 +182,7 @@ private:
         if (!fields || room() < overhead + fields->size() * Encoder::longest_number) return;
         Encoder out = end_;
         out.entry(Entry::fields);
-        write_fields(out, *fields, *suppressed.fit);
+        write_fields(out, *fields, *suppressed.fit, suppressed.record.text);
         commit(out);
 
         Template& added = slot_of(key);
