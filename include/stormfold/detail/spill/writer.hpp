@@ -118,6 +118,17 @@ private:
         end_ = out;
         const auto size = static_cast<std::size_t>(out.at - segment_->entries);
         segment_->header->commit.store(out.checksum.commit(size), std::memory_order_release);
+        if (out.at >= touched_) [[unlikely]] {
+            touch_pages();
+        }
+    }
+
+    /// The first store into a page runs much of the file system's code, which is cold unless another has just done so.
+    [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] void touch_pages() noexcept {
+        constexpr std::size_t page = 4096;
+        const std::size_t size = (std::min)(room(), 16 * page);
+        for (std::size_t at = 0; at < size; at += page) end_.at[at] = 0;
+        touched_ = end_.at + size;
     }
 
     [[STORMFOLD_NOINLINE]] bool write_otherwise(const Suppressed& suppressed, Ticks time) noexcept {
@@ -135,6 +146,7 @@ private:
             if (segment_ != nullptr) Ring::release(*segment_, end_, turn_);
             segment_ = &ring_.claim(most);
             end_ = {segment_->entries + segment_->used, segment_->checksum};
+            touched_ = end_.at;
             limit_ = segment_->entries + ring_.capacity();
             reset();
         } else if (template_count_ == max_templates || field_count_ > fields_.size() - most_fields) {
@@ -215,6 +227,7 @@ private:
     Ring::Segment* segment_ = nullptr;
     Encoder end_;  // Of the segment's entries.
     char* limit_ = nullptr;
+    char* touched_ = nullptr;
     std::uint64_t turn_ = 0;  // These two are those of the segment's last record.
     Ticks time_ = 0;
     std::size_t field_count_ = 0;
