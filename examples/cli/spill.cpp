@@ -36,7 +36,8 @@ std::string to_json(const stormfold::SpilledRecord& record) {
 }
 
 std::string describe_reach(const stormfold::SpillReader& reader, const stormfold::SpilledRecord* oldest) {
-    if (oldest == nullptr) return "it has no records";
+    if (oldest == nullptr)
+        return reader.has_wrapped() ? "its records gave way before they could be read" : "it has no records";
     return "it reaches back to " + stormfold::to_rfc3339(oldest->time) +
            (reader.has_wrapped() ? "; older records have given way" : "");
 }

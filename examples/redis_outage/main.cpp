@@ -1,7 +1,7 @@
 // A service over two Redis servers goes through a slowdown and two overlapping outages. Usage: redis-outage FOLDER
 //
 // It writes the same records three times: whole.log has them all, folded.log is folded, and folded-json.log has JSON
-// summaries. folded.spill has the records that folded.log leaves out. docs/incident.md reads those two.
+// summaries. docs/incident.md reads the folded one. `stormfold --unfold folded.spill` prints what that leaves out.
 
 #include <stormfold/sinks/spdlog.hpp>
 #include <stormfold/spill.hpp>

@@ -78,7 +78,10 @@ TEST_CASE("a reader beside the writer gives right records in order, and names an
     std::atomic<bool> is_done = false;
     std::atomic<std::uint64_t> written = 0;
     std::thread writer([&] {
-        for (; !is_done; ++written) spill->append({.text = text_of(written)});
+        for (; !is_done; ++written) {
+            spill->append({.text = text_of(written)});
+            if (written % 2000 == 0) std::this_thread::sleep_for(1ms);  // Or it might overtake every reader.
+        }
     });
     std::size_t faults = 0;
     for (std::size_t read = 0; read < 60'000;) {

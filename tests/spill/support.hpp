@@ -103,7 +103,7 @@ inline std::string record_of(std::uint64_t stream, std::uint64_t index) {
     const auto padded = [](std::uint64_t value, std::uint64_t limit) {
         return std::to_string(limit + value % limit).substr(1);
     };
-    const std::string time = "09:" + padded(index / 3000 % 60, 100) + ':' + padded(index / 50 % 60, 100);
+    std::string time = "09:" + padded(index / 3000 % 60, 100) + ':' + padded(index / 50 % 60, 100);
     const auto value = [&](char kind) -> std::string {
         if (kind == 't') return "2026-03-01T" + time + '.' + padded(index * 20, 1000) + 'Z';
         if (kind == 'T') return time;

@@ -63,7 +63,10 @@ public:
     /// Changes `value` by a row's item for a field of this kind.
     void read_value(Kind kind, std::string& value) {
         if (kind >= Kind::number) value.clear();
-        if (kind == Kind::text) return append_text(value);
+        if (kind == Kind::text) {
+            append_text(value);
+            return;
+        }
         if (!require(!rest_.empty())) return;
         const std::size_t count = static_cast<unsigned char>(rest_.front()) & 15U;
         if (kind == Kind::number) value.resize(count, '0');

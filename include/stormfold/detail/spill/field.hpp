@@ -34,11 +34,11 @@ struct Field {
 };
 
 /// The eight bytes of `record` before `end`, with zeros for any before its start.
-inline std::uint64_t word_before(const char* record, std::size_t end) noexcept {
+inline std::uint64_t word_before(std::string_view record, std::size_t end) noexcept {
     if (end < 8) [[unlikely]] {
-        return end == 0 ? 0 : load_partial(record, end) << (8 * (8 - end));
+        return end == 0 ? 0 : load_partial(record.data(), end) << (8 * (8 - end));
     }
-    return load_little_endian<std::uint64_t>(record + end - 8);
+    return load_little_endian<std::uint64_t>(record.data() + end - 8);
 }
 
 /// The same for stencils whose records have the same level, tags and fields, in whichever stripe or deduplicator they
@@ -90,7 +90,7 @@ inline std::optional<std::span<Field>> find_fields(const stencil::Fit& fit, std:
             add({0, 0, index, 0, run.then == stencil::Form::digits ? Kind::number : Kind::text});
     }
     if (count > out.size()) return std::nullopt;
-    for (Field& field : out.first(count)) field.last = word_before(record.data(), field.end(fit));
+    for (Field& field : out.first(count)) field.last = word_before(record, field.end(fit));
     return out.first(count);
 }
 
@@ -115,7 +115,7 @@ inline void write_fields(Encoder& out, std::span<const Field> fields, const sten
 /// The rest of an `Entry::row`. Values are random, so no branch depends on one, outside a text.
 inline void write_row(Encoder& out, std::span<Field> fields, const stencil::Fit fit, std::string_view record) noexcept {
     for (Field& field : fields) {
-        const std::uint64_t word = word_before(record.data(), field.end(fit));
+        const std::uint64_t word = word_before(record, field.end(fit));
         if (field.kind < Kind::number) {
             // The count shares its byte with a digit, so the last one is written even if it has not changed.
             const std::uint64_t changed = (word ^ field.last) | std::uint64_t{1} << 63U;

@@ -39,20 +39,20 @@ inline constexpr std::size_t max_template_size = std::size_t{256} << 10U;
 
 enum class Entry : std::uint8_t {
     /// Forgets all examples and templates, and sets the turn and the time to 0.
-    reset,
+    reset = 0,
     /// A number to add to the turn.
-    turn,
+    turn = 1,
     /// A number, in zigzag form, to add to the time: nanoseconds since 1970 in UTC.
-    time,
+    time = 2,
     /// A record in full, which also becomes the next example. Numbers for its group, for twice its level plus 1 if it
     /// is a `Record::original`, and for its tags; a text for each tag; and its own text.
-    example,
+    example = 3,
     /// A record that has an example's group, level and tags: the example's number, and then edits of its text. Each is
     /// 1 more than the bytes to copy, the bytes to skip, and a text to insert. A 0 copies the rest and ends the entry.
-    edits,
+    edits = 4,
     /// Makes the record before it, which is not a row, the next template. The number of fields, and for each the bytes
     /// since the one before, and eight times its size plus its `Kind`.
-    fields,
+    fields = 5,
     /// From this one on: a record that is the template of number `entry - row`, with an item for each field.
     row = 8,
 };
