@@ -13,8 +13,6 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::spill {
 
-static_assert(std::endian::native == std::endian::little, "the spill is written with little-endian stores");
-
 /// Writes the items of format.hpp. The caller has made room for them, and for `slack` bytes more.
 struct Encoder {
     static constexpr std::size_t slack = 8;

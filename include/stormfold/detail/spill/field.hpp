@@ -33,10 +33,17 @@ struct Field {
     }
 };
 
+/// Asks for all of them at once, so that the waits overlap.
+[[STORMFOLD_ALWAYS_INLINE]] inline void prefetch([[maybe_unused]] std::span<const Field> fields) noexcept {
+#ifdef __GNUC__
+    for (std::size_t index = 0; index < fields.size(); index += 64 / sizeof(Field)) __builtin_prefetch(&fields[index]);
+#endif
+}
+
 /// The eight bytes of `record` before `end`, with zeros for any before its start.
 inline std::uint64_t word_before(std::string_view record, std::size_t end) noexcept {
     if (end < 8) [[unlikely]] {
-        return end == 0 ? 0 : load_partial(record.data(), end) << (8 * (8 - end));
+        return end == 0 ? 0 : load_partial(&record.front(), end) << (8 * (8 - end));
     }
     return load_little_endian<std::uint64_t>(record.data() + end - 8);
 }

@@ -8,6 +8,7 @@
 #include <stormfold/detail/spill/posix_file.hpp>
 #endif
 
+#include <bit>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -64,6 +65,7 @@ struct Mapped {
 
     /// Gives what went wrong, and then leaves the file as it was; or nothing.
     [[nodiscard]] std::string open(const std::filesystem::path& path, std::optional<std::uint64_t> size) {
+        if constexpr (std::endian::native != std::endian::little) return "only a little-endian CPU can write a spill";
         if (size && (*size < min_file_size || *size > max_file_size))
             return "a spill's size must be from 64 KiB to 16 GiB";
         if (is_special(path)) return special_problem;

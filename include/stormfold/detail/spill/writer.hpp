@@ -3,7 +3,6 @@
 #include <stormfold/detail/engine/spill_hook.hpp>
 #include <stormfold/detail/mix.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
-#include <stormfold/detail/platform/prefetch.hpp>
 #include <stormfold/detail/spill/field.hpp>
 #include <stormfold/detail/spill/ring.hpp>
 #include <stormfold/hash/tag_context.hpp>
@@ -37,7 +36,7 @@ public:
             return write_otherwise(suppressed, time);
         }
         const std::span fields(&fields_[known.first_field], known.field_count);
-        prefetch(fields.data(), fields.size());
+        prefetch(fields);
         Encoder out = start_record(time);
         out.entry(Entry::row, known.number);
         write_row(out, fields, *suppressed.fit, suppressed.record.text);
