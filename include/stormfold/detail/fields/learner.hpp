@@ -152,8 +152,9 @@ private:
 
     static bool needs_field(const Template& statement, const Cell& cell) noexcept {
         if (cell.field != nullptr || cell.is_same) return false;
-        if (cell.part >= Cell::name_in_phrase) return statement.learned.fields.size() < 2 * max_fields;
-        return cell.is_words() || !statement.is_full.load(std::memory_order_relaxed);
+        if (!cell.is_words()) return !statement.is_full.load(std::memory_order_relaxed);
+        // Even words have a limit, or one template could take the fields of all.
+        return statement.learned.fields.size() < (cell.part >= Cell::name_in_phrase ? 2 : 8) * max_fields;
     }
 
     /// That after it, if the cell has none. Past the last there is none.

@@ -40,7 +40,7 @@ inline std::size_t header_end(Text line) noexcept {
         const Text part = part_at(begin);
         const std::size_t next = skip_gap(begin + part.size());
         const Text following = part_at(next);
-        const bool has_letter = std::any_of(part.begin(), part.end(), is_letter);
+        const bool has_letter = has_any<is_letter>(part);
         const bool is_prose = part[0] != '[' && std::any_of(part.begin(), part.end(), words::starts_wide);
         if (is_prose || has(part, "=")) return begin;
         if (begin > 0 && has_letter && (part.back() == ':' || following == "-" || following == ":"))

@@ -77,7 +77,8 @@ inline bool is_plain_name(Text word) noexcept {
 class WordPrior : Neighbours {
 public:
     [[STORMFOLD_NOINLINE]] static Likelihood of(const Tokens& record, std::size_t chunk) noexcept {
-        return WordPrior{record, chunk}.judge();
+        constexpr std::size_t most_judged = 2048;  // Bounds the work that a long record makes.
+        return chunk < most_judged ? WordPrior{record, chunk}.judge() : word;
     }
 
 private:

@@ -31,7 +31,7 @@ inline std::string_view placeholder(std::string_view value) noexcept {
     const bool is_clock = colons >= 2 && text[value.find(':') + 3] == ':';
     const bool is_date = dashes >= 2 && text[4] == '-' && text[7] == '-';
     if (is_clock || is_date || plays(text, {0, text.skip(0, is_letter)}, role::calendar)) return "<TIME>";
-    return all_hex && value.size() >= 4 && std::any_of(value.begin(), value.end(), is_letter) ? "<HEX>" : "<NUM>";
+    return all_hex && value.size() >= 4 && has_any<is_letter>(value) ? "<HEX>" : "<NUM>";
 }
 
 /// Where the value that begins with a masked token ends: after the tokens joined to it, and their unit.

@@ -28,10 +28,9 @@ struct Fit {
     /// Whether all records that fit have the same bytes between two anchors.
     [[nodiscard]] bool is_literal(Anchor begin, Anchor end) const noexcept {
         const std::span<const Run> runs = stencil->runs();
-        return std::ranges::none_of(stencil->openings(), [&](const Opening& opening) {
-            return opening.begin < runs[end.run].begin + end.offset &&
-                   opening.end > runs[begin.run].begin + begin.offset;
-        });
+        const std::span<const Opening> openings = stencil->openings();
+        const auto next = std::ranges::upper_bound(openings, runs[begin.run].begin + begin.offset, {}, &Opening::end);
+        return next == openings.end() || next->begin >= runs[end.run].begin + end.offset;
     }
 
     /// What the record has in the place of another length after a run.

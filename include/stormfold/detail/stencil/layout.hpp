@@ -73,13 +73,14 @@ public:
         const auto add_steady = [&](fields::Offset /*token*/, const fields::Step& /*step*/,
                                     const fields::Token* found) {
             if (found == nullptr) return false;
+            const std::optional<Anchor> begin = fit.anchor(found->begin);
+            const std::optional<Anchor> end = fit.anchor(found->end);
             const auto has_token = [&](const fields::Cell& cell) {
                 return cell.field == nullptr && cell.overlaps(*found);
             };
-            if (!statement.is_full.load(std::memory_order_relaxed) &&
-                std::any_of(row.cells.begin(), row.cells.end(), has_token))
-                return true;
-            return add(*found, {.hash = found->hash, .test = Test::equal});
+            return (begin && end && fit.is_literal(*begin, *end)) ||
+                   (!statement.is_full.load(std::memory_order_relaxed) && std::ranges::any_of(row.cells, has_token)) ||
+                   add(*found, {.hash = found->hash, .test = Test::equal});
         };
         const bool is_whole =
             std::all_of(row.cells.begin(), row.cells.end(), add_cell) &&

@@ -72,6 +72,11 @@ constexpr std::size_t skip(Text text, std::size_t i = 0) noexcept {
     return i;
 }
 
+template <auto& InClass>
+constexpr bool has_any(Text text) noexcept {
+    return std::any_of(text.begin(), text.end(), [](char c) { return InClass(c); });
+}
+
 /// From the start of `first` to the end of `second`, a later part of the same record.
 inline Text join(Text first, Text second) noexcept {
     const char* const start = first.data();

@@ -15,7 +15,7 @@ constexpr bool starts_wide(char byte) noexcept { return static_cast<unsigned cha
 
 inline constexpr ByteSet is_quote{"\"'`"};
 
-inline bool has_lower(Text word) noexcept { return std::any_of(word.begin(), word.end(), is_lower); }
+inline bool has_lower(Text word) noexcept { return has_any<is_lower>(word); }
 
 /// Whether a word follows a convention for naming errors: `ENOENT`, `SIGSEGV`, `NOT_READY`.
 inline bool is_error_constant(Text word) noexcept {
