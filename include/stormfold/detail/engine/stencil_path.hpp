@@ -85,11 +85,16 @@ public:
         if (!mask::machine_of(*parts_.masker()).uses_stencils || candidate.row.against != pattern.owner->serial ||
             (hashed.record.fingerprint && *hashed.fingerprint != parts_.fingerprint(text)))
             return;
-        const stencil::Fit fit = workspace.stencils.add(
-            {text, *hashed.fingerprint, hashed.context, names.count == 0 ? hashed.key() : mix(pattern.alias, path),
-             pattern.owner->serial, std::span(names.all).first(names.count),
-             stencil::Layout::bytes_for(candidate.row,
-                                        names.count == 0 ? 0 : (std::min)(text.size(), longest_masked))});
+        stencil::Example example{text, *hashed.fingerprint, hashed.context, hashed.key(), pattern.owner->serial};
+        example.note_bytes = stencil::Layout::bytes_for(candidate.row);
+        if (names.count != 0) {
+            // It stands for one group, so it must not open what tells that from another, such as the line at fault.
+            example.group_key = pattern.alias;
+            example.family_key = mix(pattern.alias, path);
+            example.names = std::span(names.all).first(names.count);
+            example.note_bytes += (std::min)(text.size(), longest_masked);
+        }
+        const stencil::Fit fit = workspace.stencils.add(example);
         if (fit.stencil == nullptr) return;
         fit.stencil->is_dropped = !stencil::Layout::write(fit, candidate.row, pattern, candidate.routine_version,
                                                           candidate.secrets, candidate.reports_values,

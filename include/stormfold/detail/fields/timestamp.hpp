@@ -64,7 +64,9 @@ inline std::size_t bare_time_end(Text text, std::size_t begin) noexcept {
     std::size_t end = is_digit(text[begin]) ? bare_time_end(text, begin) : begin;
     if (end != begin || (at(text, begin - 1) == ':' && is_digit(at(text, begin - 2)))) return end;
     // Most numbers are far from any byte that joins the parts of a date or a clock, or that starts a month.
-    static constexpr ByteSet is_sign{":-/.\xe5" "ADFJMNOSTW"};
+    static constexpr ByteSet is_sign{
+        ":-/.\xe5"
+        "ADFJMNOSTW"};
     if (!has_any<is_sign>(take(drop(text, begin), 24))) return begin;
     Cursor cursor{drop(text, begin)};
     const auto take_date = [&](Text form) {

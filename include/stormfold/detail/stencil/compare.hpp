@@ -136,13 +136,13 @@ template <class Vector>
         if (run.size > record.size() - at || !has_run<Vector>(record, at, run, example, classes)) return false;
         *found++ = static_cast<std::uint32_t>(at);
         at += run.size;
-        if (run.then != Form::fixed && (at = end_of_place(record, at, run, rules)) == 0) return false;
+        if (run.then == Form::fixed) continue;
+        at = end_of_place(record, at, run, rules);
+        if (at == 0) return false;
     }
-    if (at != record.size()) return false;
-    for (const Guard& guard : stencil.guards()) {
-        if (end_of_ruled(record, alignment[guard.begin], guard.fate, rules) != alignment[guard.end]) return false;
-    }
-    return true;
+    return at == record.size() && std::ranges::all_of(stencil.guards(), [&](const Guard& guard) {
+               return end_of_ruled(record, alignment[guard.begin], guard.fate, rules) == alignment[guard.end];
+           });
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stencil

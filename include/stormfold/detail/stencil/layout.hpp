@@ -24,9 +24,9 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 /// the long way, which then writes it anew.
 class Layout {
 public:
-    /// Room for the cells of a row, for some steady tokens, and for that much `masked` text.
-    static std::size_t bytes_for(const fields::Row& row, std::size_t masked) noexcept {
-        return sizeof(Layout) + (row.cells.size() + 8) * sizeof(Entry) + masked;
+    /// Room for the cells of a row, and for some steady tokens. Any `masked` text needs more.
+    static std::size_t bytes_for(const fields::Row& row) noexcept {
+        return sizeof(Layout) + (row.cells.size() + 8) * sizeof(Entry);
     }
 
     static Layout& of(const Fit& fit) noexcept {
