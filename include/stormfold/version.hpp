@@ -1,7 +1,7 @@
 #pragma once
 
 #define STORMFOLD_VERSION_MAJOR 0
-#define STORMFOLD_VERSION_MINOR 2
+#define STORMFOLD_VERSION_MINOR 3
 #define STORMFOLD_VERSION_PATCH 0
 
 #define STORMFOLD_DETAIL_JOIN(major, minor, patch) v##major##_##minor##_##patch
