@@ -259,7 +259,8 @@ private:
         return decision;
     }
 
-    void spill(State& state, const Hashed& hashed, std::uint64_t group, const stencil::Fit* fit) noexcept {
+    [[STORMFOLD_NOINLINE]] void spill(State& state, const Hashed& hashed, std::uint64_t group,
+                                      const stencil::Fit* fit) noexcept {
         const Suppressed suppressed{hashed.record, *hashed.fingerprint, hashed.context, group, hashed.now, fit,
                                     &parts_,       &calendar_};
         if (!dry_run() && !spill_->keep(suppressed)) state.unspilled.fetch_add(1, relaxed);

@@ -135,7 +135,7 @@ private:
                     if (!is_covered) continue;
                 }
                 const std::uint64_t head =
-                    load_eight(value.data()) & ~std::uint64_t{0} >> (64 - 8 * std::min<std::size_t>(value.size(), 8));
+                    load_eight(&value.front()) & ~std::uint64_t{0} >> (64 - 8 * std::min<std::size_t>(value.size(), 8));
                 std::exchange(link, link->next)
                     ->tally.add(value, head, (column.bits & Column::measures) != 0, (column.bits & Column::lists) != 0,
                                 {1, row.time, row.time});

@@ -30,7 +30,8 @@ inline bool overlaps_any(std::span<const Span> spans, Span span) noexcept {
 
 /// The first eight bytes of a value, with zeros for those that it lacks.
 inline std::uint64_t head_of(Text value) noexcept {
-    return load_partial(value.data(), std::min<std::size_t>(value.size(), 8));
+    value = take(value, 8);
+    return load_partial(value.data(), value.size());
 }
 
 /// A hash of a token or a value. It is quick for the short ones that nearly all are, and is never stored.

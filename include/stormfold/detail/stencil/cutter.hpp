@@ -60,7 +60,7 @@ public:
     void write(Stencil& stencil) const noexcept {
         std::copy_n(runs_.data(), header_.run_count, stencil.runs().data());
         std::copy_n(guards_.data(), header_.guard_count, stencil.guards().data());
-        std::copy_n(example_.text.data(), header_.size, stencil.text().data());
+        std::ranges::copy(example_.text, stencil.text().data());
         std::copy_n(classes_.data(), header_.classes_size, stencil.classes().data());
         std::copy_n(openings_.all.data(), header_.opening_count, stencil.openings().data());
     }

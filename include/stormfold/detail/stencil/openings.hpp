@@ -67,7 +67,7 @@ inline std::optional<Opening> widened(Opening opening, std::string_view before, 
     if (opening.form != Form::ruled && opening.classes == decimal && masks_all_digits && first == 0) {
         if (const std::optional<Opening> wider = with_digits(opening, mask::Text{before}, text)) return wider;
     }
-    if (fate != Fate::field && !(may_rule && (fate == Fate::value || fate == Fate::thread))) return std::nullopt;
+    if (fate != Fate::field && (!may_rule || (fate != Fate::value && fate != Fate::thread))) return std::nullopt;
     return Opening{opening.begin, opening.end, Form::ruled, decimal, 0};
 }
 
