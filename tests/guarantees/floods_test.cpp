@@ -77,6 +77,28 @@ TEST_CASE("a table full of idle groups takes each new fault at once") {
     }
 }
 
+TEST_CASE("logfmt pairs that come in any order, or not at all, do not flood") {
+    const unsigned left_out = GENERATE(0U, 4U);
+    const auto draw = [&](Random& random, std::size_t /*index*/) {
+        std::vector<std::string> pairs{" user=" + random.name(),
+                                       " tenant=" + random.name(),
+                                       " device=" + random.name(),
+                                       " region=eu",
+                                       " route=/cart",
+                                       " plan=basic",
+                                       " locale=de"};
+        std::string text = R"(time=2031-03-04T10:43:42Z level=error msg="payment failed")";
+        for (; !pairs.empty(); pairs.pop_back()) {
+            std::swap(pairs[random.below(pairs.size())], pairs.back());
+            if (random.below(10) >= left_out) text += pairs.back();
+        }
+        return text;
+    };
+    Storm storm{Load::one_thread};
+    CHECK(count_shown(storm, 2000, draw) <= most_shown);
+    storm.check_counts();
+}
+
 TEST_CASE("values that each stay for a while do not flood") {
     const std::size_t stay = GENERATE(40U, 100U);
     const Source source = GENERATE(Source{&Random::address}, Source{&Random::name});

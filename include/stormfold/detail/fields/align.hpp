@@ -7,6 +7,7 @@
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -74,7 +75,12 @@ private:
 
     void order_members() {
         const std::vector<Member>& members = now_.members;
-        const bool has_members = !members.empty() && !old_.members.empty();
+        // Where one key of logfmt alone has changed, its pair keeps its place, so that its value stays steady.
+        const auto differs = [](Member one, Member other) { return one.key != other.key; };
+        const bool is_in_order =
+            !now_.is_json && members.size() == old_.members.size() &&
+            std::transform_reduce(members.begin(), members.end(), old_.members.begin(), 0, std::plus{}, differs) <= 1;
+        const bool has_members = !members.empty() && !old_.members.empty() && !is_in_order;
         const Offset size = narrow(now_.chunks.size());
         out_.order.resize(has_members ? 0 : size);
         std::iota(out_.order.begin(), out_.order.end(), Offset{0});

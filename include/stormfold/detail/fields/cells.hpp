@@ -184,7 +184,11 @@ private:
         row_.cells[index].identity = identity;
         row_.cells[index].field = positions_.find(phrase.old.begin, phrase.part);
         row_.words += mix(phrase.old.begin, identity);
-        for (Offset at = phrase.old.begin; at < phrase.old.end; ++at) lost_.add(first_.chunks[at]);
+        // A member that is only left out says little about which statement this is.
+        for (Offset at = phrase.old.begin; at < phrase.old.end; ++at) {
+            if (phrase.now.size() != 0 || record_.members.empty() || first_.chunks[at].in_message)
+                lost_.add(first_.chunks[at]);
+        }
     }
 
     static bool says_something(const Chunk& chunk) noexcept { return chunk.kind >= Chunk::Kind::punctuation; }

@@ -265,22 +265,27 @@ private:
         return next;
     }
 
-    /// Salts each chunk's shape with its JSON key, and drops the punctuation between members, whose order may change.
+    /// Finds the members, whose order may change. In JSON it salts each chunk's shape with its key, and drops the
+    /// punctuation between members.
     void mark_members() {
         std::vector<Chunk>& chunks = out_.chunks;
         std::size_t kept = 0;
         std::size_t next = 0;
+        out_.is_json = true;
         const auto keep_until = [&](std::size_t position) {
             for (; next < chunks.size() && chunks[next].begin <= position; ++next) {
-                chunks[next].shape += out_.members.back().key;
+                chunks[next].shape += out_.is_json ? out_.members.back().key : 0;
                 if (chunks[next].begin != position) chunks[kept++] = chunks[next];
             }
         };
-        for_each_member_start(out_.text, [&](std::size_t position, std::uint32_t key) {
+        const auto start = [&](std::size_t position, std::uint32_t key) {
             if (out_.members.empty()) out_.members.push_back({0, 0});
             keep_until(position);
             if (out_.members.size() < max_members) out_.members.push_back({key, narrow(kept)});
-        });
+        };
+        for_each_member_start(out_.text, start);
+        out_.is_json = !out_.members.empty();
+        if (!out_.is_json) for_each_final_pair(out_, start);
         if (out_.members.empty()) return;
         keep_until(npos);
         chunks.resize(kept);

@@ -77,7 +77,7 @@ struct Chunk : Span {
     [[nodiscard]] bool is_word() const noexcept { return kind == Kind::word; }
 };
 
-/// A JSON member, whose chunks last until the next one's.
+/// A JSON member or a logfmt pair, whose chunks last until the next one's.
 struct Member {
     std::uint32_t key;  ///< A hash of its key and of those around it.
     Offset first_chunk;
@@ -91,9 +91,10 @@ struct Tokens {
     Text text{};
     std::vector<Token> tokens{};
     std::vector<Chunk> chunks{};
-    std::vector<Member> members{};  ///< Empty if the record has no JSON object.
+    std::vector<Member> members{};  ///< Empty if the record has none.
     std::uint64_t kept = 0;         ///< A hash of the values that the user's own rules keep.
-    bool ends_with_site = false;    ///< The last chunk is the line number in the function at fault.
+    bool is_json = false;
+    bool ends_with_site = false;  ///< The last chunk is the line number in the function at fault.
 
     [[nodiscard]] Text operator[](Span span) const noexcept { return {text.data() + span.begin, span.size()}; }
     [[nodiscard]] std::span<const Token> tokens_of(const Chunk& chunk) const noexcept {
