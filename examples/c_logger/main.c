@@ -1,4 +1,4 @@
-// A printf-style logger in C99 that folds its storms. docs/c.md explains it.
+// A printf-style logger in C99 that folds its storms. docs/loggers.md explains it.
 
 #include <stormfold/stormfold.h>
 

@@ -1,7 +1,7 @@
 #ifndef STORMFOLD_STORMFOLD_H
 #define STORMFOLD_STORMFOLD_H
 
-// stormfold for C99 and C++11. Link the CMake target `stormfold::c`; docs/c.md has the other ways.
+// stormfold for C99 and C++11. Link the CMake target `stormfold::c`; docs/installing.md has the other ways.
 //
 //     stormfold_deduplicator* dedup = stormfold_create(NULL, write_summary, NULL, NULL);
 //     if (stormfold_check(dedup, STORMFOLD_LEVEL_ERROR, text, strlen(text), NULL).should_log) write(text);

@@ -1,4 +1,4 @@
-"""Loads three hosts' summaries into ClickHouse and checks the SQL of docs/fleet.md. Usage: test_fleet.py HOST_PROGRAM"""
+"""Loads three hosts' summaries into ClickHouse with the SQL of examples/clickhouse. Usage: test_fleet.py HOST_PROGRAM"""
 
 import json
 import re
@@ -13,8 +13,12 @@ from typing import Any, ClassVar
 
 from chdb.session import Session  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
-PAGE = Path(__file__).parents[2] / "docs" / "fleet.md"
-SQL = dict(re.findall(r"```sql\n-- ([^\n]+)\n(.*?)```", PAGE.read_text(), re.DOTALL))
+# Each statement follows a blank line or the file's start, and a comment that starts with its name.
+SQL = {
+    name: statement
+    for path in (Path(__file__).parents[2] / "examples" / "clickhouse").glob("*.sql")
+    for name, statement in re.findall(r"-- ([\w ]+): .*\n(?:--.*\n)*((?s:.*?));\n(?:\n(?=--)|\Z)", path.read_text())
+}
 STORED = Path(__file__).parents[1] / "fixtures" / "summaries-0.2"
 RELEASED_SUMMARY = (Path(__file__).parents[1] / "reports" / "golden" / "summary_v1.json").read_text().strip()
 

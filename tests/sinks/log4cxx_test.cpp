@@ -1,9 +1,10 @@
-// The manual's recipe, as it stands in docs/loggers.md.
-#include "log4cxx_recipe.hpp"
+#include "folding_log4cxx.hpp"
 
 #include <log4cxx/fileappender.h>
+#include <log4cxx/logger.h>
 #include <log4cxx/mdc.h>
 #include <log4cxx/ndc.h>
+#include <log4cxx/patternlayout.h>
 
 #include <memory>
 #include <string>

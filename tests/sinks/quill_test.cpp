@@ -1,6 +1,7 @@
-// The manual's recipe, as it stands in docs/loggers.md.
-#include "quill_recipe.hpp"
+#include "folding_quill.hpp"
 
+#include <quill/Frontend.h>
+#include <quill/LogMacros.h>
 #include <quill/sinks/FileSink.h>
 #if __has_include(<quill/sinks/JsonSink.h>)
 #include <quill/sinks/JsonSink.h>

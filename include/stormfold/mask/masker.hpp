@@ -23,7 +23,7 @@ inline const Machine& machine_of(const Masker& masker) noexcept;
 }  // namespace detail::mask
 
 /// The default Normalizer. It masks numbers, addresses, ids, times and thread names, and keeps the numbers that name a
-/// fault. docs/masking.md lists the rules.
+/// fault. docs/templates.md has examples.
 ///
 ///     const Masker masker;
 ///     masker.fingerprint("took 900ms, status 503", Murmur3{});  // as for "took 1.2s, status 503", but not for 404

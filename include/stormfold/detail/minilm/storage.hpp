@@ -1,7 +1,13 @@
 #pragma once
 
 // Loads a model from a Hugging Face folder or from our own quantised file, and saves the latter.
-// docs/model.md specifies that file; every release must read every earlier version of it.
+//
+// That is a safetensors file for any CPU, with no checksum, and every release must read every earlier version of it.
+// Version 1 has:
+// - the metadata `format`, which is `stormfold-minilm`, `format_version`, and `config`, the text of config.json;
+// - `vocabulary`, the bytes of vocab.txt as U8;
+// - for each linear layer and the word table, `NAME.weight` as I8 rows, and `NAME.scale` as one F32 factor a row;
+// - the biases, LayerNorm, and the position and type tables as F32, under their original names.
 
 #include <stormfold/detail/minilm/model.hpp>
 #include <stormfold/detail/minilm/safetensors.hpp>
