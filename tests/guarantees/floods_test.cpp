@@ -99,6 +99,20 @@ TEST_CASE("logfmt pairs that come in any order, or not at all, do not flood") {
     storm.check_counts();
 }
 
+TEST_CASE("a statement with more words than a template has fields for does not flood", "[slow]") {
+    Random keys{1};
+    std::vector<std::string> names(1100);
+    for (std::string& name : names) name = keys.name();
+    stormfold::Deduplicator<Policy> dedup{{}, [](const stormfold::Summary& /*summary*/) {}};
+    std::size_t shown = 0;
+    for (int offered = 0; offered < 150; ++offered) {
+        std::string text = "stats";
+        for (const std::string& name : names) text += ' ' + name + '=' + keys.name();
+        shown += dedup.check(text).should_log() ? 1U : 0U;
+    }
+    CHECK(shown <= 60);
+}
+
 TEST_CASE("values that each stay for a while do not flood") {
     const std::size_t stay = GENERATE(40U, 100U);
     const Source source = GENERATE(Source{&Random::address}, Source{&Random::name});

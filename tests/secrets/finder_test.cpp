@@ -31,6 +31,12 @@ void check_marked(std::initializer_list<std::string_view> examples, const Secret
     }
 }
 
+TEST_CASE("A token of a known issuer is found with no key") {
+    check_marked({"could not parse «eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln» at the gateway",
+                  "rejected «sk_test_0000000000000000aaaa», twice", "denied for «AKIAAAAAAAAAAAAAAAAA»",
+                  "task_a1b2c3d4e5f6g7h8i9j0k and sk_buff_fragment_list_alloc were dropped in ASIA"});
+}
+
 TEST_CASE("A secret's value is found in any syntax") {
     check_marked({"user=app password=«!x1» host=db",
                   "GET /a?token=«a%26b»&page=2",

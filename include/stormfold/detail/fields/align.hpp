@@ -51,8 +51,6 @@ private:
 
     /// A word that is further off than this many chunks is not found again.
     static constexpr Offset max_distance = 512;
-    /// What is left after this many is one step. Each may cost a field, which bounds the work that a record makes.
-    static constexpr std::size_t max_steps = 512;
 
     Aligner(const Tokens& old, const Tokens& now, Alignment& out) noexcept
         : old_(old), now_(now), out_(out), old_end_(narrow(old.chunks.size())) {}
@@ -122,7 +120,6 @@ private:
             least = (std::max)(least, size - (std::min)(size, Offset{32}));
             while (size > least && !old_.chunks[at_.old + size - 1].is_word()) --size;
             add({at_.old + size, at_.now + size}, true);
-            if (out_.steps.size() >= max_steps) return;
             const Point anchor = next_anchor();
             pair_gap(anchor);
             if (anchor.old == old_end_) return;

@@ -164,7 +164,9 @@ public:
         if (words != nullptr && !candidate.news) candidate.news = learner_.novelty(*words, row);
         learner_.lose_tokens(pattern.steady, pattern.first->tokens, row, pattern.owner->align_with(pattern, row),
                              pattern.records, candidate.news);
-        return words == nullptr || words->field != nullptr;
+        const bool has_field = words == nullptr || words->field != nullptr;
+        pattern.owner->learned.shown_words += has_field ? 0U : 1U;
+        return has_field;
     }
 
     /// For a record whose fingerprint is new in its group. Its words are news, though each is shown or data, if the new

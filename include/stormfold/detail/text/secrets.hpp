@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds what a summary must not restate: the value of a secret's key, a URL's credentials, a mail address, and a
-// number that may be a card's or a phone's. In doubt it finds more.
+// Finds what a summary must not restate: the value of a secret's key, a URL's credentials, a token of a known issuer, a
+// mail address, and a number that may be a card's or a phone's. In doubt it finds more.
 
 #include <stormfold/detail/text/field_value.hpp>
 
@@ -33,6 +33,10 @@ public:
         expect({"\xef", "\xbd"});                                  // The full-width small letters.
         expect({"\xef", "\xbc", "＠ＡＢＣＤＥＦＧＨＩＪＫＬＭＮＯＰＱＲＳＴＵＶＷＸＹＺ"});  // By their last bytes.
         expect({"0123456789+(", number_bytes, number_bytes});
+        for (Choices list = credential_prefixes; list != nullptr;) {
+            const Text prefix = take_choice(list);
+            expect({take(prefix, 1), prefix.substr(1, 1), prefix.substr(2, 1)});
+        }
         const auto add_all = [&](Choices list, Kind kind) {
             while (list != nullptr) add(take_choice(list), kind, 3);
         };
@@ -85,6 +89,9 @@ private:
         "credential|credentials|api_key|api_keys|private_key|access_key|account_key|signing_key|encryption_key|"
         "master_key|密码|密碼|口令|密钥|密鑰|秘钥|私钥|令牌|凭证|验证码|パスワード|비밀번호|пароль";
 
+    /// How JSON web tokens start, and the keys of Stripe, OpenAI, AWS, Google, GitHub, GitLab and Slack.
+    static constexpr Choices credential_prefixes =
+        "eyJ|sk_|rk_|sk-|AKIA|ASIA|AIza|ghp_|gho_|ghs_|github_pat_|glpat-|xox";
     static constexpr Text number_bytes = "0123456789 +-.()";
 
     /// A `stem` makes a key of any name that has it, such as `password_confirmation`.
@@ -156,6 +163,11 @@ private:
             if (is_digit(text[i]) || text[i] == '+' || text[i] == '(') {
                 const std::size_t end = i < scan.numbers_from ? 0 : long_number_end(text, i, scan.numbers_from);
                 if (i >= scan.wanted.end) found = {i, end};
+            } else if (starts_any(drop(text, i), credential_prefixes) && !symbol_before(text, i).is_alnum()) {
+                const Text token = drop(take(text, skip<is_name_byte>(text, i)), i);
+                if (token.size() >= 20 && (has_any<is_digit>(token) || has_any<is_upper>(token)) &&
+                    i >= scan.wanted.end)
+                    found = {i, i + token.size()};
             } else if (symbol.is("/") && symbol_at(text, symbol.end).is("/")) {
                 if (at(text, i - 1) == ':' || symbol_before(text, i).is(":"))
                     scan.authority = symbol_at(text, symbol.end).end;
