@@ -168,6 +168,18 @@ TEST_CASE("a file that cannot have its size is refused at opening", "[fork]") {
     CHECK_FALSE(exists(file.path()));
 }
 
+TEST_CASE("what a daemon prints to the standard streams that it has closed does not reach its spill", "[fork]") {
+    const TempFile file;
+    CHECK(succeeds(spawn([&] {
+        const std::array streams{STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
+        for (const int stream : streams) close(stream);
+        const auto spill = Spill::open(file.path(), 64 * kib);
+        return spill->append({.text = "kept"}) &&
+               std::none_of(streams.begin(), streams.end(), [](int stream) { return write(stream, "hello", 5) > 0; });
+    })));
+    CHECK(unfold(file) == Texts{"kept"});
+}
+
 TEST_CASE("only its owner can read a spill, even if the file was there before") {
     using std::filesystem::perms;
     const TempFile file;

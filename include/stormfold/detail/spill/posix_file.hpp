@@ -72,12 +72,12 @@ public:
 
     /// Creates it if need be, and keeps other writers out. An existing file is not changed.
     [[nodiscard]] std::string open(const std::filesystem::path& path) {
-        descriptor_ = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, S_IRUSR | S_IWUSR);
+        descriptor_ = open_descriptor(path, O_CREAT);
         struct stat status{};
         if (descriptor_ < 0 || fstat(descriptor_, &status) != 0) return describe(errno);
         if (status.st_uid != geteuid()) return "it belongs to another user, who could read the records";
         // The lock has a descriptor of its own, since a child inherits the other one with the mapping.
-        const int lock = ::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOCTTY);
+        const int lock = open_descriptor(path, 0);
         if (lock < 0) return describe(errno);
         lock_.adopt(lock);
         if (flock(lock, LOCK_EX | LOCK_NB) == 0) return {};
@@ -106,6 +106,15 @@ public:
 
 private:
     static std::string describe(int error) { return std::generic_category().message(error); }
+
+    /// Never a standard one: if the process has closed that, what it prints would overwrite the spill.
+    static int open_descriptor(const std::filesystem::path& path, int flags) noexcept {
+        const int opened = ::open(path.c_str(), flags | O_RDWR | O_CLOEXEC | O_NOCTTY, S_IRUSR | S_IWUSR);
+        if (opened < 0 || opened > STDERR_FILENO) return opened;
+        const int moved = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(opened);
+        return moved;
+    }
 
     /// So that a hit does not wait for the disk. For a very large file that would make opening too slow.
     ///
