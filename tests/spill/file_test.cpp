@@ -85,6 +85,13 @@ TEST_CASE("a file that was cut short gives what it has, and a writer mends it") 
     CHECK(ends_with(later, unfold(file)));
 }
 
+TEST_CASE("a file whose maker was killed before it had made the segments is finished, and has no damage") {
+    const TempFile file;
+    file.write(stormfold::detail::spill::Geometry::of(64 * kib).header());
+    Spill::open(file.path())->append({.text = "first"});
+    CHECK(unfold(file) == Texts{"first"});
+}
+
 TEST_CASE("a file that is not a spill of this format and size is refused, and left as it was") {
     const TempFile file;
     run(file, 64 * kib, 1, 50);

@@ -33,17 +33,19 @@ public:
         std::atomic<std::uint64_t> last{0};
     };
 
-    Ring(char* file, Geometry geometry, bool is_new) : capacity_(geometry.capacity()), segments_(geometry.segments) {
+    Ring(char* file, Geometry geometry) : capacity_(geometry.capacity()), segments_(geometry.segments) {
         for (std::size_t index = 0; index < segments_.size(); ++index) {
             Segment& segment = segments_[index];
             char* const start = file + geometry.offset_of(index);
             segment.header = reinterpret_cast<Header*>(start);
             segment.entries = start + segment_header_size;
-            is_new ? clear(segment) : recover(segment);
+            recover(segment);
             turn_ = (std::max)(turn_.load(), segment.last.load());
         }
-        // A segment of unknown age stays for one round, so that a reader can name the gap.
+        // A segment of unknown age stays for one round, so that a reader can name the gap. If no turn has been taken,
+        // there is no gap: the file is new, or its maker was killed.
         for (Segment& segment : segments_) {
+            if (turn() == 0) clear(segment);
             if (!unseal(segment.header->last)) segment.last = turn();
         }
     }
