@@ -43,8 +43,8 @@ struct SpilledRecord {
 ///     stormfold::Deduplicator<> dedup{{.spill = stormfold::Spill::open("orders.spill")}, handler};
 ///
 /// Any number of threads, deduplicators and adapters may share one. A record is in the file once its `check` has
-/// returned, even if the process is then killed. Keeping it takes no lock and allocates nothing. One that is larger
-/// than a segment, or that a forked child suppresses, is counted in `Stats::unspilled`.
+/// returned, even if the process is then killed. Keeping it takes no lock and allocates nothing. One that would take
+/// half of the file, or that a forked child suppresses, is counted in `Stats::unspilled`.
 ///
 /// The file holds records as they were, secrets included, so only its owner may read it. It is mapped, so it must not
 /// be truncated while it is open.
@@ -133,14 +133,14 @@ public:
     /// Null at the end. The record and its views last until the next call. The first one's time is how far back the
     /// ring reaches.
     [[nodiscard]] const SpilledRecord* next() {
-        detail::spill::Decoder* const decoder = merger_->next();
+        const detail::spill::Decoder* const decoder = merger_->next();
         if (decoder == nullptr) return nullptr;
         const detail::spill::Decoder::Example& example = decoder->example();
         using Wall = std::chrono::system_clock;
         tags_.assign(example.tags.begin(), example.tags.end());
         tags_.resize(remove_repeated_tags(tags_));
         record_ = {
-            .text = decoder->text(),
+            .text = merger_->text(),
             .time = Wall::time_point(std::chrono::floor<Wall::duration>(std::chrono::nanoseconds(decoder->time()))),
             .level = example.level,
             .tags = tags_,

@@ -148,7 +148,7 @@ def test_it_says_how_far_it_reaches_and_what_is_damaged(spill: Path) -> None:
 
 
 def test_records_that_are_too_large_are_counted(spill: Path) -> None:
-    done = attempt(lines(3, "z" * 5000), *TIMELESS, "--spill", spill, "--spill-size", "64KiB", "--stats")
+    done = attempt(lines(3, "z" * 40_000), *TIMELESS, "--spill", spill, "--spill-size", "64KiB", "--stats")
     assert b"2 of the suppressed records were too large" in done.stderr
     assert b" unspilled=2 " in done.stderr
 

@@ -22,8 +22,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::istringstream file{std::string(bytes)};
     Merger merger(file, geometry);
     std::uint64_t turn = 0;
-    while (Decoder* const decoder = merger.next()) {
-        if (decoder->turn() < turn || decoder->text().size() > 16 * size) std::abort();
+    while (const Decoder* const decoder = merger.next()) {
+        if (decoder->turn() < turn || (merger.text().size() > 16 * size && !decoder->piece())) std::abort();
         turn = decoder->turn();
     }
     return 0;

@@ -152,10 +152,23 @@ TEST_CASE("a dry run suppresses nothing, and so keeps nothing") {
     CHECK(unfold(file).empty());
 }
 
-TEST_CASE("a record that is larger than a segment is counted, and costs the others nothing") {
+TEST_CASE("a stack overflow's trace comes back, whether or not a segment can hold it") {
+    const TempFile file;
+    const auto size = GENERATE(std::optional<std::uint64_t>(), std::optional(1024 * kib));
+    stormfold::Deduplicator<> dedup{options_with(Spill::open(file.path(), size)), ignore};
+    Texts texts;
+    for (int index = 0; index < 6; ++index) {
+        std::string& text = texts.emplace_back("job " + std::to_string(index) + " died\njava.lang.StackOverflowError");
+        while (text.size() < 88 * kib) text += "\n\tat com.shop.cart.Tree.walk(Tree.java:12)";
+        CHECK(dedup.check(text).should_log() == (index == 0));
+    }
+    CHECK(unfold(file) == Texts(texts.begin() + 1, texts.end()));
+}
+
+TEST_CASE("a record that is too large for the ring is counted, and costs the others nothing") {
     const TempFile file;
     stormfold::Deduplicator<> dedup{options_with(Spill::open(file.path(), 64 * kib)), ignore};
-    const std::string large = "payload refused: " + std::string(5000, 'z');
+    const std::string large = "payload refused: " + std::string(32 * kib, 'z');
     for (int index = 0; index < 4; ++index) {
         dedup.check("connection refused");
         dedup.check(large);

@@ -71,6 +71,35 @@ TEST_CASE("threads that log at once get back exactly their suppressed records, o
     if (size == 8192 * kib) CHECK(all.size() == dedup.stats().suppressed);
 }
 
+TEST_CASE("records of up to a third of the file come back whole or not at all, from any threads") {
+    const TempFile file;
+    const auto spill = Spill::open(file.path(), 64 * kib);
+    const std::array<std::string_view, 1> tags{"zone:a"};
+    const auto text_of = [](std::uint64_t stream, std::uint64_t index) {
+        std::string text = record_of(stream, index);
+        const std::uint64_t size = stormfold::detail::mix(stream, index) % (64 * kib / 3);
+        while (index % 3 == 0 && text.size() < size) text += support::word(index + text.size());
+        return text;
+    };
+    std::vector<Texts> written(4);
+    std::atomic<int> refused = 0;
+    const auto write = [&](std::size_t thread) {
+        const std::string& text = written[thread].emplace_back(text_of(thread, written[thread].size()));
+        refused += spill->append({.text = text, .tags = tags}) ? 0 : 1;
+    };
+    for (int round = 0; round < 60; ++round) {
+        support::on_threads(written.size(), [&](std::size_t thread) {
+            for (int count = 0; count < round % 5; ++count) write(thread);
+        });
+        write(0);
+        std::vector<Texts> kept(written.size());
+        for (const std::string& text : unfold(file)) kept.at(stream_of(text)).push_back(text);
+        CHECK_FALSE(kept[0].empty());
+        CHECK(std::equal(written.begin(), written.end(), kept.begin(), ends_with));
+    }
+    CHECK(refused == 0);
+}
+
 TEST_CASE("a reader beside the writer gives right records in order, and names any gap") {
     const TempFile file;
     const auto spill = Spill::open(file.path(), 64 * kib);

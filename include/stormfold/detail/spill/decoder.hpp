@@ -103,6 +103,13 @@ public:
         std::string text{};
     };
 
+    /// See `Entry::piece`.
+    struct Piece {
+        std::uint64_t id;
+        std::uint64_t offset;
+        std::uint64_t total;
+    };
+
     /// The entries must outlive it.
     explicit Decoder(std::string_view entries) noexcept : in_(entries) {}
 
@@ -118,6 +125,7 @@ public:
 
     /// Moves to the next record. False at the end.
     bool next() {
+        piece_.reset();
         while (!in_.is_at_end()) {
             const std::size_t entry = in_.number_up_to(first_row + max_templates);
             if (entry >= first_row ? read_row(entry - first_row) : read(static_cast<Entry>(entry)))
@@ -130,6 +138,7 @@ public:
     [[nodiscard]] std::int64_t time() const noexcept { return static_cast<std::int64_t>(time_); }
     /// It has the record's group, level and tags.
     [[nodiscard]] const Example& example() const noexcept { return examples_[example_]; }
+    [[nodiscard]] const std::optional<Piece>& piece() const noexcept { return piece_; }
 
     /// Valid until the next call of any member.
     [[nodiscard]] std::string_view text() {
@@ -161,6 +170,8 @@ private:
         if (entry == Entry::edits) return read_edits();
         if (entry == Entry::fields) {
             read_fields();
+        } else if (entry == Entry::piece) {
+            piece_ = Piece{in_.number(), in_.number(), in_.number()};
         } else if (entry == Entry::turn) {
             turn_ += in_.number();
         } else if (entry == Entry::time) {
@@ -238,6 +249,7 @@ private:
     std::vector<Template> templates_;
     std::size_t example_ = 0;
     std::optional<std::size_t> row_;  // The record's template, if it is a row. `text_` is then filled on demand.
+    std::optional<Piece> piece_;
     std::string text_;
 };
 

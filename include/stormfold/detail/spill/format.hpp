@@ -53,6 +53,9 @@ enum class Entry : std::uint8_t {
     /// Makes the record before it, which is not a row, the next template. The number of fields, and for each the bytes
     /// since the one before, and eight times its size plus its `Kind`.
     fields = 5,
+    /// The record after it is one piece of a record that is too large for a segment. Numbers for an id that all its
+    /// pieces share, for the bytes before this piece, and for the bytes of all. The whole takes the place of the last.
+    piece = 6,
     /// From this one on: a record that is the template of number `entry - row`, with an item for each field.
     row = 8,
 };

@@ -7,8 +7,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <istream>
+#include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -58,8 +60,14 @@ public:
             Decoder& decoder = open_.back()->decoder;
             if (decoder.turn() <= horizon_ || decoder.turn() < turn_ || decoder.turn() > last_turn_) continue;
             turn_ = decoder.turn();
-            return &decoder;
+            if (!decoder.piece() || join(*decoder.piece(), decoder.text())) return &decoder;
         }
+    }
+
+    /// Of the record that `next` has given, with all its pieces.
+    [[nodiscard]] std::string_view text() {
+        Decoder& decoder = open_.back()->decoder;
+        return decoder.piece() ? std::string_view(joined_) : decoder.text();
     }
 
     [[nodiscard]] bool has_wrapped() const noexcept { return horizon_ != 0; }
@@ -114,6 +122,15 @@ private:
         skip(segment.index, "is damaged");
     }
 
+    /// Whether this piece completes its record. One that lacks a piece, as after a kill or at the horizon, never does.
+    bool join(const Decoder::Piece& piece, std::string_view text) {
+        std::string& start = unfinished_[piece.id];
+        if (start.size() != piece.offset || start.append(text).size() != piece.total) return false;
+        joined_ = std::move(start);
+        unfinished_.erase(piece.id);
+        return true;
+    }
+
     void skip(std::size_t index, const char* what) {
         skipped_.push_back("segment " + std::to_string(index + 1) + " of " + std::to_string(geometry_.segments) +
                            ", at byte " + std::to_string(geometry_.offset_of(index)) + ", " + what);
@@ -127,6 +144,8 @@ private:
     std::uint64_t horizon_ = 0;
     std::uint64_t last_turn_ = 0;
     std::uint64_t turn_ = 0;  // Of the last record given.
+    std::map<std::uint64_t, std::string> unfinished_;  // By the id of their pieces.
+    std::string joined_;
     std::vector<std::string> skipped_;
 };
 

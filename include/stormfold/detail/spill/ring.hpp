@@ -51,6 +51,8 @@ public:
     }
 
     [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+    /// The most segments that writers may hold between them. One record may fill as many, and not overwrite itself.
+    [[nodiscard]] std::size_t half() const noexcept { return segments_.size() / 2; }
 
     /// If one record happens before another, the second's writer sees the first's turn here, or a later one.
     [[nodiscard]] std::uint64_t turn() const noexcept { return turn_.load(std::memory_order_relaxed); }

@@ -20,13 +20,14 @@ namespace stormfold::inline STORMFOLD_ABI::detail::spill {
 /// Writes records into one segment after another. Not thread-safe; never allocates.
 ///
 /// A record whose stencil has a template in the segment is a row. Any other is the edits of an example that it
-/// resembles, or else a new example, and then becomes its stencil's template.
+/// resembles, or else a new example, and then becomes its stencil's template. One that no segment could hold is cut
+/// into pieces.
 class Writer {
 public:
     /// Leaves the tables as they are, so that an idle writer's are not resident.
     explicit Writer(Ring& ring) noexcept : ring_(ring) {}
 
-    /// `time` is on the wall clock. False if the record is too large for a segment.
+    /// `time` is on the wall clock. False if the record is too large for the ring.
     bool write(const Suppressed& suppressed, Ticks time) noexcept {
         const Key key = key_of(suppressed);
         if (key.stencil == 0 || segment_ == nullptr) return write_otherwise(suppressed, time);
@@ -130,17 +131,42 @@ private:
         touched_ = end_.at + size;
     }
 
+    static std::array<Tags, 2> tags_of(const Record& record) noexcept {
+        return {record.tags, record.tag_set != nullptr ? record.tag_set->tags() : Tags{}};
+    }
+
     [[STORMFOLD_NOINLINE]] bool write_otherwise(const Suppressed& suppressed, Ticks time) noexcept {
-        const Key key = key_of(suppressed);
-        const Record& record = suppressed.record;
-        const std::string_view text = record.original.value_or(record.text);
-        const std::array tags{record.tags, record.tag_set != nullptr ? record.tag_set->tags() : Tags{}};
-        std::size_t most = overhead + text.size();
-        for (const Tags some : tags) {
-            for (const std::string_view tag : some) most += Encoder::longest_number + tag.size();
+        const std::string_view text = suppressed.record.original.value_or(suppressed.record.text);
+        std::size_t extra = overhead;
+        for (const Tags some : tags_of(suppressed.record)) {
+            for (const std::string_view tag : some) extra += Encoder::longest_number + tag.size();
         }
-        if (most > ring_.capacity()) return false;
-        // A template that exists has brought its record here for want of room.
+        if (extra + text.size() <= ring_.capacity()) {
+            const Key key = key_of(suppressed);
+            make_room(extra + text.size(), key);
+            write_text(start_record(time), suppressed, text);
+            if (key.stencil != 0) add_template(suppressed, key);
+            return true;
+        }
+        // Two pieces fill a segment.
+        const std::size_t step = ring_.capacity() / 2 - (std::min)(extra, ring_.capacity() / 2);
+        if (text.size() > 2 * (ring_.half() - 1) * step || text.empty()) return false;
+        const std::uint64_t id = ring_.next_turn();
+        for (std::size_t done = 0; done < text.size(); done += step) {
+            const std::string_view piece = text.substr(done, step);
+            make_room(extra + piece.size(), {});
+            Encoder out = start_record(time);
+            out.entry(Entry::piece);
+            for (const std::uint64_t number : {id, std::uint64_t{done}, std::uint64_t{text.size()}}) out.number(number);
+            write_text(out, suppressed, piece);
+        }
+        return true;
+    }
+
+    /// Afterwards there is room for that many bytes, and for a template.
+    void make_room(std::size_t most, const Key& key) noexcept {
+        // A template that exists has brought its record here for want of room. Before the first segment there is no
+        // room, so the table is not read until `reset` has filled it.
         if (room() < most || (key.stencil != 0 && slot_of(key).key.stencil != 0)) {
             if (segment_ != nullptr) Ring::release(*segment_, end_, turn_);
             segment_ = &ring_.claim(most);
@@ -151,8 +177,12 @@ private:
         } else if (template_count_ == max_templates || field_count_ > fields_.size() - most_fields) {
             reset();
         }
+    }
 
-        Encoder out = start_record(time);
+    /// As edits or as an example. `text` is what is kept of the record, or a piece of that.
+    void write_text(Encoder out, const Suppressed& suppressed, std::string_view text) noexcept {
+        const Record& record = suppressed.record;
+        const std::array tags = tags_of(record);
         const std::uint64_t label = mix(mix(suppressed.group, suppressed.context), record.original ? 1 : 0);
         // The example with the same masked text is the closest, and the group's latest may be close enough.
         Example& same = examples_[mix(label, suppressed.fingerprint) % examples_.size()];
@@ -171,8 +201,6 @@ private:
             same = latest = {label, copy, static_cast<std::uint32_t>(text.size()), example_count_++};
         }
         commit(out);
-        if (key.stencil != 0) add_template(suppressed, key);
-        return true;
     }
 
     static bool write_edits(Encoder& out, const Example& example, std::uint64_t label, std::string_view text,
