@@ -100,6 +100,20 @@ TEST_CASE("records of up to a third of the file come back whole or not at all, f
     CHECK(refused == 0);
 }
 
+TEST_CASE("a record is in the log or in the spill, and not in both, while a dry run is turned on and off") {
+    const TempFile file;
+    const stormfold::Options options = options_with(Spill::open(file.path(), 8192 * kib));
+    stormfold::Deduplicator<> dedup{options, ignore};
+    std::atomic<bool> is_done = false;
+    std::thread operator_thread([&] {
+        for (stormfold::Options next = options; !is_done; next.dry_run = !next.dry_run) dedup.configure(next);
+    });
+    const Texts suppressed = storm(dedup, 1, 10'000);
+    is_done = true;
+    operator_thread.join();
+    CHECK((unfold(file) == suppressed));
+}
+
 TEST_CASE("a reader beside the writer gives right records in order, and names any gap") {
     const TempFile file;
     const auto spill = Spill::open(file.path(), 64 * kib);

@@ -60,9 +60,10 @@ public:
             const stencil::Fit fit = workspace->stencils.find(record.text, context);
             if (const StencilPath::Hit hit = state->stencil_path.count(hashed, fit, *workspace); hit.counted)
                 [[likely]] {
-                if (spill_) spill(*state, hashed, hit.group, &fit);
+                const bool is_dry = dry_run();  // Read once, or `configure` could have it neither logged nor spilled.
+                if (spill_ && !is_dry) spill(*state, hashed, hit.group, &fit);
                 return {hit.link != Link::none ? Verdict::variant : Verdict::repeat, *hashed.fingerprint, hit.group,
-                        hit.link, dry_run()};
+                        hit.link, is_dry};
             }
         }
         return settle(*state, hashed);
@@ -254,8 +255,8 @@ private:
         if (!reports.empty()) deliver(state, reports);
         if (decision.verdict == Verdict::untracked) state.untracked.fetch_add(1, relaxed);
         if (decision.should_log()) state.passed[index_of(hashed.record.level)].add();
-        if (spill_ && !decision.should_log()) spill(state, hashed, decision.group, nullptr);
         decision.dry_run = dry_run();
+        if (spill_ && !decision.should_log()) spill(state, hashed, decision.group, nullptr);
         return decision;
     }
 
@@ -263,7 +264,7 @@ private:
                                       const stencil::Fit* fit) noexcept {
         const Suppressed suppressed{hashed.record, *hashed.fingerprint, hashed.context, group, hashed.now, fit,
                                     &parts_,       &calendar_};
-        if (!dry_run() && !spill_->keep(suppressed)) state.unspilled.fetch_add(1, relaxed);
+        if (!spill_->keep(suppressed)) state.unspilled.fetch_add(1, relaxed);
     }
 
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Decision check_after_fork(const Record& record) noexcept {
