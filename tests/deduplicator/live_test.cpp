@@ -134,6 +134,19 @@ TEST_CASE("a secret that configure adds leaves the storm that is running") {
     CHECK(rig.collector.total() + rig.dedup.stats().passed == 1200);
 }
 
+TEST_CASE("a secret that configure adds no longer names the field after it") {
+    Rig<> rig{timeless()};
+    const auto text_of = [](int took) { return "gate jammed, doorcode=sesame " + std::to_string(took) + "ms"; };
+    for (int n = 0; n < 300; ++n) rig.offer(text_of(n + 100));
+    const std::string routine = text_of(150);
+    CHECK(rig.dedup.inspect({.text = routine}).value().fields.at(0).name == "sesame");
+    rig.dedup.configure(with(&Options::secret_keys, {"doorcode"}));
+    CHECK(rig.dedup.inspect({.text = routine}).value().fields.at(0).name == "doorcode");
+    const auto decision = rig.dedup.check(text_of(90'000'000));
+    REQUIRE(decision.verdict == Verdict::novel);
+    CHECK(decision.novelty.place() == "doorcode");
+}
+
 TEST_CASE("configure turns values off and on") {
     Rig<> rig{timeless()};
     passed_of(rig, 100);

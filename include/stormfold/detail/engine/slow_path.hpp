@@ -103,7 +103,7 @@ public:
             if (cell.field == nullptr) continue;
             const fields::FieldLabel& label = cell.field->label;
             const Text value = overlaps_any(row.secrets(*secrets_), cell) ? secret_placeholder : row.record()[cell];
-            out.fields.push_back({std::string(label.name.view()),
+            out.fields.push_back({std::string(fields::Learner::name_in(cell, row, *secrets_).view()),
                                   value,
                                   {label.id, cell.identity},
                                   label.is_words,

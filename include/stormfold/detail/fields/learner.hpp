@@ -111,9 +111,14 @@ public:
     }
 
     [[nodiscard]] Novelty novelty(const Cell& cell, Row& row) const {
-        if (cell.field != nullptr)
-            return novelty(cell.field->label.name.view(), cell, {cell.field->label.id, cell.identity}, row);
-        return novelty(name_of(first_chunk(cell, row), row).view(), cell, {}, row);
+        const FieldValue id = cell.field != nullptr ? FieldValue{cell.field->label.id, cell.identity} : FieldValue{};
+        return novelty(name_in(cell, row, *secrets_).view(), cell, id, row);
+    }
+
+    /// That of the cell's field. But the word that named the field may have been made a secret since.
+    [[nodiscard]] static ShortText<31> name_in(const Cell& cell, Row& row, const Secrets& secrets) {
+        if (cell.field != nullptr && row.secrets(secrets).empty()) return cell.field->label.name;
+        return field_name(row.record(), first_chunk(cell, row), row.secrets(secrets));
     }
 
     /// What a field would be if it opened for this cell.

@@ -87,9 +87,8 @@ public:
         std::uint64_t constants = 0;
         for (const fields::Cell& cell : row.cells) {
             if (cell.field != nullptr) out.values[cell.field->label].in_first = cell;
-            // The word that named the field may have been made a secret since.
-            if (cell.field != nullptr && !row.secrets(*secrets_).empty())
-                out.values[cell.field->label].field.name = learner_.label_of(statement, cell, row).name;
+            if (cell.field != nullptr)
+                out.values[cell.field->label].field.name = fields::Learner::name_in(cell, row, *secrets_);
             if (cell.is_words() && cell.size() != 0 && has_varied(pattern, row, cell)) {
                 out.varying.push_back(cell);
             } else if (cell.is_words() && cell.size() != 0 && cell.field != nullptr) {
