@@ -1,7 +1,9 @@
 #pragma once
 
 #include <stormfold/sinks/gate.hpp>
+#include <stormfold/spill.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
@@ -130,6 +132,21 @@ inline void check_adapter(const StartService& start) {
         service->storm(20);
         REQUIRE(eventually([&] { return service->gate().stats().records == 40; }));
         CHECK(service->gate().stats().passed == 4);
+    }
+
+    SECTION("a spill has each suppressed message, with its level and its logger") {
+        stormfold::Options options = patient();
+        options.spill = stormfold::Spill::open(file.path("spill"), 1 << 20);
+        start(file, options, {})->storm(200, Level::warn, "billing");
+        const auto reader = stormfold::SpillReader::open(file.path("spill"));
+        std::uint64_t count = 0;
+        while (const stormfold::SpilledRecord* record = reader->next()) {
+            REQUIRE(record->text == "attempt " + std::to_string(++count) + " refused");
+            REQUIRE(record->level == Level::warn);
+            REQUIRE(std::ranges::any_of(record->tags, [](std::string_view tag) { return contains(tag, ":billing"); }));
+        }
+        CHECK(count == 199);
+        CHECK(file.tally("refused").suppressed == 199);
     }
 
     SECTION("the last summary reaches the file with no further call") {
