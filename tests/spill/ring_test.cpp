@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "support.hpp"
+#include "support/eventually.hpp"
 
 namespace spill_test {
 
@@ -98,6 +99,63 @@ TEST_CASE("records of up to a third of the file come back whole or not at all, f
         CHECK(std::equal(written.begin(), written.end(), kept.begin(), ends_with));
     }
     CHECK(refused == 0);
+}
+
+TEST_CASE("no record is lost to far more threads than there are writers or cores") {
+    const TempFile file;
+    const auto spill = Spill::open(file.path(), 64 * kib);
+    const std::string text = record_of(1, 1);
+    std::atomic<int> started = 0;
+    std::atomic<int> lost = 0;
+    support::on_threads(64, [&](std::size_t) {
+        for (++started; started < 64;) std::this_thread::yield();
+        for (int index = 0; index < 4000; ++index) lost += spill->append({.text = text}) ? 0 : 1;
+    });
+    CHECK(lost == 0);
+}
+
+namespace {
+
+/// Holds a thread that asks for the wall time, which a spill does with a writer claimed, as a stalled disk would.
+struct StallingClock {
+    static inline thread_local bool stalls = false;
+    static inline std::atomic<int> stalled = 0;
+    static inline std::atomic<std::int64_t> ticks = 0;
+
+    static stormfold::Time now() noexcept { return stormfold::Time(std::chrono::nanoseconds(++ticks)); }
+    static std::chrono::system_clock::time_point to_wall(stormfold::Time /*time*/) noexcept {
+        if (std::exchange(stalls, false)) {
+            for (++stalled; stalled != 0;) std::this_thread::sleep_for(1ms);
+        }
+        return {};
+    }
+};
+
+struct StallingPolicy : stormfold::DefaultPolicy {
+    using Clock = StallingClock;
+};
+
+}  // namespace
+
+TEST_CASE("while all writers are stalled, other threads go on and count their records") {
+    const TempFile file;
+    stormfold::Deduplicator<StallingPolicy> dedup{options_with(Spill::open(file.path(), 64 * kib)), ignore};
+    dedup.check("disk is full");
+    std::vector<std::thread> threads;
+    for (int writers = 1; writers <= 8; ++writers) {
+        threads.emplace_back([&] {
+            StallingClock::stalls = true;
+            while (dedup.check("disk is full").should_log()) {
+            }
+        });
+        CHECK(support::eventually([&] { return StallingClock::stalled == writers; }));
+    }
+    for (int index = 0; index < 1000; ++index) dedup.check("disk is full");
+    StallingClock::stalled = 0;
+    for (std::thread& thread : threads) thread.join();
+    dedup.check("disk is full");
+    CHECK(dedup.stats().unspilled == 1000);
+    CHECK(unfold(file).size() == 9);
 }
 
 TEST_CASE("a record is in the log or in the spill, and not in both, while a dry run is turned on and off") {

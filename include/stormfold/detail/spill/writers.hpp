@@ -11,7 +11,9 @@
 #include <bit>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -82,9 +84,6 @@ public:
     }
 
 private:
-    /// Long enough for a descheduled thread to run again. After one such wait in vain, no thread waits.
-    static constexpr std::chrono::milliseconds patience{100};
-
     struct alignas(cache_line) Stripe {
         explicit Stripe(Ring& ring) noexcept : writer(ring) {}
 
@@ -95,18 +94,26 @@ private:
         Writer writer;
     };
 
+    /// Writers that are only descheduled go on once this thread yields. So it yields for as long as any writer moves.
+    /// If none does, as on a stalled disk, it gives up, and no thread waits again until one has moved.
+    ///
+    /// A yield that no thread takes up counts as `brief_wait`, so a host with a free core loses about a millisecond.
+    /// None counts as more than a time slice, since the whole process may have been paused.
     [[STORMFOLD_NOINLINE]] Stripe* claim_any() noexcept {
-        Stripe* claimed = nullptr;
-        const auto attempt = [&] {
-            const auto found =
-                std::find_if(stripes_.begin(), stripes_.end(), [](const auto& stripe) { return stripe->try_claim(); });
-            if (found != stripes_.end()) claimed = found->get();
-            return claimed != nullptr;
-        };
-        const bool was_stalled = is_stalled_.load(std::memory_order_relaxed);
-        if (within_patience(was_stalled ? std::chrono::milliseconds(0) : patience, attempt) == was_stalled)
-            is_stalled_.store(!was_stalled, std::memory_order_relaxed);
-        return claimed;
+        using Clock = std::chrono::steady_clock;
+        constexpr std::chrono::nanoseconds time_slice = std::chrono::milliseconds(3);
+        std::chrono::nanoseconds waited{};
+        for (std::uint64_t turn = ring_.turn();;) {
+            for (const std::unique_ptr<Stripe>& stripe : stripes_) {
+                if (stripe->try_claim()) return stripe.get();
+            }
+            if (const std::uint64_t now = ring_.turn(); std::exchange(turn, now) != now) waited = {};
+            if (waited >= 1000 * brief_wait) stalled_at_.store(turn, std::memory_order_relaxed);
+            if (stalled_at_.load(std::memory_order_relaxed) == turn) return nullptr;
+            const Clock::time_point start = Clock::now();
+            std::this_thread::yield();
+            waited += std::clamp<std::chrono::nanoseconds>(Clock::now() - start, brief_wait, time_slice);
+        }
     }
 
     Mapped mapped_;
@@ -114,7 +121,7 @@ private:
     const unsigned depth_ = forks_.load(std::memory_order_relaxed);
     std::vector<std::unique_ptr<Stripe>> stripes_;
     std::size_t stripe_mask_ = 0;
-    std::atomic<bool> is_stalled_{false};
+    std::atomic<std::uint64_t> stalled_at_{~std::uint64_t{0}};  // The turn of the last wait in vain.
     Ring ring_;
 };
 
