@@ -296,3 +296,15 @@ def test_a_rotated_file_gets_a_whole_record_of_a_running_storm(tmp_path: Path) -
         tool.input.close()
         assert tool.end() == (0, b"")
     assert (passed(log.read_bytes()), counts(log.read_bytes())) == (line(0), [4, 2])
+
+
+def test_run_as_the_first_process_of_a_container_reaps_orphans_and_ends_with_the_signal() -> None:
+    container = ["unshare", "--map-root-user", "--pid", "--kill-child", "--mount-proc"]
+    if not shutil.which("unshare") or subprocess.run([*container, "true"], capture_output=True, check=False).returncode:
+        pytest.skip("this system allows no namespace of processes")
+    reaped = 'orphan=$(sleep 0.1 >/dev/null & echo $!); while [ -e "/proc/$orphan" ]; do sleep 0.05; done'
+    script = f"echo parent $PPID; {reaped}; {STORM}; kill $PPID; exec sleep 600"
+    command = [*container, TOOL, *TIMELESS, "--run", "--", "sh", "-c", script]
+    done = subprocess.run(command, capture_output=True, timeout=PATIENCE, check=False)
+    assert done.returncode == 128 + signal.SIGTERM
+    assert (passed(done.stdout), sum(counts(done.stdout))) == (b"parent 1\nERROR job 1 failed\n", 49)
