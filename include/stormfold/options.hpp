@@ -79,7 +79,8 @@ struct Options {
     const auto has_empty = [](const auto& list) { return std::count(list.begin(), list.end(), "") != 0; };
     const auto is_letter = [](char c) { return detail::is_letter(c) || (c & 0x80) != 0; };
     const auto is_name = [&](std::string_view name) {
-        return name.size() <= 64 && std::any_of(name.begin(), name.end(), is_letter);
+        return name.size() <= 64 && name.find(',') == std::string_view::npos &&
+               std::any_of(name.begin(), name.end(), is_letter);
     };
     const auto are_names = [&](const auto& names) { return std::all_of(names.begin(), names.end(), is_name); };
     if (options.window.count() <= 0) return "window must be above zero";
@@ -94,8 +95,10 @@ struct Options {
     if (has_empty(options.library_prefixes)) return "library_prefixes must not hold an empty prefix";
     if (!is_fraction(options.worker_budget)) return "worker_budget must be above 0 and at most 1";
     if (options.backoff.count() < 0) return "backoff must not be negative";
-    if (!are_names(options.secret_keys)) return "secret_keys must hold names of 1 to 64 bytes, each with a letter";
-    if (!are_names(options.shown_fields)) return "shown_fields must hold names of 1 to 64 bytes, each with a letter";
+    if (!are_names(options.secret_keys))
+        return "secret_keys must hold names of 1 to 64 bytes that have a letter and no comma";
+    if (!are_names(options.shown_fields))
+        return "shown_fields must hold names of 1 to 64 bytes that have a letter and no comma";
     if (options.max_summary_bytes < 2048) return "max_summary_bytes must be at least 2048";
     return {};
 }

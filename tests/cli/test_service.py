@@ -271,6 +271,7 @@ def test_config_lists_add_up_and_keep_their_spaces(tmp_path: Path, text: str) ->
         (b'keep = "disk\n', "line 1: a quote is not closed"),
         (b"keep = [audit] login\n", "put the whole value in quotes"),
         (b"keep = [a, b\n", "a list lacks"),
+        (b'secret-key = "pin, otp"\n', "no comma"),
         (b"keep =\n", "the value is empty"),
         (b"run\n", "belongs on the command line"),
         ("window = 1s\n".encode("utf-16"), "not text in UTF-8"),

@@ -205,6 +205,7 @@ TEST_CASE("shown_fields brings a field's values back") {
     CHECK(restated.has("\"731\""));
     CHECK_FALSE(restated.has("zq"));
     CHECK(validate(Options{.secret_keys = {"="}}).starts_with("secret_keys"));
+    CHECK(validate(Options{.secret_keys = {"pin,otp"}}).ends_with("no comma"));
     CHECK(validate(Options{.shown_fields = {""}}).starts_with("shown_fields"));
 }
 
