@@ -143,7 +143,7 @@ private:
     bool has_given_ = false;  // The record at which the last of `open_` stands is done with.
     std::uint64_t horizon_ = 0;
     std::uint64_t last_turn_ = 0;
-    std::uint64_t turn_ = 0;  // Of the last record given.
+    std::uint64_t turn_ = 0;                           // Of the last record given.
     std::map<std::uint64_t, std::string> unfinished_;  // By the id of their pieces.
     std::string joined_;
     std::vector<std::string> skipped_;

@@ -63,8 +63,7 @@ private:
 /// not move for good, since each writer that has been used holds a segment.
 class Writers {
 public:
-    explicit Writers(Mapped mapped)
-        : mapped_(std::move(mapped)), ring_(mapped_.file->data(), mapped_.geometry) {
+    explicit Writers(Mapped mapped) : mapped_(std::move(mapped)), ring_(mapped_.file->data(), mapped_.geometry) {
         stripes_.resize(std::min<std::size_t>(ring_.half(), 2 * std::size_t{max_stripes}));
         for (std::unique_ptr<Stripe>& stripe : stripes_) stripe = std::make_unique<Stripe>(ring_);
         stripe_mask_ = std::bit_floor(std::min<std::size_t>(stripes_.size() / 2, 2 * std::size_t{stripe_count()})) - 1;
