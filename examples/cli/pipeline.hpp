@@ -322,7 +322,7 @@ private:
         output_.tend();
         // After a rotation, the new file gets a whole record of each fault.
         const unsigned reopenings = signals::reopenings();
-        if (std::exchange(reopenings_, reopenings) != reopenings && settings_.mode == Mode::filter) folder_->reset();
+        if (std::exchange(reopenings_, reopenings) != reopenings && settings_.mode == Mode::filter) (*folder_).reset();
         if (const unsigned stops = signals::stops(); std::exchange(stops_, stops) != stops) {
             flush_counts();
             flushes_at_pause_ = true;
