@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/platform/cancellation.hpp>
 #include <stormfold/detail/platform/fork.hpp>
 #include <stormfold/detail/platform/stripes.hpp>
 #include <stormfold/detail/platform/try_lock.hpp>
@@ -93,25 +94,24 @@ private:
         Writer writer;
     };
 
-    /// Writers that are only descheduled go on once this thread yields. So it yields for as long as any writer moves.
-    /// If none does, as on a stalled disk, it gives up, and no thread waits again until one has moved.
+    /// A writer that is only descheduled needs this core, so the thread gives that up for as long as any writer moves.
+    /// If none does, as on a stalled disk, it goes on without one, and no thread waits again until one has moved.
     ///
-    /// A yield that no thread takes up counts as `brief_wait`, so a host with a free core loses about a millisecond.
-    /// None counts as more than a time slice, since the whole process may have been paused.
+    /// Patience is in rounds and not in time. They take a few milliseconds if a core is free, and longer only on a
+    /// machine so busy that the writers have to wait longer too.
     [[STORMFOLD_NOINLINE]] Stripe* claim_any() noexcept {
-        using Clock = std::chrono::steady_clock;
-        constexpr std::chrono::nanoseconds time_slice = std::chrono::milliseconds(3);
-        std::chrono::nanoseconds waited{};
-        for (std::uint64_t turn = ring_.turn();;) {
+        constexpr unsigned patience = 32;
+        [[maybe_unused]] const CancellationDeferred deferred;
+        std::uint64_t turn = ring_.turn();
+        for (unsigned rounds = 0;; ++rounds) {
             for (const std::unique_ptr<Stripe>& stripe : stripes_) {
                 if (stripe->try_claim()) return stripe.get();
             }
-            if (const std::uint64_t now = ring_.turn(); std::exchange(turn, now) != now) waited = {};
-            if (waited >= 1000 * brief_wait) stalled_at_.store(turn, std::memory_order_relaxed);
+            if (const std::uint64_t now = ring_.turn(); std::exchange(turn, now) != now) rounds = 0;
+            if (rounds == patience) stalled_at_.store(turn, std::memory_order_relaxed);
             if (stalled_at_.load(std::memory_order_relaxed) == turn) return nullptr;
-            const Clock::time_point start = Clock::now();
-            std::this_thread::yield();
-            waited += std::clamp<std::chrono::nanoseconds>(Clock::now() - start, brief_wait, time_slice);
+            std::this_thread::yield();                // To a writer that waits for this core.
+            std::this_thread::sleep_for(brief_wait);  // An idle core takes over one that waits for another.
         }
     }
 
