@@ -165,8 +165,8 @@ def test_a_missing_standard_output_is_an_error() -> None:
 def test_a_summary_never_lands_in_an_unfinished_line() -> None:
     last = line(9, "link is down")
     with Live("--report-interval", "100ms", "--window", "1h") as tool:
-        tool.send(lines(5) + last[:30])
-        assert tool.listen(PATIENCE, lambda output: sum(counts(output)) == 4)
+        tool.send(lines(50) + last[:30])
+        assert tool.listen(PATIENCE, lambda output: sum(counts(output)) == 49)
         tool.send(last[30:])
         tool.expect(last)
     assert passed(tool.output) == line(0) + last

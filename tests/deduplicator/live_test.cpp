@@ -174,6 +174,7 @@ TEST_CASE("a bad option changes nothing, and says why") {
     CHECK(passed_of(rig, 10) == 1);
 }
 
+#ifndef _WIN32
 TEST_CASE("a forked child starts with the options that were configured", "[fork]") {
     Rig<> rig{timeless()};
     rig.dedup.configure(with(&Options::pass_first, 3));
@@ -183,6 +184,7 @@ TEST_CASE("a forked child starts with the options that were configured", "[fork]
               _exit(passed_of(rig, 10) == (configures ? 5 : 3) ? 0 : 1);
           }) == 0);
 }
+#endif
 
 TEST_CASE("open_storms lists what is being folded, and changes no summary") {
     Rig<> rig{timeless()};

@@ -12,10 +12,9 @@
 #include <stormfold/detail/mask/scanner.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/stencil/stencil.hpp>
-#include <stormfold/hash/murmur.hpp>
+#include <stormfold/detail/text/scan.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -29,15 +28,15 @@ struct PortableVector {
     static constexpr std::size_t bits = 8;
 
     static std::uint64_t unfit(const char* record, const char* example, const Classes* classes) noexcept {
-        const std::uint64_t bytes = load(record);
-        const std::uint64_t differences = bytes ^ load(example);
+        const std::uint64_t bytes = load_eight(record);
+        const std::uint64_t differences = bytes ^ load_eight(example);
         if (differences == 0) return 0;
-        const std::uint64_t allowed = load(reinterpret_cast<const char*>(classes));
+        const std::uint64_t allowed = load_eight(reinterpret_cast<const char*>(classes));
         static_assert(decimal == 1 && lower_hex == 2 && upper_hex == 4);
-        const std::uint64_t admitted = (between(bytes, '0', '9') & allowed << 7U) |
-                                       (between(bytes, 'a', 'f') & allowed << 6U) |
-                                       (between(bytes, 'A', 'F') & allowed << 5U);
-        return (((differences & ~tops) + ~tops) | differences) & tops & ~admitted;
+        const std::uint64_t admitted = (bytes_between(bytes, '0', '9') & allowed << 7U) |
+                                       (bytes_between(bytes, 'a', 'f') & allowed << 6U) |
+                                       (bytes_between(bytes, 'A', 'F') & allowed << 5U);
+        return (((differences & ~byte_tops) + ~byte_tops) | differences) & byte_tops & ~admitted;
     }
 
     static bool equal_blocks(const char* record, const char* example) noexcept {
@@ -48,33 +47,10 @@ struct PortableVector {
     static std::uint64_t weigh_letters(const char* bytes, std::size_t size) noexcept {
         std::uint64_t sum = 0;
         for (std::size_t at = 0; at < size; at += size > 2 * block_size ? 8 * width : width) {
-            const std::uint64_t word = load(bytes + at);
-            sum += (word & ((between(word, 'g', 0x7f) | (word & tops)) >> 7U) * 0x1f) * ones >> 56U;
+            const std::uint64_t word = load_eight(bytes + at);
+            sum += (word & ((bytes_between(word, 'g', 0x7f) | (word & byte_tops)) >> 7U) * 0x1f) * byte_ones >> 56U;
         }
         return sum;
-    }
-
-    /// How many digits start at `at`, up to eight. Their number is random, so no branch depends on it.
-    static std::size_t count_digits(std::string_view record, std::size_t at) noexcept {
-        const auto count = [](std::uint64_t bytes) {
-            return static_cast<unsigned>(std::countr_zero(~between(bytes, '0', '9') & tops)) / bits;
-        };
-        if (at + width <= record.size()) [[likely]] {
-            return count(load(record.data() + at));
-        }
-        if (at >= record.size()) return 0;
-        return count(load(record.data() + record.size() - width) >> (at + width - record.size()) * bits);
-    }
-
-private:
-    static constexpr std::uint64_t ones = 0x0101010101010101;
-    static constexpr std::uint64_t tops = ones * 0x80;
-
-    static std::uint64_t load(const char* bytes) noexcept { return load_little_endian<std::uint64_t>(bytes); }
-
-    static std::uint64_t between(std::uint64_t bytes, unsigned low, unsigned high) noexcept {
-        const std::uint64_t ascii = bytes & ~tops;
-        return (ascii + ones * (0x80 - low)) & ~(ascii + ones * (0x7f - high)) & ~bytes & tops;
     }
 };
 
@@ -90,12 +66,8 @@ private:
 [[STORMFOLD_ALWAYS_INLINE]] inline std::size_t end_of_place(std::string_view record, std::size_t at, const Run& run,
                                                             const mask::Rules& rules) noexcept {
     if (run.then >= Form::ruled) return end_of_ruled(record, at, run.fate, rules);
-    std::size_t count = PortableVector::count_digits(record, at);
-    if (count == PortableVector::width) [[unlikely]] {
-        count = skip<is_digit>(record, at) - at;
-        if (count > most_digits(run.then)) return 0;
-    }
-    return count == 0 ? 0 : at + count;
+    const std::size_t end = skip_digits(record, at);
+    return end - at - 1 < most_digits(run.then) ? end : 0;
 }
 
 /// Whether the record has a run at `at`. It must be long enough for the run, and for a `Vector`.

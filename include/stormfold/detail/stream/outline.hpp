@@ -1,9 +1,9 @@
 #pragma once
 
 #include <stormfold/detail/platform/attributes.hpp>
-#include <stormfold/detail/stencil/compare.hpp>
 #include <stormfold/detail/stream/frame_run.hpp>
 #include <stormfold/detail/stream/variation.hpp>
+#include <stormfold/detail/text/scan.hpp>
 
 #include <algorithm>
 #include <array>
@@ -109,11 +109,6 @@ private:
             if (end == i) return 0;
             i = end;
         }
-    }
-
-    static std::size_t skip_digits(Text text, std::size_t i) noexcept {
-        const std::size_t count = stencil::PortableVector::count_digits(text, i);
-        return count < stencil::PortableVector::width ? i + count : skip<is_digit>(text, i);
     }
 
     /// Compares `size` bytes at `i` in the text with those at `offset` in the example.

@@ -6,6 +6,7 @@
 #include <stormfold/hash/murmur.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -105,20 +106,36 @@ inline bool stands_at(const char* text, Text needle) noexcept {
 
 inline std::uint64_t load_eight(const char* bytes) noexcept { return load_little_endian<std::uint64_t>(bytes); }
 
+inline constexpr std::uint64_t byte_ones = 0x0101010101010101;
+inline constexpr std::uint64_t byte_tops = byte_ones * 0x80;
+
+/// The top bit of each of eight bytes that lies in a range of ASCII.
+constexpr std::uint64_t bytes_between(std::uint64_t bytes, unsigned low, unsigned high) noexcept {
+    const std::uint64_t ascii = bytes & ~byte_tops;
+    return (ascii + byte_ones * (0x80 - low)) & ~(ascii + byte_ones * (0x7f - high)) & ~bytes & byte_tops;
+}
+
+/// `skip<is_digit>` for the numbers of a storm. Their length is random, so up to seven digits no branch depends on it.
+[[STORMFOLD_ALWAYS_INLINE]] inline std::size_t skip_digits(Text text, std::size_t i) noexcept {
+    if (text.size() < 8 || i >= text.size()) return skip<is_digit>(text, i);
+    const std::size_t start = (std::min)(i, text.size() - 8);
+    const std::uint64_t others = ~bytes_between(load_eight(&text[start]) >> (i - start) * 8, '0', '9') & byte_tops;
+    return others != 0 ? i + static_cast<unsigned>(std::countr_zero(others)) / 8 : skip<is_digit>(text, i + 8);
+}
+
 /// Where `needle`, which is not empty, first occurs; the size of `text` if nowhere.
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline std::size_t find(Text text, Text needle) noexcept {
     if (needle.size() > text.size()) return text.size();
     if (needle.size() == 1) return take(text, text.find(needle[0])).size();
     // Eight places at a time are tried by the needle's first and last bytes.
-    constexpr std::uint64_t ones = 0x0101010101010101U;
-    const std::uint64_t front = ones * static_cast<unsigned char>(needle.front());
-    const std::uint64_t back = ones * static_cast<unsigned char>(needle.back());
+    const std::uint64_t front = byte_ones * static_cast<unsigned char>(needle.front());
+    const std::uint64_t back = byte_ones * static_cast<unsigned char>(needle.back());
     const std::size_t places = text.size() - needle.size() + 1;
     for (std::size_t place = 0; place < places; place += 8) {
         if (places >= 8) {
             const char* block = text.data() + (place + 8 <= places ? place : places - 8);
             const std::uint64_t misses = (load_eight(block) ^ front) | (load_eight(block + needle.size() - 1) ^ back);
-            if (((misses - ones) & ~misses & (ones << 7U)) == 0) continue;
+            if (((misses - byte_ones) & ~misses & byte_tops) == 0) continue;
         }
         for (std::size_t i = place; i < place + 8 && i < places; ++i) {
             if (stands_at(text.data() + i, needle)) return i;
