@@ -11,7 +11,9 @@
 
 #include "deduplicator/rig.hpp"
 #include "support/catch.hpp"
+#ifndef _WIN32
 #include "support/log_file.hpp"
+#endif
 
 namespace live_test {
 
@@ -124,12 +126,12 @@ TEST_CASE("a secret that configure adds leaves the storm that is running") {
         return text;
     };
     storm();
-    CHECK(contains(shown(), "sesame"));
+    CHECK(shown().find("sesame") != std::string::npos);
     rig.dedup.configure(with(&Options::secret_keys, {"doorcode"}));
-    CHECK_FALSE(contains(shown(), "sesame"));
+    CHECK_FALSE(shown().find("sesame") != std::string::npos);
     storm();
-    CHECK_FALSE(contains(shown(), "sesame"));
-    CHECK(contains(shown(), "100ms..399ms"));
+    CHECK_FALSE(shown().find("sesame") != std::string::npos);
+    CHECK(shown().find("100ms..399ms") != std::string::npos);
     rig.dedup.flush();
     CHECK(rig.collector.total() + rig.dedup.stats().passed == 1200);
 }

@@ -1,8 +1,6 @@
 #pragma once
 
-#ifndef _WIN32
 #include <sys/wait.h>
-#endif
 #include <unistd.h>
 
 #include <csignal>
@@ -18,7 +16,6 @@
 
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
-#ifndef _WIN32
 /// Runs `body` in a child process, which then exits as `main` would. Returns its wait status.
 inline int in_child(const std::function<void()>& body) {
     std::fflush(nullptr);
@@ -33,7 +30,6 @@ inline int in_child(const std::function<void()>& body) {
     waitpid(child, &status, 0);
     return status;
 }
-#endif
 
 /// What a log says of the records that contain some text.
 struct Tally {
