@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "deduplicator/host.hpp"
@@ -62,6 +63,35 @@ TEST_CASE("A pair of records every few minutes does not become a record and a lo
     for (int round = 0; round < 50; ++round, host.clock.advance(200s)) host.repeat(10ms, 20ms);
     host.dedup.flush();
     CHECK(host.bytes_out() < host.bytes_in);
+}
+
+TEST_CASE("Small bursts that are too far apart to be one storm pass, and a flood after them does not") {
+    const milliseconds pause = GENERATE(5min, 60min, 1440min);
+    const auto [gap, size] = GENERATE(std::pair{10ms, 2}, std::pair{10ms, 5}, std::pair{5000ms, 3});
+    Host host{{}};
+    for (int round = 0; round < 50; ++round, host.clock.advance(pause)) host.repeat(gap, size * gap);
+    host.dedup.flush();
+    CHECK(host.collector.summaries().size() <= 2);
+    CHECK(host.passed + host.collector.total() == host.records);
+
+    const std::size_t passed = host.passed;
+    const std::size_t ended = endings(host);
+    host.repeat(1ms, 5s);
+    host.wait(2s);
+    CHECK(host.passed - passed < 40);
+    CHECK(endings(host) == ended + 1);
+}
+
+TEST_CASE("A storm goes on folding after the clock has gone back") {
+    const milliseconds before = GENERATE(100ms, 300ms, 10'000ms);
+    Host host{{}};
+    host.clock.advance(1h);
+    host.repeat(100ms, before);
+    host.clock.advance(-1min);
+    host.repeat(100ms, 30s);
+    host.dedup.flush();
+    CHECK(host.passed <= 3);
+    CHECK(host.passed + host.collector.total() == host.records);
 }
 
 TEST_CASE("An outage ends within seconds however long it was, and shows at once when it returns") {

@@ -155,9 +155,14 @@ public:
 
     /// Gives an empty bucket a key. Its notice must be filled in first.
     void publish(Index index, Key key, Ticks now) noexcept {
-        notices_[index].repeated.store(false, relaxed);
-        for (unsigned stripe = 0; stripe < stripes_; ++stripe) cell(stripe, index).last.store(now, relaxed);
+        restart(index, now);
         keys_[index].store(key, std::memory_order_release);
+    }
+
+    /// Puts a bucket on probation and sets the time of its last record. Nothing else moves that time back.
+    void restart(Index index, Ticks last) noexcept {
+        notices_[index].repeated.store(false, relaxed);
+        for (unsigned stripe = 0; stripe < stripes_; ++stripe) cell(stripe, index).last.store(last, relaxed);
     }
 
     /// Notes a record that is not counted here. Any thread may call this.

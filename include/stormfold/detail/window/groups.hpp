@@ -227,6 +227,7 @@ private:
         group.pace.note_summary(report(index, reports, ended), now);
         group.pattern->stats = {};
         group.total = 0;
+        roster_.restart(group, last);
         schedule(index, last);
         return false;
     }
@@ -319,6 +320,7 @@ private:
                 return {Verdict::untracked, group.fingerprint};
         }
         templates_.prepare_row(candidate);
+        if (group.pace.is_idle()) roster_.restart(group, arrival.now);  // The clock may have gone back.
         const bool joined = buckets_.find(arrival.key) == nowhere;
         if (joined && arrival.by_words && !arrival.has_names) {
             roster_.credit(group, group.first, buckets_.harvest(group.first));  // Its latest member.

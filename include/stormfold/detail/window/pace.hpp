@@ -16,9 +16,10 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// Two things decide that. The window is ten of the group's own gaps, from `Options::window` up to `Options::backoff`.
 /// And a summary is delayed until the suppressed records are longer than it and all the earlier ones together.
 ///
-/// A group whose storm has saved little stays, *idle*, for `backoff`, or for half of it if it has suppressed nothing.
-/// Its next record passes and starts another storm. That is how the gaps of a fault that comes every 30 seconds are
-/// ever measured.
+/// A group whose storm has saved little stays, *idle*, until it is evicted, or for half of `backoff` if it has
+/// suppressed nothing. Its next record passes and starts another storm. That is how the gaps of a fault that comes
+/// every 30 seconds are ever measured. Once a group has added more than a summary to the log, each of its storms first
+/// passes as many bytes, so that a pair of records every hour stays a pair.
 class Pace {
 public:
     Pace() = default;
@@ -27,9 +28,11 @@ public:
 
     /// For the first record of a storm, which passes.
     void start(const Options& options, Ticks now, std::size_t bytes) noexcept {
+        if (!within(now, last_, options.backoff.count())) last_ = now;  // No window could span that gap.
         pause_ = savings_ < 0 ? before(now, last_) : 0;
-        allowance_ = options.pass_first - 1;
         record_bytes_ = static_cast<std::int64_t>(bytes) + 1;
+        const std::int64_t debt = -savings_ > summary_bytes_ ? -savings_ : 0;
+        allowance_ = std::max<std::uint64_t>(options.pass_first - 1, static_cast<std::uint64_t>(debt / record_bytes_));
         last_pass_ = last_summary_ = now;
         is_idle_ = false;
         start_interval(options, now);
@@ -67,7 +70,7 @@ public:
     [[nodiscard]] Ticks next_report() const noexcept { return next_report_; }
 
     [[nodiscard]] Ticks window(const Options& options) const noexcept {
-        if (is_idle_) return options.backoff.count() / (savings_ == 0 ? 2 : 1);
+        if (is_idle_) return savings_ == 0 || options.backoff.count() == 0 ? options.backoff.count() / 2 : never;
         // Bursts that are each shorter than their summary, as from a retry loop, become one storm.
         const Ticks bridge = savings_ < summary_bytes_ ? limited(options, 4 * static_cast<double>(pause_)) : 0;
         return std::max<Ticks>({options.window.count(), silence(options), bridge});

@@ -109,6 +109,10 @@ public:
         return last;
     }
 
+    void restart(const Group& group, Ticks last) noexcept {
+        for_members(group, [&](Index bucket) { buckets_.restart(bucket, last); });
+    }
+
     void harvest(Group& group) noexcept {
         for_members(group, [&](Index bucket) { credit(group, bucket, buckets_.harvest(bucket)); });
     }
