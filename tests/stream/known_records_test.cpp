@@ -88,7 +88,8 @@ TEST_CASE("an outline fits the lines that differ from its example only as repeat
 
 TEST_CASE("what tells a record's level, kind or wrapper never varies within an outline") {
     using stormfold::detail::stream::Outline;
-    const std::array<std::array<const char*, 2>, 7> pairs{{
+    const std::array<std::array<const char*, 2>, 8> pairs{{
+        {"03-01 10:00:00.123  41  41 E Shop: refused\n", "03-01 10:00:00.123  41  41 D Shop: refused\n"},
         {"10:00:00 ERROR refused\n", "10:00:00 SEVERE refused\n"},
         {"10:00:00 [main] ERROR refused\n", "10:00:00 [pool] ERROR refused\n"},
         {"{\"level\":50,\"msg\":\"a\"}\n", "{\"level\":51,\"msg\":\"a\"}\n"},

@@ -82,7 +82,7 @@ private:
             const std::size_t end = skip<is_alnum>(example_, begin);
             if (variation == Variation::word) gaps_.push_back({narrow(begin), narrow(end), false});
             for (std::size_t i = begin; i < end && variation != Variation::word; ++i) {
-                if (!(variation == Variation::hex ? is_hex(example_[i]) : is_digit(example_[i]))) continue;
+                if (!is_open(example_[i], variation)) continue;
                 lows_[width + i] = '0';
                 spans_[width + i] = static_cast<char>((variation == Variation::hex ? 'f' : '9') - '0');
                 if (variation == Variation::number && !is_digit(at(example_, i - 1)))

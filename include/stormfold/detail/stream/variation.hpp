@@ -28,6 +28,12 @@ enum class Variation : std::uint8_t {
 /// By the offset of each token that varies.
 using Variations = std::map<std::size_t, Variation>;
 
+/// Whether a byte of a token that varies so may be another. The letters of hex may, which `E` and `D` of logcat are
+/// too.
+inline bool is_open(char c, Variation variation) noexcept {
+    return variation == Variation::hex ? is_hex(c) : is_digit(c);
+}
+
 inline Text leading_token(Text text) noexcept { return take(text, skip<is_alnum>(text)); }
 
 inline Variation variation_between(Text first, Text second) noexcept {
@@ -58,7 +64,7 @@ inline bool is_read_alike(Text record, std::size_t begin, Variation variation) {
     };
     for (const char digit : {'0', '3', '7', variation == Variation::hex ? 'E' : '9'}) {
         std::string value{token};
-        std::replace_if(value.begin(), value.end(), is_digit, digit);
+        for (char& c : value) c = is_open(c, variation) ? digit : c;
         if (!reads_alike_with(value)) return false;
     }
     if (variation == Variation::digits || variation == Variation::hex) return true;
