@@ -13,6 +13,7 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 
@@ -94,7 +95,7 @@ inline bool add_variations(Text example, Text record, Variations& variations) {
     }
     if (j != record.size()) return false;
 
-    std::size_t tried = 0;
+    std::vector<Variations::value_type> to_try;  // Each takes several readings of the opening, so that comes last.
     for (auto& [begin, variation] : found) {
         const auto known = variations.find(begin);
         const Variation old = known == variations.end() ? Variation::none : known->second;
@@ -104,8 +105,10 @@ inline bool add_variations(Text example, Text record, Variations& variations) {
         const bool tells_kind =
             begin == 0 || example[begin - 1] == '\n' || example[skip<is_alnum>(example, begin)] == ':';
         if (variation == Variation::word && tells_kind) return false;
-        if (begin < opening.size() && (++tried > most_tried || !is_read_alike(opening, begin, variation))) return false;
+        if (begin < opening.size()) to_try.emplace_back(begin, variation);
     }
+    const auto may_vary = [&](const auto& token) { return is_read_alike(opening, token.first, token.second); };
+    if (to_try.size() > most_tried || !std::all_of(to_try.begin(), to_try.end(), may_vary)) return false;
     found.merge(variations);
     variations = std::move(found);
     return true;
