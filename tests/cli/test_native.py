@@ -97,6 +97,7 @@ def test_a_bsd_syslog_packet_keeps_within_its_limit() -> None:
         "[2026-03-14T09:00:07Z ERROR shop::db] ",
         "E0314 09:00:07.120000  4711 shop.cc:12] ",
         "2026/03/14 09:00:07 [error] ",
+        "2026-03-14T09:00:07.120Z,ERROR,",
         "ERROR: ",
         "<3>",
         "<11>Mar 14 09:00:07 fe80::1 shop[7]: ",

@@ -27,9 +27,10 @@ auto facts_of(std::string_view line) {
 
 /// Where the field that goes on at `from` ends, with the spaces after it.
 std::size_t next_cut(std::string_view line, std::size_t from) {
-    std::size_t end = line.find_first_of(" \t:]>|", from);
-    while (end < line.size() - 1 && line[end] == ':' && is_digit(line[end + 1]))
-        end = line.find_first_of(" \t:]>|", end + 1);
+    constexpr std::string_view ends = " \t:,;]>|";
+    std::size_t end = line.find_first_of(ends, from);
+    while (end < line.size() - 1 && (line[end] == ':' || line[end] == ',') && is_digit(line[end + 1]))
+        end = line.find_first_of(ends, end + 1);
     return end == npos ? npos : line.find_first_not_of(" \t:]|", end + 1);
 }
 
