@@ -137,6 +137,19 @@ def test_only_the_members_that_never_varied_are_kept(form: str) -> None:
     assert b"env" not in summaries(log, "--no-values")[0].split(b"[DUPLICATE_SUPPRESSED]")[0]
 
 
+@pytest.mark.parametrize("options", [(), ("--no-values",)])
+def test_a_key_that_is_a_header_in_other_logs_is_not_copied_if_it_varied(options: tuple[str, ...]) -> None:
+    log = b"".join(b'{"msg":"failed","logger":"db","source":"%d","pid":%d}\n' % (n, n) for n in range(700, 709))
+    [summary] = map(json.loads, summaries(log, *options))
+    assert (summary["logger"], summary["pid"], "source" in summary) == ("db", 708, False)
+
+
+@pytest.mark.parametrize(("key", "message"), [("event", "message"), ("message", "msg")])
+def test_a_member_that_is_an_object_does_not_become_a_string(key: str, message: str) -> None:
+    [summary] = map(json.loads, summaries(b'{"%s":{"kind":"alert"},"error":"disk is full"}\n' % key.encode() * 3))
+    assert (summary[key], count_in(summary[message])) == ({"kind": "alert"}, 2)
+
+
 @pytest.mark.parametrize("key", ["service.name", "db.password"])
 def test_an_otlp_line_stays_otlp(key: str) -> None:
     resource = {"attributes": [{"key": key, "value": {"stringValue": "shop"}}]}

@@ -32,17 +32,13 @@ bool is_any(std::string_view key, std::initializer_list<std::string_view> keys) 
     return std::ranges::find(keys, key) != keys.end();
 }
 
-/// Whether the field says when, how gravely, where or by what a record was logged. Other fields may describe one
-/// request, and would then be wrong for the rest of a summary's records.
-bool is_header(const RecordMember& field) {
+/// Whether a record's format may require the field, so that a summary has it even if it varied.
+bool is_required(const RecordMember& field) {
     const std::string_view key = field.key;
-    return field.is_time() || field.is_level() ||
-           is_any(key, {"instant", "levelno", "PRIORITY", "s", "severityNumber", "severity_number", "L"}) ||
-           is_any(key, {"host", "hostname", "host.name", "_HOSTNAME", "node", "pod", "kubernetes", "pid"}) ||
-           is_any(key, {"app", "application", "service", "service.name", "source", "stream", "component", "c"}) ||
-           is_any(key, {"logger", "logger_name", "loggerName", "log.logger", "name", "channel", "facility"}) ||
-           is_any(key, {"SourceContext", "SYSLOG_IDENTIFIER", "_SYSTEMD_UNIT", "_PID"}) ||
-           is_any(key, {"v", "version", "@version", "ecs.version"});
+    // ECS nests the level and the logger under `log`.
+    return field.is_time() || field.is_level() || (key == "log" && field.value.starts_with('{')) ||
+           is_any(key, {"instant", "levelno", "PRIORITY", "severityNumber", "severity_number"}) ||
+           is_any(key, {"host", "hostname", "host.name", "_HOSTNAME", "kubernetes", "pid", "_PID"});
 }
 
 /// The key of the record's message, which the summary's text takes the place of.
@@ -50,9 +46,11 @@ std::string_view message_key(const Members& fields, std::string_view fallback) {
     constexpr std::array<std::string_view, 12> keys{
         "msg", "message", "short_message", "MESSAGE", "Message", "@message", "@m", "@mt", "M", "body", "Body", "event"};
     for (const std::string_view key : keys) {
-        if (std::ranges::find(fields, key, &RecordMember::key) != fields.end()) return key;
+        // A store would refuse a string where the other records have an object, as ECS's have under `event`.
+        const auto found = std::ranges::find(fields, key, &RecordMember::key);
+        if (found != fields.end() && !found->value.starts_with('{')) return key;
     }
-    return fallback;
+    return std::ranges::find(fields, fallback, &RecordMember::key) == fields.end() ? fallback : "msg";
 }
 
 /// A value as valid JSON: itself if it is, or else a string of its bytes.
@@ -156,9 +154,8 @@ private:
     [[nodiscard]] Members copied(Members fields, std::string_view message, const Summary& summary) const {
         std::size_t room = summary.max_bytes / 4;
         std::erase_if(fields, [&](const RecordMember& field) {
-            // ECS nests the level and the logger under `log`.
-            const bool is_wanted = is_header(field) || (field.key == "log" && field.value.starts_with('{')) ||
-                                   (specimen_.steady != nullptr && specimen_.steady->has(field));
+            const bool is_wanted =
+                is_required(field) || (specimen_.steady != nullptr ? specimen_.steady->has(field) : is_header(field));
             return !is_wanted || field.key == message || field.key.starts_with("stormfold") || !may_copy(field, room);
         });
         return fields;
@@ -230,6 +227,15 @@ Specimen Specimen::of(std::string_view bytes, std::string_view unwrapped, bool h
     const std::string_view line = first_line(bytes);
     if (unwrapped.data() == line.data() && unwrapped.size() == line.size()) return {line, line, has_source};
     return {line, unwrapped.starts_with('{') ? unwrapped : first_line(unwrapped), has_source};
+}
+
+bool is_header(const RecordMember& field) {
+    const std::string_view key = field.key;
+    return is_required(field) || is_any(key, {"s", "L", "node", "pod"}) ||
+           is_any(key, {"app", "application", "service", "service.name", "source", "stream", "component", "c"}) ||
+           is_any(key, {"logger", "logger_name", "loggerName", "log.logger", "name", "channel", "facility"}) ||
+           is_any(key, {"SourceContext", "SYSLOG_IDENTIFIER", "_SYSTEMD_UNIT"}) ||
+           is_any(key, {"v", "version", "@version", "ecs.version"});
 }
 
 Members members_of(const Specimen& specimen) {

@@ -25,8 +25,12 @@ struct Specimen {
 /// Those of a JSON or logfmt record. None for any other.
 std::vector<stormfold::RecordMember> members_of(const Specimen& specimen);
 
-/// The summary as one valid record of the specimen's stream, with no line end. It copies the specimen's time, level,
-/// host and source, and the members that never varied, but nothing that holds a secret.
+/// Whether the field may say when, how gravely, where or by what a record was logged. Many of these keys, such as
+/// `name` and `source`, hold a request's data in other logs.
+bool is_header(const stormfold::RecordMember& field);
+
+/// The summary as one valid record of the specimen's stream, with no line end. It copies the specimen's time, level
+/// and host, and the members that never varied, but nothing that holds a secret.
 std::string in_form_of(const Specimen& specimen, const stormfold::Summary& summary, const stormfold::Redactor& secrets);
 
 }  // namespace cli

@@ -6,10 +6,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "../origin.hpp"
 #include "../row_table.hpp"
@@ -23,7 +25,7 @@ namespace cli {
 /// after the latest record of its source, or of the stream.
 class Specimens {
 public:
-    /// With `keeps_members`, summaries get the members that never varied.
+    /// With `keeps_members`, summaries get all the members that never varied, and not only those of a header.
     explicit Specimens(bool keeps_members) : keeps_members_(keeps_members) {}
 
     void note(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) {
@@ -44,8 +46,7 @@ public:
         if (is_new) {
             kept.source = record.source;
             const auto old = older_.find(key);
-            if (keeps_members_)
-                kept.steady = old != older_.end() ? old->second.steady : SteadyMembers(members_of(specimen));
+            kept.steady = old != older_.end() ? old->second.steady : SteadyMembers(wanted_members(specimen));
             bytes_ += kept.steady.bytes();
         }
         kept.steady.narrow(specimen.text);
@@ -84,6 +85,12 @@ private:
         }
     };
     using Table = std::unordered_map<std::uint64_t, Kept>;
+
+    [[nodiscard]] std::vector<stormfold::RecordMember> wanted_members(const Specimen& specimen) const {
+        std::vector<stormfold::RecordMember> members = members_of(specimen);
+        if (!keeps_members_) std::erase_if(members, std::not_fn(is_header));
+        return members;
+    }
 
     /// Of each table.
     static constexpr std::size_t most_bytes = 16 << 20;
