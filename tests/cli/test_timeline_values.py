@@ -64,6 +64,12 @@ def test_the_rows_of_one_fault_stand_together(tmp_path: Path) -> None:
     assert [row.split()[0] for row in compared if row] == ["NEW", "50", "1"]
 
 
+@pytest.mark.parametrize("form", ["native", "json"])
+def test_a_folded_log_has_a_row_for_each_ipv6_backend(form: str) -> None:
+    log = log_of(refused(0, 100, "[fd00::7]:5432"), refused(40, 70, "[fd00::8]:5432"))
+    assert told(timeline(log)) == told(timeline(fold(log, "--format", form))) == [(100, None), (30, "fd00::8")]
+
+
 def test_a_value_is_not_taken_for_a_longer_one() -> None:
     log = log_of(refused(0, 50, "10.0.0.25:80"), refused(10, 20, "10.0.0.2:80"), refused(15, 45, "10.0.0.21:80"))
     assert told(timeline(log)) == [(50, None), (10, "10.0.0.2"), (30, "10.0.0.21")]

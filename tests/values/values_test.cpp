@@ -209,6 +209,20 @@ TEST_CASE("An address keeps its port, whichever of the two varies") {
     CHECK(values_text(only_summary(rig)) == std::string("to ") + one + " x20, " + other + " x10");
 }
 
+TEST_CASE("An IPv6 address is one value") {
+    const std::string network = GENERATE("fd00::", "2001:db8::ab:", "2001:db8:0:ff:0:a:beef:");
+    Rig<> rig;
+    for (int record = 0; record < 32; ++record)
+        rig.offer("connect to [" + network + (record % 3 == 1 ? "8" : "7") + "]:5432 refused");
+    CHECK(values_text(only_summary(rig)) == "to \"[" + network + "7]:5432\" x20, \"[" + network + "8]:5432\" x10");
+}
+
+TEST_CASE("A fraction with no leading zero keeps its sign") {
+    Rig<> rig;
+    for (int record = 0; record < 100; ++record) rig.offer("clock drift -." + std::to_string(100 + record));
+    CHECK(values_text(only_summary(rig)) == "drift -.199..-.101");
+}
+
 TEST_CASE("A value that never varied stands in the line's sample, but not in the one that fleets group by") {
     Rig<> rig;
     for (int record = 0; record < 40; ++record)

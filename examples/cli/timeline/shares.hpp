@@ -43,8 +43,11 @@ inline bool is_place_of(const stormfold::PlaceValues& place, std::string_view fi
 /// Whether a listed value is `value`, or an address with that host or port.
 inline bool is_value(std::string_view listed, std::string_view value) {
     const std::size_t colon = listed.rfind(':');
-    return listed == value ||
-           (colon != std::string_view::npos && (listed.substr(0, colon) == value || listed.substr(colon + 1) == value));
+    if (listed == value || colon == std::string_view::npos) return listed == value;
+    const std::string_view host = listed.starts_with('[') ? listed.substr(1, colon - 2) : listed.substr(0, colon);
+    // The last group of an IPv6 address is no port.
+    const bool has_port = listed.starts_with('[') || listed.find(':') == colon;
+    return has_port && (host == value || listed.substr(colon + 1) == value);
 }
 
 /// The place that lists a value of the field, or null.

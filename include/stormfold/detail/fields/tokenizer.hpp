@@ -111,6 +111,7 @@ private:
         Cursor address{drop(out_.text, at_)};
         if (text_[token.end] == '.' && address.take_form("%.%.%.%") && !is_alnum(at(address.rest, 0)))
             token.end = text_.size() - address.rest.size();
+        if (text_[token.end] == ':') token.end = (std::max)(token.end, end_of_ipv6());
         if (text_[token.end] == ',' && at_ > number_end_) number_end_ = end_of_commas(token);
         const bool is_unit = text_[at_ - 1] == ' ' && !out_.chunks.empty() && out_.chunks.back().end + 1 == at_ &&
                              out_.chunks.back().kind == Kind::value &&
@@ -152,6 +153,15 @@ private:
         const bool is_byte = text_.skip(next, is_hex, 3) == next + 2 && !is_alnum(text_[next + 2]);
         return chunk.kind == Kind::value && is_hex(text_[at_ - 1]) && (is_digit(text_[next]) || is_byte) &&
                !has(take_last(out_[chunk], 4), ".");
+    }
+
+    /// The end of the IPv6 address that starts at `at_`, or 0.
+    [[nodiscard]] std::size_t end_of_ipv6() const noexcept {
+        Text groups = take(drop(out_.text, at_), 40);
+        groups = take(groups, groups.find_first_not_of("0123456789abcdefABCDEF:"));
+        groups = take(groups, groups.find_last_not_of(':') + 1);
+        const bool is_address = has(groups, "::") || std::count(groups.begin(), groups.end(), ':') == 7;
+        return is_address && !is_alnum(text_[at_ + groups.size()]) ? at_ + groups.size() : 0;
     }
 
     /// The commas of `1,526,000` and `4210,5` are part of their number, and those of `7,503,42` are not.

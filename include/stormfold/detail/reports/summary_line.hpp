@@ -24,8 +24,9 @@ inline bool join_port(PlaceValues& hosts, const PlaceValues& ports) {
     for (const ValueCount& host : hosts.frequent) {
         for (const ValueCount& port : ports.frequent) {
             const bool coincide = host.count == port.count && host.first == port.first && host.last == port.last;
-            if (hosts.distinct == 1 || ports.distinct == 1 || coincide)
-                addresses.emplace_back(hosts.distinct == 1 ? port : host).value = host.value + ':' + port.value;
+            if (hosts.distinct != 1 && ports.distinct != 1 && !coincide) continue;
+            addresses.emplace_back(hosts.distinct == 1 ? port : host).value =
+                (has(host.value, ":") ? '[' + host.value + "]:" : host.value + ':') + port.value;
         }
     }
     if (addresses.empty() || addresses.size() != (std::max)(hosts.distinct, ports.distinct)) return false;
