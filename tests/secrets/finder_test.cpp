@@ -80,6 +80,8 @@ TEST_CASE("A secret's value is found in any syntax") {
                   "密码＝«“a b”»。",
                   "private_key=«-----BEGIN KEY-----\nabc\n»-----END KEY-----",
                   "ALTER ROLE app PASSWORD '«hunter»'",
+                  "wrong password «hunter2» for ann",
+                  "otp «482913» has expired",
                   "bad token «4f9c01ab» from ann"});
 }
 

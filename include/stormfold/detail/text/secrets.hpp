@@ -306,7 +306,7 @@ private:
                        ? Extent{}
                        : value_at(text, begin, InDoubt::take_more);
         const Text head = take(found, found.find_first_of("=:("));
-        const bool is_random = head.size() >= 24 || (head.size() >= 8 && !from_digit(head).empty());
+        const bool is_random = head.size() >= 24 || (head.size() >= 6 && !from_digit(head).empty());
         return is_random ? value_at(text, begin, InDoubt::take_more) : Extent{};
     }
 
