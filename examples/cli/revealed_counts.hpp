@@ -8,12 +8,16 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "origin.hpp"
 #include "row_table.hpp"
+#include "timeline/shares.hpp"
 
 namespace cli {
 
@@ -24,7 +28,11 @@ public:
     void add(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) {
         if (storms_.size() >= most_storms)
             std::erase_if(storms_, [](const auto& entry) { return entry.second.pending == 0; });
-        if (storms_.size() < 2 * most_storms) ++storms_[row_key(decision.group, record.level, record.source)].pending;
+        if (storms_.size() == 2 * most_storms) return;
+        Storm& storm = storms_[row_key(decision.group, record.level, record.source)];
+        ++storm.pending;
+        if (bytes_ > most_bytes) return;
+        bytes_ += storm.texts.emplace_back(record.text).size();
     }
 
     /// Returns whether the summary still counts anything.
@@ -42,6 +50,11 @@ public:
         std::uint64_t rest = taken;
         for (stormfold::Variant& variant : summary.variants) rest -= take(variant.count, rest);
         take(summary.unattributed, rest);
+        for (const std::string& text : std::exchange(storm.texts, {})) {
+            bytes_ -= text.size();
+            for (stormfold::PlaceValues& place : summary.values) take_value(place, text);
+        }
+        for (stormfold::PlaceValues& place : summary.values) place.count = std::min(place.count, summary.count);
         summary.uncovered = std::min(summary.uncovered, summary.count);
         return summary.count != 0 || taken == 0;
     }
@@ -51,9 +64,11 @@ private:
         std::uint64_t pending = 0;
         std::uint64_t taken = 0;  ///< Out of the summaries of the storm that `started` then.
         std::chrono::system_clock::time_point started{};
+        std::vector<std::string> texts{};  ///< Of those that are pending, as far as there is room.
     };
 
     static constexpr std::size_t most_storms = 16'384;
+    static constexpr std::size_t most_bytes = 4 << 20;
 
     /// Lowers `count` by `most`, or to 0, and returns by how much.
     static std::uint64_t take(std::uint64_t& count, std::uint64_t most) {
@@ -62,7 +77,19 @@ private:
         return taken;
     }
 
+    /// Takes one record out of a place that lists all its values.
+    static void take_value(stormfold::PlaceValues& place, std::string_view record) {
+        std::vector<stormfold::ValueCount>& values = place.frequent;
+        const auto own = std::ranges::find_if(values, [&](const auto& one) { return has_value(record, one.value); });
+        if (place.estimated || own == values.end()) return;
+        --place.count;
+        if (--own->count == 0) values.erase(own);
+        place.distinct = values.size();
+        std::ranges::stable_sort(values, std::greater(), &stormfold::ValueCount::count);
+    }
+
     std::unordered_map<std::uint64_t, Storm> storms_;  // By `row_key`.
+    std::size_t bytes_ = 0;                            // Of their texts.
 };
 
 }  // namespace cli

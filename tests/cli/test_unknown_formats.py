@@ -60,6 +60,17 @@ def test_a_new_line_between_unrelated_lines_or_whole_turns_passes_alone() -> Non
         assert passed(fold(storm + news + storm)).count(b"\n") == len(set(storm.splitlines())) + 1
 
 
+def test_a_line_that_passes_with_a_new_fault_is_not_among_a_summarys_values() -> None:
+    def fault(turn: int, message: str) -> bytes:
+        return f"Driver report follows.\nIt is about lane {turn % 3 + 7}\n{message}\nSee the manual.\n".encode()
+
+    log = b"".join(fault(turn, "No mesh is bound" if turn == 50 else "The texture is too large") for turn in range(60))
+    output = fold(log)
+    [summary] = [line for line in output.splitlines() if b"Values={lane" in line]
+    for lane in (b"7", b"8", b"9"):
+        assert b" %s x%d" % (lane, 20 - passed(output).count(b"lane " + lane)) in summary
+
+
 def test_a_repeat_between_lines_that_never_repeat_is_still_folded() -> None:
     log = b"".join(f"The disk is full\n{word(n)} {word(n + 900)} {word(n + 1800)}\n".encode() for n in range(200))
     assert passed(fold(log)).count(b"The disk is full") == 1
