@@ -27,7 +27,7 @@ USUAL = ("The texture is too large", "Sky")
 @pytest.mark.parametrize("name", FORMATS)
 @pytest.mark.parametrize("fault", [("No mesh has been bound", "Sky"), ("The texture is too large", "Water")])
 @pytest.mark.parametrize("repeats", [3, 40, 500])
-@pytest.mark.parametrize("prefix", [b"", b"2026-03-14T09:00:00.000000000Z stderr F "])
+@pytest.mark.parametrize("prefix", [b"", b"2026-03-14T09:00:00.000000000Z stderr F ", b"Mar 14 09:00:00 web game[7]: "])
 def test_a_new_fault_passes_whole(name: str, fault: tuple[str, str], repeats: int, prefix: bytes) -> None:
     def wrap(text: bytes) -> bytes:
         return b"".join(prefix + line for line in text.splitlines(keepends=True))

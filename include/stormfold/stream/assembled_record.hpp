@@ -46,8 +46,8 @@ struct AssembledRecord {
     bool partial = false;
     /// How many records it stands for: more than one for rsyslog's `message repeated 5 times: [ text]`.
     std::uint64_t repeats = 1;
-    /// Neither its first line nor its wrapper shows a time or a level. So it may be a part of the record above, in a
-    /// format that the assembler does not know.
+    /// Its first line shows no time and no level, and its wrapper no level. So it may be a part of the record above, in
+    /// a format that the assembler does not know.
     bool is_headerless = false;
 };
 

@@ -75,7 +75,6 @@ struct Finished {
     std::size_t text_size = 0;
     Match match{};
     bool has_margin = false;
-    bool is_stamped = false;
     bool is_unknown_line = false;
     bool is_last = false;  // The stream has ended inside its last line.
 
@@ -104,8 +103,7 @@ struct Collector {
                           .bytes_size = static_cast<std::size_t>(extent.end.bytes - extent.begin.bytes),
                           .text_size = static_cast<std::size_t>(extent.end.text - extent.begin.text),
                           .match = extent.match,
-                          .has_margin = extent.has_margin,
-                          .is_stamped = source.is_stamped};
+                          .has_margin = extent.has_margin};
         // Where each message has a process of its own, no later line ever shows that one is complete.
         const bool is_unknown = extent.is_unknown() || (source.is_stamped && !extent.continued && !extent.match);
         finished.is_unknown_line = is_unknown && extent.end.line == extent.begin.line + 1 && !source.is_margin;

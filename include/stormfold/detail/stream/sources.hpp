@@ -320,7 +320,6 @@ private:
         finished.record.source = drop(content, finished.bytes_size + finished.text_size);
         const Text lines = take(drop(content, finished.bytes_size), finished.text_size);
         set_text(finished.record, lines, finished.has_margin, known_.traits(finished.match), context);
-        if (finished.is_stamped) finished.record.is_headerless = false;
         if (finished.is_unknown_line && !context.options.starts_record) known_.learn(lines, false);
         if (has_repeats_ && !finished.record.continued) {
             const std::string_view line = without_line_end(before(finished.record.bytes, "\n"));
