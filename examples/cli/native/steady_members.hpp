@@ -31,7 +31,12 @@ public:
             // One that follows a long trace is mostly as far from the end as it was last time.
             const std::size_t guess = record.size() - std::min(member.from_end, record.size());
             if (record.substr(guess).starts_with(member.text)) from = guess;
-            if (!find(record, member.text, from) && !find(record, member.text, from = 0)) {
+            bool is_there = find(record, member.text, from);
+            if (!is_there) {
+                from = 0;
+                is_there = find(record, member.text, from);
+            }
+            if (!is_there) {
                 member.text.clear();
                 has_lost = true;
                 from = 0;
