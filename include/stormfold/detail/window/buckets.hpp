@@ -88,7 +88,7 @@ public:
 
     /// Counts one record, unless the bucket has another key by now, has been idle for a window, or its cell is full.
     [[nodiscard]] bool try_count(Index index, Key key, Ticks now) noexcept {
-        for (unsigned& stripe = own_stripe();; ++stripe) {
+        for (unsigned& stripe = own_stripe();;) {
             Cell& own = cell(stripe & (stripes_ - 1), index);
             std::uint64_t word = own.word.load(acquire);
             if (keys_[index].load(acquire) != key || (word & max_count) == max_count) return false;
@@ -100,7 +100,11 @@ public:
                 own.first.store(now, relaxed);
                 mark_repeated(index);
             }
+            const std::uint64_t before = word;
             if (own.word.compare_exchange_strong(word, word + 1, std::memory_order_release, relaxed)) return true;
+            // Only another counter is a reason to move, since the thread's stencils stay behind. The keeper takes
+            // counts.
+            stripe += word > before ? 1U : 0U;
         }
     }
 
