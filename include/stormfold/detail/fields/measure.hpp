@@ -25,8 +25,7 @@ public:
     std::optional<double> measure(Text value, std::uint64_t head) noexcept {
         // A whole number and the last unit, in one register and with no loop.
         const std::uint64_t bytes = value.size() <= 8 ? head : 0;
-        const std::uint64_t others = ((bytes + 0x4646464646464646) | (bytes - 0x3030303030303030)) & 0x8080808080808080;
-        const unsigned bits = static_cast<unsigned>(std::countr_zero(others)) & ~7U;
+        const unsigned bits = 8 * count_digits(bytes);
         if (bits == 0 || bytes >> 1U >> (bits - 1) != unit_) return read(value);
         std::uint64_t digits = (bytes << (64 - bits)) & 0x0f0f0f0f0f0f0f0f;
         digits = (digits * (10 << 8U | 1) >> 8U) & 0x00ff00ff00ff00ff;

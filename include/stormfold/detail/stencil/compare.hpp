@@ -15,6 +15,7 @@
 #include <stormfold/detail/text/scan.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -51,6 +52,13 @@ struct PortableVector {
             sum += (word & ((bytes_between(word, 'g', 0x7f) | (word & byte_tops)) >> 7U) * 0x1f) * byte_ones >> 56U;
         }
         return sum;
+    }
+
+private:
+    /// The top bit of each of eight bytes that lies in a range of ASCII.
+    static std::uint64_t bytes_between(std::uint64_t bytes, unsigned low, unsigned high) noexcept {
+        const std::uint64_t ascii = bytes & ~byte_tops;
+        return (ascii + byte_ones * (0x80 - low)) & ~(ascii + byte_ones * (0x7f - high)) & ~bytes & byte_tops;
     }
 };
 
@@ -105,8 +113,18 @@ template <class Vector>
     std::uint32_t* found = alignment.runs.data();
     std::size_t at = 0;
     for (const Run& run : stencil.runs()) {
-        if (run.size > record.size() - at || !has_run<Vector>(record, at, run, example, classes)) return false;
         *found++ = static_cast<std::uint32_t>(at);
+        // Most runs are a few bytes before a number, far from the record's end.
+        if (run.size < Vector::width && run.then == Form::digits && at + Vector::width + 8 <= record.size()) {
+            const std::uint64_t misfits = Vector::unfit(&record[at], example + run.begin, classes + run.begin);
+            const unsigned digits = count_digits(load_eight(&record[at + run.size]));
+            if (static_cast<unsigned>(std::countr_zero(misfits)) < run.size * Vector::bits ||
+                digits - 1 >= most_digits(Form::digits))
+                return false;
+            at += run.size + digits;
+            continue;
+        }
+        if (run.size > record.size() - at || !has_run<Vector>(record, at, run, example, classes)) return false;
         at += run.size;
         if (run.then == Form::fixed) continue;
         at = end_of_place(record, at, run, rules);

@@ -109,18 +109,19 @@ inline std::uint64_t load_eight(const char* bytes) noexcept { return load_little
 inline constexpr std::uint64_t byte_ones = 0x0101010101010101;
 inline constexpr std::uint64_t byte_tops = byte_ones * 0x80;
 
-/// The top bit of each of eight bytes that lies in a range of ASCII.
-constexpr std::uint64_t bytes_between(std::uint64_t bytes, unsigned low, unsigned high) noexcept {
-    const std::uint64_t ascii = bytes & ~byte_tops;
-    return (ascii + byte_ones * (0x80 - low)) & ~(ascii + byte_ones * (0x7f - high)) & ~bytes & byte_tops;
+/// How many of eight bytes are digits before the first that is none. A carry only spoils the bytes after that one.
+constexpr unsigned count_digits(std::uint64_t bytes) noexcept {
+    return static_cast<unsigned>(
+               std::countr_zero(((bytes + byte_ones * 0x46) | (bytes - byte_ones * '0')) & byte_tops)) /
+           8;
 }
 
 /// `skip<is_digit>` for the numbers of a storm. Their length is random, so up to seven digits no branch depends on it.
 [[STORMFOLD_ALWAYS_INLINE]] inline std::size_t skip_digits(Text text, std::size_t i) noexcept {
     if (text.size() < 8 || i >= text.size()) return skip<is_digit>(text, i);
     const std::size_t start = (std::min)(i, text.size() - 8);
-    const std::uint64_t others = ~bytes_between(load_eight(&text[start]) >> (i - start) * 8, '0', '9') & byte_tops;
-    return others != 0 ? i + static_cast<unsigned>(std::countr_zero(others)) / 8 : skip<is_digit>(text, i + 8);
+    const unsigned count = count_digits(load_eight(&text[start]) >> (i - start) * 8);
+    return count < 8 ? i + count : skip<is_digit>(text, i + 8);
 }
 
 /// Where `needle`, which is not empty, first occurs; the size of `text` if nowhere.
