@@ -39,13 +39,10 @@ public:
 
     [[nodiscard]] bool contains(std::uint64_t key) const { return index_.contains(key); }
 
-    /// The key of the one row among the newest `count` for which `matches(key, row)`. Nothing if there are more.
-    [[nodiscard]] std::optional<std::uint64_t> only_recent(std::size_t count, const auto& matches) const {
-        std::optional<std::uint64_t> key;
-        for (std::size_t i = rows_.size() - std::min(count, rows_.size()); i < rows_.size(); ++i) {
-            if (matches(keys_[i], rows_[i]) && std::exchange(key, keys_[i])) return std::nullopt;
-        }
-        return key;
+    /// Calls `visit(key, row)` for the newest `count` rows, oldest first.
+    void for_recent(std::size_t count, const auto& visit) const {
+        for (std::size_t i = rows_.size() - std::min(count, rows_.size()); i < rows_.size(); ++i)
+            visit(keys_[i], rows_[i]);
     }
 
     /// Calls `forget` with each row that makes room.

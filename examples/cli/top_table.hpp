@@ -78,9 +78,10 @@ public:
             const std::uint64_t count = summary.narrow(when, summary.count);
             if (count == 0) continue;
             records_ += count;
-            const std::uint64_t key = summary_rows_.key_of(summary, summary.source, table_, [&](const Row& row) {
-                return row.source == summary.source ? std::string_view(row.headline) : std::string_view();
-            });
+            const auto [key, headline] =
+                summary_rows_.find(summary, record, summary.source, table_, [&](const Row& row) {
+                    return row.source == summary.source ? std::string_view(row.headline) : std::string_view();
+                });
             const Row own{.count = count,
                           .group = summary.fingerprint,
                           .path = path_,
@@ -90,7 +91,7 @@ public:
                           .headline = summary.headline};
             if (Row* row = table_.find(key)) {
                 row->count += count;
-                row->generalize(summary.headline);
+                row->generalize(headline);
             } else if (own.level && own.level < settings_.options.min_level) {
                 leave_ungrouped(own);
             } else {
@@ -105,6 +106,7 @@ public:
     void finish() override {
         folder_.flush();
         take_headlines();
+        summary_rows_.join(table_);
         merge_rows(table_, folder_);
         rows_ = table_.take();
         std::erase_if(rows_, [](const Row& row) { return row.count == 0; });
@@ -200,7 +202,7 @@ private:
     std::uint64_t records_ = 0;
     RowTable<Row> table_;
     FirstRecords first_records_;
-    SummaryRows summary_rows_;
+    SummaryRows summary_rows_{settings_, folder_};
     std::deque<Row> rows_;  // Taken from the table at the end.
     Row ungrouped_;
 };

@@ -69,8 +69,8 @@ def test_an_adapters_summary_joins_the_row_of_its_record() -> None:
 @pytest.mark.parametrize("mode", ["--top", "--timeline"])
 def test_one_user_is_not_credited_with_the_summary_of_all(mode: str) -> None:
     once = fold(b"".join(line(1, f"login was refused for user={word(number)} again") for number in range(200)))
-    count, headline = max(table(once, mode))
-    assert count > 190
+    [(count, headline)] = table(once, mode)
+    assert count == 200
     assert headline.endswith("user=<*> again")
 
 
@@ -94,3 +94,49 @@ def test_a_summary_that_is_cut_anywhere_does_no_harm() -> None:
     whole = [carry(summary) for carry in CARRIERS.values() for summary in (TEXT, OBJECT)]
     log = b"".join(record[:size] + b"\n" for record in whole for size in range(1, len(record)))
     assert all(count < 1001 * log.count(b"\n") for count, _ in table(log))
+
+
+def adapters_log(*messages: str | tuple[int, str]) -> bytes:
+    """A tuple is the fingerprint and the sample of a summary of 100 records."""
+    summary = '[DUPLICATE_SUPPRESSED] StackHash=0x%016x count=100 span=0.50s Sample="%s"'
+    texts = (each if isinstance(each, str) else summary % each for each in messages)
+    return "".join(f"2026-03-14T09:00:01.000Z error {text}\n" for text in texts).encode()
+
+
+LOOKUPS = [f"lookup for user={word(number * 977)} failed: refused" for number in range(3)]
+ANY_LOOKUP = (1, "lookup for user=<VALUE> failed: refused")
+
+
+@pytest.mark.parametrize("mode", ["--top", "--timeline"])
+@pytest.mark.parametrize("shown", [1, 2, 3])
+def test_an_adapters_summary_takes_in_the_rows_that_its_sample_describes(mode: str, shown: int) -> None:
+    log = adapters_log(*LOOKUPS[:shown], ANY_LOOKUP, ANY_LOOKUP)
+    assert table(log, mode) == [(200 + shown, "error lookup for user=<*> failed: refused")]
+
+
+@pytest.mark.parametrize("mode", ["--top", "--timeline"])
+@pytest.mark.parametrize(
+    "other",
+    [
+        "lookup for user=root failed: denied",
+        "lookup for user=root failed: refused twice",
+        "lookup for user=denied failed: refused",
+        "backup lookup for user=root failed: refused",
+        "lookup for user=root is locked and failed: refused",
+    ],
+)
+def test_a_summary_leaves_the_row_of_another_fault(mode: str, other: str) -> None:
+    assert sorted(count for count, _ in table(adapters_log(other, *LOOKUPS, ANY_LOOKUP), mode)) == [1, 103]
+
+
+@pytest.mark.parametrize("mode", ["--top", "--timeline"])
+def test_a_row_with_a_summary_of_its_own_stays_apart(mode: str) -> None:
+    log = adapters_log(*LOOKUPS[:2], ANY_LOOKUP, (2, LOOKUPS[1]))
+    assert [count for count, _ in table(log, mode)] == [101, 101]
+
+
+@pytest.mark.parametrize("mode", ["--top", "--timeline"])
+def test_a_sample_that_names_another_user_joins_too(mode: str) -> None:
+    another = (1, "lookup for user=petiro failed: refused")
+    assert [count for count, _ in table(adapters_log(*LOOKUPS, another), mode)] == [103]
+    assert [count for count, _ in table(adapters_log(LOOKUPS[0], another, ANY_LOOKUP), mode)] == [201]

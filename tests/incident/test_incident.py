@@ -142,6 +142,20 @@ class Incident(unittest.TestCase):
         user = min(self.whole.users - self.folded["folded.log"].users)
         self.assertIn(f"session lookup for user={user} failed", spilled)
 
+    def test_the_tables_have_the_rows_of_the_whole_log(self) -> None:
+        def faults(mode: str, name: str) -> Counter[str]:
+            command = [self.tool, mode, "--format", "json", str(self.folder / name)]
+            output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+            counts: Counter[str] = Counter()
+            for row in map(json.loads, output.splitlines()):
+                # A fault with too few records to fold keeps its users' names, and which rows those make is chance.
+                counts[re.sub(r".*user=\S+", "", row["headline"])] += row["count"]
+            return counts
+
+        for mode in ("--top", "--timeline"):
+            for name in self.folded:
+                self.assertEqual(faults(mode, name), faults(mode, "whole.log"), (mode, name))
+
     def test_distinct_users(self) -> None:
         for name, findings in self.folded.items():
             self.assertAlmostEqual(findings.users_estimate / len(self.whole.users), 1, delta=0.1, msg=name)

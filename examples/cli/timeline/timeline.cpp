@@ -112,7 +112,7 @@ public:
                     share.span.first = std::clamp(seen.activity.span().first, share.span.first, share.span.last);
                 seen.activity.add(share.span, share.count);
             };
-            if (Row* const row = row_of(summary, summary.level ? summary.level : record.level, origin)) {
+            if (Row* const row = row_of(summary, record, origin)) {
                 row->divide(summary, add_share);
             } else {
                 add_share(ungrouped_, {summary.count, summary.when});
@@ -129,6 +129,7 @@ public:
         for (const KeptRecord& passed : passed_) folder_.check(passed.text, passed.level, passed.source);
         folder_.flush();
         take_values();
+        summary_rows_.join(table_);
         merge_rows(table_, folder_);
         tell_twins_apart();
         Findings findings{.has_fractions = has_fractions_, .has_baseline = !settings_.baseline.empty()};
@@ -216,12 +217,13 @@ private:
     }
 
     /// Null if its level is not folded.
-    Row* row_of(const LoggedSummary& summary, Level level, const Origin& origin) {
-        const std::uint64_t key = summary_rows_.key_of(summary, origin.service, table_, [&](const Row& row) {
+    Row* row_of(const LoggedSummary& summary, const stormfold::AssembledRecord& record, const Origin& origin) {
+        const Level level = summary.level ? summary.level : record.level;
+        const auto [key, headline] = summary_rows_.find(summary, record, origin.service, table_, [&](const Row& row) {
             return row.fault.service == origin.service ? std::string_view(row.fault.headline) : std::string_view();
         });
         if (Row* const row = table_.find(key)) {
-            row->generalize(summary.headline);
+            row->generalize(headline);
             return row;
         }
         if (level && level < settings_.options.min_level) return nullptr;
@@ -314,7 +316,7 @@ private:
     Folder& folder_;
     Output& output_;
     RowTable<Row> table_;
-    SummaryRows summary_rows_;
+    SummaryRows summary_rows_{settings_, folder_};
     FirstRecords first_records_;
     std::vector<KeptRecord> passed_;
     std::size_t room_ = 16 << 20;  // In bytes, for `passed_`.
