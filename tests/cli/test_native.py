@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import pytest
 from forms import CRI, FORMS, JSON, RFC3164, TIME, Form, count_in
-from tool import TIMELESS, attempt, fold, trace
+from tool import TIMELESS, attempt, fold, trace, word
 
 every_form = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 
@@ -205,3 +205,27 @@ def test_a_slow_fault_does_not_grow_in_any_form(name: str, gap: float) -> None:
         for second in accumulate(chance.expovariate(1 / gap) for _ in range(300))
     )
     assert 0 < len(attempt(log, "--event-time").stdout) <= len(log)
+
+
+@pytest.mark.parametrize("options", [(), ("--no-values",)])
+@pytest.mark.parametrize(
+    ("header", "shared"),
+    [
+        ("10.0.0.{n} - {user} [14/Mar/2026:09:00:07 +0000] ", "- - - [14/Mar/2026:09:00:07 +0000] "),
+        ("2026-03-14 09:00:07,000 [{user}] [shop] ERROR ", "2026-03-14 09:00:07,000 [-] [shop] ERROR "),
+        ("2026-03-14T09:00:07Z,{n},ERROR,", "2026-03-14T09:00:07Z,-,ERROR,"),
+        ("2026-03-14 09:00:07 UTC [{n}] {user}@shop ERROR: ", "2026-03-14 09:00:07 UTC [-] - ERROR: "),
+    ],
+)
+def test_a_header_has_no_part_that_varied(header: str, shared: str, options: tuple[str, ...]) -> None:
+    log = "".join(header.format(n=n % 250, user=word(n * 977)) + "upstream refused\n" for n in range(400))
+    written = summaries(log.encode(), *options)
+    assert max(written, key=lambda summary: count_in(summary.decode()[summary.index(b"[DUP") :])).startswith(
+        f"{shared}[DUPLICATE_SUPPRESSED] ".encode()
+    )
+
+
+def test_a_header_has_no_steady_value_if_values_are_off() -> None:
+    log = b"10.0.0.7 - - [14/Mar/2026:09:00:07 +0000] upstream refused\n" * 200
+    assert summaries(log)[0].startswith(b"10.0.0.7 - - [")
+    assert b"10.0.0.7" not in summaries(log, "--no-values")[0]

@@ -250,7 +250,7 @@ std::string in_form_of(const Specimen& specimen, const Summary& summary, const R
     // A record that ends with NUL keeps its wrapper in its text.
     const bool is_unwrapped = !wrapper || specimen.text != specimen.line;
     Header header = is_text ? header_of(is_unwrapped ? specimen.text : wrapper->payload) : Header();
-    header.text = secrets.redact(header.text);
+    header.text = shared_header(secrets.redact(header.text), specimen.header);
     const bool is_timed = header.has_time || (wrapper && wrapper->kind != Wrapper::Kind::other);
 
     // The count comes early in a line of text, and so survives a cut. JSON or logfmt would not.

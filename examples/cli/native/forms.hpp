@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "steady_header.hpp"
 #include "steady_members.hpp"
 
 namespace cli {
@@ -17,6 +18,7 @@ struct Specimen {
     std::string_view text{};                ///< What the wrapper holds: the first line, or all of a JSON object.
     bool has_source = false;                ///< The assembler found a wrapper that names one.
     const SteadyMembers* steady = nullptr;  ///< Of the records that the summary counts, if they are known.
+    const SteadyHeader* header = nullptr;   ///< The same, for plain records.
     bool is_last = false;                   ///< It is the last of those records.
 
     static Specimen of(std::string_view bytes, std::string_view unwrapped, bool has_source);

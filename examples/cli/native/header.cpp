@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 namespace cli {
 namespace {
@@ -51,6 +52,12 @@ std::size_t size_of_rest(std::string_view rest, bool is_syslog) {
     return std::min(rest.find_first_not_of(' ', end + 1), rest.size());
 }
 
+/// `+0000` or `-08:00`
+bool is_zone_offset(std::string_view part) {
+    return (part.starts_with('+') || part.starts_with('-')) && part.size() == (part.find(':') == 3 ? 6 : 5) &&
+           part.find_first_not_of("0123456789:", 1) == npos;
+}
+
 }  // namespace
 
 Header header_of(std::string_view line) {
@@ -73,6 +80,23 @@ Header header_of(std::string_view line) {
     std::erase_if(plain, [](char c) { return c == '\t' || c == '\x1b'; });
     if (stormfold::printable(plain) != plain) return {};
     if (header.text.find('\x1b') != npos) header.text += "\x1b[0m";
+    return header;
+}
+
+std::string shared_header(std::string header, const SteadyHeader* steady) {
+    const auto facts = facts_of(header + 'x');
+    for (std::size_t from = 0; from < header.size();) {
+        const std::string part(next_part(header, from));
+        // The redactor has written `<SECRET>`.
+        if (part.empty() || part == "SECRET" || is_zone_offset(part) || (steady != nullptr && steady->has(part)))
+            continue;
+        const std::size_t begin = from - part.size();
+        const std::string blank = part.ends_with(':') ? "-:" : "-";
+        std::string without = std::string(header).replace(begin, part.size(), blank);
+        if (facts_of(without + 'x') != facts) continue;
+        header = std::move(without);
+        from = begin + blank.size();
+    }
     return header;
 }
 

@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "steady_header.hpp"
+
 namespace cli {
 
 /// What a logger has put in front of the message of a plain line.
@@ -13,5 +15,9 @@ struct Header {
 };
 
 Header header_of(std::string_view line);
+
+/// The header with `-` for each part that is true of its own record only: all but the time, the zone, the level and
+/// the `steady` parts. `steady` is null if none is known.
+std::string shared_header(std::string header, const SteadyHeader* steady);
 
 }  // namespace cli

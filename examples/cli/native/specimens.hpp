@@ -16,6 +16,7 @@
 #include "../origin.hpp"
 #include "../row_table.hpp"
 #include "forms.hpp"
+#include "header.hpp"
 
 namespace cli {
 
@@ -47,9 +48,12 @@ public:
             kept.source = record.source;
             const auto old = older_.find(key);
             kept.steady = old != older_.end() ? old->second.steady : SteadyMembers(wanted_members(specimen));
-            bytes_ += kept.steady.bytes();
+            kept.header =
+                old != older_.end() ? old->second.header : SteadyHeader(plain_header(specimen), keeps_members_);
+            bytes_ += kept.steady.bytes() + kept.header.bytes();
         }
         kept.steady.narrow(specimen.text);
+        kept.header.narrow(specimen.text);
         kept.is_wrapped = specimen.line.data() != specimen.text.data() || specimen.line.size() != specimen.text.size();
         if (kept.is_wrapped) kept.line = specimen.line;
         kept.text = specimen.text;
@@ -77,11 +81,13 @@ private:
         std::string text;
         std::string source;
         SteadyMembers steady;
+        SteadyHeader header;
         bool is_wrapped = false;  ///< Otherwise `text` is the line too.
 
         [[nodiscard]] std::size_t size() const { return sizeof *this + line.capacity() + text.capacity(); }
         [[nodiscard]] Specimen specimen(bool is_own) const {
-            return {is_wrapped ? line : text, text, !source.empty(), is_own ? &steady : nullptr, is_own};
+            return {is_wrapped ? line : text,   text,  !source.empty(), is_own ? &steady : nullptr,
+                    is_own ? &header : nullptr, is_own};
         }
     };
     using Table = std::unordered_map<std::uint64_t, Kept>;
@@ -90,6 +96,10 @@ private:
         std::vector<stormfold::RecordMember> members = members_of(specimen);
         if (!keeps_members_) std::erase_if(members, std::not_fn(is_header));
         return members;
+    }
+
+    static std::string plain_header(const Specimen& specimen) {
+        return specimen.text.starts_with('{') ? "" : header_of(specimen.text).text;
     }
 
     /// Of each table.
