@@ -152,3 +152,18 @@ def test_a_headline_shows_the_character_of_a_surrogate_pair(mode: str) -> None:
     assert [row["headline"] for row in rows(attempt(log, mode, "--format", "json").stdout)] == [
         "oven \U0001f525 overheated"
     ]
+
+
+@pytest.mark.parametrize("unit", ["", "ms"])
+@pytest.mark.parametrize("least", [-20_000, -900, 100])
+@pytest.mark.parametrize(
+    ("minus", "mark"),
+    [("\u2212", ""), ("\u2013", ","), ("-", "'"), ("\u2212", "\u2019"), ("-", "\u202f"), ("-", "\xa0")],
+)
+def test_a_range_is_right_with_any_sign_or_mark_of_thousands(minus: str, mark: str, least: int, unit: str) -> None:
+    numbers = [least + step * 37 % 200 * 61 for step in range(200)]
+    spelled = {number: f"{number:,}".replace(",", mark).replace("-", minus) + unit for number in numbers}
+    log = "".join(f"ERROR clock drift={spelled[number]} is too large\n" for number in numbers * 2)
+    [summary] = [json.loads(row) for row in fold(log.encode(), "--format", "json").splitlines() if row.startswith(b"{")]
+    [drift] = summary["values"]
+    assert (drift["least"], drift["greatest"]) == (spelled[min(numbers)], spelled[max(numbers)])

@@ -13,9 +13,24 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
+
+/// The size of the minus sign that `text` starts with, or 0. An en dash often stands for one.
+inline std::size_t minus_size(Text text) noexcept {
+    if (text.starts_with('-')) return 1;
+    return text.starts_with("\xe2\x88\x92") || text.starts_with("\xe2\x80\x93") ? 3 : 0;
+}
+
+/// The size of the apostrophe or the typographic space that `text` starts with, if three digits follow as in `1'000`.
+inline std::size_t group_mark_size(Text text) noexcept {
+    for (const Text mark : {"'", "\xe2\x80\x99", "\xc2\xa0", "\xe2\x80\x89", "\xe2\x80\xaf"}) {
+        if (text.starts_with(mark) && skip<is_digit>(text, mark.size()) == mark.size() + 3) return mark.size();
+    }
+    return 0;
+}
 
 /// Reads the values of one field, which mostly have the unit that the one before had, and notes whether they compare.
 class Ruler {
@@ -66,7 +81,7 @@ private:
     // clang-format on
 
     [[STORMFOLD_NOINLINE]] std::optional<double> read(Text value) noexcept {
-        std::size_t next = value.starts_with('-') ? 1 : 0;
+        std::size_t next = minus_size(value);
         double sum = 0;
         do {
             const double number = read_number(value, next);
@@ -79,7 +94,7 @@ private:
             }
             sum += number * scale_;
         } while (next < value.size());
-        return value.starts_with('-') ? -sum : sum;
+        return minus_size(value) != 0 ? -sum : sum;
     }
 
     /// Moves `next` past a number with no sign, or gives -1. Digits past the nineteenth only add to its size.
@@ -103,6 +118,8 @@ private:
             readings_ &= ~comma;
             ++next;
         }
+        for (std::size_t mark = 0; may_group && (mark = group_mark_size(drop(text, next))) != 0; read_digits(1))
+            next += mark;
         if (is_one_of(at(text, next), ".,") && is_digit(at(text, next + 1))) {
             readings_ &= text[next++] == '.' ? ~comma : ~point;
             read_digits(10);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stormfold/detail/fields/lines.hpp>
+#include <stormfold/detail/fields/measure.hpp>
 #include <stormfold/detail/fields/site_line.hpp>
 #include <stormfold/detail/fields/structure.hpp>
 #include <stormfold/detail/fields/timestamp.hpp>
@@ -82,6 +83,7 @@ private:
         if (ruling.fate == mask::Fate::thread) return add_pieces(ruling.end, Kind::thread);
         if (token.size() > 0) return read_token(token, ruling);
         if (byte == value_mark && rules_ == nullptr) return add_token({at_, next}, Token::Kind::value);
+        if (const std::size_t mark = number_mark_size(); mark != 0) return extend(at_ + mark).end;
         if (static_cast<unsigned char>(byte) >= 0x80) return read_character();
         if (byte == '\\' && words::is_quote(text_[next])) return add_separator(text_[next], next + 1);
         const bool is_in_number = is_open_ && (byte == ',' ? next <= number_end_ : byte == ':' && joins_numbers(next));
@@ -147,6 +149,13 @@ private:
                (colon == npos ? skip<is_digit>(out_[time]) < 10 : colon <= 2);
     }
 
+    /// The size of a number's minus sign, or of the mark between its thousands, if one starts at `at_`.
+    [[nodiscard]] std::size_t number_mark_size() const noexcept {
+        const Text rest = drop(out_.text, at_);
+        if (!is_open_ || is_wide_) return is_digit(at(rest, minus_size(rest))) ? minus_size(rest) : 0;
+        return out_.chunks.back().kind == Kind::value && is_digit(text_[at_ - 1]) ? group_mark_size(rest) : 0;
+    }
+
     /// The colons of `0000:03:00.0` do, and that of `10.0.0.7:80` does not.
     [[nodiscard]] bool joins_numbers(std::size_t next) const noexcept {
         const Chunk& chunk = out_.chunks.back();
@@ -207,10 +216,10 @@ private:
     }
 
     std::size_t add_token(mask::Token token, Token::Kind kind, bool is_wide = false) {
-        const bool is_signed =
-            is_open_ && kind == Token::Kind::value && out_.chunks.back().size() == 1 && text_[at_ - 1] == '-';
+        const Text before = is_open_ ? out_[out_.chunks.back()] : Text{};
+        const std::size_t sign = minus_size(before) == before.size() ? before.size() : 0;
         Chunk& chunk = extend(token.end, is_wide);
-        const Span span{narrow(token.begin - (is_signed ? 1 : 0)), chunk.end};
+        const Span span{narrow(token.begin - (kind == Token::Kind::value ? sign : 0)), chunk.end};
         const std::uint32_t hash = hash_value(out_[span]);
         out_.tokens.push_back({span, hash, kind});
         ++chunk.tokens.end;
@@ -218,8 +227,8 @@ private:
         if (kind == Token::Kind::numbered) {
             for (const char c : out_[span]) fold(is_digit(c) ? value_mark : static_cast<unsigned char>(c));
         } else {
-            fold(kind == Token::Kind::value ? value_mark
-                                            : hash + (kind == Token::Kind::code && text_[at_ - 1] == '-' ? 1U : 0U));
+            const bool is_negative_code = kind == Token::Kind::code && (sign != 0 || text_[at_ - 1] == '-');
+            fold(kind == Token::Kind::value ? value_mark : hash + (is_negative_code ? 1U : 0U));
         }
         if (rules_ != nullptr && kind < Token::Kind::numbered && mask::is_kept_by_user(text_, token, *rules_))
             out_.kept = mix(out_.kept, hash);
