@@ -5,11 +5,13 @@
 #include <stormfold/summary.hpp>
 #include <stormfold/text.hpp>
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -20,6 +22,15 @@
 
 namespace cli {
 namespace {
+
+/// Text written into a spill would ruin both. Files are compared, not names, so a link or `>>` is caught too.
+void refuse_as_output(const std::string& spill, const Settings& settings) {
+    struct stat ring{};
+    struct stat output{};
+    const int status = settings.output.empty() ? fstat(STDOUT_FILENO, &output) : stat(settings.output.c_str(), &output);
+    if (status == 0 && stat(spill.c_str(), &ring) == 0 && ring.st_dev == output.st_dev && ring.st_ino == output.st_ino)
+        throw std::runtime_error(spill + " is both the spill and the output; give each a file of its own");
+}
 
 bool has_line_end(const stormfold::SpilledRecord& record) {
     return record.is_original && (record.text.ends_with('\n') || record.text.ends_with('\0'));
@@ -45,7 +56,10 @@ std::string describe_reach(const stormfold::SpillReader& reader, const stormfold
 }  // namespace
 
 void open_spill(Settings& settings) {
-    if (!settings.spill.empty()) settings.options.spill = stormfold::Spill::open(settings.spill, settings.spill_size);
+    if (settings.spill.empty()) return;
+    refuse_as_output(settings.spill, settings);
+    settings.options.spill = stormfold::Spill::open(settings.spill, settings.spill_size);
+    refuse_as_output(settings.spill, settings);  // The file may not have existed before.
 }
 
 void spill_late_blank(const Settings& settings, const stormfold::AssembledRecord& blank,
@@ -64,6 +78,7 @@ void spill_late_blank(const Settings& settings, const stormfold::AssembledRecord
 }
 
 ExitStatus unfold(const Settings& settings) {
+    refuse_as_output(settings.unfold, settings);
     const auto reader = stormfold::SpillReader::open(settings.unfold);
     Destination destination(settings, STDOUT_FILENO);
     Output output(destination);

@@ -176,3 +176,15 @@ def test_another_file_is_refused_and_left_alone(spill: Path, flag: str) -> None:
 def test_a_mistake_in_the_options_makes_no_file(spill: Path, arguments: str) -> None:
     assert attempt(b"", *arguments.replace("{}", str(spill)).split()).returncode == 2
     assert not spill.exists()
+
+
+@pytest.mark.parametrize("exists", [False, True])
+@pytest.mark.parametrize("name", ["test.spill", "link"])
+def test_the_spill_is_refused_as_the_output(spill: Path, name: str, exists: bool) -> None:
+    spill.with_name("link").symlink_to(spill)
+    if exists:
+        fold(lines(3), "--spill", spill, "--spill-size", "64KiB")
+    for use in [("--spill", str(spill), "--spill-size", "64KiB"), ("--unfold", str(spill))]:
+        done = attempt(lines(5), *use, "--output", spill.with_name(name))
+        assert (done.returncode, b"is both the spill and the output" in done.stderr) == (1, True)
+    assert (spill.stat().st_size, unfold(spill).count(b"\n")) == (65_536, 2 if exists else 0)
