@@ -83,9 +83,13 @@ private:
         const auto own = std::ranges::find_if(values, [&](const auto& one) { return has_value(record, one.value); });
         if (place.estimated || own == values.end()) return;
         --place.count;
-        if (--own->count == 0) values.erase(own);
+        --own->count;
+        // The values stay in order of frequency.
+        const auto rarer =
+            std::find_if(own + 1, values.end(), [&](const auto& one) { return one.count <= own->count; });
+        std::rotate(own, own + 1, rarer);
+        if (values.back().count == 0) values.pop_back();
         place.distinct = values.size();
-        std::ranges::stable_sort(values, std::greater(), &stormfold::ValueCount::count);
     }
 
     std::unordered_map<std::uint64_t, Storm> storms_;  // By `row_key`.
