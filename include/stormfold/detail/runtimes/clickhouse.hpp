@@ -65,7 +65,6 @@ inline Origin origin(const Call& call, const KnownNames& known) {
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
-    .is_next_frame = is_next_frame,
     .read_thrown = read_thrown,
     .shares_names_with = &native::runtime,
     .origin = origin,

@@ -76,16 +76,6 @@ inline bool is_flattened(Text line) {
     return out;
 }
 
-inline constexpr auto lines = std::to_array<LineRule>({
-    {"Unhandled exception", crash()},
-    {"Unhandled Exception", crash_after_blank},
-    {"[ERROR] FATAL UNHANDLED EXCEPTION", crash(Stage::giving_up)},
-    {"Process terminated.", crash()},
-    {"Stack overflow.", crash()},
-    {"--- End of ", {LineKind::link}},
-    {"---> ", {LineKind::link}},
-});
-
 inline constexpr NameLists names{
     .noise =
         "System.Reflection System.Runtime.CompilerServices System.Runtime.ExceptionServices "
@@ -101,9 +91,7 @@ inline constexpr Runtime runtime{
     .read_frame = read_frame,
     .is_detail = [](Text line, std::ptrdiff_t) { return starts_any(line, "...|--- End of"); },
     .has_keyword = true,
-    .ends_with_frames = true,
     .prints_bars = true,
-    .lines = lines,
     .read_thrown = read_thrown,
     .relation_of_line = relation_of_line,
     .arrange = jvm::drop_repeated_causes,

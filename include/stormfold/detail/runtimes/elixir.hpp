@@ -79,19 +79,6 @@ inline Origin origin(const Call& call, const KnownNames& known) {
     return known.of(call.module);
 }
 
-inline constexpr auto lines = std::to_array<LineRule>({
-    {"** (EXIT from ", crash()},
-    {"** (", {LineKind::exception}, ") "},
-    {"Last message", {LineKind::remark}},
-    {"State: ", {LineKind::remark}},
-    {"Client ", {LineKind::remark}, " is alive"},
-    {"Client ", {LineKind::remark}, " is dead"},
-    {"Function: ", {LineKind::remark}},
-    {"Process Label: ", {LineKind::remark}},
-    {"Initial Call: ", {LineKind::remark}},
-    {"Ancestors: ", {LineKind::remark}},
-});
-
 /// These are the names of applications.
 inline constexpr NameLists names{
     .runtime = "elixir erts stdlib kernel logger mix ex_unit iex eex crypto ssl inets mnesia",
@@ -104,7 +91,6 @@ inline constexpr NameLists names{
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
-    .lines = lines,
     .read_thrown = read_thrown,
     .relation_of_head = relation_of_head,
     .names = names,

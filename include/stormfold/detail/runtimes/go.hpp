@@ -31,13 +31,6 @@ inline bool is_half_frame(Text line) {
     return is_call ? is_letter(line[0]) : line.starts_with("created by ");
 }
 
-/// A function with its arguments: no space comes before the first comma.
-inline bool is_next_frame(Text line) {
-    if (line.size() < 5 || line.back() != ')' || !is_lower(line[0])) return false;
-    const std::size_t space = line.find(' ');
-    return space == npos || (line[space - 1] == ',' && take(line, space).find('(') != npos);
-}
-
 inline void read_frame(const FrameText& frame, Call& call) {
     Text text = frame.text;
     Text name = split(text, '\n');
@@ -46,10 +39,6 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.locate(place_first ? before(name, " (0x") : before(trim(text), " "));
     if (place_first) name = before(trim(text), ":");
     append(call.function, last(name) == ')' ? before_last(name, "(") : name);
-}
-
-inline Marker mark_line(Text line, Text /*word*/) {
-    return line.ends_with("]:") && has_form(line, "goroutine % ") ? Marker{LineKind::caption} : Marker{};
 }
 
 /// Whether the first field of several lines in a structured log is named for an error: `errorVerbose`, `stacktrace`.
@@ -98,20 +87,6 @@ inline Origin origin(const Call& call, const KnownNames& known) {
     return standard || has(call.file, "/src/runtime/") ? Origin::runtime : Origin::application;
 }
 
-inline constexpr auto lines = std::to_array<LineRule>({
-    {"runtime: goroutine stack exceeds", crash(Stage::prelude)},
-    {"runtime: out of memory", crash(Stage::prelude)},
-    {"unexpected fault address", crash(Stage::prelude)},
-    {"panic: ", crash()},
-    {"fatal error: ", crash()},
-    {"SIG", crash(), ": "},
-    {"WARNING: DATA RACE", prose_report},
-    {"[signal ", {LineKind::remark}},
-    {"runtime: ", {LineKind::remark}},
-    {"PC=", {LineKind::remark}},
-    {"exit status ", {LineKind::closing}},
-});
-
 inline constexpr NameLists names{
     .boundaries = "panic gopanic sigpanic runtime.gopanic runtime.sigpanic runtime.throw runtime.fatal",
     .runtime =
@@ -123,9 +98,6 @@ inline constexpr NameLists names{
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
-    .lines = lines,
-    .mark_line = mark_line,
-    .is_next_frame = is_next_frame,
     .is_half_frame = is_half_frame,
     .read_thrown = read_thrown,
     .arrange = arrange,

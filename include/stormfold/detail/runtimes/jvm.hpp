@@ -67,15 +67,6 @@ inline Text owner(const Call& call, const KnownNames& /*known*/) {
     return first_segments(call.function, domain ? 2 : 1);
 }
 
-inline constexpr auto lines = std::to_array<LineRule>({
-    {"Exception in thread ", crash()},
-    {"Full thread dump ", crash()},
-    {"Caused by", {LineKind::link}},
-    {"Suppressed: ", {LineKind::link}},
-    {"Wrapped by: ", {LineKind::link}},
-    {"...", {LineKind::remark}},
-});
-
 inline constexpr NameLists names{
     .noise =
         "java.lang.reflect java.lang.invoke jdk.internal.reflect sun.reflect com.sun.proxy jdk.proxy1 jdk.proxy2 "
@@ -103,9 +94,7 @@ inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .has_keyword = true,
-    .ends_with_frames = true,
     .prints_bars = true,
-    .lines = lines,
     .read_thrown = read_thrown,
     .relation_of_line = relation_of_line,
     .arrange = drop_repeated_causes,

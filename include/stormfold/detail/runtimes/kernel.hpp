@@ -25,10 +25,6 @@ inline void read_frame(const FrameText& frame, Call& call) {
     if (call.module.empty()) call.frames_needed = 4;
 }
 
-inline Marker mark_line(Text line, Text word) {
-    return drop(line, word.size()).starts_with(" invoked oom-killer") ? crash() : Marker{};
-}
-
 /// Reads the line that a report starts with. The rest is the state of the machine.
 inline void read_thrown(Text head, Thrown& thrown) {
     thrown.report = true;
@@ -45,29 +41,6 @@ inline Origin origin(const Call& call, const KnownNames& known) {
     return known.of(call.function) == Origin::noise ? Origin::noise : Origin::application;
 }
 
-inline constexpr auto lines = std::to_array<LineRule>({
-    {"------------[ cut here ]", crash(Stage::prelude)},
-    {"BUG: ", crash()},
-    {"watchdog: BUG: ", crash()},
-    {"kernel BUG at ", crash()},
-    {"WARNING: CPU: ", crash()},
-    {"INFO: task ", crash(), " blocked for more than "},
-    {"Unable to handle kernel ", crash()},
-    {"general protection fault", crash(Stage::giving_up), "[#"},
-    {"invalid opcode: ", crash(Stage::giving_up), "[#"},
-    {"Internal error: ", crash(Stage::giving_up), "[#"},
-    {"Oops: ", crash(Stage::giving_up), "[#"},
-    {"Kernel panic - ", crash(Stage::handler)},
-    {"CPU: ", {LineKind::remark}},
-    {"Hardware name: ", {LineKind::remark}},
-    {"Modules linked in:", {LineKind::remark}},
-    {"Workqueue: ", {LineKind::remark}},
-    {"Code: ", {LineKind::remark}},
-    {"#PF: ", {LineKind::remark}},
-    {"---[ end ", {LineKind::closing}},
-    {"Kernel Offset: ", {LineKind::closing}},
-});
-
 inline constexpr NameLists names{
     .noise =
         "dump_stack dump_stack_lvl __dump_stack show_stack show_regs dump_backtrace __warn report_bug handle_bug "
@@ -80,8 +53,6 @@ inline constexpr Runtime runtime{
     .is_detail = [](Text line, std::ptrdiff_t) { return last(line) == '>'; },  // `<TASK>`, `</IRQ>`
     .caption = "Call Trace:|Call trace:",
     .program_counter = "RIP: ",
-    .lines = lines,
-    .mark_line = mark_line,
     .read_thrown = read_thrown,
     .relation_of_head = [](Text) { return Relation::aside; },
     .names = names,

@@ -36,13 +36,6 @@ inline bool is_frame(FrameLine& line) {
     return line.alone ? has(take_last(text, 24), "[0x") : has(text, "(");
 }
 
-inline bool is_next_frame(Text line) {
-    if (line.size() < 5) return false;
-    if (line[2] == '#') return is_digit(line[1]) && line[3] == ' ';
-    if (line[0] == '#') return is_digit(line[1]);
-    return (line[0] == '/' || line[0] == '.') && line.back() == ']' && take_last(line, 20).find("[0x") != npos;
-}
-
 /// Takes the file or module off the end of a frame, and returns the offset into that module, if given.
 [[STORMFOLD_NOINLINE]] inline Text take_place(Text& text, Call& call) noexcept {
     const Text word = after_last(text, " ");
@@ -120,21 +113,6 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.outermost = starts(call.function, "__libc_start") || is(call.function, "_start");
     // Without debug information the trampoline has no name, or that of the function before it.
     call.trampoline = call.stripped || starts(call.function, "killpg");
-}
-
-inline Marker mark_line(Text line, Text word) {
-    // ThreadSanitizer and Go's race detector draw a short border above and below, and the others a long one above.
-    constexpr std::size_t short_border = 18;
-    constexpr std::size_t long_border = 65;
-    if ((line.size() == short_border || line.size() == long_border) && line.find_first_not_of('=') == npos)
-        return {
-            .kind = LineKind::crash, .stage = Stage::border, .after_blank = true, .boxed = line.size() == short_border};
-    // `cart.cpp:7:3: runtime error: text`, `shop: cart.cpp:7: void add(): Assertion 'n > 0' failed.`
-    if (last(word) == ':' &&
-        (starts(drop(line, word.size()), " runtime error: ") || (ends(line, "' failed.") && has(line, ": Assertion "))))
-        return crash();
-    const bool remark = line[0] == '=' ? has_form(line, "==%==") : word == "Thread" && has_form(line, "Thread % (");
-    return remark ? Marker{LineKind::remark} : Marker{};
 }
 
 inline Text find_signal(Text text) noexcept {
@@ -250,40 +228,6 @@ inline Text owner(const Call& call, const KnownNames& /*known*/) {
     return has(call.function, "::") ? first_segments(call.function, 1) : Text{};
 }
 
-inline constexpr Marker fault_signal{.kind = LineKind::crash, .stage = Stage::signal, .is_fault = true};
-inline constexpr Marker debugger_stop{.kind = LineKind::crash, .stage = Stage::handler, .after_blank = true};
-
-inline constexpr auto lines = std::to_array<LineRule>({
-    {"pure virtual method called", crash(Stage::prelude)},
-    {"terminate called ", crash()},
-    {"libc++abi: terminating", crash()},
-    {"double free or corruption", crash()},
-    {"free(): ", crash()},
-    {"malloc(): ", crash()},
-    {"*** ", crash(), " detected ***"},
-    {"*** Aborted at ", {.kind = LineKind::crash, .stage = Stage::handler, .precedes_signal = true}},
-    {"*** S", crash(Stage::signal), "SIGABRT"},
-    {"*** SIG", fault_signal},
-    {"*** Signal ", fault_signal},
-    {"Program received signal ", debugger_stop},
-    {"Program terminated with signal ", debugger_stop},
-    {"Thread ", debugger_stop, " received signal "},
-    {"AddressSanitizer:DEADLYSIGNAL", crash(Stage::giving_up)},
-    {"UndefinedBehaviorSanitizer:DEADLYSIGNAL", crash(Stage::giving_up)},
-    {"ThreadSanitizer:DEADLYSIGNAL", crash(Stage::giving_up)},
-    {"==", prose_report, "==ERROR: "},
-    {"==", prose_report, "==WARNING: MemorySanitizer"},
-    {"WARNING: ThreadSanitizer", prose_report},
-    {"PC: @", {LineKind::remark}},
-    {"Shadow byte", {LineKind::remark}},
-    {"=>0x", {LineKind::remark}},
-    {"AddressSanitizer can ", {LineKind::remark}},
-    {"SUMMARY: ", {.kind = LineKind::closing, .closes_prose = true}},
-    {"ThreadSanitizer: reported ", {LineKind::closing}},
-    {"Aborted", {LineKind::closing}},
-    {"Segmentation fault", {LineKind::closing}},
-});
-
 inline constexpr NameLists names{
     .noise =
         "google::LogMessage google::LogMessageFatal google::ErrnoLogMessage google::logging_fail "
@@ -310,9 +254,6 @@ inline constexpr Runtime runtime{
     .read_frame = read_frame,
     .is_detail = [](Text, std::ptrdiff_t depth) { return depth > 2; },
     .program_counter = "PC: ",
-    .lines = lines,
-    .mark_line = mark_line,
-    .is_next_frame = is_next_frame,
     .read_thrown = read_thrown,
     .relation_of_head = relation_of_head,
     .frameless = "throwing an instance of '",

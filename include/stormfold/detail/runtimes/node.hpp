@@ -32,15 +32,6 @@ inline void read_frame(const FrameText& frame, Call& call) {
     if (has(call.file, "bundle|/chunks/|.min.")) call.frames_needed = 5;
 }
 
-/// An uncaught error opens with `/srv/app.js:12`, above the source line that threw.
-inline Marker mark_line(Text line, Text word) {
-    if (word.size() < line.size() || !is_digit(line.back())) return {};
-    const Text file = without_last_number(line);
-    const bool script =
-        starts(file, "node:") || ends_any(file, "js:|.ts:") || is(file, "<anonymous_script>:") || is(file, "[eval]:");
-    return script && last(file) == ':' ? crash() : Marker{};
-}
-
 inline void read_thrown(Text head, Thrown& thrown) {
     // Some database clients call their errors just `error`.
     if (!read_typed(head, thrown)) read_phrase(head, "error: ", "error", thrown);
@@ -63,18 +54,10 @@ inline Origin origin(const Call& call, const KnownNames& known) {
     return origin_by_file(file, known.installed_package(file), starts_any(file, "node:|internal/|native|ext:"));
 }
 
-inline constexpr auto lines = std::to_array<LineRule>({
-    {"Emitted 'error' event", {LineKind::link}},
-    {"Node.js v", {LineKind::closing}},
-});
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .has_keyword = true,
-    .ends_with_frames = true,
-    .lines = lines,
-    .mark_line = mark_line,
     .read_thrown = read_thrown,
     .relation_of_line = relation_of_line,
     .relation_of_head = relation_of_head,

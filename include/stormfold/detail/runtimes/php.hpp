@@ -45,16 +45,9 @@ inline Origin origin(const Call& call, const KnownNames& known) {
     return origin_by_file(call.file, known.installed_package(call.file), starts(call.file, "[internal"));
 }
 
-inline constexpr auto lines = std::to_array<LineRule>({
-    {"PHP Fatal error: ", crash()},
-    {"Fatal error: ", crash_after_blank},
-    {.start = "Next ", .marker = {LineKind::link}, .names_exception = true},
-});
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
-    .lines = lines,
     .read_thrown = read_thrown,
     .relation_of_line = relation_of_line,
     .code_errors = "TypeError",

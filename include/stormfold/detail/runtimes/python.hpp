@@ -31,15 +31,6 @@ inline bool is_detail(Text line, std::ptrdiff_t depth) {
     return depth > 1 ? !starts(line, "File \"") : starts(line, "[Previous line");
 }
 
-inline Marker mark_line(Text line, Text word) {
-    // Rich and structlog start every line of a traceback with a box-drawing character, U+2500 to U+257F.
-    if (line[0] == '\xE2' && is_one_of(at(line, 1), "\x94\x95"))
-        return {.kind = LineKind::frame, .exception_follows = true};
-    // `cart.py:7: DeprecationWarning: text`
-    if (last(word) != ':' || !is_digit(at(word, word.size() - 2))) return {};
-    return take(line, skip<is_visible>(line, word.size() + 1)).ends_with("Warning:") ? crash() : Marker{};
-}
-
 /// The exception starts its line, and a class of any name may be one.
 inline void read_thrown(Text head, Thrown& thrown) {
     const Text name = before(head, "\n|:");
@@ -102,18 +93,6 @@ inline Origin origin(const Call& call, const KnownNames& known) {
     return origin_by_file(call.file, package, package.empty() && has(call.file, R"(/lib/python|/lib64/python|\Lib\)"));
 }
 
-inline constexpr auto lines = std::to_array<LineRule>({
-    {"Exception ignored ", crash()},
-    {"Fatal Python error: ", crash()},
-    {"Traceback (most recent call last)", {LineKind::traceback}},
-    {.start = "+ Exception Group Traceback", .marker = {LineKind::traceback}, .indented = true},
-    {"During handling of the above", {LineKind::link}},
-    {"The above exception was", {LineKind::link}},
-    {"Current thread 0x", {LineKind::remark}},
-    {"Thread 0x", {LineKind::remark}},
-    {"Extension modules: ", {LineKind::closing}},
-});
-
 inline constexpr NameLists names{
     .libraries =
         "urllib3 requests httpx httpcore aiohttp botocore boto3 sqlalchemy psycopg psycopg2 pymysql pymongo "
@@ -128,9 +107,6 @@ inline constexpr Runtime runtime{
     .has_keyword = true,
     .outermost_first = true,
     .exception_last = true,
-    .lines = lines,
-    .mark_line = mark_line,
-    .uncaught_frame = "<module>",
     .read_thrown = read_thrown,
     .arrange = arrange,
     .code_errors = "TypeError|AttributeError|NameError|ImportError|ModuleNotFoundError|UnboundLocalError",

@@ -30,11 +30,6 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.built_in = !frame.below.empty() && !has(call.function, "block ") && place == place_of(frame.below);
 }
 
-inline Marker mark_line(Text line, Text word) {
-    if (!word.ends_with(":in") || !has(drop(line, word.size()), "': ")) return {};
-    return {.kind = LineKind::exception, .has_frame = true};
-}
-
 inline void read_thrown(Text head, Thrown& thrown) {
     Text rest = has(before(head, "\n"), ":in ") ? after(after(head, ":in "), "': ") : head;
     // The standard logger's header.
@@ -57,16 +52,9 @@ inline Origin origin(const Call& call, const KnownNames& known) {
     return origin_by_file(call.file, known.installed_package(call.file), has(call.file, "/lib/ruby/"));
 }
 
-inline constexpr auto lines = std::to_array<LineRule>({
-    {"#<Thread:", crash(), "terminated with exception"},
-    {"Did you mean?", {LineKind::remark}},
-});
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
-    .lines = lines,
-    .mark_line = mark_line,
     .read_thrown = read_thrown,
     .code_errors = "TypeError|NameError|MethodError",
     .names = {.library_folders = "gems vendor_ruby"},

@@ -3,14 +3,12 @@
 // How a runtime is described. list.hpp has them all.
 
 #include <stormfold/detail/runtimes/common/call.hpp>
-#include <stormfold/detail/runtimes/common/marker.hpp>
 #include <stormfold/detail/runtimes/common/thrown.hpp>
 #include <stormfold/detail/text/cursor.hpp>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -65,7 +63,7 @@ struct Stacks {
 /// Starts the line after a structured log's field of several lines, and ends the line before it.
 inline constexpr char field_mark = '\x1e';
 
-/// All that the assembler and the trace reader know of one runtime. `is_frame` and `read_frame` are a must, and the
+/// All that the trace reader knows of one runtime. `is_frame` and `read_frame` are a must, and the
 /// rest have defaults. No function may fail on any text, or take more than linear time.
 struct Runtime {
     // Frames.
@@ -84,23 +82,10 @@ struct Runtime {
     bool outermost_first = false;
     /// The exception is printed below its frames. `arrange` must then move it above them.
     bool exception_last = false;
-    /// Nothing is printed after the frames, so whatever follows them is another writer's.
-    bool ends_with_frames = false;
     /// A `|` that starts a line under the frames is text, and no margin to be removed.
     bool prints_bars = false;
-
-    // Where records start. Only the assembler asks these.
-
-    /// The first that fits counts.
-    std::span<const LineRule> lines{};
-    /// For unindented lines that no fixed start tells. `word` is the line up to its first space.
-    Marker (*mark_line)(Text line, Text word) = nullptr;
-    /// A short cut for unindented frames that follow others. It must never take a logger's line for one.
-    bool (*is_next_frame)(Text line) = nullptr;
     /// Whether an unindented line may be the first half of a frame, which only the next line can confirm.
     bool (*is_half_frame)(Text line) = nullptr;
-    /// How a frame ends that is printed only if nothing caught the exception.
-    Choices uncaught_frame = nullptr;
 
     // Exceptions and their causes.
 

@@ -48,13 +48,6 @@ inline Origin origin(const Call& call, const KnownNames& known) {
     return standard && as_native > Origin::runtime ? Origin::runtime : as_native;
 }
 
-inline constexpr auto lines = std::to_array<LineRule>({
-    {"thread '", crash_after_blank, " panicked at"},
-    {"thread '", crash_after_blank, " has overflowed its stack"},
-    {"fatal runtime error: ", crash(Stage::giving_up)},
-    {"note: ", {LineKind::closing}},
-});
-
 inline constexpr NameLists names{
     .noise = "std::backtrace std::backtrace_rs",
     .boundaries = "rust_begin_unwind __rustc::rust_begin_unwind core::panicking::panic_fmt",
@@ -69,7 +62,6 @@ inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = [](const FrameText& frame, Call& call) { native::read_parts(frame.text, true, call); },
     .caption = "stack backtrace:|Stack backtrace:",
-    .lines = lines,
     .read_thrown = read_thrown,
     .relation_of_head = [](Text head) { return starts(head, "note: ") ? Relation::aside : Relation::unknown; },
     .frameless = "panicked at ",

@@ -69,8 +69,7 @@ public:
         const char lead = at(line, 0);
         if (lead == '\t') return true;
         if (lead == ' ' && at(line, 1) == ' ') return !state_.habits.indents_headers();
-        return !state_.awaits_exception && !state_.ends_with_frames &&
-               find_runtime<&Runtime::is_next_frame>(line) != nullptr;
+        return !state_.awaits_exception && !state_.ends_with_frames && is_unindented_frame(line);
     }
 
     /// The source has gone quiet, so each `maybe` is a cut. Only more of a trace can now continue the record.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <stormfold/detail/stream/header.hpp>
-#include <stormfold/detail/stream/markers.hpp>
+#include <stormfold/detail/stream/marked_line.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stormfold/detail/stream/markers.hpp>
+#include <stormfold/detail/stream/marked_line.hpp>
 
 #include <cstdint>
 

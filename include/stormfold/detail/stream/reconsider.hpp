@@ -16,7 +16,7 @@ inline bool belongs_to_trace(const BoundaryState& state, const Line& line) noexc
         return !state.is_past_trace() || state.stage != Stage::none;
     if (line.kind == LineKind::closing && !state.in_prose)
         return line.runtime == state.runtime || line.runtime == state.crashed;
-    return !state.is_past_trace() || line.runtime->ends_with_frames || state.stage != Stage::none;
+    return !state.is_past_trace() || ends_with_frames(line.runtime) || state.stage != Stage::none;
 }
 
 /// A message that merely starts with a space, after another that promised nothing more.

@@ -31,11 +31,11 @@ inline Cut on_caption(BoundaryState& state, const Line& line) noexcept {
 inline Cut on_frame(BoundaryState& state, const Line& line) noexcept {
     // An exception that nothing caught was not logged with the record before it.
     if (state.doubted != 0 && state.last_doubted.kind() == LineKind::traceback &&
-        ends_any(line.text, line.runtime->uncaught_frame))
+        is_uncaught_frame(line.runtime, line.text))
         state.confirm_doubts();
     if (std::exchange(state.is_lone, false)) state.habits.note_lone_trace(state.head.text(), state.follows_trace);
     if (state.phase != Phase::frames) {
-        state.ends_with_frames |= line.runtime->ends_with_frames;
+        state.ends_with_frames |= ends_with_frames(line.runtime);
         state.runtime = line.runtime;
     }
     state.linked = false;

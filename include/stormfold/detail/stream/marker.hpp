@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-namespace stormfold::inline STORMFOLD_ABI::detail::runtimes {
+namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 
 enum class LineKind : std::uint8_t {
     blank,
@@ -64,4 +64,4 @@ struct LineRule {
     bool names_exception = false;  ///< An exception must follow the start.
 };
 
-}  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes
+}  // namespace stormfold::inline STORMFOLD_ABI::detail::stream

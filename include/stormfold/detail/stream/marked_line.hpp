@@ -3,7 +3,7 @@
 // How the assembler asks the runtimes about a line.
 
 #include <stormfold/detail/platform/attributes.hpp>
-#include <stormfold/detail/runtimes/list.hpp>
+#include <stormfold/detail/stream/runtime_lines.hpp>
 #include <stormfold/detail/text/cursor.hpp>
 
 #include <array>
@@ -13,10 +13,7 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 
 using runtimes::find_runtime;
-using runtimes::LineKind;
-using runtimes::Marker;
 using runtimes::Runtime;
-using runtimes::Stage;
 
 struct Line {
     /// Without colour codes, the line end and trailing spaces.
@@ -48,17 +45,17 @@ inline bool is_exception(std::string_view line) noexcept {
            rest.starts_with(": ");
 }
 
-/// The `lines` of all runtimes, chained by their first bytes.
+/// The rules of all runtimes, chained by their first bytes.
 class LineRules {
 public:
     consteval LineRules() {
         std::size_t used = 0;
-        for (const Runtime* runtime : runtimes::all) {
-            for (const runtimes::LineRule& rule : runtime->lines) {
+        for (const RuntimeLines& own : runtime_lines) {
+            for (const LineRule& rule : own.rules) {
                 std::uint16_t* end = &firsts_[static_cast<unsigned char>(rule.start[0])];
                 while (*end != 0) end = &entries_[*end].next;
                 *end = static_cast<std::uint16_t>(++used);
-                entries_[used] = {&rule, runtime};
+                entries_[used] = {&rule, own.runtime};
             }
         }
     }
@@ -67,7 +64,7 @@ public:
     [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Line find(Text text, std::size_t indent) const noexcept {
         const Text body = drop(text, indent);
         for (std::size_t i = firsts_[static_cast<unsigned char>(body[0])]; i != 0; i = entries_[i].next) {
-            const runtimes::LineRule& rule = *entries_[i].rule;
+            const LineRule& rule = *entries_[i].rule;
             if (rule.indented == (indent > 0) && body.starts_with(rule.start) &&
                 (rule.also.empty() || contains(body, rule.also)) &&
                 (!rule.names_exception || is_exception(drop(body, rule.start.size()))))
@@ -78,7 +75,7 @@ public:
 
 private:
     struct Entry {
-        const runtimes::LineRule* rule;
+        const LineRule* rule;
         const Runtime* runtime;
         std::uint16_t next = 0;
     };
@@ -93,10 +90,10 @@ inline constexpr LineRules line_rules;
 [[STORMFOLD_NOINLINE]] inline Line mark(Text text) noexcept {
     if (const Line line = line_rules.find(text, 0); line.runtime != nullptr) return line;
     const Text word = take(text, skip<is_visible>(text));
-    for (const Runtime* runtime : runtimes::all) {
-        if (runtime->mark_line == nullptr) continue;
-        const Marker marker = runtime->mark_line(text, word);
-        if (marker.kind != LineKind::text) return {text, marker.kind, marker, runtime};
+    for (const RuntimeLines& own : runtime_lines) {
+        if (own.mark == nullptr) continue;
+        const Marker marker = own.mark(text, word);
+        if (marker.kind != LineKind::text) return {text, marker.kind, marker, own.runtime};
     }
     return {text};
 }
