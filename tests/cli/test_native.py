@@ -225,6 +225,15 @@ def test_a_header_has_no_part_that_varied(header: str, shared: str, options: tup
     )
 
 
+@pytest.mark.parametrize(
+    "form", ["2026-03-14 09:00:07 [pool-{}] ERROR upstream refused", "level=error msg=refused pool={}"]
+)
+def test_a_part_that_only_grew_has_varied(form: str) -> None:
+    pools = [7] * 20 + [71] * 20 + [7] * 20
+    written = summaries("".join(form.format(pool) + "\n" for pool in pools).encode())[-1]
+    assert b"pool" not in written[: written.index(b"[DUP")]
+
+
 def test_a_header_has_no_steady_value_if_values_are_off() -> None:
     log = b"10.0.0.7 - - [14/Mar/2026:09:00:07 +0000] upstream refused\n" * 200
     assert summaries(log)[0].startswith(b"10.0.0.7 - - [")

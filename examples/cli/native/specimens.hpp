@@ -17,6 +17,7 @@
 #include "../row_table.hpp"
 #include "forms.hpp"
 #include "header.hpp"
+#include "stretches.hpp"
 
 namespace cli {
 
@@ -32,31 +33,24 @@ public:
     void note(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) {
         const std::uint64_t key = row_key(decision.group, record.level, record.source);
         if (decision.verdict != stormfold::Verdict::repeat && decision.verdict != stormfold::Verdict::variant) {
-            if (const auto found = newer_.find(key); found != newer_.end()) found->second.steady.narrow(record.text);
+            std::vector<std::string_view> parts;
+            if (const auto found = newer_.find(key); found != newer_.end())
+                found->second.steady.narrow(record.text, parts);
             return;
         }
+        const Specimen specimen = Specimen::of(record.bytes, record.text, !record.source.empty());
         if (bytes_ > most_bytes) {
             older_ = std::exchange(newer_, {});
             bytes_ = 0;
         }
-        const Specimen specimen = Specimen::of(record.bytes, record.text, !record.source.empty());
-        latest_ = key;
-        const auto [entry, is_new] = newer_.try_emplace(key);
-        Kept& kept = entry->second;
-        bytes_ -= is_new ? 0 : kept.size();
-        if (is_new) {
-            kept.source = record.source;
-            const auto old = older_.find(key);
-            kept.steady = old != older_.end() ? old->second.steady : SteadyMembers(wanted_members(specimen));
-            kept.header =
-                old != older_.end() ? old->second.header : SteadyHeader(plain_header(specimen), keeps_members_);
-            bytes_ += kept.steady.bytes() + kept.header.bytes();
-        }
-        kept.steady.narrow(specimen.text);
-        kept.header.narrow(specimen.text);
+        if (key != latest_key_ || newer_.empty()) latest_ = &entry(key, specimen, record.source);
+        latest_key_ = key;
+        Kept& kept = *latest_;
+        if (!kept.stretches.are_in(specimen.text)) kept.narrow(specimen.text);
+        bytes_ -= kept.size();
         kept.is_wrapped = specimen.line.data() != specimen.text.data() || specimen.line.size() != specimen.text.size();
-        if (kept.is_wrapped) kept.line = specimen.line;
-        kept.text = specimen.text;
+        if (kept.is_wrapped) kept.line.assign(specimen.line.begin(), specimen.line.end());
+        kept.text.assign(specimen.text.begin(), specimen.text.end());
         bytes_ += kept.size();
     }
 
@@ -68,7 +62,7 @@ public:
             if (const auto found = table->find(key); found != table->end()) return found->second.specimen(true);
         }
         if (newer_.empty()) return {};
-        const Kept* stand_in = &newer_.at(latest_);
+        const Kept* stand_in = latest_;
         for (auto other = newer_.begin(); stand_in->source != source && other != newer_.end(); ++other) {
             if (other->second.source == source) stand_in = &other->second;
         }
@@ -77,20 +71,45 @@ public:
 
 private:
     struct Kept {
-        std::string line;
-        std::string text;
+        std::vector<char> line;  // Quicker to assign than a string.
+        std::vector<char> text;
         std::string source;
         SteadyMembers steady;
         SteadyHeader header;
+        Stretches stretches;      ///< Of those two.
         bool is_wrapped = false;  ///< Otherwise `text` is the line too.
 
         [[nodiscard]] std::size_t size() const { return sizeof *this + line.capacity() + text.capacity(); }
         [[nodiscard]] Specimen specimen(bool is_own) const {
-            return {is_wrapped ? line : text,   text,  !source.empty(), is_own ? &steady : nullptr,
-                    is_own ? &header : nullptr, is_own};
+            const std::string_view own(text.data(), text.size());
+            return {is_wrapped ? std::string_view(line.data(), line.size()) : own,
+                    own,
+                    !source.empty(),
+                    is_own ? &steady : nullptr,
+                    is_own ? &header : nullptr,
+                    is_own};
+        }
+
+        void narrow(std::string_view record) {
+            std::vector<std::string_view> parts;
+            steady.narrow(record, parts);
+            header.narrow(record, parts);
+            stretches = Stretches(record, std::move(parts));
         }
     };
     using Table = std::unordered_map<std::uint64_t, Kept>;
+
+    Kept& entry(std::uint64_t key, const Specimen& specimen, std::string_view source) {
+        const auto [place, is_new] = newer_.try_emplace(key);
+        Kept& kept = place->second;
+        if (!is_new) return kept;
+        kept.source = source;
+        const auto old = older_.find(key);
+        kept.steady = old != older_.end() ? old->second.steady : SteadyMembers(wanted_members(specimen));
+        kept.header = old != older_.end() ? old->second.header : SteadyHeader(plain_header(specimen), keeps_members_);
+        bytes_ += kept.size() + 2 * (kept.steady.bytes() + kept.header.bytes());  // With their stretches.
+        return kept;
+    }
 
     [[nodiscard]] std::vector<stormfold::RecordMember> wanted_members(const Specimen& specimen) const {
         std::vector<stormfold::RecordMember> members = members_of(specimen);
@@ -108,8 +127,9 @@ private:
     bool keeps_members_;
     Table newer_;
     Table older_;
-    std::size_t bytes_ = 0;     // Of `newer_`.
-    std::uint64_t latest_ = 0;  // A key of `newer_`, unless that is empty.
+    std::size_t bytes_ = 0;   // Of `newer_`.
+    Kept* latest_ = nullptr;  // In `newer_`, unless that is empty.
+    std::uint64_t latest_key_ = 0;
 };
 
 }  // namespace cli

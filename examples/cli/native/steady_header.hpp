@@ -38,11 +38,13 @@ public:
         }
     }
 
-    /// Forgets the parts that another record does not have in the same position.
-    void narrow(std::string_view record) {
+    /// Forgets the parts that another record does not have in the same position, and adds its others to `found`.
+    void narrow(std::string_view record, std::vector<std::string_view>& found) {
         std::size_t from = 0;
         for (std::string& part : parts_) {
-            if (next_part(record, from) != part) part.clear();
+            const std::string_view own = next_part(record, from);
+            if (own != part) part.clear();
+            if (!part.empty()) found.push_back(own);
         }
         while (!parts_.empty() && parts_.back().empty()) parts_.pop_back();
     }

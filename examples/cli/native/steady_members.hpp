@@ -18,50 +18,30 @@ public:
 
     explicit SteadyMembers(const std::vector<stormfold::RecordMember>& members) {
         for (const stormfold::RecordMember& member : members) {
-            if (const std::string_view text = written(member); text.size() <= longest)
-                members_.push_back({std::string(text)});
+            if (const std::string_view text = written(member); text.size() <= longest) members_.emplace_back(text);
         }
     }
 
-    /// Forgets those that another record lacks. That is a search for each, which costs less than parsing the record.
-    void narrow(std::string_view record) {
-        std::size_t from = 0;
-        bool has_lost = false;
-        for (Member& member : members_) {
-            // One that follows a long trace is mostly as far from the end as it was last time.
-            const std::size_t guess = record.size() - std::min(member.from_end, record.size());
-            if (record.substr(guess).starts_with(member.text)) from = guess;
-            bool is_there = find(record, member.text, from);
-            if (!is_there) {
-                from = 0;
-                is_there = find(record, member.text, from);
-            }
-            if (!is_there) {
-                member.text.clear();
-                has_lost = true;
-                from = 0;
-            }
-            member.from_end = record.size() - from + member.text.size();
-        }
-        if (has_lost) std::erase_if(members_, [](const Member& member) { return member.text.empty(); });
+    /// Forgets those that another record lacks, and adds its others to `found`.
+    void narrow(std::string_view record, std::vector<std::string_view>& found) {
+        std::erase_if(members_, [&](const std::string& member) {
+            const std::size_t at = find(record, member);
+            if (at != std::string_view::npos) found.push_back(record.substr(at, member.size()));
+            return at == std::string_view::npos;
+        });
     }
 
     [[nodiscard]] bool has(const stormfold::RecordMember& member) const {
-        return std::ranges::find(members_, written(member), &Member::text) != members_.end();
+        return std::ranges::find(members_, written(member)) != members_.end();
     }
 
     [[nodiscard]] std::size_t bytes() const {
         std::size_t sum = 0;
-        for (const Member& member : members_) sum += sizeof member + member.text.size();
+        for (const std::string& member : members_) sum += sizeof(std::string) + member.size();
         return sum;
     }
 
 private:
-    struct Member {
-        std::string text;
-        std::size_t from_end = 0;  ///< Where it started in the last record.
-    };
-
     /// A longer member is a trace or a payload, and no label.
     static constexpr std::size_t longest = 256;
 
@@ -69,20 +49,18 @@ private:
         return {std::to_address(member.key.begin()), std::to_address(member.value.end())};
     }
 
-    /// Moves `from` past the member. `try=1` is in neither `try=12` nor `retry=1`.
-    static bool find(std::string_view record, std::string_view member, std::size_t& from) {
+    /// `try=1` is in neither `try=12` nor `retry=1`.
+    static std::size_t find(std::string_view record, std::string_view member) {
         const auto is_edge = [&](std::size_t at, std::string_view edges) {
             return at >= record.size() || edges.find(record[at]) != std::string_view::npos;
         };
-        for (; (from = record.find(member, from)) != std::string_view::npos; ++from) {
-            if (!is_edge(from - 1, "\" \t") || !is_edge(from + member.size(), ",} \t\r\n")) continue;
-            from += member.size();
-            return true;
-        }
-        return false;
+        std::size_t at = record.find(member);
+        while (at != std::string_view::npos && !(is_edge(at - 1, "\" \t") && is_edge(at + member.size(), ",} \t\r\n")))
+            at = record.find(member, at + 1);
+        return at;
     }
 
-    std::vector<Member> members_;
+    std::vector<std::string> members_;
 };
 
 }  // namespace cli
