@@ -88,6 +88,20 @@ TEST_CASE("Times and pointers are left out, and so is everything without report_
     CHECK((to_json(summary).find("values") != std::string::npos) == report_values);
 }
 
+TEST_CASE("A sample keeps its placeholder where one field lies inside another") {
+    Rig<> rig{{}};
+    rig.offer("lookup failed reason timeout");
+    rig.offer("lookup for user=denied failed");
+    for (std::uint64_t record = 0; record < 300; ++record) {
+        rig.offer("lookup failed reason " + support::word(record));
+        rig.offer("lookup for user=" + support::word(record) + " failed");
+    }
+    rig.dedup.flush();
+    REQUIRE(rig.collector.summaries().size() == 2);
+    for (const Summary& summary : rig.collector.summaries())
+        CHECK(to_string(summary).find("<VALUE>") != std::string::npos);
+}
+
 TEST_CASE("A value of mask_fields appears nowhere in a summary") {
     const std::string_view form = GENERATE(
         "login of user @ failed with token=$ after 5ms", R"(login of user @ failed with token="a $ b" after 5ms)",

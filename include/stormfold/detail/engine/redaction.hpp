@@ -59,7 +59,12 @@ void write_samples(Report& report, const Secrets& secrets, const Headline& headl
     summary.sample = headline(with_placeholders(about.first->text, about.varying, secrets));
     std::vector<fields::Span> kept;
     std::vector<Text> texts;
-    for (const auto& [name, span] : report.spans) {
+    for (const auto& named : report.spans) {
+        const std::string& name = named.first;
+        const fields::Span span = named.second;
+        // A field of several words may hold another, of which its own value says nothing.
+        const auto is_within = [&](const auto& other) { return other.second.overlaps(span) && other.first != name; };
+        if (std::ranges::any_of(report.spans, is_within)) continue;
         for (const PlaceValues& place : summary.values) {
             // A trace's line is in a frame, which must still be read as one.
             if (place.name != name || place.count + summary.uncovered != summary.count ||
