@@ -61,6 +61,16 @@ TEST_CASE("a steady record that changes in a small way passes") {
     }
 }
 
+TEST_CASE("a word changes past the most tokens that a record can have, among numbers that vary") {
+    std::string start = "rejected";
+    for (int token = 0; token < 40'000; ++token) start += " row";
+    Log log;
+    for (int record = 0; record < 40; ++record)
+        log.shows(start + " " + std::string(100, 'x') + " " + std::to_string(record) + " timeout");
+    CHECK(!log.shows(start + " " + std::string(100, 'x') + " 77 timeout"));
+    CHECK(log.shows(start + " " + std::string(100, 'x') + " 78 corrupt"));
+}
+
 TEST_CASE("a steady part of a path is not found elsewhere in it") {
     std::mt19937 random{3};
     Log log;

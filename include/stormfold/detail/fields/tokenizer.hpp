@@ -23,7 +23,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 /// Cuts a record into chunks and tokens. It allocates only if `out` has too little room.
 class Tokenizer {
 public:
-    /// Past this many chunks and tokens, the rest of a record is one token.
+    /// Past this many chunks and tokens, the rest of a record is one word, whose shape is that of its letters.
     static constexpr std::size_t max_pieces = 65'536;
 
     /// Without `rules` the text is normalized already, and `value_mark` stands for its values. For a trace, `site`
@@ -63,7 +63,11 @@ private:
         ++unit_;
         for (at_ = (std::max)(at_, line.begin); at_ < line.end; at_ = step()) {
             if (out_.chunks.size() + out_.tokens.size() < max_pieces) continue;
-            add_whole(at_, text_.size(), Kind::word).shape = hash_value(take(drop(out_.text, at_), 64));
+            std::uint32_t& shape = add_whole(at_, text_.size(), Kind::word).shape;
+            for (const char c : drop(out_.text, at_)) {
+                if ((is_letter(c) && !is_hex(c)) || (c & 0x80) != 0)
+                    shape = shape * 131 + static_cast<unsigned char>(c);
+            }
             at_ = text_.size();
             return;
         }
