@@ -140,9 +140,9 @@ TEST_CASE("a symbol has one name whoever printed it") {
         {"<usize as core::slice::SliceIndex<[T]>>::index", "core::slice::SliceIndex::index"},
     };
     for (const auto& [symbol, expected] : symbols) {
-        std::string name;
-        stormfold::detail::runtimes::append_symbol(name, symbol);
-        CHECK(name == expected);
+        stormfold::detail::runtimes::Call call;
+        read_symbol(symbol, call);
+        CHECK(call.function == expected);
     }
 }
 

@@ -50,6 +50,18 @@ TEST_CASE("root messages may differ in values") {
     });
 }
 
+TEST_CASE("two instances of the application's template are two sites, but not as its callers") {
+    check_apart({
+        {glog(segv, {"shop::Store<shop::@@>::load(int)", "shop::serve()", "main"}), "User", "Order"},
+        {glog(segv, {"bool shop::load<std::vector<shop::@@> >(int)", "shop::serve()", "main"}), "User", "Order"},
+        {glog(segv, {"_ZN4shop5StoreINS_@@EE4loadEi", "shop::serve()", "main"}), "4User", "5Order"},
+    });
+    check_same({
+        {glog(segv, {"shop::load(int)", "shop::Store<shop::@@>::get()", "shop::serve()", "main"}), "User", "Order"},
+        {glog(segv, {"std::vector<@@> shop::load(int)", "shop::serve()", "main"}), "User", "Order"},
+    });
+}
+
 TEST_CASE("root messages may not differ in the reason") {
     check_apart({
         {thrown("@@"), "disk full", "permission denied"},

@@ -47,7 +47,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
     if (text.empty() || is(text, "?")) {
         call.name_by_offset({});
     } else {
-        append_symbol(call.function, text);
+        read_symbol(text, call);
     }
 }
 

@@ -10,6 +10,8 @@
 
 #include <stormfold/detail/runtimes/runtime.hpp>
 
+#include <span>
+
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::go {
 
 /// A function, then its file on an indented line; or, as Gin prints them, the other way round.

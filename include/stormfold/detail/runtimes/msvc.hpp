@@ -46,7 +46,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
         call.name_by_offset(call.module.empty() ? Text{} : offset);
         return;
     }
-    append_symbol(call.function, name);
+    read_symbol(name, call);
     // Without debug information the name is that of the nearest exported function, which many others share.
     if (call.file.empty() && !is_system_module(call.module) && offset.size() < symbol.size())
         append(call.function, "+0x", offset);

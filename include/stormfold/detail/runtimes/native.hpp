@@ -67,7 +67,7 @@ inline void read_backtrace_symbol(Text text, Call& call) {
     if (text.empty() || starts(text, "+")) {
         call.name_by_offset(after(text, "0x"));
     } else {
-        append_symbol(call.function, trim(before_last(text, "+")));
+        read_symbol(trim(before_last(text, "+")), call);
     }
 }
 
@@ -103,7 +103,7 @@ inline void read_backtrace_symbol(Text text, Call& call) {
         call.name_by_offset(offset);
         return;
     }
-    append_symbol(call.function, text);
+    read_symbol(text, call);
     call.foreign = !placed || call.function.empty() || has(call.function, "/|\"");
     if (call.foreign) call.function = whole;
 }

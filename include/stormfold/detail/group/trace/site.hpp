@@ -182,6 +182,9 @@ private:
             landmarks = hash(mix(landmarks, state_.entry), name);
         }
         if (runtime.names_are_ambiguous) landmarks = hash(landmarks, call.file);
+        // `Store<User>::load` and `Store<Order>::load` share their name and their lines, but not their faults.
+        state_.names += call.instance;
+        landmarks += call.instance;
         if (state_.settled && origin == Origin::presumed) suspect_owner(runtime, call);
     }
 

@@ -17,9 +17,10 @@ namespace stormfold::inline STORMFOLD_ABI::detail::runtimes {
 struct Call {
     std::string function{};  ///< With its class or package. Empty for a frame that says nothing.
     Text file{};
-    Text line{};     ///< With the column, where there is one.
-    Text module{};   ///< The binary, shared object or package.
-    Text address{};  ///< Hex digits.
+    Text line{};                 ///< With the column, where there is one.
+    Text module{};               ///< The binary, shared object or package.
+    Text address{};              ///< Hex digits.
+    std::uint64_t instance = 0;  ///< A hash of its template arguments, which `function` leaves out.
     /// If this is the application's innermost frame, how many of its frames it takes to tell two faults apart.
     std::size_t frames_needed = 1;
     bool stripped = false;    ///< It has no symbol, and `function` stands for a place in a binary.

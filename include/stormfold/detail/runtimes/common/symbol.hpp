@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/runtimes/common/call.hpp>
 #include <stormfold/detail/text/scan.hpp>
 
 #include <cstddef>
@@ -42,15 +43,17 @@ inline void skip_template_arguments(Text& mangled) noexcept {
 
 /// Appends the qualified name in an Itanium-mangled symbol, given what follows its `_Z`. What it cannot read it
 /// appends as it stands, so that two functions never come out alike for that reason.
-[[STORMFOLD_COLD]] inline void append_demangled(std::string& out, Text mangled) {
+[[STORMFOLD_COLD]] inline void read_mangled(Text mangled, Call& call) {
+    std::string& out = call.function;
     const bool local = eat(mangled, "Z");
     const bool nested = eat(mangled, "N");
     Text previous;
     while (!mangled.empty() && !starts(mangled, "E")) {
         Text part;
         if (eat(mangled, "K") || eat(mangled, "L") || eat(mangled, "R") || eat(mangled, "O")) continue;
-        if (eat(mangled, "I")) {
+        if (const Text arguments = mangled; eat(mangled, "I")) {
             skip_template_arguments(mangled);
+            call.instance = hash(call.instance, take(arguments, arguments.size() - mangled.size()));
             continue;
         }
         if (eat(mangled, "B")) {
@@ -80,10 +83,11 @@ inline void skip_template_arguments(Text& mangled) noexcept {
     if (local) append(out, "::", mangled);
 }
 
-/// Appends a symbol without its return type, template arguments, parameters and compiler-made suffixes.
-inline void append_symbol(std::string& out, Text symbol) {
+/// Names a call after its symbol, without the return type, template arguments, parameters and compiler-made suffixes.
+inline void read_symbol(Text symbol, Call& call) {
+    std::string& out = call.function;
     if (eat(symbol, "_Z") || eat(symbol, "__Z")) {
-        append_demangled(out, before(symbol, "."));
+        read_mangled(before(symbol, "."), call);
         return;
     }
     // Rust's `<Type as Trait>::method` belongs to the type, unless that is a built-in one.
@@ -104,12 +108,13 @@ inline void append_symbol(std::string& out, Text symbol) {
         } else if (c == '>' || c == ')' || c == ']') {
             depth -= depth > 0 ? 1 : 0;
         } else if (depth > 0) {
-            // Inside brackets.
+            if (!called && is_letter(c)) call.instance = call.instance * 131 + static_cast<unsigned char>(c);
         } else if (c == '.' || (c == ' ' && (called || at(symbol, 1) == '(') && !starts(symbol, " const::") &&
                                 !starts(symbol, " (anonymous"))) {
             break;
         } else if (c == ' ') {
             if (!eat(symbol, " const") && !ends(out, "operator")) out.clear();
+            if (out.empty()) call.instance = 0;
             if (at(symbol, 0) != ' ') continue;
             if (!out.empty()) append(out, " ");
         } else {
