@@ -56,6 +56,8 @@ public:
         const bool has_names = fit.stencil->has_names;
         if (has_names && !read_names(hashed, fit, workspace)) return {};
         if (!hashed.fingerprint) hashed.fingerprint = fit.stencil->fingerprint;
+        const Key key = hashed.key();
+        table_.prefetch(key);
         stencil::Layout& layout = stencil::Layout::of(fit);
         if (layout.pattern() == nullptr) return {};
         const std::uint64_t period = layout.pattern()->period.load(std::memory_order_acquire);
@@ -65,8 +67,8 @@ public:
             row = note_values(layout, fit, text, workspace.rows.start());
             if (row.end == nullptr) return {};
         }
-        const bool is_variant = has_names && !table_.contains(hashed.key());
-        Hit hit{table_.hit(is_variant ? layout.alias() : hashed.key(), hashed.now, layout.pattern())};
+        const bool is_variant = has_names && !table_.contains(key);
+        Hit hit{table_.hit(is_variant ? layout.alias() : key, hashed.now, layout.pattern())};
         if (!hit.counted) return {};
         if (is_variant) {
             hit.link = layout.is_trace() ? Link::signature : Link::slot;

@@ -14,7 +14,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <optional>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 
@@ -35,9 +34,9 @@ inline std::size_t group_mark_size(Text text) noexcept {
 /// Reads the values of one field, which mostly have the unit that the one before had, and notes whether they compare.
 class Ruler {
 public:
-    /// Nothing for text that is no number.
-    std::optional<double> measure(Text value) noexcept { return measure(value, head_of(value)); }
-    std::optional<double> measure(Text value, std::uint64_t head) noexcept {
+    /// Text that is no number gives 0, and ends `is_consistent`.
+    double measure(Text value) noexcept { return measure(value, head_of(value)); }
+    double measure(Text value, std::uint64_t head) noexcept {
         // A whole number and the last unit, in one register and with no loop.
         const std::uint64_t bytes = value.size() <= 8 ? head : 0;
         const unsigned bits = 8 * count_digits(bytes);
@@ -80,7 +79,7 @@ private:
     });
     // clang-format on
 
-    [[STORMFOLD_NOINLINE]] std::optional<double> read(Text value) noexcept {
+    [[STORMFOLD_NOINLINE]] double read(Text value) noexcept {
         std::size_t next = minus_size(value);
         double sum = 0;
         do {
@@ -90,7 +89,7 @@ private:
             while (next < value.size() && !is_digit(value[next])) ++next;
             if (number < 0 || !read_unit(drop(take(value, next), unit))) {
                 readings_ = 0;
-                return std::nullopt;
+                return 0;
             }
             sum += number * scale_;
         } while (next < value.size());
@@ -163,8 +162,12 @@ private:
 };
 
 /// The size of a number, whatever its sign, and 0 for any other text.
-inline double magnitude(Text value) noexcept { return std::abs(Ruler{}.measure(value).value_or(0)); }
+inline double magnitude(Text value) noexcept { return std::abs(Ruler{}.measure(value)); }
 
-inline bool is_measure(Text value) noexcept { return Ruler{}.measure(value).has_value(); }
+inline bool is_measure(Text value) noexcept {
+    Ruler ruler;
+    ruler.measure(value);
+    return ruler.is_consistent();
+}
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

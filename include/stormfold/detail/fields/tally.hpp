@@ -54,6 +54,8 @@ struct DistinctCounter {
 /// others, 2005) on a sample of the newcomers, so a listed count is then a lower bound.
 struct Tally {
     static constexpr std::size_t listed = 16;
+    /// One unlisted record in this many takes the place of the rarest value.
+    static constexpr std::size_t sampled = 64;
 
     struct Extreme {
         double number;
@@ -74,7 +76,9 @@ struct Tally {
     Extreme least;
     Extreme greatest;
     std::array<Entry, listed> entries;
-    DistinctCounter distinct;  ///< Valid once `unlisted` is not 0.
+    // These two are valid once `unlisted` is not 0. Hashes go into the counter in batches, whose cache misses overlap.
+    std::array<std::uint32_t, sampled> uncounted;
+    DistinctCounter distinct;
 
     void clear() noexcept {
         count = unlisted = size = 0;
@@ -87,9 +91,7 @@ struct Tally {
 
     void add(Text value, std::uint64_t head, bool measures, bool lists, const Occurrences& records) noexcept {
         count += records.count;
-        if (measures) {
-            if (const std::optional<double> number = ruler.measure(value, head)) widen(*number, value);
-        }
+        if (measures) widen(ruler.measure(value, head), value);
         if (lists) list(hash_value(value, head), value, records);
     }
 
@@ -102,20 +104,20 @@ struct Tally {
         for (std::size_t index = 0; index < other.size; ++index)
             list(other.hashes[index], other.entries[index].text.view(), other.entries[index].records);
         if (other.unlisted == 0) return;
+        if (unlisted == 0) uncounted.fill(hashes[0]);
         distinct = all_distinct();
-        distinct.add(other.distinct);
+        distinct.add(other.all_distinct());
         unlisted += other.unlisted;
     }
 
     [[nodiscard, STORMFOLD_NOINLINE]] DistinctCounter all_distinct() const noexcept {
         DistinctCounter all = unlisted != 0 ? distinct : DistinctCounter{};
         for (std::size_t index = 0; index < size; ++index) all.add(hashes[index]);
+        for (std::size_t index = 0; unlisted != 0 && index < sampled; ++index) all.add(uncounted[index]);
         return all;
     }
 
 private:
-    /// One unlisted record in this many takes the place of the rarest value.
-    static constexpr std::uint64_t sampled = 64;
     static constexpr std::size_t exact_digits = 15;
 
     void widen(double number, Text value) noexcept {
@@ -161,13 +163,17 @@ private:
             put(size++, hash, value, records, 0);
             return;
         }
-        if (unlisted == 0) distinct = all_distinct();
-        distinct.add(hash);
+        if (unlisted == 0) {
+            distinct = all_distinct();
+            uncounted.fill(hash);
+        }
+        uncounted[unlisted % sampled] = hash;
         const std::uint64_t before = std::exchange(unlisted, unlisted + records.count);
         if (unlisted / sampled != before / sampled) replace_rarest(hash, value, records);
     }
 
     [[STORMFOLD_NOINLINE]] void replace_rarest(std::uint32_t hash, Text value, Occurrences records) noexcept {
+        for (const std::uint32_t one : uncounted) distinct.add(one);
         const auto weight = [](const Entry& entry) { return entry.records.count + entry.inherited; };
         const Entry* const rarest =
             std::min_element(entries.data(), entries.data() + listed,

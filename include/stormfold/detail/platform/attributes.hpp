@@ -1,8 +1,8 @@
 #pragma once
 
 // Hints to the optimiser, for code that every compiler sees. MSVC warns of attributes and pragmas that it does not
-// know. Each but the last goes inside `[[ ]]`, which may be empty. The vector kernels are for GCC and clang alone, and
-// use their extensions directly.
+// know. Each that takes no argument goes inside `[[ ]]`, which may be empty. The vector kernels are for GCC and clang
+// alone, and use their extensions directly.
 #ifdef __GNUC__
 
 #define STORMFOLD_NOINLINE gnu::noinline
@@ -10,6 +10,7 @@
 #define STORMFOLD_FLATTEN gnu::flatten
 #define STORMFOLD_COLD gnu::cold
 #define STORMFOLD_PURE gnu::pure
+#define STORMFOLD_PREFETCH(address) __builtin_prefetch(address)
 #define STORMFOLD_DETAIL_PRAGMA(text) _Pragma(#text)
 #define STORMFOLD_UNROLL(times) STORMFOLD_DETAIL_PRAGMA(GCC unroll times)
 
@@ -24,6 +25,7 @@
 #define STORMFOLD_FLATTEN
 #define STORMFOLD_COLD
 #define STORMFOLD_PURE
+#define STORMFOLD_PREFETCH(address) static_cast<void>(address)
 #define STORMFOLD_UNROLL(times)
 
 #endif

@@ -159,13 +159,13 @@ private:
 
     [[STORMFOLD_NOINLINE]] static bool is_below_ceiling(Entry& entry, Text value) noexcept {
         fields::Ruler ruler;
-        const std::optional<double> number = ruler.measure(value);
+        const double number = ruler.measure(value);
         const double ceiling = entry.field->ceiling();
         const std::size_t digits = skip<is_digit>(value);
-        if (number && digits > entry.hash &&
+        if (ruler.is_consistent() && digits > entry.hash &&
             std::pow(10.0, static_cast<double>(digits)) * ruler.scale() <= ceiling * (1 + 1e-9))
             entry.hash = static_cast<std::uint32_t>(digits);
-        return std::abs(number.value_or(0)) < ceiling;
+        return std::abs(number) < ceiling;
     }
 
     const fields::Pattern* pattern_;

@@ -86,6 +86,14 @@ public:
         return nowhere;
     }
 
+    /// Starts to load all that counting a key will most likely read, each part of which would else wait for the last.
+    void prefetch(Key key) const noexcept {
+        const Index index = home(key);
+        STORMFOLD_PREFETCH(&keys_[index]);
+        STORMFOLD_PREFETCH(&notices_[index].due);
+        STORMFOLD_PREFETCH(&cell(own_stripe() & (stripes_ - 1), index));
+    }
+
     /// Counts one record, unless the bucket has another key by now, has been idle for a window, or its cell is full.
     [[nodiscard]] bool try_count(Index index, Key key, Ticks now) noexcept {
         for (unsigned& stripe = own_stripe();;) {

@@ -62,6 +62,8 @@ public:
         return {group, buckets_.try_count(bucket, key, now)};
     }
 
+    void prefetch(Key key) const noexcept { buckets_.prefetch(key); }
+
     /// That of the key's group, if it has one.
     [[nodiscard]] Pin<fields::Pattern> pattern_of(Key key) noexcept {
         const Index bucket = key == 0 ? nowhere : buckets_.find(key);
