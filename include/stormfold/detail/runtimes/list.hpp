@@ -17,6 +17,7 @@
 #include <stormfold/detail/runtimes/ruby.hpp>
 #include <stormfold/detail/runtimes/rust.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -53,31 +54,30 @@ template <auto Test, std::size_t Index = 0>
     }
 }
 
-/// The names that a runtime knows. The tables are built on first use, and never destroyed.
-[[STORMFOLD_NOINLINE]] inline const KnownNames& known_names(const Runtime& runtime) noexcept {
-    struct Tables {
-        std::array<KnownNames, all.size()> names{};
+[[STORMFOLD_NOINLINE]] inline unsigned first_bit_of(const Runtime& runtime) noexcept {
+    static_assert(4 * all.size() < 64, "each runtime takes four of a word's roles");
+    const Runtime* const owner = runtime.shares_names_with != nullptr ? runtime.shares_names_with : &runtime;
+    return 4 * static_cast<unsigned>(std::find(all.begin(), all.end(), owner) - all.begin());
+}
 
-        [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Tables() noexcept {
-            for (const Runtime* each : all) {
-                KnownNames& known = names[index_of(*each)];
-                known.add(each->names.noise, Origin::noise);
-                known.add(each->names.boundaries, Origin::boundary);
-                known.add(each->names.runtime, Origin::runtime);
-                known.add(each->names.libraries, Origin::library);
-                for (KnownNames& any : names) any.add(each->names.library_folders, Origin::presumed, true);
+/// The names that a runtime knows. Their table is built on first use, and never destroyed.
+[[STORMFOLD_NOINLINE]] inline KnownNames known_names(const Runtime& runtime) noexcept {
+    struct Table : words::WordTable {
+        [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Table() noexcept {
+            const auto add_all = [this](Text names, words::Roles roles) {
+                while (!names.empty()) add(split(names, ' '), roles);
+            };
+            for (const Runtime* const each : all) {
+                const NameLists& lists = each->names;
+                unsigned bit = first_bit_of(*each);
+                for (const Text names : {lists.noise, lists.boundaries, lists.runtime, lists.libraries})
+                    add_all(names, words::Roles{1} << bit++);
+                add_all(lists.library_folders, KnownNames::library_folder);
             }
         }
-
-        static std::size_t index_of(const Runtime& user) noexcept {
-            const Runtime* owner = user.shares_names_with != nullptr ? user.shares_names_with : &user;
-            std::size_t index = 0;
-            while (all[index] != owner) ++index;
-            return index;
-        }
     };
-    static const Tables tables;
-    return tables.names[Tables::index_of(runtime)];
+    static const Table table;
+    return {table, first_bit_of(runtime)};
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes

@@ -27,30 +27,28 @@ constexpr void for_each_word(Roles wanted, Visit visit) {
     }
 }
 
-/// The words of `word_lists` in a hash table, which knows a word in either case by a 64-bit key.
+/// A hash table of words and their roles, which knows a word in either case by a 64-bit key.
 ///
-/// The compiler builds it, so a look-up has nothing to initialise and never waits. Compilers are slow to evaluate
-/// calls, even those of `std::array`, which is why the constructor keeps to pointers and built-in arrays.
+/// The compiler builds `word_table`, so a look-up has nothing to initialise and never waits. Compilers are slow to
+/// evaluate calls, even those of `std::array`, which is why this keeps to pointers and built-in arrays.
 class WordTable {
 public:
-    consteval WordTable() {
-        std::uint16_t used = 0;
-        for_each_word(~Roles{0}, [&](std::string_view word, Roles roles) {
-            const std::uint64_t key = key_of(word.data(), word.size());
-            std::uint16_t& number = numbers_[find(key)];
-            if (number == 0) number = ++used;
-            entries_[number] = {key, entries_[number].roles | roles};
-        });
+    /// Raise it if need be, and keep it under a third of `bucket_count`.
+    static constexpr std::size_t max_words = 1200;
+
+    constexpr void add(std::string_view word, Roles roles) noexcept {
+        const std::uint64_t key = key_of(word.data(), word.size());
+        std::uint16_t& number = numbers_[find(key)];
+        if (number == 0) number = ++size_;
+        entries_[number] = {key, entries_[number].roles | roles};
     }
 
     /// The roles of a word, or 0. The word must not end with a space or NUL.
     [[nodiscard, STORMFOLD_NOINLINE]] Roles roles(std::string_view word) const noexcept {
-        return roles_of_key(key_of(word.data(), word.size()));
+        return entries_[numbers_[find(key_of(word.data(), word.size()))]].roles;
     }
 
 private:
-    /// One word more than this does not compile. Raise it, and keep it under a third of `bucket_count`.
-    static constexpr std::size_t max_words = 1200;
     static constexpr unsigned bucket_bits = 12;
     static constexpr std::size_t bucket_count = std::size_t{1} << bucket_bits;
 
@@ -62,17 +60,13 @@ private:
         Roles roles;
     };
 
-    /// The key of up to eight letters. It leaves out bit 5, which is a letter's case.
-    static constexpr std::uint64_t key_of(std::uint64_t letters) noexcept { return (letters & any_case) * spread; }
-
-    /// The key of any word. That of a longer one is made of its first and last eight letters.
+    /// It leaves out bit 5, which is a letter's case. A long word is known by its size and its first and last eight.
     static constexpr std::uint64_t key_of(const char* letters, std::size_t size) noexcept {
-        if (size <= 8) return key_of(load_partial(letters, size));
-        const auto tail = load_little_endian<std::uint64_t>(letters + size - 8);
-        return (std::rotl(key_of(load_little_endian<std::uint64_t>(letters)) + size, 29) ^ (tail & any_case)) * spread;
+        const std::uint64_t head = (load_partial(letters, size < 8 ? size : 8) & any_case) * spread;
+        if (size <= 8) return head;
+        return (std::rotl(head + size, 29) ^ (load_little_endian<std::uint64_t>(letters + size - 8) & any_case)) *
+               spread;
     }
-
-    [[nodiscard]] Roles roles_of_key(std::uint64_t key) const noexcept { return entries_[numbers_[find(key)]].roles; }
 
     /// The bucket that holds the key, or the empty one where it would go. Both end the search at the same branch, since
     /// whether a word is known cannot be predicted.
@@ -86,8 +80,13 @@ private:
     /// Each bucket's entry. An empty bucket has entry 0, whose key and roles are 0.
     std::uint16_t numbers_[bucket_count]{};
     Entry entries_[max_words + 1]{};
+    std::uint16_t size_ = 0;
 };
 
-inline constexpr WordTable word_table;
+inline constexpr WordTable word_table = [] {
+    WordTable table;
+    for_each_word(~Roles{0}, [&](std::string_view word, Roles roles) { table.add(word, roles); });
+    return table;
+}();
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::words

@@ -5,8 +5,9 @@
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/text/names.hpp>
 #include <stormfold/detail/text/scan.hpp>
+#include <stormfold/detail/words/table.hpp>
 
-#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -86,20 +87,18 @@ struct NameLists {
     Text library_folders{};  ///< Where a package manager installs. These hold in every runtime's paths.
 };
 
-/// `NameLists` as a hash table.
-class KnownNames {
-public:
-    static constexpr std::size_t capacity = 512;
+/// One runtime's view of a table of all their `NameLists`. A name's roles there are four bits for each runtime, one for
+/// each `Origin` that can be listed.
+struct KnownNames {
+    static constexpr words::Roles library_folder = words::Roles{1} << 63U;
 
-    [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] void add(Text names, Origin origin, bool is_folder = false) noexcept {
-        while (!names.empty()) {
-            const std::uint64_t key = key_of(split(names, ' '));
-            entries_[index_of(key)] = {static_cast<std::uint32_t>(key), origin, is_folder};
-        }
-    }
+    const words::WordTable& table;
+    unsigned first_bit;
 
     /// `presumed` for a name that is not listed.
-    [[nodiscard]] Origin of(Text name) const noexcept { return entry(name).origin; }
+    [[nodiscard]] Origin of(Text name) const noexcept {
+        return static_cast<Origin>(std::countr_zero(table.roles(name) >> first_bit | 1U << 4U));
+    }
 
     /// By a function's first one, two or three segments: `java.lang.reflect` is noise although `java` is the runtime.
     [[nodiscard, STORMFOLD_NOINLINE]] Origin of_package(Text function) const noexcept {
@@ -117,41 +116,13 @@ public:
         Text package;
         for (std::size_t start = 0, end = 0; end < path.size(); ++end) {
             if (path[end] != '/' && path[end] != '\\') continue;
-            const Entry folder = entry(drop(take(path, end), start));
-            if (folder.is_folder) package = drop(path, end + 1);
-            if (anywhere && folder.origin == Origin::library && package.empty()) package = drop(path, start);
+            const Text folder = drop(take(path, end), start);
+            if ((table.roles(folder) & library_folder) != 0) package = drop(path, end + 1);
+            if (anywhere && package.empty() && of(folder) == Origin::library) package = drop(path, start);
             start = end + 1;
         }
         return before(package, "/");
     }
-
-private:
-    struct Entry {
-        std::uint32_t key = 0;  // 0 while unused
-        Origin origin = Origin::presumed;
-        bool is_folder = false;
-    };
-
-    [[nodiscard, STORMFOLD_NOINLINE]] Entry entry(Text name) const noexcept {
-        constexpr std::size_t longest_name = 48;
-        return name.empty() || name.size() > longest_name ? Entry{} : entries_[index_of(key_of(name))];
-    }
-
-    static std::uint64_t key_of(Text name) noexcept {
-        std::uint64_t key = 0;
-        for (const char c : name) key = ((key << 7U) | (key >> 57U)) + (static_cast<unsigned char>(c) | 0x20U);
-        return mix(key, name.size()) | 1U;
-    }
-
-    /// Where the key is, or the unused entry where it would be.
-    [[nodiscard]] std::size_t index_of(std::uint64_t key) const noexcept {
-        for (std::size_t index = key >> 32U;; ++index) {
-            const std::uint32_t found = entries_[index % capacity].key;
-            if (found == 0 || found == static_cast<std::uint32_t>(key)) return index % capacity;
-        }
-    }
-
-    std::array<Entry, capacity> entries_{};
 };
 
 /// For runtimes whose frames are known by their files. `standard` says that the file is in the standard library.
