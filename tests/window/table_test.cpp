@@ -34,14 +34,10 @@ struct Driver {
         latest = now;
         if (table.hit(record_key(fingerprint, 0), now).counted) return Verdict::repeat;
         row.start(*example);
-        Candidate candidate{.row = row, .example = example};
-        Arrival arrival{.candidate = candidate,
-                        .key = record_key(fingerprint, 0),
-                        .fingerprint = fingerprint,
-                        .now = now,
-                        .bytes = 8000,  // Longer than any summary.
-                        .alias = fault == 0 ? 0 : alias_key(fault, 0),
-                        .label = Label{}};
+        Arrival arrival{{.row = row, .example = example}, record_key(fingerprint, 0), fingerprint, now};
+        arrival.bytes = 8000;  // Longer than any summary.
+        arrival.alias = fault == 0 ? 0 : alias_key(fault, 0);
+        arrival.label.emplace();
         std::optional<Outcome> outcome;
         const bool has_lock = table.place(arrival, brief_wait, reports, outcome);
         collect();

@@ -9,7 +9,6 @@
 #include <stormfold/detail/group/parts.hpp>
 #include <stormfold/detail/group/trace.hpp>
 #include <stormfold/detail/window/table.hpp>
-#include <stormfold/hash/tag_context.hpp>
 #include <stormfold/inspection.hpp>
 
 #include <atomic>
@@ -40,7 +39,7 @@ public:
              Parts& parts, WindowTable& table, const Templates& templates, Workspaces& workspaces,
              StencilPath& stencils)
         : parts_(parts),
-          rules_(parts.masker() != nullptr ? &mask::machine_of(*parts.masker()).rules() : nullptr),
+          rules_(parts.machine() != nullptr ? &parts.machine()->rules() : nullptr),
           secrets_(secrets),
           table_(table),
           templates_(templates),
@@ -72,7 +71,7 @@ public:
         }
         const StripeLocal<fields::Row>::Claim claim{rows_};
         const std::unique_ptr<fields::Row> spare = claim ? nullptr : std::make_unique<fields::Row>();
-        Search search{hashed, {claim ? *claim : *spare}};
+        Search search{hashed, claim ? *claim : *spare};
         start(search);
         if (search.pattern) read(search);
         if (search.pattern && (count(search, hashed.key(), false, decision) || place(search, reports, decision)))
@@ -86,18 +85,15 @@ public:
         prepare_to_open(search, decision);
         place(search, reports, decision);
         if (search.trace && matcher_ && matcher_->has_worker() && decision.verdict == Verdict::first)
-            matcher_->match_later({std::move(*search.trace), search.context, search.arrival.alias});
+            matcher_->match_later({std::move(*search.trace), search.scope, search.alias});
     }
 
     [[nodiscard]] std::optional<Inspection> inspect(Hashed hashed) {
-        if (!hashed.fingerprint) hashed.fingerprint = parts_.fingerprint(hashed.record.text);
         fields::Row row;
-        Search search{hashed, {row}};
-        start(search);
-        if (!search.pattern) find_group(search);
-        if (!search.pattern || rules_ == nullptr) return std::nullopt;
-        search.pattern->owner->read(row);
-        Inspection out{.group = search.pattern->fingerprint};
+        const Pin<fields::Pattern> pattern = rules_ != nullptr ? look_up(hashed, row) : Pin<fields::Pattern>{};
+        if (!pattern) return std::nullopt;
+        pattern->owner->read(row);
+        Inspection out{.group = pattern->fingerprint};
         std::vector<fields::Span> data;
         for (const fields::Cell& cell : row.cells) {
             if (cell.field == nullptr) continue;
@@ -117,14 +113,10 @@ public:
 
     /// Keeps the storm of a record's group going, if it has one, and counts nothing.
     void touch(Hashed hashed) {
-        if (!hashed.fingerprint) hashed.fingerprint = parts_.fingerprint(hashed.record.text);
         fields::Row row;
-        Search search{hashed, {row}};
-        start(search);
-        if (!search.pattern) find_group(search);
-        if (!search.pattern) return;
-        for (const Key key :
-             {hashed.key(), search.pattern->alias, record_key(search.pattern->fingerprint, hashed.context)})
+        const Pin<fields::Pattern> pattern = look_up(hashed, row);
+        if (!pattern) return;
+        for (const Key key : {hashed.key(), pattern->alias, record_key(pattern->fingerprint, hashed.context)})
             table_.touch(key, hashed.now);
     }
 
@@ -138,17 +130,19 @@ private:
     static constexpr std::size_t room_in_chunks = 8192;
 
     /// What is known of one record so far.
-    struct Search {
+    struct Search : Arrival {
+        Search(const Hashed& given, fields::Row& scratch) noexcept
+            : Arrival{{scratch},
+                      given.key(),
+                      *given.fingerprint,
+                      given.now,
+                      before(given.clock, given.now),
+                      given.record.text.size()},
+              hashed(given) {}
+
         const Hashed& hashed;
-        Candidate candidate;
-        Arrival arrival{.candidate = candidate,
-                        .key = hashed.key(),
-                        .fingerprint = *hashed.fingerprint,
-                        .now = hashed.now,
-                        .lag = before(hashed.clock, hashed.now),
-                        .bytes = hashed.record.text.size()};
-        std::string normalized{};   // For a custom normalizer, whose rules we cannot run.
-        std::uint64_t context = 0;  // With the values that the user's rules keep.
+        std::string normalized{};  // For a custom normalizer, whose rules we cannot run.
+        std::uint64_t scope = 0;   // The level and the tags, with the values that the user's rules keep.
         std::optional<Trace> trace{};
         Pin<fields::Pattern> pattern{};
         std::uint64_t period = 0;  // These two are the pattern's, before the record was read.
@@ -166,49 +160,56 @@ private:
                                *workspace);
     }
 
+    /// The record's group, if it has one. With a custom normalizer, `row` is of no further use.
+    Pin<fields::Pattern> look_up(Hashed& hashed, fields::Row& row) {
+        if (!hashed.fingerprint) hashed.fingerprint = parts_.fingerprint(hashed.record.text);
+        Search search{hashed, row};
+        start(search);
+        if (!search.pattern) find_group(search);
+        return std::move(search.pattern);
+    }
+
     void start(Search& search) {
         if (rules_ == nullptr) parts_.normalize(search.hashed.record.text, search.normalized);
-        search.candidate.row.start(rules_ != nullptr ? search.hashed.record.text : search.normalized, rules_);
-        search.pattern = table_.pattern_of(search.arrival.key);
-        search.arrival.by_words = !search.pattern || !search.pattern->first->site;
+        search.row.start(rules_ != nullptr ? search.hashed.record.text : search.normalized, rules_);
+        search.pattern = table_.pattern_of(search.key);
+        search.by_words = !search.pattern || !search.pattern->first->site;
     }
 
     /// Lays the record against the template of the group that it has found.
     void read(Search& search) const {
         const fields::Pattern& pattern = *search.pattern;
-        fields::Row& row = search.candidate.row;
+        fields::Row& row = search.row;
         search.period = pattern.period.load(std::memory_order_acquire);
         search.version = pattern.version.load(std::memory_order_acquire);
         pattern.owner->read(row);
-        search.candidate.routine_version = pattern.owner->is_routine(row, pattern) ? search.version : 0;
-        search.candidate.reports_values = stencils_.reports_values();
-        if (search.candidate.reports_values) search.candidate.secrets = row.secrets(*secrets_);
+        search.routine_version = pattern.owner->is_routine(row, pattern) ? search.version : 0;
+        search.reports_values = stencils_.reports_values();
+        if (search.reports_values) search.secrets = row.secrets(*secrets_);
     }
 
     [[STORMFOLD_NOINLINE]] void find_group(Search& search) {
-        Candidate& candidate = search.candidate;
-        Arrival& arrival = search.arrival;
-        fields::Row& row = candidate.row;
+        fields::Row& row = search.row;
         search.pattern = {};
         search.trace = reader_->read(search.hashed.record.text, parts_);
         row.tokenize(site_of(search));
-        search.context = search.hashed.context + row.record().kept;
-        candidate.context = search.trace ? mix(search.context, search.trace->setting) : search.context;
+        search.scope = search.hashed.context + row.record().kept;
+        search.context = search.trace ? mix(search.scope, search.trace->setting) : search.scope;
         search.link = search.trace ? Link::signature : Link::slot;
-        arrival.by_words = !search.trace;
+        search.by_words = !search.trace;
         if (search.trace && !matcher_) return;
         if (search.trace) {
-            candidate.identity = search.trace->identity;
-            arrival.alias = alias_key(candidate.identity, search.context);
-            search.pattern = table_.pattern_of(arrival.alias);
+            search.identity = search.trace->identity;
+            search.alias = alias_key(search.identity, search.scope);
+            search.pattern = table_.pattern_of(search.alias);
             if (search.pattern) return;
         }
-        candidate.nearest = templates_.nearest(row, search.trace.has_value(), candidate.context);
-        if (!candidate.nearest) return;
-        search.pattern = Pin{candidate.nearest->group_of(row, candidate.identity)};
+        search.nearest = templates_.nearest(row, search.trace.has_value(), search.context);
+        if (!search.nearest) return;
+        search.pattern = Pin{search.nearest->group_of(row, search.identity)};
         if (!search.pattern) return;
-        arrival.alias = search.pattern->alias;
-        arrival.by_words = true;
+        search.alias = search.pattern->alias;
+        search.by_words = true;
         search.link = Link::slot;
     }
 
@@ -222,24 +223,22 @@ private:
 
     [[STORMFOLD_NOINLINE]] void prepare_to_open(Search& search, Decision& decision) {
         const Record& record = search.hashed.record;
-        Arrival& arrival = search.arrival;
         search.pattern = {};
-        search.candidate.routine_version = 0;
-        arrival.alias = search.trace && matcher_ ? alias_key(search.trace->identity, search.context) : 0;
-        search.candidate.row.tokenize(site_of(search));
-        search.candidate.example =
-            std::make_shared<const fields::Example>(search.candidate.row.record(), site_of(search));
-        Label& label = arrival.label.emplace(Label{.level = record.level});
+        search.routine_version = 0;
+        search.alias = search.trace && matcher_ ? alias_key(search.trace->identity, search.scope) : 0;
+        search.row.tokenize(site_of(search));
+        search.example = std::make_shared<const fields::Example>(search.row.record(), site_of(search));
+        Label& label = search.label.emplace(Label{.level = record.level});
         if (rules_ == nullptr) label.sample = headline_of(secrets_->redact(record.text), *reader_, parts_);
         for (const auto tags :
              {record.tags, record.tag_set == nullptr ? decltype(record.tags){} : record.tag_set->tags()}) {
             for (const std::string_view tag : tags) label.tags.emplace_back(tag);
         }
         if (!search.trace || !matcher_ || matcher_->has_worker()) return;
-        if (const auto match = matcher_->match({*search.trace, search.context, arrival.alias})) {
+        if (const auto match = matcher_->match({*search.trace, search.scope, search.alias})) {
             search.link = Link::similarity;
-            arrival.relative = match->head;
-            arrival.by_words = false;
+            search.relative = match->head;
+            search.by_words = false;
             decision.similarity = static_cast<float>(match->similarity);
         }
     }
@@ -247,7 +246,7 @@ private:
     /// What tells a variant from the others of its group: its words in the template's fields, and a trace's callers.
     [[nodiscard]] std::string difference_of(const Search& search) const {
         constexpr std::size_t longest = 120;
-        fields::Row& row = search.candidate.row;
+        fields::Row& row = search.row;
         std::string words;
         for (const fields::Cell& cell :
              std::span(row.cells).first(stencils_.reports_values() && row.against != 0 ? row.cells.size() : 0)) {
@@ -264,18 +263,17 @@ private:
 
     /// False if the record has no open group, and nothing to open one with.
     [[STORMFOLD_NOINLINE]] bool place(Search& search, Reports& reports, Decision& decision) {
-        Arrival& arrival = search.arrival;
-        if (search.link != Link::none && (search.pattern || search.candidate.nearest || search.trace))
-            arrival.difference = difference_of(search);
-        const bool may_have_stencil = rules_ != nullptr && search.candidate.routine_version != 0;
-        const auto names = may_have_stencil ? stencils_.find_names(search.candidate.row) : StencilPath::Names{};
-        arrival.has_names = names.count != 0;
+        if (search.link != Link::none && (search.pattern || search.nearest || search.trace))
+            search.difference = difference_of(search);
+        const bool may_have_stencil = rules_ != nullptr && search.routine_version != 0;
+        const auto names = may_have_stencil ? stencils_.find_names(search.row) : StencilPath::Names{};
+        search.has_names = names.count != 0;
         std::optional<Outcome> outcome;
         // The lock would only give a routine variant a name, so it is not waited for.
-        if (!table_.place(arrival, {}, reports, outcome) &&
-            (count(search, arrival.alias, false, decision) || !table_.place(arrival, brief_wait, reports, outcome))) {
-            if (decision.verdict == Verdict::untracked && !count(search, arrival.key, true, decision))
-                count(search, arrival.alias, true, decision);
+        if (!table_.place(search, {}, reports, outcome) &&
+            (count(search, search.alias, false, decision) || !table_.place(search, brief_wait, reports, outcome))) {
+            if (decision.verdict == Verdict::untracked && !count(search, search.key, true, decision))
+                count(search, search.alias, true, decision);
             return true;
         }
         if (!outcome) return false;
@@ -283,12 +281,12 @@ private:
         decision.group = outcome->group;
         decision.link = outcome->joined ? search.link : Link::none;
         if (decision.link != Link::similarity) decision.similarity = 0;
-        if (decision.verdict == Verdict::novel) decision.novelty = *search.candidate.news;
-        if (outcome->unnamed ? arrival.has_names : search.link == Link::none && search.pattern) {
+        if (decision.verdict == Verdict::novel) decision.novelty = *search.news;
+        if (outcome->unnamed ? search.has_names : search.link == Link::none && search.pattern) {
             completes([&] {
                 // A record that has taught only values has become routine by that.
-                if (search.candidate.routine_version == 0 && search.pattern->version == search.version) read(search);
-                if (const Workspaces::Claim workspace{workspaces_}; workspace && search.candidate.routine_version != 0)
+                if (search.routine_version == 0 && search.pattern->version == search.version) read(search);
+                if (const Workspaces::Claim workspace{workspaces_}; workspace && search.routine_version != 0)
                     add_stencil(search, outcome->unnamed ? names : StencilPath::Names{}, *workspace);
             });
         }
@@ -297,17 +295,16 @@ private:
 
     /// Counts a routine record with no lock.
     bool count(Search& search, Key key, bool is_late, Decision& decision) noexcept {
-        if (key == 0 || search.candidate.routine_version == 0) return false;
+        if (key == 0 || search.routine_version == 0) return false;
         const Workspaces::Claim workspace{workspaces_};
-        const WindowTable::Hit hit = table_.hit(key, search.hashed.now, search.pattern.get(), is_late);
+        const WindowTable::Hit hit = table_.hit(key, search.now, search.pattern.get(), is_late);
         if (!hit.counted) return false;
         decision.verdict = is_alias(key) ? Verdict::variant : Verdict::repeat;
         decision.link = is_alias(key) ? search.link : Link::none;
         decision.group = hit.group;
         if (!workspace) return true;
-        if (search.candidate.reports_values)
-            add_row(workspace->rows, search.candidate.row, search.candidate.secrets, *search.pattern, search.period,
-                    search.hashed.now);
+        if (search.reports_values)
+            add_row(workspace->rows, search.row, search.secrets, *search.pattern, search.period, search.now);
         if (!is_alias(key)) completes([&] { add_stencil(search, {}, *workspace); });
         return true;
     }
@@ -316,7 +313,7 @@ private:
         std::uint64_t path = 0;
         for (const Frame& frame : search.trace ? search.trace->signature.frames : std::span<const Frame>{})
             path = hash(path, frame.function);
-        stencils_.add(search.hashed, search.candidate, *search.pattern, names, path, workspace);
+        stencils_.add(search.hashed, search, *search.pattern, names, path, workspace);
     }
 
     StripedCounter misses_;

@@ -4,7 +4,6 @@
 #include <stormfold/detail/engine/redaction.hpp>
 #include <stormfold/detail/engine/slow_path.hpp>
 #include <stormfold/detail/engine/spill_hook.hpp>
-#include <stormfold/detail/group/line_headline.hpp>
 #include <stormfold/detail/mask/kernels.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/failure.hpp>
@@ -48,16 +47,9 @@ public:
             sweep(*state, {});
             clock = now();  // Handlers take time.
         }
-        const Ticks time = record.time ? to_ticks(*record.time) : clock;
-
-        const bool tagged = !record.tags.empty() || record.tag_set != nullptr;
-        const std::uint64_t context = (tagged ? hash_tags(record) : 0) + static_cast<std::uint64_t>(record.level);
-        Hashed hashed{record, {}, context, time, clock};
-        if (record.fingerprint)
-            hashed.fingerprint.emplace(
-                std::uint64_t{*record.fingerprint});  // A copy of the whole would stall on its stores.
+        Hashed hashed{record, clock};
         if (const Workspaces::Claim workspace{state->workspaces}; workspace) [[likely]] {
-            const stencil::Fit fit = workspace->stencils.find(record.text, context);
+            const stencil::Fit fit = workspace->stencils.find(record.text, hashed.context);
             if (const StencilPath::Hit hit = state->stencil_path.count(hashed, fit, *workspace); hit.counted)
                 [[likely]] {
                 const bool is_dry = dry_run();  // Read once, or `configure` could have it neither logged nor spilled.
@@ -137,9 +129,7 @@ public:
 
     [[nodiscard]] std::optional<Inspection> inspect(const Record& record) const override {
         State* const state = state_.get();
-        if (state == nullptr) return std::nullopt;
-        return state->slow_path.inspect(
-            {record, record.fingerprint, hash_tags(record) + static_cast<std::uint64_t>(record.level), 0, 0});
+        return state != nullptr ? state->slow_path.inspect({record, 0}) : std::nullopt;
     }
 
 private:
@@ -151,10 +141,8 @@ private:
     static constexpr std::chrono::milliseconds fatal_patience{100};
     /// A flush may be part of an `exit` from a signal handler, which has interrupted the lock's holder for good.
     static constexpr std::chrono::milliseconds flush_patience{1000};
-
-    static const mask::Rules& rules_of(const Parts& parts) noexcept {
-        return parts.masker() != nullptr ? mask::machine_of(*parts.masker()).rules() : mask::built_in_rules;
-    }
+    /// A longer record that bypasses the table is not read.
+    static constexpr std::size_t longest_bypassed = 65'536;
 
     struct State {
         State(const Options& options, const Published<Secrets>& secrets, const Published<TraceReader>& reader,
@@ -164,10 +152,9 @@ private:
               stencil_path(options, secrets, parts, table),
               slow_path(options, secrets, reader, parts, table, templates, workspaces, stencil_path) {
             // A custom normalizer's rules are unknown to us, so it has no stencils and no rows.
-            if (parts.masker() == nullptr) return;
-            const mask::Machine& machine = mask::machine_of(*parts.masker());
-            workspaces.create(Templates::group_count(options), Templates::tally_count(options), machine.rules(),
-                              machine.kernel->name);
+            if (const mask::Machine* const machine = parts.machine())
+                workspaces.create(Templates::group_count(options), Templates::tally_count(options), machine->rules(),
+                                  machine->kernel->name);
         }
 
         Workspaces workspaces;
@@ -188,13 +175,14 @@ private:
     /// Takes over the options that are read with no lock. What is left has nothing on the heap, so a child that is
     /// forked meanwhile can still read it.
     const Options& adopt(Options options) {
+        const mask::Machine* const machine = parts_.machine();
         secrets_.publish(std::exchange(options.secret_keys, {}), std::exchange(options.shown_fields, {}),
-                         rules_of(parts_).masked_fields());
+                         machine != nullptr ? machine->rules().masked_fields() : mask::Entries{});
         reader_.publish(std::exchange(options.application_prefixes, {}), std::exchange(options.library_prefixes, {}));
         min_level_ = options.min_level.value_or(Level::trace);
         always_pass_ = options.always_pass ? static_cast<unsigned>(*options.always_pass) : ~0U;
         dry_run_ = options.dry_run;
-        options.report_values = options.report_values && parts_.masker() != nullptr;
+        options.report_values = options.report_values && machine != nullptr;
         options.spill = nullptr;
         return options_ = std::move(options);
     }
@@ -202,10 +190,6 @@ private:
     [[nodiscard]] bool dry_run() const noexcept { return dry_run_.load(relaxed); }
     [[nodiscard]] bool always_passes(Level level) const noexcept {
         return static_cast<unsigned>(level) >= always_pass_.load(relaxed);
-    }
-
-    [[nodiscard, STORMFOLD_NOINLINE]] static std::uint64_t hash_tags(const Record& record) noexcept {
-        return tag_context(record.tag_set, record.tags);
     }
 
     [[nodiscard]] Ticks now() const noexcept { return to_ticks(parts_.now()); }
@@ -219,24 +203,15 @@ private:
                !enabled_.load(relaxed);
     }
 
-    /// A record that could have been folded shows that its fault has not stopped.
-    void note_bypassed(State& state, const Record& record) noexcept {
-        constexpr std::size_t longest_read = 65'536;
-        const Ticks clock = now();
-        if (!enabled_.load(relaxed)) {
-            state.table.note_unread(clock);
-        } else if (record.text.size() <= longest_read) {
-            const std::uint64_t context = hash_tags(record) + static_cast<std::uint64_t>(record.level);
-            completes([&] {
-                state.slow_path.touch(
-                    {record, record.fingerprint, context, record.time ? to_ticks(*record.time) : clock, clock});
-            });
-        }
-    }
-
     [[STORMFOLD_NOINLINE]] Decision bypass(State& state, const Record& record) noexcept {
-        if (record.level >= min_level_.load(relaxed) && !always_passes(record.level) && !in_handler(state))
-            note_bypassed(state, record);
+        // A record that could have been folded shows that its fault has not stopped.
+        if (record.level >= min_level_.load(relaxed) && !always_passes(record.level) && !in_handler(state)) {
+            if (!enabled_.load(relaxed)) {
+                state.table.note_unread(now());
+            } else if (record.text.size() <= longest_bypassed) {
+                completes([&] { state.slow_path.touch({record, now()}); });
+            }
+        }
         if (always_passes(record.level)) {
             const bool stuck = state.handler_stuck.load(relaxed);
             flush_within(fatal_patience, stuck ? std::chrono::milliseconds(0) : fatal_patience);
@@ -319,10 +294,10 @@ private:
         report.finish([&](Time time) { return parts_.to_wall(time).value_or(by_calendar(time)); });
         redact_values(summary.values, *secrets_);
         const auto headline = [&](Text text) { return headline_of(text, *reader_, parts_); };
-        if (report.description.first && parts_.masker() != nullptr)
+        if (report.description.first && parts_.machine() != nullptr)
             completes([&] { write_samples(report, *secrets_, headline); });
         // A custom normalizer's sample is as old as its group, and the secrets may have changed.
-        if (parts_.masker() == nullptr && !completes([&] { summary.sample = secrets_->redact(summary.sample); }))
+        if (parts_.machine() == nullptr && !completes([&] { summary.sample = secrets_->redact(summary.sample); }))
             summary.sample.clear();
         return summary;
     }
@@ -332,9 +307,7 @@ private:
         reports.drain([&](Report& report) {
             const Summary& summary = finish(report);
             state.summaries.fetch_add(1, relaxed);
-            if (!completes([&] { handler_(summary); })) {
-                state.handler_failures.fetch_add(1, relaxed);
-            }
+            if (!completes([&] { handler_(summary); })) state.handler_failures.fetch_add(1, relaxed);
         });
     }
 

@@ -5,6 +5,7 @@
 #include <stormfold/detail/stencil/layout.hpp>
 #include <stormfold/detail/stencil/workspace.hpp>
 #include <stormfold/detail/window/table.hpp>
+#include <stormfold/hash/tag_context.hpp>
 
 #include <algorithm>
 #include <array>
@@ -25,6 +26,20 @@ struct Hashed {
     Ticks now;
     Ticks clock;              ///< Differs from `now` if the host gave the time.
     bool has_fitted = false;  ///< The stencil of its own fingerprint has been tried.
+
+    Hashed(const Record& given, Ticks present) noexcept
+        : record(given),
+          context(static_cast<std::uint64_t>(given.level)),
+          now(given.time ? to_ticks(*given.time) : present),
+          clock(present) {
+        if (!given.tags.empty() || given.tag_set != nullptr) context += hash_tags(given);
+        // A copy of the whole would stall on its stores.
+        if (given.fingerprint) fingerprint.emplace(std::uint64_t{*given.fingerprint});
+    }
+
+    [[nodiscard, STORMFOLD_NOINLINE]] static std::uint64_t hash_tags(const Record& given) noexcept {
+        return tag_context(given.tag_set, given.tags);
+    }
 
     [[nodiscard]] Key key() const noexcept { return record_key(*fingerprint, context); }
 };
@@ -84,7 +99,7 @@ public:
                                     const Names& names, std::uint64_t path, Workspace& workspace) const {
         const Text text = hashed.record.text;
         // A stencil must not remember a fingerprint that only the host vouches for.
-        if (!mask::machine_of(*parts_.masker()).uses_stencils || candidate.row.against != pattern.owner->serial ||
+        if (!parts_.machine()->uses_stencils || candidate.row.against != pattern.owner->serial ||
             (hashed.record.fingerprint && *hashed.fingerprint != parts_.fingerprint(text)))
             return;
         stencil::Example example{text, *hashed.fingerprint, hashed.context, hashed.key(), pattern.owner->serial};
@@ -106,7 +121,7 @@ public:
     /// The plain words that are all of a field that is watched no more. A key is none: it may be a secret's, or a
     /// rule's.
     [[nodiscard]] Names find_names(const fields::Row& row) const noexcept {
-        const mask::Rules& rules = mask::machine_of(*parts_.masker()).rules();
+        const mask::Rules& rules = parts_.machine()->rules();
         Names names;
         for (const fields::Cell& cell : row.cells) {
             if (names.count == names.all.size() || rules.has_kept_words() || rules.has_kept_fields()) break;

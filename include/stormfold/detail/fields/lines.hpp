@@ -2,7 +2,6 @@
 
 // Tells the lines of a record that say what happened from those that only say who called.
 
-#include <stormfold/detail/mask/escapes.hpp>
 #include <stormfold/detail/mask/token.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/runtimes/list.hpp>

@@ -2,7 +2,6 @@
 
 #include <stormfold/detail/fields/tokens.hpp>
 #include <stormfold/detail/text/names.hpp>
-#include <stormfold/detail/text/quote.hpp>
 #include <stormfold/detail/text/short_text.hpp>
 #include <stormfold/detail/words/spelling.hpp>
 #include <stormfold/detail/words/table.hpp>

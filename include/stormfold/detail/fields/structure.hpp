@@ -4,7 +4,6 @@
 
 #include <stormfold/detail/fields/timestamp.hpp>
 #include <stormfold/detail/fields/tokens.hpp>
-#include <stormfold/detail/text/cursor.hpp>
 #include <stormfold/detail/text/json.hpp>
 #include <stormfold/detail/text/json_members.hpp>
 #include <stormfold/detail/words/spelling.hpp>

@@ -6,7 +6,6 @@
 #include <stormfold/detail/text/scan.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <string>
 #include <utility>

@@ -27,8 +27,8 @@ public:
     [[nodiscard]] virtual std::uint64_t hash(std::string_view normalized) const noexcept = 0;
     virtual void normalize(std::string_view text, std::string& out) const = 0;
     virtual void display(std::string_view text, std::string& out) const = 0;
-    /// The normalizer if it is the built-in one, whose rules the engine can reason about, or else null.
-    [[nodiscard]] virtual const Masker* masker() const noexcept = 0;
+    /// The built-in masker's rules, which the engine can reason about. Null for any other normalizer.
+    [[nodiscard]] virtual const mask::Machine* machine() const noexcept = 0;
 
     using Vector = std::shared_ptr<const void>;
     /// Null if the embedder gave no vector.
@@ -67,8 +67,9 @@ public:
     }
     void display(std::string_view text, std::string& out) const override { components_.normalizer.display(text, out); }
 
-    [[nodiscard]] const Masker* masker() const noexcept override {
-        if constexpr (std::same_as<typename Policy::Normalizer, Masker>) return &components_.normalizer;
+    [[nodiscard]] const mask::Machine* machine() const noexcept override {
+        if constexpr (std::same_as<typename Policy::Normalizer, Masker>)
+            return &mask::machine_of(components_.normalizer);
         return nullptr;
     }
 

@@ -11,7 +11,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 

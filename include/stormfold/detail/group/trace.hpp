@@ -9,7 +9,6 @@
 #include <stormfold/mask/normalizer.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,15 +17,7 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// What the slow path knows of a record that holds a stack trace.
-struct Trace {
-    Signature signature{};
-    std::uint64_t family = 0;    ///< The hard checks. No score joins traces of two families.
-    std::uint64_t identity = 0;  ///< Traces with an equal one are one fault, with no embedder asked.
-    std::uint64_t setting = 0;   ///< Its exceptions' types and its sites, which choose its template.
-    std::string path{};          ///< Its callers, which tell it from other variants of its fault.
-    trace::Aliases aliases{};    ///< The hard check that is no equality: these must overlap.
-};
+using trace::Trace;
 
 /// Reads the stack traces of every runtime that we know. Thread-safe; takes time linear in the text.
 class TraceReader {
@@ -59,19 +50,14 @@ private:
         const runtimes::Runtime* const runtime = runtime_of(stacks);
         if (runtime == nullptr) return std::nullopt;
 
-        trace::Fault fault{stacks, *runtime, prefixes_, masks};
         std::optional<Trace> result{std::in_place};
-        result->family = fault.family;
-        result->identity = fault.identity;
-        result->setting = fault.setting;
-        result->aliases = fault.aliases;
-        if (headline != nullptr) write_headline(fault, masks, *headline);
-        write_path(fault, result->path);
+        const trace::Fault fault{stacks, *runtime, prefixes_, masks, *result};
+        if (headline != nullptr) write_headline(fault.thrown, result->signature, masks, *headline);
+        write_path(result->signature, result->path);
         append(result->signature.type, clip(fault.thrown.type, longest_name));
         for (const char& c : clip(fault.reason, longest_message))
             append(result->signature.message, c == value_mark ? "<*>" : Text{&c, 1});
-        result->signature.frames = std::move(fault.frames);
-        result->signature.site = fault.site_index;
+
         return result;
     }
 
@@ -97,22 +83,21 @@ private:
         return text;
     }
 
-    static void write_headline(const trace::Fault& fault, const trace::Masks& masks, std::string& out) {
-        const runtimes::Thrown& thrown = fault.thrown;
-        out.reserve(longest_name);
+    static void write_headline(const runtimes::Thrown& thrown, const Signature& fault, const trace::Masks& masks,
+                               std::string& out) {
         append(out, clip(after_last(thrown.type, "."), longest_name));
         const std::string_view site =
-            fault.frames.empty() ? clip(thrown.place, longest_name) : shorten(fault.frames[fault.site_index].function);
+            fault.frames.empty() ? clip(thrown.place, longest_name) : shorten(fault.frames[fault.site].function);
         if (!site.empty()) append(out, out.empty() ? "at " : " at ", site);
         if (thrown.message.empty() || (!thrown.type.empty() && thrown.type == thrown.signal)) return;
         append(out, ": ");
         masks.display(masks.normalizer, clip(before(gist(thrown), "\n"), longest_name), out);
     }
 
-    static void write_path(const trace::Fault& fault, std::string& out) {
+    static void write_path(const Signature& fault, std::string& out) {
         out.reserve(longest_name);
         std::size_t callers = 0;
-        for (std::size_t i = fault.site_index + 1; i < fault.frames.size() && callers < 4; ++i) {
+        for (std::size_t i = fault.site + 1; i < fault.frames.size() && callers < 4; ++i) {
             if (!fault.frames[i].application) continue;
             if (callers++ == 0) append(out, "via ");
             append(out, callers > 1 ? " < " : "", shorten(fault.frames[i].function));

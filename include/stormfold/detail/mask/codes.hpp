@@ -12,7 +12,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 

@@ -4,7 +4,6 @@
 #include <stormfold/detail/words/table.hpp>
 
 #include <cstddef>
-#include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 

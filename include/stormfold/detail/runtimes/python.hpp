@@ -85,7 +85,7 @@ inline void arrange(Stacks& stacks) {
 }
 
 inline Text owner(const Call& call, const KnownNames& known) {
-    return known.installed_package(call.file, ends(call.file, ".py"));
+    return known.installed_package(call.file, ends_any(call.file, ".py"));
 }
 
 inline Origin origin(const Call& call, const KnownNames& known) {

@@ -6,7 +6,6 @@
 #include <stormfold/detail/runtimes/common/thrown.hpp>
 #include <stormfold/detail/text/cursor.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>

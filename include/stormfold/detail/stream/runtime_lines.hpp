@@ -146,8 +146,8 @@ inline Marker mark_native(Text line, Text word) {
         return {
             .kind = LineKind::crash, .stage = Stage::border, .after_blank = true, .boxed = line.size() == short_border};
     // `cart.cpp:7:3: runtime error: text`, `shop: cart.cpp:7: void add(): Assertion 'n > 0' failed.`
-    if (last(word) == ':' &&
-        (starts(drop(line, word.size()), " runtime error: ") || (ends(line, "' failed.") && has(line, ": Assertion "))))
+    if (last(word) == ':' && (starts(drop(line, word.size()), " runtime error: ") ||
+                              (ends_any(line, "' failed.") && has(line, ": Assertion "))))
         return crash();
     const bool remark = line[0] == '=' ? has_form(line, "==%==") : word == "Thread" && has_form(line, "Thread % (");
     return remark ? Marker{LineKind::remark} : Marker{};

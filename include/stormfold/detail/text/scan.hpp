@@ -196,16 +196,6 @@ constexpr unsigned count_digits(std::uint64_t bytes) noexcept {
     return rest == text.size() ? text : take(text, text.size() - rest - std::strlen(needle));
 }
 
-/// Removes `prefix` if the text starts with it.
-[[STORMFOLD_NOINLINE]] inline bool eat(Text& text, const char* prefix) noexcept {
-    std::size_t size = 0;
-    for (; prefix[size] != '\0'; ++size) {
-        if (at(text, size) != prefix[size]) return false;
-    }
-    text.remove_prefix(size);
-    return true;
-}
-
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool starts(Text text, const char* prefix) noexcept {
     for (std::size_t i = 0; prefix[i] != '\0'; ++i) {
         if (at(text, i) != prefix[i]) return false;
@@ -213,15 +203,16 @@ constexpr unsigned count_digits(std::uint64_t bytes) noexcept {
     return true;
 }
 
-[[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool ends(Text text, const char* suffix) noexcept {
-    return text.ends_with(suffix);
+/// Removes `prefix` if the text starts with it.
+[[STORMFOLD_NOINLINE]] inline bool eat(Text& text, const char* prefix) noexcept {
+    const bool found = starts(text, prefix);
+    text.remove_prefix(found ? std::strlen(prefix) : 0);
+    return found;
 }
 
-// The same tests for a needle that comes from a record or from the user, in which `|` is a character like any other.
+/// `has`, for a needle that comes from a record or from the user, in which `|` is a character like any other.
 inline bool contains(Text text, Text needle) noexcept { return !needle.empty() && find(text, needle) < text.size(); }
-[[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool has_prefix(Text text, Text prefix) noexcept {
-    return text.starts_with(prefix);
-}
+
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool is(Text text, const char* literal) noexcept {
     return text == literal;
 }

@@ -13,8 +13,7 @@
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
 /// A record that needs more than a count, with what stage 2 knows of it so far.
-struct Arrival {
-    Candidate& candidate;
+struct Arrival : Candidate {
     Key key = 0;
     std::uint64_t fingerprint = 0;
     Ticks now = 0;

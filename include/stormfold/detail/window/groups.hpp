@@ -1,7 +1,6 @@
 #pragma once
 
 #include <stormfold/detail/mix.hpp>
-#include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/window/arrival.hpp>
 #include <stormfold/detail/window/roster.hpp>
@@ -64,14 +63,13 @@ public:
         for (const Key key : {arrival.key, arrival.alias, arrival.relative}) {
             if (bucket == nowhere && key != 0) bucket = if_open(buckets_.find(key), arrival, reports);
         }
-        Candidate& candidate = arrival.candidate;
         const fields::Pattern* const known = bucket == nowhere ? nullptr : groups_[roster_.group_of(bucket)].pattern;
-        const bool is_routine = known != nullptr && known->version == candidate.routine_version;
-        if (known != nullptr && !is_routine) learn(*known->owner, known, candidate, may_merge);
-        if (bucket == nowhere && candidate.nearest && candidate.nearest->is_live()) {
-            fields::Template& statement = *candidate.nearest;
-            learn(statement, nullptr, candidate, may_merge);
-            const fields::Pattern* const found = statement.group_of(candidate.row, candidate.identity);
+        const bool is_routine = known != nullptr && known->version == arrival.routine_version;
+        if (known != nullptr && !is_routine) learn(*known->owner, known, arrival, may_merge);
+        if (bucket == nowhere && arrival.nearest && arrival.nearest->is_live()) {
+            fields::Template& statement = *arrival.nearest;
+            learn(statement, nullptr, arrival, may_merge);
+            const fields::Pattern* const found = statement.group_of(arrival.row, arrival.identity);
             if (found != nullptr) bucket = if_open(groups_[found->group].first, arrival, reports);
             if (bucket != nowhere) arrival.alias = found->alias;
             arrival.by_words = true;
@@ -179,9 +177,9 @@ private:
     }
 
     /// Teaches a template a record. When a field becomes data, the groups that it kept apart join the oldest of them.
-    void learn(fields::Template& statement, const fields::Pattern* known, Candidate& candidate, bool may_merge) {
+    void learn(fields::Template& statement, const fields::Pattern* known, Arrival& arrival, bool may_merge) {
         count_records(statement);
-        templates_.learn(statement, known, candidate);
+        templates_.learn(statement, known, arrival);
         if (!may_merge || !std::exchange(statement.learned.may_merge, false)) return;
         statement.for_each_pattern([&](const fields::Pattern& pattern) {
             const Index twin = statement.find(pattern.words)->group;
@@ -252,7 +250,7 @@ private:
     /// may.
     void make_room(const Arrival& arrival, Reports& reports) noexcept {
         for (Index left = (std::min)(extent(), Index{256});
-             left > 0 && !templates_.has_room_for(*arrival.candidate.example) && reports.size() < 4; --left) {
+             left > 0 && !templates_.has_room_for(*arrival.example) && reports.size() < 4; --left) {
             Group& group = groups_[++evicted_ % extent()];
             roster_.harvest(group);
             if (group.size != 0 && (group.records == 1 || group.pace.is_idle()))
@@ -272,7 +270,7 @@ private:
         if (evictions_ != evictions) full_until_.store(after(arrival.now, options_.window.count()), relaxed);
         make_room(arrival, reports);
         const Index index = free_ != nowhere ? free_ : extent();
-        fields::Pattern* const pattern = templates_.open(arrival.candidate, arrival.fingerprint, arrival.alias, index);
+        fields::Pattern* const pattern = templates_.open(arrival, arrival.fingerprint, arrival.alias, index);
         if (pattern == nullptr) return false;
         if (free_ == nowhere) {
             groups_.emplace_back();
@@ -313,18 +311,17 @@ private:
 
     Outcome offer(Index index, Arrival& arrival, bool is_routine, Reports& reports) {
         Group& group = groups_[index];
-        Candidate& candidate = arrival.candidate;
         if (!is_routine) {
             group.pattern->records = group.records;
-            if (!templates_.judge(*group.pattern, candidate, arrival.by_words))
+            if (!templates_.judge(*group.pattern, arrival, arrival.by_words))
                 return {Verdict::untracked, group.fingerprint};
         }
-        templates_.prepare_row(candidate);
+        templates_.prepare_row(arrival);
         if (group.pace.is_idle()) roster_.restart(group, arrival.now);  // The clock may have gone back.
         const bool joined = buckets_.find(arrival.key) == nowhere;
         if (joined && arrival.by_words && !arrival.has_names) {
             roster_.credit(group, group.first, buckets_.harvest(group.first));  // Its latest member.
-            templates_.weigh_variant(*group.pattern, roster_.variant(group.first).count, candidate);
+            templates_.weigh_variant(*group.pattern, roster_.variant(group.first).count, arrival);
         }
         const Index alias = joined && arrival.alias != 0 ? alias_of(index, arrival, reports) : nowhere;
         const Index own = variant_of(index, arrival, reports);
@@ -338,11 +335,11 @@ private:
                                                : group.pace.judge(options_, group.records, arrival.now, arrival.bytes);
         if (verdict == Verdict::first) start_storm(index, arrival.now, arrival.bytes);
         if (group.pace.due(options_) != due) roster_.announce(group);
-        if (!is_routine && (candidate.news || verdict != Verdict::repeat))
-            fields::Learner::show(*group.pattern->owner, candidate.row);
-        if (candidate.news && verdict == Verdict::repeat && options_.pass_novel) verdict = Verdict::novel;
+        if (!is_routine && (arrival.news || verdict != Verdict::repeat))
+            fields::Learner::show(*group.pattern->owner, arrival.row);
+        if (arrival.news && verdict == Verdict::repeat && options_.pass_novel) verdict = Verdict::novel;
         if (verdict == Verdict::repeat) {
-            templates_.add_row(*group.pattern, candidate, arrival.now);
+            templates_.add_row(*group.pattern, arrival, arrival.now);
             roster_.credit(group, own, {1, arrival.now, arrival.now});
             // A counter whose cell is full comes here too.
             if (const Index counted_on = own != nowhere ? own : alias; counted_on != nowhere) {

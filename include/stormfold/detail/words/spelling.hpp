@@ -3,10 +3,6 @@
 // Words that are known by how they are spelled, because no list could hold them all or no spaces set them apart.
 
 #include <stormfold/detail/text/scan.hpp>
-#include <stormfold/hash/murmur.hpp>
-
-#include <algorithm>
-#include <cstdint>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::words {
 

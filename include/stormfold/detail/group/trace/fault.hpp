@@ -17,6 +17,16 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
 
+/// What the slow path knows of a record that holds a stack trace.
+struct Trace {
+    Signature signature{};
+    std::uint64_t family = 0;    ///< The hard checks. No score joins traces of two families.
+    std::uint64_t identity = 0;  ///< Traces with an equal one are one fault, with no embedder asked.
+    std::uint64_t setting = 0;   ///< Its exceptions' types and its sites, which choose its template.
+    std::string path{};          ///< Its callers, which tell it from other variants of its fault.
+    Aliases aliases{};           ///< The hard check that is no equality: these must overlap.
+};
+
 /// A normalizer without its type, so that the reader is compiled once.
 struct Masks {
     const void* normalizer;
@@ -32,19 +42,12 @@ struct Facts : std::set<std::uint64_t> {
 /// Applies the hard checks to the sections of one record.
 class Fault {
 public:
-    Thrown thrown;  ///< The root cause.
-
+    Thrown thrown;       ///< The root cause.
     std::string reason;  ///< The root cause's message without its values.
-    std::string values;  ///< The words among those.
-    std::vector<Frame> frames;
-    std::size_t site_index = 0;
-    Aliases aliases;
-    std::uint64_t family = 0;
-    std::uint64_t identity = 0;
-    std::uint64_t setting = 0;  ///< What the frames and the exceptions' types give to the identity.
 
-    /// `runtime` is that of the first frames.
-    [[STORMFOLD_NOINLINE]] Fault(Stacks& stacks, const Runtime& runtime, const Prefixes& prefixes, const Masks& masks)
+    /// `runtime` is that of the first frames. It fills in the hard checks of `out`, and the frames of its signature.
+    [[STORMFOLD_NOINLINE]] Fault(Stacks& stacks, const Runtime& runtime, const Prefixes& prefixes, const Masks& masks,
+                                 Trace& out)
         : stacks_(stacks), runtime_(runtime), prefixes_(prefixes), masks_(masks) {
         normalized_.reserve(256);
         call_.function.reserve(128);
@@ -56,7 +59,7 @@ public:
 
         Site site{prefixes, thrown, header_};
         const bool own_site = walk_chain(site);
-        family = hash(hash(0, thrown.type), thrown.signal);
+
         const std::uint64_t description = describe(thrown, reason);
         reasonless_ = is_reasonless(thrown);
         add_other_sections(mix(description, site.identity()));
@@ -65,14 +68,14 @@ public:
         if (const Text fields = after_last(header_, "{"); has(drop(header_, 1), "{")) add_properties(fields, true);
         add_context(site.has_application() || !thrown.place.empty(), own_site);
 
-        setting = mix(mix(family, other_sites_.value()), mix(site.family(), site.identity()));
-        family = mix(mix(family, facts_.value()), site.family());
-        if (!site.has_application()) family = hash(family, thrown.place);
-        family = mix(family, description);
-        identity = mix(family, site.identity());
-        aliases = site.aliases();
-        frames = std::move(site.frames);
-        site_index = site.index;
+        const std::uint64_t kind = hash(hash(0, thrown.type), thrown.signal);
+        const std::uint64_t checks = mix(mix(kind, facts_.value()), site.family());
+        out.setting = mix(mix(kind, other_sites_.value()), mix(site.family(), site.identity()));
+        out.family = mix(site.has_application() ? checks : hash(checks, thrown.place), description);
+        out.identity = mix(out.family, site.identity());
+        out.aliases = site.aliases();
+        out.signature.frames = std::move(site.frames);
+        out.signature.site = site.index;
     }
 
 private:
@@ -83,7 +86,7 @@ private:
         const bool detached = runtime_.loses_callers && !own_site;
         const bool peer = add_peers(thrown.message, detached || !located);
         const bool anonymous = !located && !peer;
-        if (anonymous) facts_.insert(hash(0, values));
+        if (anonymous) facts_.insert(hash(0, names_));
         if (anonymous || reasonless_ || thrown.doubtful || stacks_.header_has_cause) add_text(header_);
         // A stack that was escaped twice is not read, so all of it counts.
         for (const Text text : {header_, thrown.message}) {
@@ -168,7 +171,7 @@ private:
                                   .above = i == section.first ? section.head : printed[i - 1],
                                   .below = i + 1 < section.end ? printed[i + 1] : Text{}};
             const bool skimming = i > section.first && runtime.names_have_packages && site.only_seeks_package();
-            if (skimming && has_prefix(frame.text, first_segments(frame.above, 3))) continue;
+            if (skimming && frame.text.starts_with(first_segments(frame.above, 3))) continue;
             read_call(runtime, frame);
             site.add(runtime, call_);
         }
@@ -180,7 +183,7 @@ private:
         for (const Runtime* runtime : all) quotes_names = quotes_names || ends_any(what.type, runtime->code_errors);
         const Text normalized = normalize(what.overflow ? Text{} : what.message);
         out.reserve(normalized.size());
-        mask_names(normalized, quotes_names, out, values);
+        mask_names(normalized, quotes_names, out, names_);
         add_codes_in(normalized, false);
         return hash(hash(hash(0, what.type), what.signal), out);
     }
@@ -263,7 +266,7 @@ private:
             const Text value = split(ahead, rest[0]);
             // What the root or the outermost wrapper says already is judged there.
             const bool known = contains(take(thrown.message, 256), value) || contains(take(thrown.type, 256), value) ||
-                               has_prefix(drop(stacks_.sections[0].head, header_.size()), value);
+                               drop(stacks_.sections[0].head, header_.size()).starts_with(value);
             if (!known) add_text(value);
         }
     }
@@ -322,6 +325,7 @@ private:
     Text header_;  // What the logger wrote before the first exception.
     Facts facts_;  // Kept codes, and whatever else must be equal besides the root's type, reason and site.
     Facts other_sites_;
+    std::string names_;  // The words that `describe` has masked.
     fields::Tokens tokens_;
     Call call_;
     std::string normalized_;

@@ -23,7 +23,7 @@ inline std::size_t longest_match(const std::vector<std::string>& prefixes, const
     std::size_t longest = 0;
     for (const std::string& prefix : prefixes) {
         if (prefix.size() <= longest) continue;
-        if (has_prefix(call.function, prefix) || has_prefix(call.file, prefix) || has_prefix(call.module, prefix)) {
+        if (call.function.starts_with(prefix) || call.file.starts_with(prefix) || call.module.starts_with(prefix)) {
             longest = prefix.size();
         }
     }

@@ -232,7 +232,7 @@ private:
     }
 
     [[nodiscard]] bool is_owner(Text name) const noexcept {
-        return !owner_.empty() && has_prefix(name, owner_) && !is_word(at(name, owner_.size()));
+        return !owner_.empty() && name.starts_with(owner_) && !is_word(at(name, owner_.size()));
     }
 
     /// If the site's package is a library, the application is the next package that we do not know, and its innermost

@@ -113,14 +113,14 @@ inline void read_symbol(Text symbol, Call& call) {
                                 !starts(symbol, " (anonymous"))) {
             break;
         } else if (c == ' ') {
-            if (!eat(symbol, " const") && !ends(out, "operator")) out.clear();
+            if (!eat(symbol, " const") && !ends_any(out, "operator")) out.clear();
             if (out.empty()) call.instance = 0;
             if (at(symbol, 0) != ' ') continue;
             if (!out.empty()) append(out, " ");
         } else {
             if (c == '`' && eat(symbol, "`anonymous namespace'::")) continue;
             while (is_word(at(symbol, size)) || at(symbol, size) == ':') ++size;
-            if (ends(take(symbol, size), "operator")) {
+            if (ends_any(take(symbol, size), "operator")) {
                 size += starts(drop(symbol, size), "()") ? 2 : before(take(drop(symbol, size), 3), "(").size();
             }
             append(out, take(symbol, size));
