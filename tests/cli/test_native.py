@@ -238,3 +238,17 @@ def test_a_header_has_no_steady_value_if_values_are_off() -> None:
     log = b"10.0.0.7 - - [14/Mar/2026:09:00:07 +0000] upstream refused\n" * 200
     assert summaries(log)[0].startswith(b"10.0.0.7 - - [")
     assert b"10.0.0.7" not in summaries(log, "--no-values")[0]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "2026-03-14 09:00:07 [pool-{}] 4 ERROR copy to [pool-7] failed",
+        'level=error pool={} host=a msg="copy to pool=7 failed"',
+        '{{"level":"error","pool":{},"msg":"copy failed","to":{{"pool":7}}}}',
+    ],
+)
+def test_a_part_has_varied_although_the_message_always_has_it(form: str) -> None:
+    pools = [7] * 20 + list(range(100, 140)) + [7] * 20
+    written = summaries("".join(form.format(pool) + "\n" for pool in pools).encode())[-1]
+    assert b"pool" not in written[: written.index(b"[DUP")].replace(b'"to":{"pool":7}', b"")

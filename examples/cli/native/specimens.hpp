@@ -33,9 +33,11 @@ public:
     void note(const stormfold::AssembledRecord& record, const stormfold::Decision& decision) {
         const std::uint64_t key = row_key(decision.group, record.level, record.source);
         if (decision.verdict != stormfold::Verdict::repeat && decision.verdict != stormfold::Verdict::variant) {
+            const auto found = newer_.find(key);
+            if (found == newer_.end() || found->second.steady.empty()) return;
             std::vector<std::string_view> parts;
-            if (const auto found = newer_.find(key); found != newer_.end())
-                found->second.steady.narrow(record.text, parts);
+            found->second.steady.narrow(members_of(Specimen::of(record.bytes, record.text, !record.source.empty())),
+                                        parts);
             return;
         }
         const Specimen specimen = Specimen::of(record.bytes, record.text, !record.source.empty());
@@ -46,7 +48,7 @@ public:
         if (key != latest_key_ || newer_.empty()) latest_ = &entry(key, specimen, record.source);
         latest_key_ = key;
         Kept& kept = *latest_;
-        if (!kept.stretches.are_in(specimen.text)) kept.narrow(specimen.text);
+        if (!kept.stretches.are_in(specimen.text)) kept.narrow(specimen);
         bytes_ -= kept.size();
         kept.is_wrapped = specimen.line.data() != specimen.text.data() || specimen.line.size() != specimen.text.size();
         if (kept.is_wrapped) kept.line.assign(specimen.line.begin(), specimen.line.end());
@@ -90,11 +92,11 @@ private:
                     is_own};
         }
 
-        void narrow(std::string_view record) {
+        void narrow(const Specimen& record) {
             std::vector<std::string_view> parts;
-            steady.narrow(record, parts);
-            header.narrow(record, parts);
-            stretches = Stretches(record, std::move(parts));
+            if (!steady.empty()) steady.narrow(members_of(record), parts);
+            header.narrow(record.text, parts);
+            stretches = Stretches(record.text, std::move(parts));
         }
     };
     using Table = std::unordered_map<std::uint64_t, Kept>;

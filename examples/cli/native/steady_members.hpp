@@ -2,9 +2,10 @@
 
 #include <stormfold/stream/members.hpp>
 
-#include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,30 +19,34 @@ public:
 
     explicit SteadyMembers(const std::vector<stormfold::RecordMember>& members) {
         for (const stormfold::RecordMember& member : members) {
-            if (const std::string_view text = written(member); text.size() <= longest) members_.emplace_back(text);
+            if (const std::string_view text = written(member); text.size() <= longest) members_.emplace(text);
         }
     }
 
     /// Forgets those that another record lacks, and adds its others to `found`.
-    void narrow(std::string_view record, std::vector<std::string_view>& found) {
-        std::erase_if(members_, [&](const std::string& member) {
-            const std::size_t at = find(record, member);
-            if (at != std::string_view::npos) found.push_back(record.substr(at, member.size()));
-            return at == std::string_view::npos;
-        });
+    void narrow(const std::vector<stormfold::RecordMember>& others, std::vector<std::string_view>& found) {
+        Members kept;
+        for (const stormfold::RecordMember& other : others) {
+            const auto own = members_.find(written(other));
+            if (own == members_.end()) continue;
+            kept.insert(members_.extract(own));
+            found.push_back(written(other));
+        }
+        members_.swap(kept);
     }
 
-    [[nodiscard]] bool has(const stormfold::RecordMember& member) const {
-        return std::ranges::find(members_, written(member)) != members_.end();
-    }
+    [[nodiscard]] bool empty() const { return members_.empty(); }
+    [[nodiscard]] bool has(const stormfold::RecordMember& member) const { return members_.contains(written(member)); }
 
     [[nodiscard]] std::size_t bytes() const {
         std::size_t sum = 0;
-        for (const std::string& member : members_) sum += sizeof(std::string) + member.size();
+        for (const std::string& member : members_) sum += 2 * sizeof(std::string) + member.size();
         return sum;
     }
 
 private:
+    using Members = std::set<std::string, std::less<>>;
+
     /// A longer member is a trace or a payload, and no label.
     static constexpr std::size_t longest = 256;
 
@@ -49,18 +54,7 @@ private:
         return {std::to_address(member.key.begin()), std::to_address(member.value.end())};
     }
 
-    /// `try=1` is in neither `try=12` nor `retry=1`.
-    static std::size_t find(std::string_view record, std::string_view member) {
-        const auto is_edge = [&](std::size_t at, std::string_view edges) {
-            return at >= record.size() || edges.find(record[at]) != std::string_view::npos;
-        };
-        std::size_t at = record.find(member);
-        while (at != std::string_view::npos && !(is_edge(at - 1, "\" \t") && is_edge(at + member.size(), ",} \t\r\n")))
-            at = record.find(member, at + 1);
-        return at;
-    }
-
-    std::vector<std::string> members_;
+    Members members_;
 };
 
 }  // namespace cli

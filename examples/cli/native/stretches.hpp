@@ -11,8 +11,8 @@ namespace cli {
 
 /// Some parts of a record, each with the bytes on either side, and joined where only punctuation lies between.
 ///
-/// A record that has them all has every part whole. A storm's records mostly have them in the same places, so that is
-/// known after a comparison or two, with no parsing.
+/// A record that has them all, in order, has every part whole. A storm's records mostly have them in the same places,
+/// so that is known after a comparison or two, with no parsing.
 class Stretches {
 public:
     /// No record has these.
@@ -37,7 +37,14 @@ public:
     }
 
     [[nodiscard]] bool are_in(std::string_view record) const {
-        return is_set_ && std::ranges::all_of(all_, [&](const Stretch& stretch) { return stretch.is_in(record); });
+        std::size_t end = 0;
+        std::size_t shift = 0;  // It wraps round if the record is shorter so far.
+        return is_set_ && std::ranges::all_of(all_, [&](const Stretch& stretch) {
+                   const std::size_t at = stretch.find(record, end, shift);
+                   end = at + stretch.text.size();
+                   shift = at - stretch.at;
+                   return at != std::string_view::npos;
+               });
     }
 
 private:
@@ -48,13 +55,14 @@ private:
         bool is_first = false;     ///< No byte before it shows where its first part starts.
         bool is_last = false;
 
-        [[nodiscard]] bool is_in(std::string_view record) const {
-            if (is_first && is_last) return record == text;
-            if (is_first || is_last) return is_first ? record.starts_with(text) : record.ends_with(text);
+        [[nodiscard]] std::size_t find(std::string_view record, std::size_t from, std::size_t shift) const {
             const auto is_at = [&](std::size_t place) {
-                return place < record.size() && record.substr(place).starts_with(text);
+                return place >= from && place < record.size() && record.substr(place).starts_with(text) &&
+                       (!is_first || place == 0) && (!is_last || place + text.size() == record.size());
             };
-            return is_at(at) || is_at(record.size() - from_end) || record.find(text) != std::string_view::npos;
+            if (is_at(at + shift)) return at + shift;
+            if (is_at(record.size() - from_end)) return record.size() - from_end;
+            return is_first || is_last ? std::string_view::npos : record.find(text, from);
         }
     };
 
