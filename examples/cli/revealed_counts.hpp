@@ -77,11 +77,19 @@ private:
         return taken;
     }
 
-    /// Takes one record out of a place that lists all its values.
+    /// Takes one record out of a place. Its value there is the first that follows the place's name. A range that may
+    /// have lost an end is no longer stated.
     static void take_value(stormfold::PlaceValues& place, std::string_view record) {
+        const std::size_t name =
+            find_value(record, std::string_view(place.name).substr(0, place.name.find_first_of(".:")));
+        record.remove_prefix(name == std::string_view::npos ? 0 : name);
         std::vector<stormfold::ValueCount>& values = place.frequent;
-        const auto own = std::ranges::find_if(values, [&](const auto& one) { return has_value(record, one.value); });
-        if (place.estimated || own == values.end()) return;
+        const auto own =
+            std::ranges::min_element(values, {}, [&](const auto& one) { return find_value(record, one.value); });
+        const bool is_listed = !place.estimated && own != values.end() && has_value(record, own->value);
+        if ((!is_listed || own->count == 1) && (has_value(record, place.least) || has_value(record, place.greatest)))
+            place.least = place.greatest = "";
+        if (!is_listed) return;
         --place.count;
         --own->count;
         // The values stay in order of frequency.

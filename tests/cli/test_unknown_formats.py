@@ -1,5 +1,6 @@
 """A new fault passes whole, even where the assembler reads it as several records."""
 
+import json
 import random
 
 import pytest
@@ -74,3 +75,18 @@ def test_a_line_that_passes_with_a_new_fault_is_not_among_a_summarys_values() ->
 def test_a_repeat_between_lines_that_never_repeat_is_still_folded() -> None:
     log = b"".join(f"The disk is full\n{word(n)} {word(n + 900)} {word(n + 1800)}\n".encode() for n in range(200))
     assert passed(fold(log)).count(b"The disk is full") == 1
+
+
+def test_a_line_that_passes_with_a_new_fault_leaves_each_place_its_own_value() -> None:
+    def fault(turn: int) -> str:
+        about = f"lane {turn % 3 + 7} of bank {(turn + 1) % 3 + 7} took {90 if turn == 50 else 10 + turn % 5}ms"
+        message = "No mesh is bound" if turn == 50 else "The texture is too large"
+        return f"Driver report follows.\nIt is about {about}\n{message}\nSee the manual.\n"
+
+    output = fold("".join(map(fault, range(60))).encode(), "--format", "json")
+    [summary] = [json.loads(line) for line in output.splitlines() if b'"name":"bank"' in line]
+    places = {place["name"]: place for place in summary["values"]}
+    for name in ("lane", "bank"):
+        counts = {one["value"]: one["count"] for one in places[name]["frequent"]}
+        assert counts == {value: 20 - output.count(f"{name} {value}".encode()) for value in "789"}
+    assert "greatest" not in places["took"]

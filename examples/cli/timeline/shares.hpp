@@ -21,15 +21,19 @@ struct Share {
     Span span{};
 };
 
-/// Whether `value` stands in `text`, and not only as a part of a longer word, number or address.
-inline bool has_value(std::string_view text, std::string_view value) {
+/// Where `value` first stands in `text`, and not only as a part of a longer word, number or address; or `npos`.
+inline std::size_t find_value(std::string_view text, std::string_view value) {
     const auto is_edge = [&](std::size_t at) {
         return at >= text.size() || std::isalnum(static_cast<unsigned char>(text[at])) == 0;
     };
     for (std::size_t at = 0; !value.empty() && (at = text.find(value, at)) != std::string_view::npos; ++at) {
-        if (is_edge(at - 1) && is_edge(at + value.size())) return true;
+        if (is_edge(at - 1) && is_edge(at + value.size())) return at;
     }
-    return false;
+    return std::string_view::npos;
+}
+
+inline bool has_value(std::string_view text, std::string_view value) {
+    return find_value(text, value) != std::string_view::npos;
 }
 
 /// Whether a place has the values of a field. A summary numbers a name that repeats, as `after.2`, and its line has the
