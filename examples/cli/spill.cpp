@@ -26,9 +26,13 @@ namespace {
 /// Text written into a spill would ruin both. Files are compared, not names, so a link or `>>` is caught too.
 void refuse_as_output(const std::string& spill, const Settings& settings) {
     struct stat ring{};
+    if (stat(spill.c_str(), &ring) != 0) return;
     struct stat output{};
-    const int status = settings.output.empty() ? fstat(STDOUT_FILENO, &output) : stat(settings.output.c_str(), &output);
-    if (status == 0 && stat(spill.c_str(), &ring) == 0 && ring.st_dev == output.st_dev && ring.st_ino == output.st_ino)
+    const auto is_ring = [&](int status) {
+        return status == 0 && ring.st_dev == output.st_dev && ring.st_ino == output.st_ino;
+    };
+    if (is_ring(settings.output.empty() ? fstat(STDOUT_FILENO, &output) : stat(settings.output.c_str(), &output)) ||
+        is_ring(fstat(STDERR_FILENO, &output)))
         throw std::runtime_error(spill + " is both the spill and the output; give each a file of its own");
 }
 
