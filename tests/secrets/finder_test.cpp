@@ -82,6 +82,8 @@ TEST_CASE("A secret's value is found in any syntax") {
                   "ALTER ROLE app PASSWORD '«hunter»'",
                   "wrong password «hunter2» for ann",
                   "otp «482913» has expired",
+                  "wrong pin «4821» for ann, cvv «123» refused, otp «482 913» has expired",
+                  "the password is «hunter2» and the pin was «0042»",
                   "bad token «4f9c01ab» from ann"});
 }
 

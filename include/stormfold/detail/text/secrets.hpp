@@ -289,8 +289,9 @@ private:
     }
 
     /// A value with no `=` or `:` before it: `name="pin" value="1"`, `('pin', '1')`, `password 'hunter'`, and a word
-    /// that cannot be prose, as in `bad token 4f9c01ab`.
+    /// that cannot be prose, as in `bad token 4f9c01ab` and `the pin is 4821`.
     static Extent unsigned_value(Text text, std::size_t key_end) noexcept {
+        if (const Text verb = drop(text, key_end); starts_any(verb, " is | was ")) key_end += verb.find(' ', 1);
         const Symbol after = symbol_at(text, key_end);
         const std::size_t begin =
             skip_symbols(text, after.is_quote() ? after.end : key_end, after.is_quote() ? ", " : " (");
@@ -306,6 +307,11 @@ private:
                        ? Extent{}
                        : value_at(text, begin, InDoubt::take_more);
         const Text head = take(found, found.find_first_of("=:("));
+        if (head.size() >= 3 && leading_digits(head) == found) {  // `482 913` is one code.
+            std::size_t end = value.end;
+            while (at(text, end) == ' ' && is_digit(at(text, end + 1))) end = skip<is_name_byte>(text, end + 1);
+            return {begin, end};
+        }
         const bool is_random = head.size() >= 24 || (head.size() >= 6 && !from_digit(head).empty());
         return is_random ? value_at(text, begin, InDoubt::take_more) : Extent{};
     }
