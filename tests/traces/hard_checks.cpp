@@ -55,6 +55,9 @@ TEST_CASE("two instances of the application's template are two sites, but not as
         {glog(segv, {"shop::Store<shop::@@>::load(int)", "shop::serve()", "main"}), "User", "Order"},
         {glog(segv, {"bool shop::load<std::vector<shop::@@> >(int)", "shop::serve()", "main"}), "User", "Order"},
         {glog(segv, {"_ZN4shop5StoreINS_@@EE4loadEi", "shop::serve()", "main"}), "4User", "5Order"},
+        {glog(segv, {"shop::Store<shop::@@>::load(int)", "shop::serve()", "main"}), "User", "User*"},
+        {glog(segv, {"shop::run(int)::Step::load<shop::@@>()", "shop::serve()", "main"}), "User", "Order"},
+        {glog(segv, {"<shop::Store<shop::@@> as shop::Load>::load", "shop::serve", "main"}), "User", "Order"},
     });
     check_same({
         {glog(segv, {"shop::load(int)", "shop::Store<shop::@@>::get()", "shop::serve()", "main"}), "User", "Order"},

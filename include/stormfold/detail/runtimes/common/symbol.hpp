@@ -95,20 +95,24 @@ inline void read_symbol(Text symbol, Call& call) {
         const Text self = before(before_last(drop(symbol, 1), ">::"), " as ");
         const Text owner = has(before(self, "<"), "::") || !has(symbol, " as ") ? self : after(symbol, " as ");
         append(out, after_last(after_last(before(before(owner, "<"), ">"), " "), "&"), "::");
+        call.instance = hash(0, after(owner, "<"));
         symbol = after_last(symbol, ">::");
     }
     std::size_t depth = 0;
+    char outermost = 0;  // Of the brackets that are open.
     bool called = false;
     while (!symbol.empty()) {
         const char c = symbol[0];
         std::size_t size = 1;
         if (c == '<' || c == '(' || c == '[') {
             if (depth == 0 && eat(symbol, "(anonymous namespace)::")) continue;
-            called |= depth++ == 0 && c == '(';
+            if (depth++ == 0) outermost = c;
+            called |= outermost == '(';
         } else if (c == '>' || c == ')' || c == ']') {
             depth -= depth > 0 ? 1 : 0;
         } else if (depth > 0) {
-            if (!called && is_letter(c)) call.instance = call.instance * 131 + static_cast<unsigned char>(c);
+            if (outermost == '<' && (is_letter(c) || c == '*' || c == '&'))
+                call.instance = call.instance * 131 + static_cast<unsigned char>(c);
         } else if (c == '.' || (c == ' ' && (called || at(symbol, 1) == '(') && !starts(symbol, " const::") &&
                                 !starts(symbol, " (anonymous"))) {
             break;
