@@ -68,7 +68,28 @@ TEST_CASE("a word changes past the most tokens that a record can have, among num
     for (int record = 0; record < 40; ++record)
         log.shows(start + " " + std::string(100, 'x') + " " + std::to_string(record) + " timeout");
     CHECK(!log.shows(start + " " + std::string(100, 'x') + " 77 timeout"));
-    CHECK(log.shows(start + " " + std::string(100, 'x') + " 78 corrupt"));
+    for (const char* const end :
+         {" 78 corrupt", " 79 timeout dead", " 80 timeout added", " 81 timeout HTTP 503", " 82 timeout HTTP 401"})
+        CHECK(log.shows(start + " " + std::string(100, 'x') + end));
+}
+
+TEST_CASE("a steady part of an address changes while another part varies") {
+    const auto [before, steady, changed] =
+        GENERATE(table<std::string, std::string, std::string>({{"ECONNREFUSED fd00::", ":5432", ":6379"},
+                                                               {"to [fd00:", "::7]:80", "::8]:80"},
+                                                               {"rpc failed ", "::14", "::16"},
+                                                               {"row 1:2:3:4:5:6:", ":0", ":5"}}));
+    Log log;
+    for (int record = 1000; record < 1300; ++record) log.shows(before + std::to_string(record) + steady);
+    CHECK(!log.shows(before + "1300" + steady));
+    CHECK(log.shows(before + "1301" + changed));
+}
+
+TEST_CASE("an outlier passes among durations whose last part has no unit") {
+    Log log;
+    for (int record = 0; record < 300; ++record)
+        log.shows("job took " + std::to_string(1 + record % 2) + "m" + std::to_string(10 + record % 49));
+    CHECK(log.shows("job took 900m10"));
 }
 
 TEST_CASE("a steady part of a path is not found elsewhere in it") {

@@ -224,7 +224,7 @@ TEST_CASE("An address keeps its port, whichever of the two varies") {
 }
 
 TEST_CASE("An IPv6 address is one value") {
-    const std::string network = GENERATE("fd00::", "2001:db8::ab:", "2001:db8:0:ff:0:a:beef:");
+    const std::string network = GENERATE("fd00::", "::", "2001:db8::ab:", "2001:db8:0:ff:0:a:beef:");
     Rig<> rig;
     for (int record = 0; record < 32; ++record)
         rig.offer("connect to [" + network + (record % 3 == 1 ? "8" : "7") + "]:5432 refused");

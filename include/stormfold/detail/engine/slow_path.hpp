@@ -194,6 +194,7 @@ private:
         search.trace = reader_->read(search.hashed.record.text, parts_);
         row.tokenize(site_of(search));
         search.scope = search.hashed.context + row.record().kept;
+        if (const Text rest = row.record()[row.record().rest]; !rest.empty()) search.scope += parts_.fingerprint(rest);
         search.context = search.trace ? mix(search.scope, search.trace->setting) : search.scope;
         search.link = search.trace ? Link::signature : Link::slot;
         search.by_words = !search.trace;

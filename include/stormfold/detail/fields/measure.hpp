@@ -22,10 +22,10 @@ inline std::size_t minus_size(Text text) noexcept {
     return text.starts_with("\xe2\x88\x92") || text.starts_with("\xe2\x80\x93") ? 3 : 0;
 }
 
-/// The size of the apostrophe or the typographic space that `text` starts with, if three digits follow as in `1'000`.
+/// The size of the apostrophe or the typographic space that `text` starts with, if a digit follows as in `1'000`.
 inline std::size_t group_mark_size(Text text) noexcept {
     for (const Text mark : {"'", "\xe2\x80\x99", "\xc2\xa0", "\xe2\x80\x89", "\xe2\x80\xaf"}) {
-        if (text.starts_with(mark) && skip<is_digit>(text, mark.size()) == mark.size() + 3) return mark.size();
+        if (text.starts_with(mark) && is_digit(at(text, mark.size()))) return mark.size();
     }
     return 0;
 }
@@ -33,7 +33,7 @@ inline std::size_t group_mark_size(Text text) noexcept {
 /// Reads the values of one field, which mostly have the unit that the one before had, and notes whether they compare.
 class Ruler {
 public:
-    /// Text that is no number gives 0, and ends `is_consistent`.
+    /// Text that is no number gives 0, and ends `are_numbers`.
     double measure(Text value) noexcept { return measure(value, head_of(value)); }
     double measure(Text value, std::uint64_t head) noexcept {
         // A whole number and the last unit, in one register and with no loop.
@@ -48,6 +48,8 @@ public:
 
     /// That of the latest unit that it has read.
     [[nodiscard]] double scale() const noexcept { return scale_; }
+    [[nodiscard]] bool are_numbers() const noexcept { return readings_ != 0; }
+
     /// Whether all its values were numbers of one kind, in one notation: not `250m` and `4`, or `0,5` and `1,526`.
     [[nodiscard]] bool is_consistent() const noexcept { return (readings_ & kinds) != 0 && (readings_ & ~kinds) != 0; }
     [[nodiscard]] bool is_plain() const noexcept { return (readings_ & plain) != 0; }
@@ -116,8 +118,10 @@ private:
             readings_ &= ~comma;
             ++next;
         }
-        for (std::size_t mark = 0; may_group && (mark = group_mark_size(drop(text, next))) != 0; read_digits(1))
+        for (std::size_t mark = 0; may_group && (mark = group_mark_size(drop(text, next))) != 0; read_digits(1)) {
             next += mark;
+            if (skip<is_digit>(text, next) != next + 3) return -1;
+        }
         if (is_one_of(at(text, next), ".,") && is_digit(at(text, next + 1))) {
             readings_ &= text[next++] == '.' ? ~comma : ~point;
             read_digits(10);
@@ -166,7 +170,7 @@ inline double magnitude(Text value) noexcept { return std::abs(Ruler{}.measure(v
 inline bool is_measure(Text value) noexcept {
     Ruler ruler;
     ruler.measure(value);
-    return ruler.is_consistent();
+    return ruler.are_numbers();
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

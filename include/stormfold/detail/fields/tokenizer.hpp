@@ -23,7 +23,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 /// Cuts a record into chunks and tokens. It allocates only if `out` has too little room.
 class Tokenizer {
 public:
-    /// Past this many chunks and tokens, the rest of a record is one word, whose shape is that of its letters.
+    /// Past this many chunks and tokens, the rest of a record is one value. See `Tokens::rest`.
     static constexpr std::size_t max_pieces = 65'536;
 
     /// Without `rules` the text is normalized already, and `value_mark` stands for its values. For a trace, `site`
@@ -34,6 +34,7 @@ public:
         out.chunks.clear();
         out.members.clear();
         out.kept = 0;
+        out.rest = {};
         Tokenizer tokenizer{rules, out};
         if (!site) tokenizer.read({0, out.text.size()});
         MessageLines lines{site ? out.text : Text{}};
@@ -63,11 +64,7 @@ private:
         ++unit_;
         for (at_ = (std::max)(at_, line.begin); at_ < line.end; at_ = step()) {
             if (out_.chunks.size() + out_.tokens.size() < max_pieces) continue;
-            std::uint32_t& shape = add_whole(at_, text_.size(), Kind::word).shape;
-            for (const char c : drop(out_.text, at_)) {
-                if ((is_letter(c) && !is_hex(c)) || (c & 0x80) != 0)
-                    shape = shape * 131 + static_cast<unsigned char>(c);
-            }
+            out_.rest = add_whole(at_, text_.size(), Kind::value);
             at_ = text_.size();
             return;
         }
@@ -90,7 +87,8 @@ private:
         if (const std::size_t mark = number_mark_size(); mark != 0) return extend(at_ + mark).end;
         if (static_cast<unsigned char>(byte) >= 0x80) return read_character();
         if (byte == '\\' && words::is_quote(text_[next])) return add_separator(text_[next], next + 1);
-        const bool is_in_number = is_open_ && (byte == ',' ? next <= number_end_ : byte == ':' && joins_numbers(next));
+        if (byte == ':' && !is_open_ && !is_alnum(text_[at_ - 1]) && text_[next] == ':') number_end_ = end_of_ipv6();
+        const bool is_in_number = next <= number_end_ || (is_open_ && byte == ':' && joins_numbers(next));
         const bool is_in_query = (byte == '=' || byte == '&') && is_open_ && query_ > out_.chunks.back().begin;
         if (byte == '?' && is_open_ && has(take(out_[out_.chunks.back()], 128), "/")) query_ = at_;
         if (is_separator(byte) && !is_in_number && !is_in_query) return add_separator(byte, next);
@@ -117,7 +115,7 @@ private:
         Cursor address{drop(out_.text, at_)};
         if (text_[token.end] == '.' && address.take_form("%.%.%.%") && !is_alnum(at(address.rest, 0)))
             token.end = text_.size() - address.rest.size();
-        if (text_[token.end] == ':') token.end = (std::max)(token.end, end_of_ipv6());
+        if (text_[token.end] == ':' && at_ >= number_end_) number_end_ = end_of_ipv6();
         if (text_[token.end] == ',' && at_ > number_end_) number_end_ = end_of_commas(token);
         const bool is_unit = text_[at_ - 1] == ' ' && !out_.chunks.empty() && out_.chunks.back().end + 1 == at_ &&
                              out_.chunks.back().kind == Kind::value &&
@@ -156,7 +154,10 @@ private:
     /// The size of a number's minus sign, or of the mark between its thousands, if one starts at `at_`.
     [[nodiscard]] std::size_t number_mark_size() const noexcept {
         const Text rest = drop(out_.text, at_);
-        if (!is_open_ || is_wide_) return is_digit(at(rest, minus_size(rest))) ? minus_size(rest) : 0;
+        // An en dash that touches a word or a bracket is a dash.
+        if (rest.starts_with("–") && !is_one_of(text_[at_ - 1], " \n=:([\"")) return 0;
+        const std::size_t sign = minus_size(rest);
+        if (!is_open_ || is_wide_) return is_digit(at(rest, sign + (at(rest, sign) == '.' ? 1 : 0))) ? sign : 0;
         return out_.chunks.back().kind == Kind::value && is_digit(text_[at_ - 1]) ? group_mark_size(rest) : 0;
     }
 
@@ -172,8 +173,9 @@ private:
     [[nodiscard]] std::size_t end_of_ipv6() const noexcept {
         Text groups = take(drop(out_.text, at_), 40);
         groups = take(groups, groups.find_first_not_of("0123456789abcdefABCDEF:"));
-        groups = take(groups, groups.find_last_not_of(':') + 1);
-        const bool is_address = has(groups, "::") || std::count(groups.begin(), groups.end(), ':') == 7;
+        if (!groups.ends_with("::")) groups = take(groups, groups.find_last_not_of(':') + 1);
+        const bool is_address =
+            has(groups, "::") ? has_any<is_digit>(groups) : std::count(groups.begin(), groups.end(), ':') == 7;
         return is_address && !is_alnum(text_[at_ + groups.size()]) ? at_ + groups.size() : 0;
     }
 
@@ -323,7 +325,7 @@ private:
     std::size_t at_ = 0;
     std::size_t line_end_ = 0;
     std::size_t enclosed_until_ = 0;  // The end of the quotes or brackets that are open.
-    std::size_t number_end_ = 0;      // Of the latest number with commas in it.
+    std::size_t number_end_ = 0;      // Of the latest number with commas in it, or IPv6 address.
     std::size_t query_ = 0;           // Where the latest URL's starts.
     std::uint32_t shape_ = 0;
     std::uint32_t last_piece_ = 0;

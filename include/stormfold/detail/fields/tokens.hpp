@@ -93,6 +93,7 @@ struct Tokens {
     std::vector<Chunk> chunks{};
     std::vector<Member> members{};  ///< Empty if the record has none.
     std::uint64_t kept = 0;         ///< A hash of the values that the user's own rules keep.
+    Span rest{};  ///< What there were too many tokens to cut. Records whose rests mask differently share no template.
     bool is_json = false;
     bool ends_with_site = false;  ///< The last chunk is the line number in the function at fault.
 
@@ -106,8 +107,8 @@ struct Tokens {
     void for_each_value(const Chunk& chunk, const Visit& visit) const {
         if (chunk.kind == Chunk::Kind::value) {
             const Span digits{tokens[chunk.tokens.begin].begin, tokens[chunk.tokens.end - 1].end};
-            visit(Span{starts_any((*this)[chunk], ".|-.") ? chunk.begin : digits.begin,
-                       last((*this)[chunk]) == '%' ? chunk.end : digits.end},
+            visit(Span{starts_any((*this)[chunk], ".|-.|−.|–.|::") ? chunk.begin : digits.begin,
+                       ends_any((*this)[chunk], "%|::") ? chunk.end : digits.end},
                   chunk.tokens);
         }
         for (Offset first = chunk.tokens.begin, end = first; chunk.is_word() && first < chunk.tokens.end; first = end) {

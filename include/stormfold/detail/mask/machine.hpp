@@ -28,7 +28,7 @@ struct Machine {
 
     std::shared_ptr<const Rules> with_user_rules;  ///< Null for the built-in rules alone.
     const Kernel* kernel;
-    bool uses_stencils;  ///< False if STORMFOLD_STENCILS is 0, which is for showing that they change no verdict.
+    bool uses_stencils;  ///< False if STORMFOLD_STENCILS is 0, which is for comparing verdicts with and without them.
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::mask

@@ -162,7 +162,7 @@ private:
         const double number = ruler.measure(value);
         const double ceiling = entry.field->ceiling();
         const std::size_t digits = skip<is_digit>(value);
-        if (ruler.is_consistent() && digits > entry.hash &&
+        if (ruler.are_numbers() && digits > entry.hash &&
             std::pow(10.0, static_cast<double>(digits)) * ruler.scale() <= ceiling * (1 + 1e-9))
             entry.hash = static_cast<std::uint32_t>(digits);
         return std::abs(number) < ceiling;
