@@ -89,7 +89,8 @@ public:
     }
 
 private:
-    static constexpr std::size_t capacity = std::size_t{16} * 1024;
+    /// A drain first has to fetch the tallies, which a service has long since pushed out of the caches.
+    static constexpr std::size_t capacity = std::size_t{64} * 1024;
     static constexpr std::size_t longest_value = 255;
 
     struct Header {

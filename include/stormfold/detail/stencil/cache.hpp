@@ -77,6 +77,7 @@ public:
         const std::uint64_t own_key = context + (Vector::weigh_letters(&record.back() + 1 - size, size) << 8U);
         for (std::uint64_t key = family_key != 0 ? family_key : own_key;; key = with_letters(context)) {
             Stencil* const found = cache->store_.find(key, [&](const Stencil& stencil) {
+                if (record.size() >= 512) prefetch(stencil, record.size());
                 return stencil.context == context && fits<Vector>(record, stencil, cache->rules_, cache->alignment_);
             });
             if (found != nullptr && family_key != 0) cache->store_.link(own_key, *found);
@@ -92,6 +93,15 @@ private:
     static constexpr std::size_t maskings_per_cut = 256;
     static constexpr std::size_t full_budget = std::size_t{2} << 20U;
     static_assert(4 * max_record_size < Store::ring_size, "an example, its classes and its note must fit");
+
+    /// A service's caches are cold, and the processor's own prefetcher starts afresh at each run. This goes by the
+    /// record's size so as not to wait for the header, and may run into the cutter's memory at the end of the ring.
+    [[STORMFOLD_ALWAYS_INLINE]] static void prefetch(const Stencil& stencil, std::size_t record_size) noexcept {
+        const auto* const block = reinterpret_cast<const char*>(&stencil);
+        STORMFOLD_UNROLL(4)
+        for (std::size_t at = 64; at < (std::min)(record_size + 1024, std::size_t{6144}); at += 64)
+            STORMFOLD_PREFETCH(block + at);
+    }
 
     /// The key of the latest stencils whose places hold letters, and so change a record's own key. It is tried second.
     static std::uint64_t with_letters(std::uint64_t context) noexcept { return ~context; }
