@@ -136,6 +136,8 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a regular expression for the names of the storms")
     parser.add_argument("--keep", type=Path, help="a folder in which the storms stay for the next run")
     args = parser.parse_args()
+    if args.keep:
+        args.keep.mkdir(parents=True, exist_ok=True)
 
     with tempfile.TemporaryDirectory() as scratch:
         for name, record in storms():
