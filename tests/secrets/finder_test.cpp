@@ -87,6 +87,14 @@ TEST_CASE("A secret's value is found in any syntax") {
                   "bad token «4f9c01ab» from ann"});
 }
 
+TEST_CASE("A secret's value is found in prose") {
+    check_marked({"your OTP is: «482913»", "OTP IS «482913»", "the pin is «4821». Again", R"(cvv is "«309»")",
+                  R"(password "«valueHunter79»" refused)", "验证码是«482913»，请勿泄露", "验证码«482913»",
+                  "密码为：«冬天»", "密码错误：«hunter»", "token为«hunter»", "パスワードは«hunter»",
+                  "비밀번호는 «hunter» 입니다", "Пароль: «x»", "密码错误：用户不存在", "验证码发送失败500次",
+                  "session超时：3000ms", "POST /oauth/token 401 12ms"});
+}
+
 TEST_CASE("A key is known by its last words, in any case") {
     check_marked({"dbPassword=«a» PGPASSWORD=«a» X-Api-Key: «a» api key: «a» csrftoken=«a» JSESSIONID=«a»",
                   "password_confirmation=«a» aws_secret_access_key=«a» spring.mail.pass=«a» userPIN=«1» auth_key=«a»",
@@ -124,12 +132,13 @@ TEST_CASE("Headers and URLs lose their credentials") {
                   R"(Authorization: «Digest user="a b", response="c"» failed)", "Cookie: «a=b; c=d»\nHost: shop",
                   R"({"msg":"sent Cookie: «a=b; c=d»","op":1})", "auth=«Basic abc» failed",
                   "postgres://«app:p/s@s»@db.internal/shop", R"(https:\/\/«abc»@git\/a)", "redis://«:x»@cache:6379",
-                  "dsn app:«p!x»@tcp(db:3306)/shop", "http://shop:8080/@scope/a and http://shop/@b"});
+                  "dsn app:«p!x»@tcp(db:3306)/shop", "jdbc:oracle:thin:«scott/tiger»@db:1521",
+                  "jdbc:oracle:thin:@db:1521", "http://shop:8080/@scope/a and http://shop/@b"});
 }
 
 TEST_CASE("Mail addresses and long numbers are found with no key") {
     check_marked({"to <«ann.o'b+c@mail.example.com»>.", "to=«ann%40example.com»&a=1", "发给«ann@example.com»失败",
-                  "lodash@4.17.21 Rule@beef root@db",
+                  "lodash@4.17.21 Rule@beef root@db", "card «4111111111111111» second attempt",
                   "card «4111111111111111», «4111 1111 1111 1111» or «3782-822463-10005»",
                   "call «+44 20 7946 0958», «(415) 555-0132», «415.555.0132», «138 0013 8000» or «06 12 34 56 78»",
                   "tel«13800138000» ref_«4155550132» 卡号«6222020200112233445»",

@@ -4,6 +4,7 @@
 // mail address, and a number that may be a card's or a phone's. In doubt it finds more.
 
 #include <stormfold/detail/text/field_value.hpp>
+#include <stormfold/detail/text/long_numbers.hpp>
 
 #include <algorithm>
 #include <array>
@@ -28,6 +29,7 @@ public:
     /// `masked` are the user's `mask_fields`, of which exactly the value is found.
     explicit Secrets(Names keys = {}, Names wanted = {}, Names masked = {}) {
         expect({"@"});
+        expect({"j", "d", "b"});
         expect({"/", "/\\"});                                      // `//` and `\/\/`.
         expect({"%\\", "0123456789abcdefu", "0123456789abcdef"});  // `%40` and `\u0040`.
         expect({"\xef", "\xbd"});                                  // The full-width small letters.
@@ -87,7 +89,7 @@ private:
     static constexpr Choices built_in_keys =
         "pwd|pass|passcode|pin|otp|cvv|cvc|auth|token|bearer|jwt|session|sess_id|connect.sid|symfony|csrf|xsrf|"
         "credential|credentials|api_key|api_keys|private_key|access_key|account_key|signing_key|encryption_key|"
-        "master_key|密码|密碼|口令|密钥|密鑰|秘钥|私钥|令牌|凭证|验证码|パスワード|비밀번호|пароль";
+        "master_key|密码|密碼|口令|密钥|密鑰|秘钥|私钥|令牌|凭证|验证码|パスワード|비밀번호|пароль|Пароль|ПАРОЛЬ";
 
     /// How JSON web tokens start, and the keys of Stripe, OpenAI, AWS, Google, GitHub, GitLab and Slack.
     static constexpr Choices credential_prefixes =
@@ -175,6 +177,10 @@ private:
                 // Go's `user:password@tcp(db)`.
                 const Text login = take_last(drop(take(text, i), scan.found_end), 1024);
                 found = {i - after(drop(login, login.find_last_of(" \t\n\"") + 1), ":").size(), i};
+            } else if (text[i] == 'j' && starts(drop(text, i), "jdbc:oracle:")) {
+                // `jdbc:oracle:thin:scott/tiger@db`
+                const Text url = take(drop(text, i), 256);
+                if (has(url, "@")) found = {i + url.find(':', 12) + 1, i + url.find('@')};
             } else if (symbol.is("@") && i >= scan.wanted.end) {
                 if (const std::size_t end = domain_end(text, symbol.end); end != 0)
                     found = mail(text, {scan.found_end, i}, end);
@@ -239,7 +245,8 @@ private:
             if (whole.empty() || whole.end == scan.wanted.begin) continue;
             const Symbol after = symbol_at(text, whole.end);
             // `bypass` and `spin` are no keys, and `csrftoken` is one.
-            if (after.is_alnum() || ((is_exact || key.letters.size() <= 4) && !starts_word(text, name.begin))) continue;
+            const bool goes_on = after.is_alnum() && (is_exact || !symbol_before(text, whole.end).is_wide);
+            if (goes_on || ((is_exact || key.letters.size() <= 4) && !starts_word(text, name.begin))) continue;
             const bool is_read = key.kind == Kind::wanted && whole.end < scan.wanted.end;
             Extent value =
                 is_read ? Extent{} : value_of_key(text, whole, is_exact ? InDoubt::take_less : InDoubt::take_more);
@@ -251,7 +258,7 @@ private:
                 scan.wanted = {whole.end, (std::max)(scan.wanted.end, value.end)};
                 return {};
             }
-            if (value.end == 0) value = unsigned_value(text, whole.end);
+            if (value.end == 0) value = unsigned_value(text, whole);
             if (value.end != 0) value = widened(text, value, separator_of(text, whole), key.kind == Kind::header);
             if (!value.empty()) return value;
         }
@@ -288,27 +295,52 @@ private:
         return {begin, begin < room.end ? end : 0};
     }
 
-    /// A value with no `=` or `:` before it: `name="pin" value="1"`, `('pin', '1')`, `password 'hunter'`, and a word
-    /// that cannot be prose, as in `bad token 4f9c01ab` and `the pin is 4821`.
-    static Extent unsigned_value(Text text, std::size_t key_end) noexcept {
-        if (const Text verb = drop(text, key_end); starts_any(verb, " is | was ")) key_end += verb.find(' ', 1);
-        const Symbol after = symbol_at(text, key_end);
+    /// The value after the few characters that Chinese, Japanese or Korean put after a key: `密码为x`, `密码错误：x`.
+    static Extent value_in_wide_prose(Text text, Extent key) noexcept {
+        const bool is_wide_key = symbol_before(text, key.end).is_wide;
+        for (int count = 0; count <= (is_wide_key ? 4 : 1); ++count) {
+            const bool may_touch = count == 1 || (count == 0 && is_wide_key);
+            const std::size_t begin = skip_symbols(text, key.end, " ");
+            Extent value = value_of_key(text, key, InDoubt::take_more);
+            if (value.empty() && may_touch && symbol_at(text, begin).is_alnum())
+                value = value_at(text, begin, InDoubt::take_more);
+            if (!value.empty() && (may_touch || !symbol_at(text, value.begin).is_wide)) return value;
+            const Symbol next = symbol_at(text, key.end);
+            if (!next.is_wide || !is_wordlike(next)) break;
+            key.end = next.end;
+        }
+        return {};
+    }
+
+    /// A value that no `=` or `:` joins to its key: `name="pin" value="1"`, `('pin', '1')`, `password 'hunter'`,
+    /// `pin is: 1`, and a word that cannot be prose, as in `bad token 4f9c01ab` and `the pin is 4821`.
+    static Extent unsigned_value(Text text, Extent key) noexcept {
+        if (const Extent value = value_in_wide_prose(text, key); !value.empty()) return value;
+        if (const Text verb = drop(text, key.end); starts_any(verb, " is | was | IS | is:| was:| IS:")) {
+            key.end = skip<is_letter>(text, key.end + 1);
+            if (text[key.end] == ':') return value_of_key(text, key, InDoubt::take_more);
+        }
+        const Symbol after = symbol_at(text, key.end);
         const std::size_t begin =
-            skip_symbols(text, after.is_quote() ? after.end : key_end, after.is_quote() ? ", " : " (");
+            skip_symbols(text, after.is_quote() ? after.end : key.end, after.is_quote() ? ", " : " (");
         const std::size_t word = skip_symbols(text, begin, "\"'");
-        if (starts_any(drop(text, word), "value|Value"))
-            return value_of_key(text, {word, word + 5}, InDoubt::take_more);
+        if (starts_any(drop(text, word), "value|Value")) {
+            if (const Extent value = value_of_key(text, {word, word + 5}, InDoubt::take_more); value.end != 0)
+                return value;
+        }
         const bool is_quoted = word != begin || starts(drop(text, begin), "b'");
-        if (begin == (after.is_quote() ? after.end : key_end) || (!is_quoted && !after.is(" "))) return {};
+        if (begin == (after.is_quote() ? after.end : key.end) || (!is_quoted && !after.is(" "))) return {};
         const Extent value = value_at(take(text, begin + 256), begin, InDoubt::take_less);
         const Text found = text.substr(value.begin, value.end - value.begin);
+        const Text digits = leading_digits(found);
+        const bool is_code = digits.size() >= 3 && found.find_first_not_of(".!?", digits.size()) == npos;
         if (is_quoted)
-            return symbol_at(text, symbol_at(text, value.end).end).is(":") || found.size() < 4
+            return symbol_at(text, symbol_at(text, value.end).end).is(":") || (found.size() < 4 && !is_code)
                        ? Extent{}
                        : value_at(text, begin, InDoubt::take_more);
         const Text head = take(found, found.find_first_of("=:("));
-        if (head.size() >= 3 && leading_digits(head) == found) {  // `482 913` is one code.
-            std::size_t end = value.end;
+        if (is_code && separator_of(text, key) != '/') {  // `482 913` is one code, and `POST /token 401` has none.
+            std::size_t end = begin + digits.size();
             while (at(text, end) == ' ' && is_digit(at(text, end + 1))) end = skip<is_name_byte>(text, end + 1);
             return {begin, end};
         }
@@ -376,69 +408,6 @@ private:
             if (after_dot && !next.is(".")) end = next.end;
         }
         return end;
-    }
-
-    /// Where a number of ten or more digits ends, or 0 if none starts at `begin`, or it is a time, has a unit, or is
-    /// part of a hex id or a fraction. Of numbers in groups, only the shapes of cards and phones count. Moves
-    /// `resume` over the digits that can start no other.
-    static std::size_t long_number_end(Text text, std::size_t begin, std::size_t& resume) noexcept {
-        static constexpr ByteSet is_gap{" -.()"};
-        const bool is_marked = is_one_of(text[begin], "+(");
-        const bool is_fraction = at(text, begin - 1) == '.' && is_digit(at(text, begin - 2));
-        const std::size_t first = begin + (is_marked ? 1 : 0);
-        std::size_t end = skip<is_digit>(text, first);
-        const Text digits = drop(take(text, end), first);
-        if (!is_marked) resume = (std::max)(resume, end);
-        if (digits.empty() || is_fraction) return 0;
-        if (digits.size() >= 10) {
-            std::size_t word = first;
-            while (first - word < 64 && is_hex(at(text, word - 1))) --word;
-            const std::size_t word_end = skip<is_hex>(take(text, end + 64), end);
-            const bool is_id =
-                take(text, word).ends_with("0x") ||
-                ((word < first || word_end > end) && !is_alnum(at(text, word_end)) && !is_alnum(at(text, word - 1)));
-            const bool ends_uuid = digits.size() == 12 && at(text, first - 1) == '-' && at(text, first - 6) == '-';
-            const bool is_epoch = digits.size() % 3 == 1 && digits.size() <= 19 && digits >= "15" && digits < "2";
-            const bool is_date = digits.size() >= 14 && digits.size() <= 17 && digits.size() % 3 == 2 &&
-                                 digits.starts_with("20") && digits.substr(4, 2) <= "12";
-            const bool is_time = text[begin] != '+' && (is_epoch || is_date);
-            return text[begin] == '(' || is_id || ends_uuid || is_time || has_unit(drop(text, end)) ? 0 : end;
-        }
-        std::size_t count = digits.size();
-        std::size_t shape = count;  // A decimal digit for the size of each group.
-        while (count < 19) {
-            const std::size_t group = skip<is_gap>(take(text, end + 2), end);
-            const std::size_t group_end = skip<is_digit>(take(text, group + 9), group);
-            if (group_end == group || is_letter(at(text, group_end)) || at(text, group_end) == ':') break;
-            count += group_end - group;
-            if (shape < 100) shape = (shape * 10) + group_end - group;
-            end = group_end;
-        }
-        if (count < 10) {
-            resume = end;
-            return 0;
-        }
-        const char joint = at(text, first + digits.size());
-        const bool is_card = (shape == 444 && count >= 13) || shape == 464 || shape == 465;
-        const bool is_phone =
-            shape == 334 || (shape == 344 && (joint != ' ' || digits[0] == '1')) ||
-            (shape == 133 && count == 11 && joint != '.') || (text[begin] == '+' && digits[0] != '0') ||
-            (text[begin] == '(' && joint == ')') ||
-            (digits[0] == '0' && at(digits, 1) > '0' && digits.size() < 6 && count <= 11 && shape != 224);
-        const bool is_inside =
-            is_alnum(at(text, begin - 1)) || (at(text, begin - 1) == ':' && is_digit(at(text, begin - 2)));
-        return !is_inside && (is_card || is_phone) ? end : 0;
-    }
-
-    static bool has_unit(Text rest) noexcept {
-        if (at(rest, 0) == '.') rest = drop(rest, skip<is_digit>(rest, 1));
-        eat(rest, " ");
-        if (!is_letter(at(rest, 0))) return (at(rest, 0) & 0x80) != 0 && starts_any(rest, "µs|μs|字节|毫秒|纳秒|微秒");
-        const Text word = leading_word(take(rest, 16));
-        if (is_one_of(at(rest, word.size()), "=:")) return false;
-        return is_any(word, {"ns", "us", "ms", "s", "bps", "Hz"}) ||
-               is_any(word, {"B", "b", "kB", "KB", "kb", "KiB", "MB", "MiB", "GB", "GiB"}) ||
-               starts_any(word, "byte|Byte|bits|nano|micro|milli|nsec|usec|msec|second");
     }
 
     std::array<std::vector<Key>, 128> keys_;  ///< By their first letter.
