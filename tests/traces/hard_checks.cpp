@@ -58,6 +58,10 @@ TEST_CASE("two instances of the application's template are two sites, but not as
         {glog(segv, {"shop::Store<shop::@@>::load(int)", "shop::serve()", "main"}), "User", "User*"},
         {glog(segv, {"shop::run(int)::Step::load<shop::@@>()", "shop::serve()", "main"}), "User", "Order"},
         {glog(segv, {"<shop::Store<shop::@@> as shop::Load>::load", "shop::serve", "main"}), "User", "Order"},
+        {glog(segv, {"<shop::Query as core::convert::From<shop::@@>>::from", "shop::serve", "main"}), "User", "Order"},
+        {glog(segv, {"<@@ as shop::Load>::load", "shop::serve", "main"}), "String", "bool"},
+        {glog(segv, {"shop::Store<shop::@@>::load(int)", "shop::serve()", "main"}), "User", "User []"},
+        {glog(segv, {"bool shop::operator< <@@>(int, int)", "shop::serve()", "main"}), "User", "Order"},
     });
     check_same({
         {glog(segv, {"shop::load(int)", "shop::Store<shop::@@>::get()", "shop::serve()", "main"}), "User", "Order"},

@@ -86,16 +86,20 @@ inline void skip_template_arguments(Text& mangled) noexcept {
 /// Names a call after its symbol, without the return type, template arguments, parameters and compiler-made suffixes.
 inline void read_symbol(Text symbol, Call& call) {
     std::string& out = call.function;
+    const auto add_to_instance = [&](char c) {
+        if (is_letter(c) || is_one_of(c, "*&[")) call.instance = call.instance * 131 + static_cast<unsigned char>(c);
+    };
     if (eat(symbol, "_Z") || eat(symbol, "__Z")) {
         read_mangled(before(symbol, "."), call);
         return;
     }
     // Rust's `<Type as Trait>::method` belongs to the type, unless that is a built-in one.
     if (starts(symbol, "<") && has(symbol, ">::")) {
-        const Text self = before(before_last(drop(symbol, 1), ">::"), " as ");
+        const Text qualifier = before_last(drop(symbol, 1), ">::");
+        const Text self = before(qualifier, " as ");
         const Text owner = has(before(self, "<"), "::") || !has(symbol, " as ") ? self : after(symbol, " as ");
         append(out, after_last(after_last(before(before(owner, "<"), ">"), " "), "&"), "::");
-        call.instance = hash(0, after(owner, "<"));
+        for (const char c : self == qualifier ? after(self, "<") : qualifier) add_to_instance(c);
         symbol = after_last(symbol, ">::");
     }
     std::size_t depth = 0;
@@ -104,6 +108,7 @@ inline void read_symbol(Text symbol, Call& call) {
     while (!symbol.empty()) {
         const char c = symbol[0];
         std::size_t size = 1;
+        if (depth > 0 && outermost == '<') add_to_instance(c);
         if (c == '<' || c == '(' || c == '[') {
             if (depth == 0 && eat(symbol, "(anonymous namespace)::")) continue;
             if (depth++ == 0) outermost = c;
@@ -111,8 +116,7 @@ inline void read_symbol(Text symbol, Call& call) {
         } else if (c == '>' || c == ')' || c == ']') {
             depth -= depth > 0 ? 1 : 0;
         } else if (depth > 0) {
-            if (outermost == '<' && (is_letter(c) || c == '*' || c == '&'))
-                call.instance = call.instance * 131 + static_cast<unsigned char>(c);
+            // Arguments and parameters are no part of the name.
         } else if (c == '.' || (c == ' ' && (called || at(symbol, 1) == '(') && !starts(symbol, " const::") &&
                                 !starts(symbol, " (anonymous"))) {
             break;
