@@ -44,6 +44,10 @@ TEST_CASE("a steady record that changes in a small way passes") {
         {"write failed on replicas [{}]", "10.0.0.1", "10.0.0.1, 10.0.0.2"},
         {"write failed on shards [{}]", "", "7"},
         {"the call timed out after {}", "00:00:30", "01:00:00"},
+        {R"({"msg":"the call failed","timeout":"{}"})", "00:00:30", "01:00:00"},
+        {R"(level=error release={} msg="the call failed")", "2024.01.15", "2019.02.11"},
+        {"the balance moved by {}", ".5", "-.5"},
+        {"the balance moved by {}", ".5", "5"},
         {"rejected with api-version={}", "2024-06-20", "2019-02-11"},
         {"java.sql.SQLException: bad query\n  at line {}, column 3" + frames, "5", "9"},
         {"java.io.IOException: bad value\n at [Source: (String); line: 1] (through Order[\"{}\"])" + frames, "price",
@@ -58,6 +62,45 @@ TEST_CASE("a steady record that changes in a small way passes") {
         Log log;
         CHECK(log.shown(change.form, Values(200, change.steady)) == 1);
         CHECK(log.shown(change.form, {change.changed}) == 1);
+    }
+}
+
+TEST_CASE("a record's own time changes unseen, wherever its logger puts it") {
+    const std::string form = GENERATE("[shop] {} ERROR the call failed", R"({"time":"{}","msg":"the call failed"})",
+                                      R"(level=error ts={} msg="the call failed")");
+    Log log;
+    CHECK(log.shown(form, Values(200, "09:15:02")) == 1);
+    CHECK(log.shown(form, {"09:15:03"}) == 0);
+}
+
+TEST_CASE("a text folds the same whether or not its JSON writer escapes Chinese") {
+    const auto escaped = [](std::string_view text) {
+        std::string out;
+        while (!text.empty()) {
+            const auto [point, size] = stormfold::detail::first_code_point(text);
+            out += size == 1 ? std::string(1, text[0]) : "\\u";
+            if (size > 1) stormfold::detail::append_hex(out, point, 4);
+            text.remove_prefix(size);
+        }
+        return out;
+    };
+    std::mt19937 random{5};
+    const auto number = [&](unsigned least, unsigned count) { return std::to_string(least + random() % count); };
+    const std::vector<std::function<std::string()>> statements{
+        [&] { return "请求失败，status=" + number(400, 5); },
+        [&] { return "資料庫errno=" + number(1, 5); },
+        [&] { return "请求失败状态码" + number(500, 5) + "耗时" + number(80, 900) + "毫秒"; },
+        [&] { return "用户" + chinese(random, 2 + random() % 2) + "登录失败"; },
+        [&] { return "商品" + chinese(random, 5 + random() % 8) + "库存不足，订单" + number(100'000, 900'000); },
+    };
+    for (const auto& statement : statements) {
+        Log plain_log;
+        Log escaped_log;
+        for (int record = 0; record < 300; ++record) {
+            const std::string text = R"({"level":"error","msg":")" + statement() + "\"}";
+            CAPTURE(record, text);
+            REQUIRE(plain_log.shows(text) == escaped_log.shows(escaped(text)));
+        }
     }
 }
 

@@ -168,6 +168,7 @@ inline const std::vector<std::string_view> code_examples{
 /// Codes beside values.
 inline const std::vector<MaskExample> mixed_examples{
     {R"(\u5931\u8d25)", R"(\u5931\u8d25)"},
+    {R"(\uff0cstatus=401\u65f645ms\u5eaberrno 5)", R"(\uff0cstatus=401\u65f6~\u5eaberrno 5)"},
     {R"(\u91CD\u8bd512\u6b21 u5931)", R"(\u91CD\u8bd5~\u6b21 u~)"},
     {R"(404 \"Not Found\" for 12)", R"(404 \"Not Found\" for ~)"},
     {"gave ERR_1001 for TASK_1001: late", "gave ERR_1001 for TASK_~ late"},

@@ -15,10 +15,11 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 /// What is left of a run of Chinese without the start and the end that it shares with another, if they share four
 /// characters and differ in no more: `李四` of `用户李四登录失败`. Otherwise the whole run.
 inline Text differing_part(Text own, Text other) noexcept {
-    constexpr std::size_t four = 12;
-    if (!words::starts_wide(at(own, 0)) || !words::starts_wide(at(other, 0))) return own;
-    const auto shared = [](const auto& one, const auto& one_end, const auto& two, const auto& two_end) {
-        return static_cast<std::size_t>(std::mismatch(one, one_end, two, two_end).first - one) / 3 * 3;
+    const std::size_t width = words::wide_size(own);
+    if (width == 0 || width != words::wide_size(other)) return own;
+    const std::size_t four = 4 * width;
+    const auto shared = [width](const auto& one, const auto& one_end, const auto& two, const auto& two_end) {
+        return static_cast<std::size_t>(std::mismatch(one, one_end, two, two_end).first - one) / width * width;
     };
     const std::size_t head = shared(own.begin(), own.end(), other.begin(), other.end());
     const Text rest = drop(own, head);

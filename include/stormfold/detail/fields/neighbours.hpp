@@ -137,7 +137,8 @@ inline ShortText<31> field_name(const Tokens& record, std::size_t chunk, std::sp
     const Text label = index == 0 ? "start" : record[record.chunks[index - 1]];
     const Text word = is_site ? "line" : label;
     ShortText<26> stem{};
-    stem.assign(words::starts_wide(word[0]) ? take_last(word, 24) : word);
+    const std::size_t width = words::wide_size(word);
+    stem.assign(unescaped(width != 0 ? take_last(word, 8 * width) : word).view());
     ShortText<31> name{};
     name.assign(stem.view());
     if (!is_site && chunk < record.chunks.size() && Neighbours{record, chunk}.is_port())

@@ -30,7 +30,7 @@ public:
         const auto weigh = [&](auto begin, const auto& end) {
             std::uint32_t halves = 0;
             for (; begin != end && halves < 250; ++begin) {
-                if (begin->kind != Token::Kind::value) halves += words::starts_wide(first.text[begin->begin]) ? 1U : 2U;
+                if (begin->kind != Token::Kind::value) halves += words::wide_size(first[*begin]) != 0 ? 1U : 2U;
             }
             return halves;
         };

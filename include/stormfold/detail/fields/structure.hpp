@@ -40,7 +40,8 @@ inline std::size_t header_end(Text line) noexcept {
         const std::size_t next = skip_gap(begin + part.size());
         const Text following = part_at(next);
         const bool has_letter = has_any<is_letter>(part);
-        const bool is_prose = part[0] != '[' && std::any_of(part.begin(), part.end(), words::starts_wide);
+        const bool is_prose = part[0] != '[' && std::any_of(part.begin(), part.end(),
+                                                            [](char c) { return words::wide_size({&c, 1}) != 0; });
         if (is_prose || has(part, "=")) return begin;
         if (begin > 0 && has_letter && (part.back() == ':' || following == "-" || following == ":"))
             return skip_gap(following.size() == 1 ? next + 1 : next);

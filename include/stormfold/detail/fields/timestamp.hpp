@@ -37,6 +37,13 @@ inline bool take_calendar_name(mask::Text text, Cursor& cursor) noexcept {
     return true;
 }
 
+/// Whether a text ends with the key under which a logger puts a record's time, and the punctuation after that.
+inline bool ends_with_time_key(Text lead) noexcept {
+    const Text key = take(lead, lead.find_last_not_of("\":= ") + 1);
+    const Text name = drop(key, key.find_last_of("\" ") + 1);
+    return is_any(name, {"ts", "time", "date"}) || ends_any(name, "stamp|STAMP");
+}
+
 /// Seconds since 1970 or the kernel's since its start, and HDFS's `081109 203615`. Only their place tells them.
 inline std::size_t bare_time_end(Text text, std::size_t begin) noexcept {
     Cursor cursor{drop(text, begin)};
@@ -44,9 +51,7 @@ inline std::size_t bare_time_end(Text text, std::size_t begin) noexcept {
     const bool is_first = begin < 8 && lead.find_first_not_of("[ ") == npos;
     const std::size_t digits = skip<is_digit>(cursor.rest);
     if (digits % 3 == 1 && digits >= 10 && text[begin] == '1') {
-        const Text key = take(lead, lead.find_last_not_of("\":= ") + 1);
-        if (!is_first && key != "ts" && key != "time" && !ends_any(key, "\"ts| ts|\"time| time|stamp|STAMP"))
-            return begin;
+        if (!is_first && !ends_with_time_key(lead)) return begin;
         static_cast<void>(cursor.take_form("%.%") || cursor.take_form("%"));
     } else if (!is_first || !(begin == 0 ? cursor.take_form("999999 999999") : cursor.take_form("%.999999"))) {
         return begin;

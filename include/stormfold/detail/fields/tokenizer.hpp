@@ -85,7 +85,7 @@ private:
         if (token.size() > 0) return read_token(token, ruling);
         if (byte == value_mark && rules_ == nullptr) return add_token({at_, next}, Token::Kind::value);
         if (const std::size_t mark = number_mark_size(); mark != 0) return extend(at_ + mark).end;
-        if (static_cast<unsigned char>(byte) >= 0x80) return read_character();
+        if (static_cast<unsigned char>(byte) >= 0x80) return read_character(escape.size != 0);
         if (byte == '\\' && words::is_quote(text_[next])) return add_separator(text_[next], next + 1);
         if (byte == ':' && !is_open_ && !is_alnum(text_[at_ - 1]) && text_[next] == ':') number_end_ = end_of_ipv6();
         const bool is_in_number = next <= number_end_ || (is_open_ && byte == ':' && joins_numbers(next));
@@ -144,11 +144,13 @@ private:
         return (end - at_) / 3 >= 4 ? add_pieces(end - 1, Kind::value) : at_;
     }
 
-    /// In a message, a clock alone may be a duration, and a date alone a version.
+    /// A clock alone may be a duration, and a date alone a version, unless a plain header or its key says otherwise.
     [[nodiscard]] bool may_be_a_value(Span time) const noexcept {
         const std::size_t colon = out_[time].find(':');
-        return time.overlaps(message_) && !out_.chunks.empty() &&
-               (colon == npos ? skip<is_digit>(out_[time]) < 10 : colon <= 2);
+        if (out_.chunks.empty() || (colon == npos ? skip<is_digit>(out_[time]) >= 10 : colon > 2)) return false;
+        const Text lead = take(out_.text, time.begin);
+        return time.overlaps(message_) ||
+               (!ends_with_time_key(lead) && (time.begin >= message_.end || has(lead, "=|{\"")));
     }
 
     /// The size of a number's minus sign, or of the mark between its thousands, if one starts at `at_`.
@@ -191,8 +193,10 @@ private:
         return text_[first.begin - 1] != ',' && (groups == 1 || (has_thousands && first.size() <= 3)) ? end : 0;
     }
 
-    std::size_t read_character() {
-        const CodePoint character = first_code_point(drop(out_.text, at_));
+    std::size_t read_character(bool is_escaped) {
+        const Text rest = drop(out_.text, at_);
+        const CodePoint character =
+            is_escaped ? CodePoint{escaped_unit(rest), mask::unicode_escape_size} : first_code_point(rest);
         const char32_t point = character.value;
         std::size_t end = at_ + character.size;
         if ((point >= 0x2000 && point < 0x2070) || (point >= 0x3000 && point < 0x3040) ||
@@ -202,10 +206,10 @@ private:
             return add_separator(quotes.find(point) != npos ? '"' : ascii, end);
         }
         if (character.size < 3) {
-            end = text_.skip(at_ + 1,
-                             [](char c) { return static_cast<unsigned char>(c) >= 0x80 && !words::starts_wide(c); });
+            end = at_ + 1;
+            while (static_cast<unsigned char>(text_[end]) >= 0x80 && words::wide_size(drop(out_.text, end)) == 0) ++end;
         }
-        return add_token({at_, end}, Token::Kind::word, character.size >= 3);
+        return add_token({at_, end}, Token::Kind::word, point >= 0x800);
     }
 
     std::size_t add_separator(char byte, std::size_t end) {
@@ -223,7 +227,9 @@ private:
 
     std::size_t add_token(mask::Token token, Token::Kind kind, bool is_wide = false) {
         const Text before = is_open_ ? out_[out_.chunks.back()] : Text{};
-        const std::size_t sign = minus_size(before) == before.size() ? before.size() : 0;
+        // What leads up to a number's first digit is part of it: `-`, `.` or both.
+        const Text unsigned_part = drop(before, minus_size(before));
+        const std::size_t sign = unsigned_part.empty() || unsigned_part == "." ? before.size() : 0;
         Chunk& chunk = extend(token.end, is_wide);
         const Span span{narrow(token.begin - (kind == Token::Kind::value ? sign : 0)), chunk.end};
         const std::uint32_t hash = hash_value(out_[span]);

@@ -107,7 +107,7 @@ struct Tokens {
     void for_each_value(const Chunk& chunk, const Visit& visit) const {
         if (chunk.kind == Chunk::Kind::value) {
             const Span digits{tokens[chunk.tokens.begin].begin, tokens[chunk.tokens.end - 1].end};
-            visit(Span{starts_any((*this)[chunk], ".|-.|−.|–.|::") ? chunk.begin : digits.begin,
+            visit(Span{starts((*this)[chunk], "::") ? chunk.begin : digits.begin,
                        ends_any((*this)[chunk], "%|::") ? chunk.end : digits.end},
                   chunk.tokens);
         }

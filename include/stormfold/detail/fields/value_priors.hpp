@@ -68,10 +68,12 @@ private:
     [[nodiscard]] Role judge(Text value) const noexcept {
         if (value.starts_with("0x") && has_long_id(value)) return Role::pointer;
         const bool is_whole = value.find_first_not_of("-0123456789") == npos;
-        const bool has_unit = last(value) == '%' || (next_gap.empty() && starts_any(next, "毫秒|秒|ミリ秒|초|字节"));
+        const bool has_unit =
+            last(value) == '%' || (next_gap.empty() && starts_any(unescaped(next).view(), "毫秒|秒|ミリ秒|초|字节"));
         if (!chunk.is_word() && (has_unit || (!is_whole && is_measure(value)))) return Role::quantity;
         if (has_long_id(value)) return Role::id;
-        if (is_whole && ends_any(previous, "状态码|狀態碼|错误码|錯誤碼|返回码|响应码|代码|コード|코드"))
+        if (is_whole && ends_any(unescaped(take_last(previous, 18)).view(),
+                                 "状态码|狀態碼|错误码|錯誤碼|返回码|响应码|代码|コード|코드"))
             return Role::code;
         // `-97`, `[E-235]`
         const bool is_negative =

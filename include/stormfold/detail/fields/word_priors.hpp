@@ -93,7 +93,7 @@ private:
         if (std::any_of(tokens.begin(), tokens.end(),
                         [](const Token& token) { return token.kind == Token::Kind::code; }))
             return Likelihood::telling;
-        if (words::starts_wide(text[0])) return judge_wide();
+        if (const std::size_t width = words::wide_size(text); width != 0) return judge_wide(text.size() / width);
         if (next_gap == " " && at(next, 0) == '/' && !words::has_lower(text) &&
             (words::word_table.roles(text) & words::in_masking::method) != 0)
             return id;
@@ -129,11 +129,11 @@ private:
     }
 
     /// Chinese is the statement itself, unless it is as short as a name.
-    [[nodiscard]] Likelihood judge_wide() const noexcept {
+    [[nodiscard]] Likelihood judge_wide(std::size_t characters) const noexcept {
         if (words::has_chinese_outcome(text)) return Likelihood::telling;
-        if (text.size() > 24) return vetoed;
+        if (characters > 8) return vetoed;
         if (is_labelled()) return named;
-        return is_quoted() || text.size() <= 9 ? likely : vetoed;
+        return is_quoted() || characters <= 3 ? likely : vetoed;
     }
 
     /// `node-7` is one of many things of a kind, and `B2-R14-S3` little more than a number. `AUTH-17` may be a code.

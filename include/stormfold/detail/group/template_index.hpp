@@ -156,9 +156,10 @@ private:
                 if (!chunk.is_word() || chunk.in_message != in_message) continue;
                 add(chunk.shape);
                 const Text text = record[chunk];
-                if (!words::starts_wide(text[0]) || text.size() < 15) continue;
-                add(fields::hash_value(take(text, 6)));
-                add(~fields::hash_value(take_last(text, 6)));
+                const std::size_t width = words::wide_size(text);
+                if (width == 0 || text.size() < 5 * width) continue;
+                add(fields::hash_value(take(text, 2 * width)));
+                add(~fields::hash_value(take_last(text, 2 * width)));
             }
         }
     }

@@ -142,13 +142,13 @@ private:
                 const Word returns = block.equal('\r');
                 const Word backslash = block.equal('\\');
                 const Word hash = block.equal('#');
-                const Word zero = block.equal('0');
+
                 line_ends = backslash & (block.equal('n') | block.equal('r')) >> 1;
                 const Word escape_letters = (line_ends | (backslash & block.equal('t') >> 1)) << 1;
                 letter &= ~escape_letters;
                 after_escapes = escape_letters << 1 | escape_letters << 2 | escape_letters << 3;
                 dropped = returns | (backslash & block.equal('/') >> 1);
-                const Word with_digits = (backslash & zero >> 2 & zero >> 3) | (hash & zero >> 1);
+                const Word with_digits = (backslash & block.equal('u') >> 1) | (hash & block.equal('0') >> 1);
                 // An escape must be seen whole, so near the block's end it is left to the next.
                 const Word near_end = rest < block_size ? 0 : (backslash | hash) & ~below(block_size - 4);
                 const Word stop = (rare & ~(returns | backslash | hash)) | with_digits;
@@ -159,8 +159,7 @@ private:
                 lasts &= ~(backslash & (escape_letters >> 1 | dropped));
             }
             if (rules.has_fields()) [[unlikely]] {  // See `may_start_field`.
-                const Word odd = block.in(field_start_set) | block.in(more_field_start_set) |
-                                 (block.equal('\\') & (block.equal('u') >> 1));
+                const Word odd = block.in(field_start_set) | block.in(more_field_start_set);
                 if (const Word starts = (odd & ~(letter << 1)) | ~block.between(0, 127); starts != 0)
                     lasts &= ~glue & below(lowest(starts));
             }
@@ -222,11 +221,6 @@ private:
             (after_upper & (joiner | underscore)) << 1 | underscore.handed_on(last, Word{before == '_'});
         Bits odd_numbers = alnum.after(
             three_digits & ((short_tokens & ~(joiner << 1) & ~(dot >> 3 & digit >> 4)) | after_upper | after_prefix));
-
-        // A letter and four hex digits, as in an escape.
-        const Bits two_hex = hex & hex >> 1;
-        odd_numbers = odd_numbers |
-                      alnum.after(first_letters & ~(hex | upper | (glue | stop) << 1) & (two_hex & two_hex >> 2) >> 1);
 
         // Hex numbers after a plus, long ones with no symbol after them, "5xx", and numbers with a word attached.
         if (const Bits not_hex = numbers & ~hex; Block::occupied(not_hex) != 0) {
@@ -319,7 +313,7 @@ private:
                 Word masked = place;
                 if (ruling.fate == Fate::kept) masked = 0;
                 if (ruling.fate == Fate::identifier) masked &= masks_[digits][lane];
-                if (ruling.fate == Fate::escaped) masked &= masks_[digits][lane] & place << escape_size;
+
                 if (ruling.fate == Fate::address) masked &= masked >> page_digits;
                 values_[lane] = (values_[lane] & ~place) | masked;
                 ends = (ends & ~(place << 1)) | Word{1} << end;  // Skips the other tokens that it covers.

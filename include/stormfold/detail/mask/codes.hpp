@@ -34,7 +34,9 @@ struct Cue {
 
 [[STORMFOLD_NOINLINE]] Cue cue_ending_at(AnyText auto text, std::size_t end) noexcept {
     std::size_t begin = text.skip_back(end, is_letter, 2 * longest_word);
-    if (begin < end && follows_sequence(text, begin + 1)) ++begin;
+    for (std::size_t at = (std::min)(begin + unicode_escape_size - 1, end); at > begin; --at) {
+        if (follows_sequence(text, at)) begin = at;  // It ends with letters, as `\u5eab` does.
+    }
     if (const Roles roles = roles_of(text, Token{begin, end}); roles != 0) return {{begin, end}, roles, false};
     const std::size_t part = text.skip_back(end, is_lower, end - begin) - 1;
     if (part + 1 <= begin + 1 || part + EndingFilter::reach > end) return {{begin, end}, 0, false};

@@ -66,7 +66,7 @@ inline std::size_t shown_value_end(Text text, std::size_t end, const Rules& rule
             replace(at, end, ruling.fate == Fate::thread ? "THREAD" : "<VALUE>");
         } else if (ruling.fate != Fate::kept) {
             for (; at < end; ++at) {
-                if (is_masked(text, token, ruling, at) && at >= copied) replace(at, text.skip(at, is_digit), "<NUM>");
+                if (is_masked(text, ruling, at) && at >= copied) replace(at, text.skip(at, is_digit), "<NUM>");
             }
         } else if (text[at] == '\r' || skip_colour(text, at) != at) {
             replace(at, end, "");

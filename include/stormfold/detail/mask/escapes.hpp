@@ -1,7 +1,7 @@
 #pragma once
 
-// Escapes that stand for a byte between words: `\n`, `\r`, `\t` and `\u003d` in JSON, and rsyslog's `#012`. None is
-// part of a token, and a rule that asks what is beside a token is told the byte that they stand for.
+// Escapes between words: `\n`, `\r`, `\t`, `\u003d` and `\u5931` in JSON, and rsyslog's `#012`. None is part of a
+// token, and a rule that asks what is beside a token is told the byte that they stand for.
 
 #include <stormfold/detail/mask/token.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
@@ -11,6 +11,9 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 inline constexpr ByteSet is_line_end{"\r\n"};
+
+/// What an escape stands for if that is no ASCII punctuation or space. JSON writers turn "失败" into `\u5931\u8d25`.
+inline constexpr char other_character = '\xff';
 
 struct Escape {
     char byte = 0;
@@ -33,11 +36,12 @@ inline constexpr std::size_t unicode_escape_size = 6;
     if (text[at + 1] == 'n') return {'\n', lettered_escape_size};
     if (text[at + 1] == 'r') return {'\r', lettered_escape_size};
     if (text[at + 1] == 't') return {'\t', lettered_escape_size};
-    if (!text.has(at + 1, "u00") || text.skip(at + 4, is_hex, 2) != at + unicode_escape_size) return {};
+    if (text[at + 1] != 'u' || text.skip(at + 2, is_hex, 4) != at + unicode_escape_size) return {};
+    if (!text.has(at + 2, "00")) return {other_character, unicode_escape_size};
     const auto nibble = [](char digit) { return (digit & 0xf) + (is_digit(digit) ? 0 : 9); };
     const int point = nibble(text[at + 4]) * 16 + nibble(text[at + 5]);
     const auto byte = static_cast<char>(point);
-    return point < 0x80 && !is_alnum(byte) ? Escape{byte, unicode_escape_size} : Escape{};
+    return {point < 0x80 && !is_alnum(byte) ? byte : other_character, unicode_escape_size};
 }
 
 Escape escape_at(AnyText auto text, std::size_t at) noexcept {
@@ -54,7 +58,7 @@ constexpr bool is_in_place(Text /*text*/, std::size_t /*at*/) noexcept { return 
     std::size_t size = 0;
     if (is_escape_letter(text[end - 1])) {
         size = lettered_escape_size;
-    } else if (is_hex(text[end - 1]) && is_hex(text[end - 2]) && text[end - 3] == '0') {
+    } else if (is_hex(text[end - 1]) && is_hex(text[end - 2]) && is_hex(text[end - 3])) {
         size = text[end - 4] == '#' ? octal_escape_size : unicode_escape_size;
     }
     const Escape escape = size == 0 ? Escape{} : escape_at(text, end - size);

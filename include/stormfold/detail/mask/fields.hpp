@@ -25,8 +25,8 @@ inline bool may_start_field(Text text, std::size_t at, const Rules& rules) noexc
     static constexpr ByteSet starts_field{field_start_bytes};
     if (rules.masked_fields().empty()) return false;
     if (static_cast<unsigned char>(text[at]) >= 0x80) return true;
-    return (starts_field(text[at]) || text.has(at, "\\u")) && escape_at(text, at).size == 0 &&
-           !(is_letter(text[at - 1]) && follows_token(text, at));
+    if (const Escape escape = escape_at(text, at); escape.size != 0) return escape.byte == other_character;
+    return starts_field(text[at]) && !(is_letter(text[at - 1]) && follows_token(text, at));
 }
 
 /// Where the value ends, if one of `names` ends at `name_end` and the token lies in its value, or else 0.

@@ -7,7 +7,8 @@
 // 2. A closer look at its surroundings may give a token another fate.
 // 3. Glue that touches a value belongs to it, but for a byte that also touches something kept of a token.
 // 4. Each run of values becomes one `value_mark`. Colour codes, carriage returns and the backslash of `\/` are dropped.
-//    An escape with digits becomes its byte. `\n`, `\r` and `\t` stay, since they may be part of a Windows path.
+//    An escape with digits for ASCII punctuation becomes its byte. `\n`, `\r` and `\t` stay, since they may be part of
+//    a Windows path.
 
 #include <stormfold/detail/mask/codes.hpp>
 #include <stormfold/detail/mask/escapes.hpp>
@@ -51,7 +52,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 [[STORMFOLD_NOINLINE]] Fate look_at_number(AnyText auto text, Token token) noexcept {
     if (text[token.begin + 1] == 'x' && text[token.begin] == '0') return frame_fate(text, token);
-    if (has_unicode_escape(text, token.begin)) return Fate::escaped;
+
     if (token.size() == 3 && is_placed_status(text, token)) return Fate::kept;
     if (is_vendor_code(text, token) || follows_sqlstate(text, token)) return Fate::kept;
     return is_digit(text[token.begin]) ? suffix_fate(text, token) : Fate::usual;
@@ -84,14 +85,19 @@ inline Token token_at(Text text, std::size_t begin) noexcept {
     return {begin, end};
 }
 
+/// The end of the byte, colour code or escape that starts at `at`.
+std::size_t end_of_other(AnyText auto text, std::size_t at) noexcept {
+    return (std::max)({at + 1, skip_colour(text, at), at + escape_at(text, at).size});
+}
+
 /// A token's fate, which is never `usual`. An empty token stands for a byte that `may_start_field`.
 [[STORMFOLD_NOINLINE]] Ruling rule_on(AnyText auto text, Token token, const Rules& rules) noexcept {
     if (token.size() == 0) {
         const std::size_t end = field_value_end(text, {token.begin, token.begin + 1}, rules);
-        return end != 0 ? Ruling{Fate::field, end} : Ruling{Fate::kept, token.begin + 1};
+        return end != 0 ? Ruling{Fate::field, end} : Ruling{Fate::kept, end_of_other(text, token.begin)};
     }
     // No token starts inside an escape. But a stencil's place might turn into one, and must then fail to fit.
-    if (escape_at(text, token.begin - 1).size != 0) return {Fate::escaped, token.end};
+    if (escape_at(text, token.begin - 1).size != 0) return {Fate::kept, token.begin - 1};
     const Ruling ruling = look_closer(text, token, rules, Suspicion{});
     if (ruling.fate != Fate::usual) return ruling;
     const bool is_id = text.skip(token.begin, is_hex) == token.end &&
@@ -111,13 +117,11 @@ inline bool is_plain_word(Text text, Token token, const Rules& rules) noexcept {
 inline Ruling rule_on_any(Text text, Token token, const Rules& rules) noexcept {
     if (token.size() > 0 && is_plain_word(text, token, rules)) return {Fate::identifier, token.end};
     if (token.size() > 0 || may_start_field(text, token.begin, rules)) return rule_on(text, token, rules);
-    return {Fate::kept, (std::max)({token.begin + 1, skip_colour(text, token.begin),
-                                    token.begin + escape_at(text, token.begin).size})};
+    return {Fate::kept, end_of_other(text, token.begin)};
 }
 
 /// Whether a ruling masks the byte at `at`.
-constexpr bool is_masked(Text text, Token token, Ruling ruling, std::size_t at) noexcept {
-    if (ruling.fate == Fate::escaped) return at >= token.begin + escape_size && is_digit(text[at]);
+constexpr bool is_masked(Text text, Ruling ruling, std::size_t at) noexcept {
     if (ruling.fate == Fate::identifier) return is_digit(text[at]);
     if (ruling.fate == Fate::address) return at + page_digits < ruling.end;
     return ruling.fate != Fate::kept;
@@ -135,10 +139,13 @@ struct Position {
 /// Writes the escape, or the byte that is neither glue nor part of a token, at `at`. Gives the position after it.
 inline std::size_t write_other(Text text, std::size_t at, Output& out) {
     const Escape escape = escape_at(text, at);
-    const char byte = escape.size > lettered_escape_size ? escape.byte : text[at];
-    if (byte != '\r' && !text.has(at, "\\/")) out.put(byte);
-    if (escape.size == lettered_escape_size) out.put(text[at + 1]);
-    return at + std::max<std::size_t>(escape.size, 1);
+    const std::size_t end = at + std::max<std::size_t>(escape.size, 1);
+    if (escape.size == lettered_escape_size || escape.byte == other_character) {
+        for (; at < end; ++at) out.put(text[at]);
+    } else if (const char byte = escape.size != 0 ? escape.byte : text[at]; byte != '\r' && !text.has(at, "\\/")) {
+        out.put(byte);
+    }
+    return end;
 }
 
 /// Writes one run of glue, which may be empty, and the token or other byte after it.
@@ -155,7 +162,7 @@ inline std::size_t write_other(Text text, std::size_t at, Output& out) {
     const Ruling ruling = rule_on_any(text, token, rules);
     const bool is_other = token.size() == 0 && ruling.fate == Fate::kept;
     Side ahead = Side::other;
-    if (!is_other) ahead = is_masked(text, token, ruling, at) ? Side::value : Side::word;
+    if (!is_other) ahead = is_masked(text, ruling, at) ? Side::value : Side::word;
 
     bool in_value = from.behind == Side::value;
     const auto write = [&](char c, bool masked) {
@@ -170,7 +177,7 @@ inline std::size_t write_other(Text text, std::size_t at, Output& out) {
     }
 
     if (is_other) return {at == text.size() ? at : write_other(text, at, out), Side::other};
-    for (; at < ruling.end; ++at) write(text[at], is_masked(text, token, ruling, at));
+    for (; at < ruling.end; ++at) write(text[at], is_masked(text, ruling, at));
     return {at, in_value ? Side::value : Side::word};
 }
 

@@ -106,21 +106,13 @@ enum class Fate : std::uint8_t {
     value,       ///< It is masked.
     kept,        ///< It stays as it is.
     address,     ///< It is masked but for its last `page_digits`.
-    escaped,     ///< It begins with the `escape_size` bytes of `\uXXXX`, which stay. The rest is an identifier.
-    thread,      ///< It begins a thread's name, all of which is masked.
-    field,       ///< It begins the value of a user's field, all of which is masked.
+
+    thread,  ///< It begins a thread's name, all of which is masked.
+    field,   ///< It begins the value of a user's field, all of which is masked.
 };
 
 /// Address randomisation moves code by whole pages, which leaves an address's last three hex digits alone.
 inline constexpr std::size_t page_digits = 3;
-
-/// JSON writers turn "失败" into `\u5931\u8d25`. Those digits are letters.
-inline constexpr std::size_t escape_size = 5;
-
-/// Whether the `u` of such an escape is at `at`.
-constexpr bool has_unicode_escape(AnyText auto text, std::size_t at) noexcept {
-    return text[at] == 'u' && text[at - 1] == '\\' && text.skip(at + 1, is_hex, escape_size - 1) == at + escape_size;
-}
 
 /// A fate, and where the text that it covers ends. Only a thread or a field goes beyond its first token.
 struct Ruling {

@@ -90,7 +90,7 @@ private:
             unsigned digit_runs = 0;
             for (std::size_t at = first; at < opening.end; ++at) {
                 digit_runs += is_digit(text[at]) && (at == first || !is_digit(text[at - 1])) ? 1U : 0U;
-                if ((class_of(text[at]) & opening.classes) == 0 || !mask::is_masked(text, token, ruling, at)) continue;
+                if ((class_of(text[at]) & opening.classes) == 0 || !mask::is_masked(text, ruling, at)) continue;
                 classes_[at] = opening.classes;
                 if ((opening.stretching & stretching_bit(digit_runs - 1)) == 0) {
                     if (follows_literal(at)) end_run({at, at});

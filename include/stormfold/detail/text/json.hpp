@@ -29,7 +29,7 @@ inline unsigned escaped_unit(Text text) noexcept {
 /// Takes the escape at the start of `text`, which is a backslash, and appends what it stands for. A backslash that
 /// starts no escape stands for itself. A surrogate without its other half becomes a character of the private use area,
 /// which keeps it distinct and the text valid UTF-8.
-[[STORMFOLD_NOINLINE]] inline void take_escape(Text& text, std::string& out) {
+[[STORMFOLD_NOINLINE]] void take_escape(Text& text, auto& out) {
     const std::size_t named = Text(R"(ntrbf"\/)").find(at(text, 1));
     unsigned point = escaped_unit(text);
     if (point > 0xffff) {

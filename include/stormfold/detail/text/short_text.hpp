@@ -1,11 +1,13 @@
 #pragma once
 
+#include <stormfold/detail/text/json.hpp>
 #include <stormfold/detail/text/quote.hpp>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -25,6 +27,24 @@ struct ShortText {
     }
 
     [[nodiscard]] constexpr std::string_view view() const noexcept { return {bytes.data(), size}; }
+
+    /// A byte for which there is no room is dropped.
+    void operator+=(char byte) noexcept {
+        if (size < Capacity) bytes[size++] = byte;
+    }
 };
+
+/// The start of a text, with each `\uXXXX` as its character.
+[[STORMFOLD_NOINLINE]] inline ShortText<240> unescaped(Text text) noexcept {
+    ShortText<240> out{};
+    while (!text.empty() && out.size < out.bytes.size()) {
+        if (text.starts_with("\\u")) {
+            take_escape(text, out);
+        } else {
+            out += std::exchange(text, drop(text, 1))[0];
+        }
+    }
+    return out;
+}
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -3,11 +3,15 @@
 // Words that are known by how they are spelled, because no list could hold them all or no spaces set them apart.
 
 #include <stormfold/detail/text/scan.hpp>
+#include <stormfold/detail/text/short_text.hpp>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::words {
 
-/// Whether a byte starts a character of three or four bytes in UTF-8, as those of Chinese are.
-constexpr bool starts_wide(char byte) noexcept { return static_cast<unsigned char>(byte) >= 0xe0; }
+/// If a text starts with a wide character, as Chinese does, the bytes that such a one takes: 3, or 6 for `\u5931`.
+constexpr std::size_t wide_size(Text text) noexcept {
+    if (text.starts_with("\\u")) return at(text, 2) != '0' && skip<is_hex>(take(text, 6), 2) == 6 ? 6 : 0;
+    return static_cast<unsigned char>(at(text, 0)) >= 0xe0 ? 3 : 0;
+}
 
 inline constexpr ByteSet is_quote{"\"'`"};
 
@@ -31,7 +35,7 @@ inline bool has_grammatical_suffix(Text word) noexcept {
 /// Whether a run of Chinese says what happened: fail, succeed, wrong, time out, refuse, abnormal, not, not yet,
 /// without, already, start, finish or stop.
 inline bool has_chinese_outcome(Text text) noexcept {
-    return has(text, "失|成功|错|錯|超时|拒|异|異|不|未|无|無|已|开始|完成|停");
+    return has(unescaped(text).view(), "失|成功|错|錯|超时|拒|异|異|不|未|无|無|已|开始|完成|停");
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::words
