@@ -88,11 +88,41 @@ TEST_CASE("A secret's value is found in any syntax") {
 }
 
 TEST_CASE("A secret's value is found in prose") {
-    check_marked({"your OTP is: «482913»", "OTP IS «482913»", "the pin is «4821». Again", R"(cvv is "«309»")",
-                  R"(password "«valueHunter79»" refused)", "验证码是«482913»，请勿泄露", "验证码«482913»",
-                  "密码为：«冬天»", "密码错误：«hunter»", "token为«hunter»", "パスワードは«hunter»",
-                  "비밀번호는 «hunter» 입니다", "Пароль: «x»", "密码错误：用户不存在", "验证码发送失败500次",
-                  "session超时：3000ms", "POST /oauth/token 401 12ms"});
+    check_marked({"your OTP is: «482913»",
+                  "OTP IS «482913»",
+                  "the pin is «4821». Again",
+                  R"(cvv is "«309»")",
+                  R"(password "«valueHunter79»" refused)",
+                  "验证码是«482913»，请勿泄露",
+                  "验证码«482913»",
+                  "密码为：«冬天»",
+                  "密码错误：«hunter2»",
+                  "token为«hunter»",
+                  "パスワードは«hunter»",
+                  "비밀번호는 «hunter» 입니다",
+                  "Пароль: «x»",
+                  "验证码错误«482913»",
+                  "密码设置为«hunter»",
+                  "密码为«!x»，请修改",
+                  "验证码 «482 913»",
+                  "验证码错误：«482 913»",
+                  "密码 is «482193»",
+                  "支付密码错误: «4111 1111 1111 1111»",
+                  "验证码发送失败: «138 0013 8000»",
+                  "获取令牌失败: password: «hunter»",
+                  "令牌无效: Authorization: «Basic YWJj»"});
+    check_marked({"密码错误：用户不存在", "验证码发送失败500次", "session超时：3000ms", "POST /oauth/token 401 12ms",
+                  "获取令牌失败: Connection refused", "刷新令牌失败: 503 Service Unavailable",
+                  "解析token时NullPointerException", "密钥ID不存在", "令牌在30秒后过期", "密码为空",
+                  R"({"msg":"令牌失效","op":"refresh"})"});
+}
+
+TEST_CASE("What is taken for a value does not shield the secret after it") {
+    check_marked({"cannot refresh token: «password:» «hunter» is wrong",
+                  "auth: «Authorization:» «Basic YWJj» was refused", "bad credentials: «pin» = «4821»",
+                  "token: «card=4111»« 1111 1111 1111» declined", "password=«secret» failed",
+                  "pin=«<SECRET>» is wrong</a>"});
+    check_marked({"pin=«order» «4111111111111111»"}, Secrets{{}, Names{"order"}});
 }
 
 TEST_CASE("A key is known by its last words, in any case") {
@@ -133,7 +163,10 @@ TEST_CASE("Headers and URLs lose their credentials") {
                   R"({"msg":"sent Cookie: «a=b; c=d»","op":1})", "auth=«Basic abc» failed",
                   "postgres://«app:p/s@s»@db.internal/shop", R"(https:\/\/«abc»@git\/a)", "redis://«:x»@cache:6379",
                   "dsn app:«p!x»@tcp(db:3306)/shop", "jdbc:oracle:thin:«scott/tiger»@db:1521",
-                  "jdbc:oracle:thin:@db:1521", "http://shop:8080/@scope/a and http://shop/@b"});
+                  "jdbc:oracle:thin:@db:1521", R"(JDBC:Oracle:oci8:«scott/"P@s s"»@db:1521/shop)",
+                  "jdbc:oracle:thin:«app/a4155550132b»@db", "jdbc:oracle:thin:@db:1521/shop?password=«P@ss»",
+                  "jdbc:oracle:thin:db failed with ORA-12505 at Pool@1f",
+                  "http://shop:8080/@scope/a and http://shop/@b"});
 }
 
 TEST_CASE("Mail addresses and long numbers are found with no key") {
@@ -162,9 +195,10 @@ TEST_CASE("Users add keys, and name the fields that they want") {
 TEST_CASE("Finding secrets takes linear time, whatever the text") {
     const Secrets secrets{{}, Names{"url"}, Names{"user"}};
     for (const std::string_view piece :
-         {"user=( ", "url=(",  "<token>", "<token ",        "a://",   "a@", "1 ",     "token ", "token (", "pin=a,",
-          "\\",      "\x1b[m", "token-",  "user='",         "pin \"", "1a", "pin=,a", "pin='",  "pin=a)[", "a://b:c/",
-          "secret",  "@tcp(",  "a.@b",    "a://b:\"pin=1,", "_url"}) {
+         {"user=( ", "url=(",   "<token>",        "<token ", "a://",       "a@",       "1 ",
+          "token ",  "token (", "pin=a,",         "\\",      "\x1b[m",     "token-",   "user='",
+          "pin \"",  "1a",      "pin=,a",         "pin='",   "pin=a)[",    "a://b:c/", "secret",
+          "@tcp(",   "a.@b",    "a://b:\"pin=1,", "_url",    "密码错误：", "pin: ",    "oracle:a:b/\"@"}) {
         std::string text;
         while (text.size() < 50'000) text += piece;
         std::size_t last = 0;

@@ -29,7 +29,7 @@ public:
     /// `masked` are the user's `mask_fields`, of which exactly the value is found.
     explicit Secrets(Names keys = {}, Names wanted = {}, Names masked = {}) {
         expect({"@"});
-        expect({"j", "d", "b"});
+        expect({"o", "r", "a"});
         expect({"/", "/\\"});                                      // `//` and `\/\/`.
         expect({"%\\", "0123456789abcdefu", "0123456789abcdef"});  // `%40` and `\u0040`.
         expect({"\xef", "\xbd"});                                  // The full-width small letters.
@@ -177,10 +177,9 @@ private:
                 // Go's `user:password@tcp(db)`.
                 const Text login = take_last(drop(take(text, i), scan.found_end), 1024);
                 found = {i - after(drop(login, login.find_last_of(" \t\n\"") + 1), ":").size(), i};
-            } else if (text[i] == 'j' && starts(drop(text, i), "jdbc:oracle:")) {
-                // `jdbc:oracle:thin:scott/tiger@db`
-                const Text url = take(drop(text, i), 256);
-                if (has(url, "@")) found = {i + url.find(':', 12) + 1, i + url.find('@')};
+            } else if (const std::size_t driver = spelling_end(text, i, U"oracle:"); driver != 0) {
+                const std::size_t end = skip<is_alnum>(text, driver);  // `jdbc:oracle:thin:scott/tiger@db`
+                if (at(text, end) == ':' && at(text, end + 1) != '@') scan.authority = end + 1;
             } else if (symbol.is("@") && i >= scan.wanted.end) {
                 if (const std::size_t end = domain_end(text, symbol.end); end != 0)
                     found = mail(text, {scan.found_end, i}, end);
@@ -194,8 +193,13 @@ private:
                 const Extent credentials = credentials_at(text, std::exchange(scan.authority, 0));
                 if (!credentials.empty()) found = credentials;
             }
+            found.begin = (std::max)(found.begin, scan.found_end);
             if (found.empty()) continue;
-            scan.at = scan.found_end = found.end;
+            // A value that ends at a space may only lead up to the secret: `bad token: password: x`.
+            const bool may_lead = at(text, found.end) == ' ' && text[found.end - 1] != '>';
+            scan.at =
+                may_lead ? (std::max)({scan.at, found.begin, (std::max)(found.end, std::size_t{32}) - 32}) : found.end;
+            scan.found_end = found.end;
             return found;
         }
         return {};
@@ -225,6 +229,7 @@ private:
 
     /// The secret of the field whose name has `key` at `name`.
     [[STORMFOLD_NOINLINE]] static Extent value_of_name(Text text, Extent name, const Key& key, Scan& scan) noexcept {
+        if (key.kind == Kind::wanted && name.begin < scan.found_end) return {};
         if (key.kind == Kind::stem) {
             Symbol next = symbol_at(text, name.end);
             for (int most = 128; most > 0 && (is_wordlike(next) || next.is("_-")); --most) {
@@ -295,43 +300,39 @@ private:
         return {begin, begin < room.end ? end : 0};
     }
 
-    /// The value after the few characters that Chinese, Japanese or Korean put after a key: `密码为x`, `密码错误：x`.
-    static Extent value_in_wide_prose(Text text, Extent key) noexcept {
-        const bool is_wide_key = symbol_before(text, key.end).is_wide;
-        for (int count = 0; count <= (is_wide_key ? 4 : 1); ++count) {
-            const bool may_touch = count == 1 || (count == 0 && is_wide_key);
-            const std::size_t begin = skip_symbols(text, key.end, " ");
-            Extent value = value_of_key(text, key, InDoubt::take_more);
-            if (value.empty() && may_touch && symbol_at(text, begin).is_alnum())
-                value = value_at(text, begin, InDoubt::take_more);
-            if (!value.empty() && (may_touch || !symbol_at(text, value.begin).is_wide)) return value;
+    /// A value that no `=` or `:` joins to its key: `name="pin" value="1"`, `('pin', '1')`, `password 'hunter'`,
+    /// `pin is: 1`, `密码设置为hunter`, and a word that cannot be prose, as in `bad token 4f9c01ab` and
+    /// `验证码错误：4821`.
+    static Extent unsigned_value(Text text, Extent key) noexcept {
+        const std::size_t name_end = key.end;
+        Symbol lead = symbol_before(text, key.end);
+        for (int most = lead.is_wide ? 4 : 1; most > 0; --most) {
             const Symbol next = symbol_at(text, key.end);
-            if (!next.is_wide || !is_wordlike(next)) break;
+            if (!next.is_wide || next.is_alnum() || !is_wordlike(next)) break;
+            lead = next;
             key.end = next.end;
         }
-        return {};
-    }
-
-    /// A value that no `=` or `:` joins to its key: `name="pin" value="1"`, `('pin', '1')`, `password 'hunter'`,
-    /// `pin is: 1`, and a word that cannot be prose, as in `bad token 4f9c01ab` and `the pin is 4821`.
-    static Extent unsigned_value(Text text, Extent key) noexcept {
-        if (const Extent value = value_in_wide_prose(text, key); !value.empty()) return value;
-        if (const Text verb = drop(text, key.end); starts_any(verb, " is | was | IS | is:| was:| IS:")) {
-            key.end = skip<is_letter>(text, key.end + 1);
-            if (text[key.end] == ':') return value_of_key(text, key, InDoubt::take_more);
-        }
+        const bool has_copula = std::u32string_view(U"为為是は는은").find(lead.point) != npos;
+        const bool has_verb = starts_any(drop(text, key.end), " is | was | IS | is:| was:| IS:");
+        if (has_verb) key.end = skip<is_letter>(text, key.end + 1);
+        if (const Extent value = has_copula || has_verb ? value_of_key(text, key, InDoubt::take_more) : Extent{};
+            !value.empty())
+            return value;
         const Symbol after = symbol_at(text, key.end);
-        const std::size_t begin =
-            skip_symbols(text, after.is_quote() ? after.end : key.end, after.is_quote() ? ", " : " (");
+        const bool is_wide = lead.is_wide && !after.is_quote();  // Such a language needs no space before a value.
+        const std::size_t begin = after.is_quote() ? skip_symbols(text, after.end, ", ")
+                                                   : skip_symbols(text, key.end, is_wide ? " (:" : " (");
         const std::size_t word = skip_symbols(text, begin, "\"'");
         if (starts_any(drop(text, word), "value|Value")) {
             if (const Extent value = value_of_key(text, {word, word + 5}, InDoubt::take_more); value.end != 0)
                 return value;
         }
         const bool is_quoted = word != begin || starts(drop(text, begin), "b'");
-        if (begin == (after.is_quote() ? after.end : key.end) || (!is_quoted && !after.is(" "))) return {};
+        if (!is_wide && (begin == (after.is_quote() ? after.end : key.end) || (!is_quoted && !after.is(" "))))
+            return {};
         const Extent value = value_at(take(text, begin + 256), begin, InDoubt::take_less);
-        const Text found = text.substr(value.begin, value.end - value.begin);
+        Text found = text.substr(value.begin, value.end - value.begin);
+        if (is_wide && !is_quoted) found = take(found, skip<is_name_byte>(found));
         const Text digits = leading_digits(found);
         const bool is_code = digits.size() >= 3 && found.find_first_not_of(".!?", digits.size()) == npos;
         if (is_quoted)
@@ -342,10 +343,13 @@ private:
         if (is_code && separator_of(text, key) != '/') {  // `482 913` is one code, and `POST /token 401` has none.
             std::size_t end = begin + digits.size();
             while (at(text, end) == ' ' && is_digit(at(text, end + 1))) end = skip<is_name_byte>(text, end + 1);
-            return {begin, end};
+            if (end > begin + 3 || key.end == name_end || !is_wide)
+                return {begin, end};  // `令牌失效：401` has none either.
         }
         const bool is_random = head.size() >= 24 || (head.size() >= 6 && !from_digit(head).empty());
-        return is_random ? value_at(text, begin, InDoubt::take_more) : Extent{};
+        return is_random || (has_copula && is_wide && !symbol_at(text, begin).is_wide)
+                   ? value_at(text, begin, InDoubt::take_more)
+                   : Extent{};
     }
 
     /// Takes in what may be more of the value: the rest of `ab,cd`, of a header, or of a key in PEM form. A value
@@ -377,11 +381,13 @@ private:
         }
     }
 
-    /// `user:password` of a URL whose authority starts at `begin`. A password may hold a `/`, a `"` or an `@`.
+    /// `user:password` of a URL whose authority starts at `begin`, or Oracle's `user/password`. A password may hold a
+    /// `/`, a `"` or an `@`.
     static Extent credentials_at(Text text, std::size_t begin) noexcept {
         const bool is_encoded = text[begin - 3] == '%';  // In `%3A%2F%2F`, so that `%2F` is no data.
         Extent found{begin, begin};
-        bool has_password = false;
+        const bool is_oracles = text[begin - 1] == ':';
+        bool has_password = is_oracles;
         for (std::size_t i = begin;;) {
             const Symbol next = symbol_at(text, i);
             if (next.point == 0 || (next.is(" \t\r\n\"/?#") && (next.level < Symbol::percent_level || is_encoded) &&
@@ -394,7 +400,8 @@ private:
                     port_end == next.end || port_end > next.end + 5 || !symbol_at(text, port_end).is("\"/?#");
             }
             if (next.is("@")) found.end = i;
-            i = next.end;
+            const bool opens_quote = is_oracles && next.is("\"") && symbol_before(text, i).is("/");
+            i = opens_quote ? symbol_at(text, closing_quote(text, next, InDoubt::take_less)).end : next.end;
         }
     }
 
