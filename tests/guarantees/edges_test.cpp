@@ -2,6 +2,7 @@
 
 #include <stormfold/stormfold.hpp>
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <random>
@@ -48,6 +49,11 @@ TEST_CASE("a steady record that changes in a small way passes") {
         {R"(level=error release={} msg="the call failed")", "2024.01.15", "2019.02.11"},
         {"the balance moved by {}", ".5", "-.5"},
         {"the balance moved by {}", ".5", "5"},
+        {"the balance moved by ${}", "5", "-5"},
+        {"the balance moved by £{}", "5", "-5"},
+        {"lost the worker #{}", "1", "-1"},
+        {"剩余{}个节点", "〇", "々"},
+        {R"({"msg":"the call failed","elapsed_time":"{}"})", "00:00:30", "01:00:00"},
         {"rejected with api-version={}", "2024-06-20", "2019-02-11"},
         {"java.sql.SQLException: bad query\n  at line {}, column 3" + frames, "5", "9"},
         {"java.io.IOException: bad value\n at [Source: (String); line: 1] (through Order[\"{}\"])" + frames, "price",
@@ -66,14 +72,17 @@ TEST_CASE("a steady record that changes in a small way passes") {
 }
 
 TEST_CASE("a record's own time changes unseen, wherever its logger puts it") {
-    const std::string form = GENERATE("[shop] {} ERROR the call failed", R"({"time":"{}","msg":"the call failed"})",
-                                      R"(level=error ts={} msg="the call failed")");
+    const std::string form = GENERATE(
+        "[shop] {} ERROR the call failed", R"({"time":"{}","msg":"the call failed"})",
+        R"(level=error ts={} msg="the call failed")", R"({"@t":"{}","msg":"the call failed"})",
+        R"({"level":"error","Time":"{}","msg":"the call failed"})", R"({"asctime":"{}","msg":"the call failed"})");
+    CAPTURE(form);
     Log log;
     CHECK(log.shown(form, Values(200, "09:15:02")) == 1);
     CHECK(log.shown(form, {"09:15:03"}) == 0);
 }
 
-TEST_CASE("a text folds the same whether or not its JSON writer escapes Chinese") {
+TEST_CASE("a text folds the same whether or not its JSON writer escapes what is not ASCII") {
     const auto escaped = [](std::string_view text) {
         std::string out;
         while (!text.empty()) {
@@ -88,6 +97,11 @@ TEST_CASE("a text folds the same whether or not its JSON writer escapes Chinese"
     const auto number = [&](unsigned least, unsigned count) { return std::to_string(least + random() % count); };
     const std::vector<std::function<std::string()>> statements{
         [&] { return "请求失败，status=" + number(400, 5); },
+        [&] {
+            const std::array<std::string, 8> outcomes{"принят",    "отклонён", "отменён",  "задержан",
+                                                      "возвращён", "удержан",  "повторён", "проверен"};
+            return "платёж " + outcomes[random() % 8];
+        },
         [&] { return "資料庫errno=" + number(1, 5); },
         [&] { return "请求失败状态码" + number(500, 5) + "耗时" + number(80, 900) + "毫秒"; },
         [&] { return "用户" + chinese(random, 2 + random() % 2) + "登录失败"; },
@@ -97,7 +111,8 @@ TEST_CASE("a text folds the same whether or not its JSON writer escapes Chinese"
         Log plain_log;
         Log escaped_log;
         for (int record = 0; record < 300; ++record) {
-            const std::string text = R"({"level":"error","msg":")" + statement() + "\"}";
+            std::string text = R"({"level":"error","msg":")";
+            text.append(statement()).append("\"}");
             CAPTURE(record, text);
             REQUIRE(plain_log.shows(text) == escaped_log.shows(escaped(text)));
         }

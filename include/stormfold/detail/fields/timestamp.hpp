@@ -6,6 +6,7 @@
 #include <stormfold/detail/mask/values.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/text/cursor.hpp>
+#include <stormfold/detail/text/short_text.hpp>
 
 #include <algorithm>
 #include <array>
@@ -38,10 +39,16 @@ inline bool take_calendar_name(mask::Text text, Cursor& cursor) noexcept {
 }
 
 /// Whether a text ends with the key under which a logger puts a record's time, and the punctuation after that.
+/// `elapsed_time` is none.
 inline bool ends_with_time_key(Text lead) noexcept {
-    const Text key = take(lead, lead.find_last_not_of("\":= ") + 1);
-    const Text name = drop(key, key.find_last_of("\" ") + 1);
-    return is_any(name, {"ts", "time", "date"}) || ends_any(name, "stamp|STAMP");
+    lead = take_last(lead, 64);
+    std::size_t begin = lead.find_last_not_of("\"'\\:= ") + 1;
+    const Text key = take(lead, begin);
+    while (is_word(at(key, begin - 1))) --begin;
+    ShortText<64> name{};
+    for (const char c : drop(key, begin)) name += to_lower(c);
+    return is_any(name.view(), {"t", "ts", "time", "date", "datetime", "asctime", "log_time"}) ||
+           name.view().ends_with("stamp");
 }
 
 /// Seconds since 1970 or the kernel's since its start, and HDFS's `081109 203615`. Only their place tells them.

@@ -203,7 +203,14 @@ private:
             (point >= 0xff00 && point < 0xff66)) {
             constexpr std::u32string_view quotes = U"“”‘’「」『』《》";
             const char ascii = point > 0xff00 ? static_cast<char>(point - 0xfee0) : ',';
-            return add_separator(quotes.find(point) != npos ? '"' : ascii, end);
+            add_separator(quotes.find(point) != npos ? '"' : ascii, end);
+            // A dash, a bracket or `〇` ends a phrase as a comma does, but is not the same as one.
+            if (Chunk& chunk = out_.chunks.back();
+                chunk.shape == ',' && point > 0x200b && point < 0xff00 && (point | 3U) != 0x3003) {
+                chunk.kind = Kind::punctuation;
+                chunk.shape = point;
+            }
+            return end;
         }
         if (character.size < 3) {
             end = at_ + 1;
@@ -225,11 +232,19 @@ private:
         return is_one_of(byte, ",;|") ? end_unit(end) : end;
     }
 
-    std::size_t add_token(mask::Token token, Token::Kind kind, bool is_wide = false) {
+    /// How much of what leads up to a number is part of it: `-`, `.` or both, if only symbols such as `$` or `£`
+    /// precede them.
+    [[nodiscard]] std::size_t sign_size() const noexcept {
         const Text before = is_open_ ? out_[out_.chunks.back()] : Text{};
-        // What leads up to a number's first digit is part of it: `-`, `.` or both.
-        const Text unsigned_part = drop(before, minus_size(before));
-        const std::size_t sign = unsigned_part.empty() || unsigned_part == "." ? before.size() : 0;
+        Text lead = take(before, before.size() - (before.ends_with('.') ? 1 : 0));
+        if (ends_any(lead, "-|−|–")) lead.remove_suffix(last(lead) == '-' ? 1 : 3);
+        const bool is_symbol = lead.empty() || (lead.size() == 2 && lead[0] == '\xc2') ||
+                               (out_.chunks.back().tokens.size() == 0 && last(lead) != '.');
+        return is_symbol ? before.size() - lead.size() : 0;
+    }
+
+    std::size_t add_token(mask::Token token, Token::Kind kind, bool is_wide = false) {
+        const std::size_t sign = sign_size();
         Chunk& chunk = extend(token.end, is_wide);
         const Span span{narrow(token.begin - (kind == Token::Kind::value ? sign : 0)), chunk.end};
         const std::uint32_t hash = hash_value(out_[span]);

@@ -78,7 +78,12 @@ class WordPrior : Neighbours {
 public:
     [[STORMFOLD_NOINLINE]] static Likelihood of(const Tokens& record, std::size_t chunk) noexcept {
         constexpr std::size_t most_judged = 2048;  // Bounds the work that a long record makes.
-        return chunk < most_judged ? WordPrior{record, chunk}.judge() : word;
+        if (chunk >= most_judged) return word;
+        WordPrior prior{record, chunk};
+        if (!has(prior.text, "\\u")) return prior.judge();
+        const auto characters = unescaped(prior.text);
+        prior.text = characters.view();
+        return prior.judge();
     }
 
 private:
@@ -93,7 +98,7 @@ private:
         if (std::any_of(tokens.begin(), tokens.end(),
                         [](const Token& token) { return token.kind == Token::Kind::code; }))
             return Likelihood::telling;
-        if (const std::size_t width = words::wide_size(text); width != 0) return judge_wide(text.size() / width);
+        if (words::wide_size(text) != 0) return judge_wide(text.size() / 3);
         if (next_gap == " " && at(next, 0) == '/' && !words::has_lower(text) &&
             (words::word_table.roles(text) & words::in_masking::method) != 0)
             return id;
@@ -169,9 +174,13 @@ private:
             (roles_of(earlier) & reason) != 0 && (earlier_gap == " " || earlier_gap == "` ");  // `error text "…"`
         const bool is_doubtful =
             follows(names_code) || (gap.starts_with(": ") && quoted_words > 1 && follows(owner) && !announces_name()) ||
-            static_cast<unsigned char>(at(previous, 0)) >= 0x80 ||
+            follows_non_ascii() ||
             (is_quoted() && !follows(identity) && (is_described || follows_reason || quoted_words > 1));
         return is_doubtful ? likely : named;
+    }
+
+    [[nodiscard]] bool follows_non_ascii() const noexcept {
+        return static_cast<unsigned char>(at(previous, 0)) >= 0x80 || previous.starts_with("\\u");
     }
 
     /// `a=b`, and the last part of `key=cart:alice`.
@@ -201,7 +210,7 @@ private:
     /// `status=x`, `is 'x'`, `failed (x)`, `failed with x`, `due to x`, and the value of a key that we cannot read.
     [[nodiscard]] bool is_reason() const noexcept {
         using namespace words::in_message;
-        if (static_cast<unsigned char>(at(previous, 0)) >= 0x80) return has(gap, "=");
+        if (follows_non_ascii()) return has(gap, "=");
         if (follows(reason)) return is_tied() || gap.ends_with("[\"");
         if (follows(outcome)) return gap != " " || next_gap != " ";
         if (follows(predicate)) return is_tied() && !follows(lead_in);

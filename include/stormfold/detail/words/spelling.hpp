@@ -8,8 +8,8 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::words {
 
 /// If a text starts with a wide character, as Chinese does, the bytes that such a one takes: 3, or 6 for `\u5931`.
-constexpr std::size_t wide_size(Text text) noexcept {
-    if (text.starts_with("\\u")) return at(text, 2) != '0' && skip<is_hex>(take(text, 6), 2) == 6 ? 6 : 0;
+inline std::size_t wide_size(Text text) noexcept {
+    if (text.starts_with("\\u")) return escaped_unit(text) >= 0x800 && escaped_unit(text) <= 0xffff ? 6 : 0;
     return static_cast<unsigned char>(at(text, 0)) >= 0xe0 ? 3 : 0;
 }
 
