@@ -13,8 +13,8 @@ trap 'rm -rf "$scratch"' EXIT
 fold_and_count() {
     env time -f "$1 records: peak resident %M KiB" "$tool" >"$scratch/folded.log"
     awk -v offered="$1" '
+        /\[DUPLICATE_SUPPRESSED\]/ { sub(/.*\[DUPLICATE_SUPPRESSED\] [^ ]* count=/, ""); counted += $1; next }
         /^\[?20/ { shown++ }
-        /^\[DUPLICATE_SUPPRESSED\]/ { counted += substr($3, 7) }
         END { printf "%d shown + %d counted\n", shown, counted; exit shown + counted != offered }' "$scratch/folded.log"
 }
 
