@@ -82,6 +82,8 @@ def storms() -> Iterator[tuple[str, Record]]:
     java = fresh(f"{header}upstream call @N failed\n{refused}{frames(24)}")
     line = fresh(f"{header}upstream call @N of request @X took @N ms\n")
     yield "java", java
+    paths = (fresh(f"{header}upstream call @N failed\n{refused}{frames(depth)}") for depth in range(14, 34))
+    yield "java-20-paths", mixed(*paths)
     yield "java-new-users", fresh(f"{header}upstream call @N failed for user @U\n{refused}{frames(24)}")
     yield "java-overflow-88k", fresh(f"{header}call @N failed\njava.lang.StackOverflowError\n{frames(1400)}")
     for path in sorted([*FIXTURES.glob("java-*.log"), *FIXTURES.glob("cpp-*.log")]):

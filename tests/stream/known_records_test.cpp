@@ -9,6 +9,8 @@
 #include <random>
 
 using namespace stream_test;
+using stormfold::detail::stream::Example;
+using stormfold::detail::stream::Outline;
 
 namespace {
 
@@ -66,11 +68,10 @@ TEST_CASE("a storm of any runtime's records is cut as its first records are, in 
 }
 
 TEST_CASE("an outline fits the lines that differ from its example only as repeats have, and finds their end") {
-    using stormfold::detail::stream::Outline;
-    const std::string frames = repeated("\tat a.B.c(B.java:1)\n");
+    const std::string frames = repeated("-- more of the message\n");
     const auto record = [&](const std::string& values) { return "10:00:" + values + " end\n" + frames; };
-    Outline outline{record("00 ERROR took 7ms id 0x7f3a for alice")};
-    REQUIRE(outline.widen(record("59 ERROR took 1250ms id 0x55d0 for bob")));
+    Outline outline{Example{record("00 ERROR took 7ms id 0x7f3a for alice")}};
+    REQUIRE(outline.widen(Example{record("59 ERROR took 1250ms id 0x55d0 for bob")}));
     const std::string repeat = record("31 ERROR took 12345678901ms id 0xbeef for Mallory2");
     CHECK(outline.fit(repeat + repeat, 0).bytes == repeat.size());
     CHECK(outline.fit(frames, 1).lines == storm_records);
@@ -86,8 +87,31 @@ TEST_CASE("an outline fits the lines that differ from its example only as repeat
         CHECK(outline.fit(record(other), 0).lines == 0);
 }
 
+TEST_CASE("one outline fits all the call paths of a fault, and ends where their frames do") {
+    const std::string head = "10:00:00 ERROR not served\n";
+    const std::array<std::array<std::string, 3>, 3> runtimes{{
+        {"java.io.IOException: closed\n\tat a.B.c(B.java:1)\n", "\tat a.B.d(B.java:2)\n",
+         "\tat x.Y.run(Native Method)\n"},
+        {"    @     0x556fbb9febd1  fetch()\n", "    @     0x556fbb9fe000  serve()\n",
+         "    @     0x7f0000001000  a::b<>()\n"},
+        {"#0  0x0000556fbb9febd1 in fetch () at a.cc:1\n", "#1  0x0000556fbb9fe000 in serve () at a.cc:2\n",
+         "#2  0x00007f0000001000 in x::y (n=1) at b.cc:9\n"},
+    }};
+    for (const auto& [top, usual, other] : runtimes) {
+        INFO(top);
+        const std::string start = head + top;
+        const Outline outline{Example{start + usual}};
+        for (const std::string& callers : {std::string{}, usual, other, usual + other, repeated(other)}) {
+            const std::string record = start + callers;
+            const auto reach = outline.fit(record + head, 0);
+            CHECK(reach.bytes == record.size());
+            CHECK(reach.lines == split_lines(record).size());
+            CHECK(reach.lines_left == 0);
+        }
+    }
+}
+
 TEST_CASE("what tells a record's level, kind or wrapper never varies within an outline") {
-    using stormfold::detail::stream::Outline;
     const std::array<std::array<const char*, 2>, 8> pairs{{
         {"03-01 10:00:00.123  41  41 E Shop: refused\n", "03-01 10:00:00.123  41  41 D Shop: refused\n"},
         {"10:00:00 ERROR refused\n", "10:00:00 SEVERE refused\n"},
@@ -100,8 +124,8 @@ TEST_CASE("what tells a record's level, kind or wrapper never varies within an o
     }};
     for (const auto& [example, other] : pairs) {
         INFO(example << other);
-        Outline outline{example};
-        CHECK(!outline.widen(other));
+        Outline outline{Example{example}};
+        CHECK(!outline.widen(Example{other}));
         CHECK(outline.fit(other, 0).bytes != std::string_view{other}.size());
     }
 }
@@ -109,15 +133,15 @@ TEST_CASE("what tells a record's level, kind or wrapper never varies within an o
 TEST_CASE("a cut is made unread only once the rules have kept making it") {
     using stormfold::detail::stream::Cut;
     stormfold::detail::stream::KnownRecords known;
-    for (std::size_t i = 0; i < storm_records; ++i) known.learn(logged_trace, false);
+    for (std::size_t i = 0; i < storm_records; ++i) known.learn(logged_trace, false, {});
     const auto whole = known.find(logged_trace).match;
     REQUIRE(whole.is_whole());
     CHECK(known.traits(whole)->opening.level == stormfold::Level::error);
-    CHECK(!known.next(whole, logged_trace));
+    CHECK(!known.next(whole, logged_trace, 0));
     for (int i = 0; i < 8; ++i) known.note_cut(whole, whole, Cut::yes, false);
-    CHECK(known.next(whole, logged_trace).run.bytes == logged_trace.size());
+    CHECK(known.next(whole, logged_trace, 0).run.bytes == logged_trace.size());
     known.note_cut(whole, whole, Cut::maybe, false);
-    CHECK(!known.next(whole, logged_trace));
+    CHECK(!known.next(whole, logged_trace, 0));
 }
 
 TEST_CASE("storms of one record, or of a few in any order, are cut as by the rules alone, inside wrappers too") {
@@ -168,6 +192,10 @@ TEST_CASE("whatever interrupts a storm comes out as it would after one record") 
                                 "10:00:01 [pool-7] ERROR no trace\n" + trace,
                                 "10:00:01 [pool-7] WARN slow\n" + trace,
                                 head + trace,
+                                trace + "\n\tat a.B.e(B.java:3)\n" + trace,
+                                trace + repeated("\tat a.B.e(B.java:3)\n") + trace,
+                                trace + std::string{"\tat \0\n", 6} + trace,
+                                " INFO started\n" + trace + "  10:00:02 ERROR indented\n" + trace,
                                 "exit(3)\n" + trace,
                                 "web-1 | up\n" + trace,
                                 head + std::string{"\tat \0\n", 6} + trace,
@@ -183,6 +211,16 @@ TEST_CASE("whatever interrupts a storm comes out as it would after one record") 
                 return a.bytes == b.bytes && a.level == b.level && a.oddity == b.oddity && a.continued == b.continued;
             }));
     }
+}
+
+TEST_CASE("a stream forgets a message with no header, though the records since have gone by unread") {
+    const std::string owner =
+        "10:00:01 [pool-7] ERROR not stored\nTraceback (most recent call last):\n  File \"a.py\", line 1, in f\n"
+        "IntegrityError: no tenant\nthe second line of its message\n";
+    const std::string storm = repeated(logged_trace);
+    const std::string mixed = storm + "{\"level\":30,\"msg\":\"up\"}\nbare message\n";
+    CHECK(assemble(mixed + owner).records.back().bytes != owner);
+    CHECK(assemble(mixed + storm + owner).records.back().bytes == owner);
 }
 
 TEST_CASE("a pause in a storm gives up the open trace, whose rest is then continued") {

@@ -107,7 +107,7 @@ private:
             record.may_continue = extent.may_continue;
             set_text(record, record.bytes, extent.has_margin, assembly.known_.traits(extent.match), assembly.context_);
             if (extent.is_unknown() && !assembly.context_.options.starts_record)
-                assembly.known_.learn(record.bytes, extent.has_margin);
+                assembly.known_.learn(record.bytes, extent.has_margin, assembly.bare_.reader());
             sink(record);
         }
     };
@@ -134,8 +134,10 @@ private:
                 rest.remove_prefix(blank);
                 continue;
             }
-            const Fit fit =
-                known_.next(open, open.is_whole() ? take(rest, context_.options.max_record_bytes) : within_limit(rest));
+            // A fit has taken all the frames that follow it, and one after a blank line is for the rules to place.
+            const bool is_closed = open.is_whole() && (rest.size() != text.size() || bare_.is_after_blank());
+            const std::size_t room = is_closed ? 0 : within_limit(rest).size();
+            const Fit fit = known_.next(open, take(rest, context_.options.max_record_bytes), room);
             if (!fit) return text.size() - rest.size();
             const Position begin = pass(fit.run);
             bare_.add_known(fit, false, begin, next_, Emitter{*this, sink});
@@ -165,10 +167,7 @@ private:
     std::size_t skip_frames(Text text, const SinkRef& sink) {
         const Boundary& boundary = bare_.boundary();
         if (!boundary.is_among_frames() || bare_.is_empty()) return 0;
-        const auto is_frame = [&](Text line) { return boundary.is_next_frame(line); };
-        Run run = frame_run(within_limit(text), is_frame);
-        if (const std::size_t nul = take(text, run.bytes).find('\0'); nul != npos)
-            run = frame_run(take(text, nul), is_frame);
+        const Run run = frame_run(within_limit(text), boundary.next_frame());
         if (run.lines == 0) return 0;
         const Position begin = pass(run);
         bare_.add_rest(begin, next_, context_.options.max_record_bytes, Emitter{*this, sink});
@@ -203,6 +202,9 @@ private:
             bare_.add_odd(Oddity::binary, begin, after, deliver);
         } else {
             bare_.add(bytes, false, begin, after, known_, context_, deliver);
+            // Once headers may be indented, the outlines would take them for frames.
+            const bool indents_frames = bare_.boundary().next_frame().may_start_with_spaces;
+            if (std::exchange(indents_frames_, indents_frames) != indents_frames) forget_outlines();
         }
     }
 
@@ -225,7 +227,10 @@ private:
 
     /// Lines that were bare so far may now be read as wrapped, so their outlines go.
     void expect_wrappers() {
-        if (std::exchange(expects_wrappers_, true)) return;
+        if (!std::exchange(expects_wrappers_, true)) forget_outlines();
+    }
+
+    void forget_outlines() {
         known_ = {};
         bare_.forget_match();
     }
@@ -254,6 +259,7 @@ private:
     bool mid_line_ = false;  // fragments of the line being read have been taken
     bool wrapped_ = false;   // the last line went to `sources_`
     bool expects_wrappers_ = false;
+    bool indents_frames_ = true;  // `NextFrame::may_start_with_spaces`, as the outlines have it
 };
 
 }  // namespace detail::stream

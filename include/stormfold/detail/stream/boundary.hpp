@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/stream/frame_run.hpp>
 #include <stormfold/detail/stream/free_text.hpp>
 #include <stormfold/detail/stream/reconsider.hpp>
 #include <stormfold/detail/stream/trace_lines.hpp>
@@ -52,8 +53,11 @@ public:
         if (state_.lines == 1) state_.open(line);
     }
 
-    /// Records have gone by unread, and the next line is the first of another.
-    void restart() noexcept { state_.restarts = true; }
+    /// Some records have gone by unread, and the next line is the first of another.
+    void restart(std::size_t unread_records) noexcept {
+        state_.restarts = true;
+        state_.habits.count_records(unread_records);
+    }
 
     /// For when the lines so far turn out to have had a margin, which is all that was learned from them.
     void forget_habits() noexcept { state_.habits = {}; }
@@ -63,13 +67,14 @@ public:
 
     [[nodiscard]] bool is_among_frames() const noexcept { return state_.is_among_frames(); }
 
-    /// Whether a line that comes among frames is one more, which `next` need not see. This is nearly every line of a
-    /// trace, and a few bytes decide it.
+    /// The lines that `next` need not see while it is among frames, which are nearly all those of a trace.
+    [[nodiscard]] NextFrame next_frame() const noexcept {
+        return {.may_start_with_spaces = !state_.habits.indents_headers(),
+                .may_be_unindented = !state_.awaits_exception && !state_.ends_with_frames};
+    }
+
     [[nodiscard]] bool is_next_frame(std::string_view line) const noexcept {
-        const char lead = at(line, 0);
-        if (lead == '\t') return true;
-        if (lead == ' ' && at(line, 1) == ' ') return !state_.habits.indents_headers();
-        return !state_.awaits_exception && !state_.ends_with_frames && is_unindented_frame(line);
+        return is_among_frames() && next_frame()(line);
     }
 
     /// The source has gone quiet, so each `maybe` is a cut. Only more of a trace can now continue the record.

@@ -103,7 +103,7 @@ struct BoundaryState {
     }
 
     Cut begin(const Line& line) noexcept {
-        habits.count_record();
+        habits.count_records(1);
         if (doubted != 0) {
             doubts = Doubts::confirmed;
             if (last_doubted.kind() == LineKind::text) habits.note_bare_message();

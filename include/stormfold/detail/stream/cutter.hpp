@@ -96,6 +96,7 @@ public:
     void add_known(const Fit& fit, bool stamped, const Position& begin, const Position& end, auto&& deliver) {
         if (is_empty()) open_.begin = open_.end = begin;
         if (fit.cut != Cut::no) cut(fit.cut == Cut::above && is_after_blank_ ? last_line_ : begin, deliver);
+        if (fit.cut != Cut::no && unread_ && unread_->starts_record) ++unread_records_;
         if (fit.cut != Cut::no || !unread_) unread_.emplace(begin, fit.cut != Cut::no, stamped);
         match_ = fit.match;
         is_after_blank_ = false;
@@ -112,6 +113,7 @@ public:
 
     [[nodiscard]] const std::optional<Unread>& unread() const noexcept { return unread_; }
     [[nodiscard]] const Match& match() const noexcept { return match_; }
+    [[nodiscard]] bool is_after_blank() const noexcept { return is_after_blank_; }
     void forget_match() noexcept { match_ = {}; }
 
     /// Has the rules read `lines`, which are the `unread` ones. If there are several, they have no wrapper.
@@ -120,7 +122,7 @@ public:
         Position next = unread.begin;
         const Extent whole = open_;
         const Match match = std::exchange(match_, {});
-        if (unread.starts_record) reader_.restart();
+        if (unread.starts_record) reader_.restart(std::exchange(unread_records_, 0));
         open_.end = next;
         while (!lines.empty()) {
             const Text line = take(lines, lines.find('\n') + 1);
@@ -179,9 +181,7 @@ public:
         cut(open_.end, deliver);
     }
 
-    [[nodiscard]] bool is_next_frame(std::string_view text) const noexcept {
-        return boundary().is_among_frames() && boundary().is_next_frame(text);
-    }
+    [[nodiscard]] bool is_next_frame(std::string_view text) const noexcept { return boundary().is_next_frame(text); }
     [[nodiscard]] const Boundary& boundary() const noexcept { return reader_.boundary(); }
     [[nodiscard]] const MarginReader& reader() const noexcept { return reader_; }
     [[nodiscard]] bool is_empty() const noexcept { return open_.begin.bytes == open_.end.bytes; }
@@ -266,6 +266,7 @@ private:
     std::vector<Position> doubts_;
     Match match_;
     std::optional<Unread> unread_;
+    std::size_t unread_records_ = 0;  // whole ones, since the rules last read a line
     bool is_after_blank_ = false;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/stream/runtime_lines.hpp>
 #include <stormfold/detail/text/line.hpp>
 
 #include <cstddef>
@@ -11,6 +13,11 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 struct Run {
     std::size_t bytes = 0;
     std::size_t lines = 0;
+
+    void operator+=(const Run& more) noexcept {
+        bytes += more.bytes;
+        lines += more.lines;
+    }
 };
 
 /// Extends a run by whole blocks in which every line end is followed by the indent, which is a tab or two spaces. The
@@ -42,20 +49,36 @@ Run indented_lines(std::string_view text) noexcept {
     return {take(text, run.bytes).rfind('\n') + 1, run.lines};
 }
 
-/// The whole lines at the start of `text` that `is_frame` accepts. It must accept all that start with a tab, and all or
-/// none that start with two spaces.
-Run frame_run(std::string_view text, const auto& is_frame) noexcept {
-    Run run;
-    if (at(text, 0) == '\t') {
-        run = indented_lines<'\t'>(text);
-    } else if (text.starts_with("  ") && is_frame(take(text, 2))) {
-        run = indented_lines<' '>(text);
+/// Tells whether a line that comes among frames is one more. A few bytes decide it.
+struct NextFrame {
+    bool may_start_with_spaces = false;
+    bool may_be_unindented = false;
+
+    bool operator()(std::string_view line) const noexcept {
+        if (at(line, 0) == '\t') return true;
+        if (line.starts_with("  ")) return may_start_with_spaces;
+        return may_be_unindented && is_unindented_frame(line);
     }
-    for (std::size_t end = text.find('\n', run.bytes); end != npos; end = text.find('\n', run.bytes)) {
-        if (!is_frame(without_line_end({text.data() + run.bytes, end - run.bytes}))) break;
-        run = {end + 1, run.lines + 1};
+};
+
+/// The whole lines at the start of `text` that are more frames. A line with a NUL is none.
+inline Run frame_run(std::string_view text, NextFrame is_frame) noexcept {
+    if (!is_frame.may_be_unindented && !is_blank(at(text, 0))) return {};
+    for (;;) {
+        Run run;
+        if (at(text, 0) == '\t') {
+            run = indented_lines<'\t'>(text);
+        } else if (text.starts_with("  ") && is_frame.may_start_with_spaces) {
+            run = indented_lines<' '>(text);
+        }
+        for (std::size_t end = text.find('\n', run.bytes); end != npos; end = text.find('\n', run.bytes)) {
+            if (!is_frame(without_line_end({text.data() + run.bytes, end - run.bytes}))) break;
+            run = {end + 1, run.lines + 1};
+        }
+        const std::size_t nul = take(text, run.bytes).find('\0');
+        if (nul == npos) return run;
+        text = take(text, nul);
     }
-    return run;
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stream

@@ -4,16 +4,15 @@
 #include <stormfold/detail/stream/layout.hpp>
 
 #include <algorithm>
+#include <cstddef>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 
 /// How the records of one source have lately opened. It decides whom a line belongs to when the line cannot say.
 class Habits {
 public:
-    /// Notes that a record has started, in whatever way.
-    void count_record() noexcept {
-        if (bare_memory_ != 0) --bare_memory_;
-    }
+    /// Notes that records have started, in whatever way.
+    void count_records(std::size_t records) noexcept { bare_memory_ -= (std::min)(records, bare_memory_); }
 
     /// Learns from the first line of a record.
     void learn(const Head& head) noexcept {
@@ -91,7 +90,7 @@ private:
     Layouts preceding_messages_;
     int header_credit_ = 0;  // rises with each record that has a header and falls with each that has none
     int lone_credit_ = 0;
-    unsigned bare_memory_ = 0;  // records until the last message without a header is forgotten
+    std::size_t bare_memory_ = 0;  // records until the last message without a header is forgotten
     bool indents_headers_ = false;
 };
 

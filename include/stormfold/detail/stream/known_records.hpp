@@ -48,11 +48,15 @@ struct Fit {
 /// difference. Nothing is judged here, so a wrong cut could cost a record's shape but never hide a line.
 class KnownRecords {
 public:
-    /// The lines at the start of `text` that continue the open record, or that start the next after a whole one.
-    Fit next(const Match& open, Text text) noexcept {
+    /// The lines at the start of `text` that continue the open record within `room` bytes, or that start the next after
+    /// a whole one.
+    Fit next(const Match& open, Text text, std::size_t room) noexcept {
         if (!is_current(open)) return {};
         Known& above = known_[open.index];
-        if (open.lines_left != 0) return fit(open.index, above.outline.lines() - open.lines_left, text);
+        if (open.lines_left != 0 || (room != 0 && above.outline.ends_with_frames())) {
+            const Fit rest = fit(open.index, above.outline.lines() - open.lines_left, take(text, room));
+            if (rest || open.lines_left != 0) return rest;
+        }
         Fit found = above.cuts[above.next] == enough_cuts ? fit(above.next, 0, text) : Fit{};
         if (!found) {
             found = find(text);
@@ -101,9 +105,10 @@ public:
         return match.lines_left == 0 && is_current(match) ? &known_[match.index].traits : nullptr;
     }
 
-    /// Takes a whole record that fitted no outline. Few are looked at, since most streams are no storm.
-    void learn(Text record, bool has_margin) {
-        if (++missed_ % missed_per_lesson == 0 && record.size() <= most_record_bytes) add(record, has_margin);
+    /// Takes a whole record that fitted no outline. Few are looked at, since most streams are no storm. `rules` have
+    /// the habits of its source.
+    void learn(Text record, bool has_margin, const MarginReader& rules) {
+        if (++missed_ % missed_per_lesson == 0 && record.size() <= most_record_bytes) add(record, has_margin, rules);
     }
 
 private:
@@ -154,18 +159,19 @@ private:
 
     [[nodiscard]] Fit fit(std::size_t index, std::size_t line, Text text) const noexcept {
         const Known& known = known_[index];
-        const Run run = known.outline.fit(text, line);
-        return {run, {known.serial, index, known.outline.lines() - line - run.lines}};
+        const Outline::Reach reach = known.outline.fit(text, line);
+        return {{reach.bytes, reach.lines}, {known.serial, index, reach.lines_left}};
     }
 
-    [[STORMFOLD_NOINLINE]] void add(Text record, bool has_margin) {
+    [[STORMFOLD_NOINLINE]] void add(Text record, bool has_margin, const MarginReader& rules) {
         record = drop(record, skip<is_line_end>(record));
         record = take(record, record.find('\n', record.find_last_not_of("\r\n")) + 1);
         if (record.empty()) return;
         const char key = key_of(before(record, "\n"));
+        Example example{record, rules};
         std::vector<std::size_t> alike;
         for (std::size_t i = keys_.find(key); i != npos; i = keys_.find(key, i + 1)) {
-            if (known_[i].outline.widen(record)) return;
+            if (known_[i].outline.widen(example)) return;
             alike.push_back(i);
         }
         if (bytes_ + record.size() > most_bytes) {
@@ -174,7 +180,7 @@ private:
             bytes_ = 0;
         }
         const Traits traits{read_opening(without_blank_lines(record)), has_margin, has(record, "MESSAGE")};
-        Known added{Outline{record}, traits, ++serial_};
+        Known added{Outline{std::move(example)}, traits, ++serial_};
         bytes_ += record.size();
         const bool is_key_full = !known_.empty() && alike.size() >= most_per_key;
         if (!is_key_full && known_.size() < most_outlines) {

@@ -28,8 +28,7 @@ public:
         const std::size_t examined = std::exchange(examined_, 0);
         Setting setting{.stamped = stamped};
         std::size_t width = margin_.size == 0 ? 0 : fit(text, setting);
-        if (width != 0 && has_margin_ && !setting.starts_record && boundary_.is_among_frames() &&
-            boundary_.is_next_frame(drop(text, width))) {
+        if (width != 0 && has_margin_ && !setting.starts_record && boundary_.is_next_frame(drop(text, width))) {
             is_above_adjacent_ = false;
             return {};
         }
@@ -65,8 +64,8 @@ public:
     }
 
     /// Lines have been left out, and the next one starts a record.
-    void restart() noexcept {
-        boundary_.restart();
+    void restart(std::size_t unread_records) noexcept {
+        boundary_.restart(unread_records);
         above_.assign({});
         has_margin_ = is_above_adjacent_ = false;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <stormfold/detail/platform/attributes.hpp>
-#include <stormfold/detail/stream/frame_run.hpp>
+#include <stormfold/detail/stream/example.hpp>
 #include <stormfold/detail/stream/variation.hpp>
 #include <stormfold/detail/text/scan.hpp>
 
@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stream {
@@ -18,24 +19,35 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 /// An example of a record, which fits other records that differ from it only as its repeats have differed.
 ///
 /// It is compared from the front, so a fit finds where the record ends. A digit that varies is a range of bytes, which
-/// vectors compare in passing. Only a token that changes its width, a *gap*, has to be measured.
+/// vectors compare in passing. Only a token that changes its width, a *gap*, has to be measured. Any frames
+/// fit in place of the example's `Frames`, so all the call paths of a fault have one outline.
 class Outline {
 public:
-    /// The example ends with a line end.
-    explicit Outline(Text example) : example_{example} { lay_out(); }
+    /// How far a text fits.
+    struct Reach : Run {
+        std::size_t lines_left = 0;  ///< Of the example.
+    };
 
-    [[nodiscard]] std::size_t size() const noexcept { return example_.size(); }
+    explicit Outline(Example example) : example_{std::move(example)} { lay_out(); }
+
+    [[nodiscard]] std::size_t size() const noexcept { return example_.text.size(); }
     [[nodiscard]] std::size_t lines() const noexcept { return line_starts_.size() - 1; }
+    [[nodiscard]] bool ends_with_frames() const noexcept {
+        return line_starts_.back().frames != example_.frames.size();
+    }
 
-    /// Lets `record` fit too. It fails, and changes nothing, if the two differ in more than tokens that may vary.
-    bool widen(Text record) {
-        if (!add_variations(example_, record, variations_)) return false;
+    /// Lets `record` fit too. It fails, and changes nothing, if the two differ in more than frames and tokens that may
+    /// vary.
+    bool widen(const Example& record) {
+        const auto add = [&](Text text) { return add_variations(example_.text, text, variations_); };
+        if (record.frames.size() != example_.frames.size()) return false;
+        if (!add(record.text) && (record.frames.empty() || !add(record.with_frames_of(example_)))) return false;
         lay_out();
         return true;
     }
 
     /// The whole lines at the start of `text` that fit the example's from `line` on.
-    [[nodiscard]] Run fit(Text text, std::size_t line) const noexcept {
+    [[nodiscard]] Reach fit(Text text, std::size_t line) const noexcept {
         Run run;
         std::array<char, width> padded;  // No NUL fits.
         if (text.size() < width) {
@@ -43,18 +55,25 @@ public:
             text.copy(padded.data(), width);
             text = {padded.data(), width};
         }
-        // All are tried at once, and then half as many as have failed.
-        for (std::size_t step = lines() - line; step != 0;) {
-            const std::size_t end = fit(text, run.bytes, line_starts_[line], line_starts_[line + step]);
-            if (end == 0) {
-                step /= 2;
-                continue;
-            }
-            run = {end, run.lines + step};
-            line += step;
-            step = (std::min)(step, lines() - line);
+        const auto take_lines = [&](std::size_t count) {
+            const std::size_t end = fit(text, run.bytes, line_starts_[line], line_starts_[line + count]);
+            if (end == 0) return false;
+            run = {end, run.lines + count};
+            line += count;
+            return true;
+        };
+        for (auto frames = example_.frames.begin() + line_starts_[line].frames;; ++frames) {
+            const bool is_last = frames == example_.frames.end();
+            const std::size_t stop = is_last ? lines() : (std::max)(frames->above.lines, line);
+            // All are tried at once, and then half as many as have failed.
+            for (std::size_t step = stop - line; step != 0;)
+                step = take_lines(step) ? (std::min)(step, stop - line) : step / 2;
+            if (is_last || line != stop) return {{run.bytes, run.lines}, lines() - line};
+            // Comparing the example's frames is faster than finding where lines end.
+            if (line != frames->end_line()) take_lines(frames->run.lines);
+            run += frame_run(drop(text, run.bytes), frames->is_frame);
+            line = frames->end_line();
         }
-        return run;
     }
 
 private:
@@ -69,31 +88,34 @@ private:
 
     struct LineStart {
         std::uint32_t offset;
-        std::uint32_t gap;  ///< The first at or after it.
+        std::uint32_t gap;     ///< The first at or after it.
+        std::uint32_t frames;  ///< The first that end at or after it.
     };
 
     [[STORMFOLD_NOINLINE]] void lay_out() {
         const auto narrow = [](std::size_t number) { return static_cast<std::uint32_t>(number); };
-        lows_.assign(width, '\0').append(example_).append(width, '\0');
+        lows_.assign(width, '\0').append(example_.text).append(width, '\0');
         spans_.assign(lows_.size(), '\0');
         gaps_.clear();
-        exact_from_ = variations_.empty() ? 0 : skip<is_alnum>(example_, variations_.rbegin()->first);
+        exact_from_ = variations_.empty() ? 0 : skip<is_alnum>(example_.text, variations_.rbegin()->first);
         for (const auto& [begin, variation] : variations_) {
-            const std::size_t end = skip<is_alnum>(example_, begin);
+            const std::size_t end = skip<is_alnum>(example_.text, begin);
             if (variation == Variation::word) gaps_.push_back({narrow(begin), narrow(end), false});
             for (std::size_t i = begin; i < end && variation != Variation::word; ++i) {
-                if (!is_open(example_[i], variation)) continue;
+                if (!is_open(example_.text[i], variation)) continue;
                 lows_[width + i] = '0';
                 spans_[width + i] = static_cast<char>((variation == Variation::hex ? 'f' : '9') - '0');
-                if (variation == Variation::number && !is_digit(at(example_, i - 1)))
-                    gaps_.push_back({narrow(i), narrow(skip<is_digit>(example_, i)), true});
+                if (variation == Variation::number && !is_digit(at(example_.text, i - 1)))
+                    gaps_.push_back({narrow(i), narrow(skip<is_digit>(example_.text, i)), true});
             }
         }
         line_starts_.assign(1, {});
-        for (std::size_t end = 0, gap = 0; end < example_.size();) {
-            end = example_.find('\n', end) + 1;
+        for (std::size_t end = 0, gap = 0, frames = 0; end < example_.text.size();) {
+            end = example_.text.find('\n', end) + 1;
             while (gap < gaps_.size() && gaps_[gap].begin < end) ++gap;
-            line_starts_.push_back({narrow(end), narrow(gap)});
+            while (frames < example_.frames.size() && example_.frames[frames].end_line() < line_starts_.size())
+                ++frames;
+            line_starts_.push_back({narrow(end), narrow(gap), narrow(frames)});
         }
     }
 
@@ -115,7 +137,7 @@ private:
     [[nodiscard]] bool is_in_ranges(Text text, std::size_t i, std::size_t offset, std::size_t size) const noexcept {
         if (size > 8 * width) {
             const std::size_t varied = (std::min)(size, exact_from_ - (std::min)(exact_from_, offset));
-            if (std::memcmp(&text[i] + varied, &example_[offset] + varied, size - varied) != 0) return false;
+            if (std::memcmp(&text[i] + varied, &example_.text[offset] + varied, size - varied) != 0) return false;
             size = varied;
         }
 
@@ -163,7 +185,7 @@ private:
         return bytes;
     }();
 
-    std::string example_;
+    Example example_;
     Variations variations_;
     // Between two blocks of padding, the least byte that fits each position, and how far above it the greatest lies.
     std::string lows_;

@@ -266,7 +266,7 @@ private:
         constexpr std::uint64_t few = 8;
         if (source.is_margin || (source.known_lines >= few && source.read_lines < few)) return {};
         if (source.known_lines + source.read_lines != 0 || source.cutter.open().continued)
-            return known_.next(source.cutter.match(), line);
+            return known_.next(source.cutter.match(), line, line.size());
         Fit first = known_.find(line);
         first.cut = Cut::yes;
         return first;
@@ -320,7 +320,8 @@ private:
         finished.record.source = drop(content, finished.bytes_size + finished.text_size);
         const Text lines = take(drop(content, finished.bytes_size), finished.text_size);
         set_text(finished.record, lines, finished.has_margin, known_.traits(finished.match), context);
-        if (finished.is_unknown_line && !context.options.starts_record) known_.learn(lines, false);
+        static constexpr MarginReader no_habits{};  // One line needs none.
+        if (finished.is_unknown_line && !context.options.starts_record) known_.learn(lines, false, no_habits);
         if (has_repeats_ && !finished.record.continued) {
             const std::string_view line = without_line_end(before(finished.record.bytes, "\n"));
             if (const auto wrapped = unwrap(without_bom(line), true); wrapped && wrapped->stamped)
