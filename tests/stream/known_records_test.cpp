@@ -223,6 +223,30 @@ TEST_CASE("a stream forgets a message with no header, though the records since h
     CHECK(assemble(mixed + storm + owner).records.back().bytes == owner);
 }
 
+TEST_CASE("a stream does not forget messages with no header that keep coming") {
+    const std::string other = "java.lang.OutOfMemoryError: Java heap space\n\tat x.Y.z(Y.java:9)\n";
+    const std::string storm = repeated("bare message\n" + std::string{logged_trace});
+    CHECK(assemble(storm + other).records.back().bytes == other);
+}
+
+TEST_CASE("the blank line above a panic counts towards its limit in a storm too") {
+    const std::string panic =
+        "\nthread 'main' panicked at src/a.rs:1:1:\nboom\nstack backtrace:\n   0: a::b\n   1: a::c\n";
+    const std::string longer = panic + "   2: a::d\n";
+    const Collected out = assemble(repeated(panic) + longer + panic, {.max_record_bytes = longer.size() - 1});
+    CHECK(out.records.at(storm_records).oddity == stormfold::Oddity::oversized);
+}
+
+TEST_CASE("a line that is nearly a frame is cut the same in chunks of any size") {
+    const auto crash = [](const std::string& first, const std::string& second) {
+        return "Caught signal 11 (Segmentation fault), backtrace:\n./a(+0x24c6)[" + first + "]\n./a(+0x3193)[" +
+               second + "]\n./a(+0x2954)[0x5630b81e3954]\n";
+    };
+    const std::string usual = crash("0x1111", "0x1112");
+    const std::string log = repeated(usual + crash("0x2221", "0x2222")) + crash("0x1111", "6x1112") + usual;
+    CHECK((assemble(log).records == assemble_in_chunks(log, 1).records));
+}
+
 TEST_CASE("a pause in a storm gives up the open trace, whose rest is then continued") {
     Collected out;
     stormfold::Assembler assembler;

@@ -135,9 +135,13 @@ private:
                 continue;
             }
             // A fit has taken all the frames that follow it, and one after a blank line is for the rules to place.
-            const bool is_closed = open.is_whole() && (rest.size() != text.size() || bare_.is_after_blank());
-            const std::size_t room = is_closed ? 0 : within_limit(rest).size();
-            const Fit fit = known_.next(open, take(rest, context_.options.max_record_bytes), room);
+            const bool follows_fit = rest.size() != text.size();
+            const bool is_closed = open.is_whole() && (follows_fit || bare_.is_after_blank());
+            // The next record may take that blank line.
+            const std::size_t limit = context_.options.max_record_bytes;
+            const Text ahead =
+                take(rest, bare_.is_after_blank() ? limit - (std::min)(limit, Text{"\r\n"}.size()) : limit);
+            const Fit fit = known_.next(open, ahead, is_closed ? 0 : within_limit(rest).size());
             if (!fit) return text.size() - rest.size();
             const Position begin = pass(fit.run);
             bare_.add_known(fit, false, begin, next_, Emitter{*this, sink});
@@ -203,8 +207,8 @@ private:
         } else {
             bare_.add(bytes, false, begin, after, known_, context_, deliver);
             // Once headers may be indented, the outlines would take them for frames.
-            const bool indents_frames = bare_.boundary().next_frame().may_start_with_spaces;
-            if (std::exchange(indents_frames_, indents_frames) != indents_frames) forget_outlines();
+            const bool spaces_mean_frame = bare_.boundary().next_frame().may_start_with_spaces;
+            if (std::exchange(spaces_mean_frame_, spaces_mean_frame) != spaces_mean_frame) forget_outlines();
         }
     }
 
@@ -259,7 +263,7 @@ private:
     bool mid_line_ = false;  // fragments of the line being read have been taken
     bool wrapped_ = false;   // the last line went to `sources_`
     bool expects_wrappers_ = false;
-    bool indents_frames_ = true;  // `NextFrame::may_start_with_spaces`, as the outlines have it
+    bool spaces_mean_frame_ = true;  // `NextFrame::may_start_with_spaces`, as the outlines have it
 };
 
 }  // namespace detail::stream

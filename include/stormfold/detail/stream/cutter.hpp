@@ -97,6 +97,7 @@ public:
         if (is_empty()) open_.begin = open_.end = begin;
         if (fit.cut != Cut::no) cut(fit.cut == Cut::above && is_after_blank_ ? last_line_ : begin, deliver);
         if (fit.cut != Cut::no && unread_ && unread_->starts_record) ++unread_records_;
+        if (fit.cut != Cut::no && !fit.has_header) may_be_mixed_ = true;
         if (fit.cut != Cut::no || !unread_) unread_.emplace(begin, fit.cut != Cut::no, stamped);
         match_ = fit.match;
         is_after_blank_ = false;
@@ -122,7 +123,8 @@ public:
         Position next = unread.begin;
         const Extent whole = open_;
         const Match match = std::exchange(match_, {});
-        if (unread.starts_record) reader_.restart(std::exchange(unread_records_, 0));
+        const std::size_t records = std::exchange(unread_records_, 0);
+        if (unread.starts_record) reader_.restart(std::exchange(may_be_mixed_, false) ? 0 : records);
         open_.end = next;
         while (!lines.empty()) {
             const Text line = take(lines, lines.find('\n') + 1);
@@ -267,6 +269,7 @@ private:
     Match match_;
     std::optional<Unread> unread_;
     std::size_t unread_records_ = 0;  // whole ones, since the rules last read a line
+    bool may_be_mixed_ = false;  // One had no header, so the others must not make the rules forget that some have none.
     bool is_after_blank_ = false;
 };
 

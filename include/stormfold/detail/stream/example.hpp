@@ -14,6 +14,7 @@ struct Frames {
     Run above;  ///< All that comes before them.
     Run run;
     NextFrame is_frame;
+    bool is_indented;  ///< Each line is, so it stays a frame whatever its tokens become.
 
     [[nodiscard]] std::size_t end_line() const noexcept { return above.lines + run.lines; }
 };
@@ -30,15 +31,18 @@ struct Example {
             if (!rules.boundary().is_among_frames()) continue;
             const NextFrame is_frame = rules.boundary().next_frame();
             const Run run = frame_run(drop(record, done.bytes), is_frame);
-            if (run.lines != 0) frames.push_back({done, run, is_frame});
+            const Run indented = frame_run(drop(record, done.bytes), {is_frame.may_start_with_spaces, false});
+            if (run.lines != 0) frames.push_back({done, run, is_frame, indented.lines == run.lines});
             done += run;
         }
     }
 
-    /// The text with the frames of `other`, which has them in as many places.
-    [[nodiscard]] std::string with_frames_of(const Example& other) const {
+    /// The text with the frames of `other`, which has them in as many places. It may keep its own where they are
+    /// indented.
+    [[nodiscard]] std::string with_frames_of(const Example& other, bool keeps_indented) const {
         std::string result = text;
         for (std::size_t i = frames.size(); i-- > 0;) {
+            if (keeps_indented && other.frames[i].is_indented) continue;
             result.replace(frames[i].above.bytes, frames[i].run.bytes, other.text, other.frames[i].above.bytes,
                            other.frames[i].run.bytes);
         }

@@ -36,6 +36,7 @@ struct Fit {
     Run run{};
     Match match{};  ///< With them.
     Cut cut = Cut::no;
+    bool has_header = false;  ///< The record after the cut starts with one.
 
     explicit operator bool() const noexcept { return run.lines != 0; }
 };
@@ -49,11 +50,11 @@ struct Fit {
 class KnownRecords {
 public:
     /// The lines at the start of `text` that continue the open record within `room` bytes, or that start the next after
-    /// a whole one.
+    /// a whole one. A whole record that is to take no more frames has no room.
     Fit next(const Match& open, Text text, std::size_t room) noexcept {
         if (!is_current(open)) return {};
         Known& above = known_[open.index];
-        if (open.lines_left != 0 || (room != 0 && above.outline.ends_with_frames())) {
+        if (open.lines_left != 0 || (room != 0 && above.outline.takes_more_frames())) {
             const Fit rest = fit(open.index, above.outline.lines() - open.lines_left, take(text, room));
             if (rest || open.lines_left != 0) return rest;
         }
@@ -64,6 +65,7 @@ public:
             above.next = found.match.index;
         }
         found.cut = known_[above.next].takes_blank ? Cut::above : Cut::yes;
+        found.has_header = known_[above.next].has_header;
         last_above_ = open.index;
         return found;
     }
@@ -124,6 +126,7 @@ private:
         Outline outline;
         Traits traits;
         std::uint64_t serial;
+        bool has_header;
         bool takes_blank = false;                        // A blank line above it is its own, as above a Rust panic.
         std::size_t next = 0;                            // The outline that followed it last.
         std::array<std::uint8_t, most_outlines> cuts{};  // How often in a row the rules have cut before each other.
@@ -180,7 +183,8 @@ private:
             bytes_ = 0;
         }
         const Traits traits{read_opening(without_blank_lines(record)), has_margin, has(record, "MESSAGE")};
-        Known added{Outline{std::move(example)}, traits, ++serial_};
+        Known added{Outline{std::move(example)}, traits, ++serial_,
+                    header_kind(without_line_end(before(record, "\n"))) != LineKind::text};
         bytes_ += record.size();
         const bool is_key_full = !known_.empty() && alike.size() >= most_per_key;
         if (!is_key_full && known_.size() < most_outlines) {

@@ -32,21 +32,23 @@ public:
 
     [[nodiscard]] std::size_t size() const noexcept { return example_.text.size(); }
     [[nodiscard]] std::size_t lines() const noexcept { return line_starts_.size() - 1; }
-    [[nodiscard]] bool ends_with_frames() const noexcept {
+    [[nodiscard]] bool takes_more_frames() const noexcept {
         return line_starts_.back().frames != example_.frames.size();
     }
 
     /// Lets `record` fit too. It fails, and changes nothing, if the two differ in more than frames and tokens that may
     /// vary.
     bool widen(const Example& record) {
-        const auto add = [&](Text text) { return add_variations(example_.text, text, variations_); };
+        const auto add = [&](bool keeps_indented) {
+            return add_variations(example_.text, record.with_frames_of(example_, keeps_indented), variations_);
+        };
         if (record.frames.size() != example_.frames.size()) return false;
-        if (!add(record.text) && (record.frames.empty() || !add(record.with_frames_of(example_)))) return false;
+        if (!add(true) && (record.frames.empty() || !add(false))) return false;
         lay_out();
         return true;
     }
 
-    /// The whole lines at the start of `text` that fit the example's from `line` on.
+    /// The whole lines at the start of `text` that fit the example's from `line` on, which is not inside its `Frames`.
     [[nodiscard]] Reach fit(Text text, std::size_t line) const noexcept {
         Run run;
         std::array<char, width> padded;  // No NUL fits.
