@@ -138,7 +138,7 @@ TEST_CASE("a steady part of an address changes while another part varies") {
                                                                {"rpc failed ", "::14", "::16"},
                                                                {"row 1:2:3:4:5:6:", ":0", ":5"}}));
     Log log;
-    for (int record = 1000; record < 1300; ++record) log.shows(before + std::to_string(record) + steady);
+    for (int record = 1000; record < 1300; ++record) log.shows((before + std::to_string(record)).append(steady));
     CHECK(!log.shows(before + "1300" + steady));
     CHECK(log.shows(before + "1301" + changed));
 }
