@@ -206,7 +206,7 @@ private:
             add_separator(quotes.find(point) != npos ? '"' : ascii, end);
             // A dash, a bracket or `〇` ends a phrase as a comma does, but is not the same as one.
             if (Chunk& chunk = out_.chunks.back();
-                chunk.shape == ',' && point > 0x200b && point < 0xff00 && (point | 3U) != 0x3003) {
+                chunk.shape == ',' && point > 0x200b && point < 0xff00 && (point < 0x3000 || point > 0x3003)) {
                 chunk.kind = Kind::punctuation;
                 chunk.shape = point;
             }

@@ -198,7 +198,7 @@ private:
         const bool binary = bytes.find('\0') != npos;
         const bool may_be_wrapped =
             !binary && bytes.size() <= context_.options.max_record_bytes &&
-            (wrapped_ || ((!is_blank(bytes[0]) || is_digit(at(bytes, 1))) && !bare_.is_next_frame(text)));
+            (wrapped_ || ((!is_blank(bytes[0]) || is_digit(at(bytes, 1))) && !bare_.boundary().is_next_frame(text)));
         if (may_be_wrapped && take_wrapped(without_bom(text), begin, sink)) return;
         if (!complete) sources_.finish(context_, sink);  // Nothing can be written after a line with no end.
         if (std::exchange(wrapped_, false)) sources_.flush(UINT64_MAX, context_, sink);

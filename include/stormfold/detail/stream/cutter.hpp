@@ -83,7 +83,7 @@ public:
     void add(Text line, bool stamped, const Position& begin, const Position& end, KnownRecords& known,
              const Context& context, auto&& deliver) {
         const Match above = match_.is_whole() ? match_ : Match{};
-        const Match below = is_next_frame(without_line_end(line)) ? Match{} : known.find(line).match;
+        const Match below = boundary().is_next_frame(without_line_end(line)) ? Match{} : known.find(line).match;
         const bool is_blank_line = without_line_end(line).empty();
         const Cut cut = read(line, stamped, begin, end, context, deliver);
         known.note_cut(above, below, cut, std::exchange(is_after_blank_, is_blank_line));
@@ -95,9 +95,11 @@ public:
     /// Takes the lines of a fit.
     void add_known(const Fit& fit, bool stamped, const Position& begin, const Position& end, auto&& deliver) {
         if (is_empty()) open_.begin = open_.end = begin;
-        if (fit.cut != Cut::no) cut(fit.cut == Cut::above && is_after_blank_ ? last_line_ : begin, deliver);
-        if (fit.cut != Cut::no && unread_ && unread_->starts_record) ++unread_records_;
-        if (fit.cut != Cut::no && !fit.has_header) may_be_mixed_ = true;
+        if (fit.cut != Cut::no) {
+            cut(fit.cut == Cut::above && is_after_blank_ ? last_line_ : begin, deliver);
+            if (unread_ && unread_->starts_record) ++unread_records_;
+            if (!fit.has_header) may_be_mixed_ = true;
+        }
         if (fit.cut != Cut::no || !unread_) unread_.emplace(begin, fit.cut != Cut::no, stamped);
         match_ = fit.match;
         is_after_blank_ = false;
@@ -183,7 +185,6 @@ public:
         cut(open_.end, deliver);
     }
 
-    [[nodiscard]] bool is_next_frame(std::string_view text) const noexcept { return boundary().is_next_frame(text); }
     [[nodiscard]] const Boundary& boundary() const noexcept { return reader_.boundary(); }
     [[nodiscard]] const MarginReader& reader() const noexcept { return reader_; }
     [[nodiscard]] bool is_empty() const noexcept { return open_.begin.bytes == open_.end.bytes; }
@@ -198,7 +199,7 @@ private:
         Step step;
         if (options.starts_record) {
             step.cut = options.starts_record(without_bom(text)) ? Cut::yes : Cut::no;
-        } else if (!is_next_frame(text)) {
+        } else if (!boundary().is_next_frame(text)) {
             step = reader_.next(text, stamped);
         }
         if (is_empty()) open_.begin = open_.end = begin;

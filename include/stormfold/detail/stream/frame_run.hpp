@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/stream/runtime_lines.hpp>
 #include <stormfold/detail/text/line.hpp>
 
