@@ -108,7 +108,7 @@ private:
                 if (stripe->try_claim()) return stripe.get();
             }
             if (const std::uint64_t now = ring_.turn(); std::exchange(turn, now) != now) rounds = 0;
-            if (rounds == patience) stalled_at_.store(turn, std::memory_order_relaxed);
+            if (rounds >= patience) stalled_at_.store(turn, std::memory_order_relaxed);
             if (stalled_at_.load(std::memory_order_relaxed) == turn) return nullptr;
             std::this_thread::yield();                // To a writer that waits for this core.
             std::this_thread::sleep_for(brief_wait);  // An idle core takes over one that waits for another.
