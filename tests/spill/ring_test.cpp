@@ -113,7 +113,8 @@ TEST_CASE("no record is lost to far more threads than there are writers or cores
             for (++started; started < 64;) std::this_thread::yield();
             for (int index = 0; index < 4000; ++index) lost += spill->append({.text = text}) ? 0 : 1;
             // A thread that ends unmaps memory, which holds up the page faults of those that still write.
-            for (++finished; finished < 64;) std::this_thread::sleep_for(10ms);
+            ++finished;
+            support::eventually([&] { return finished == 64; });
         });
         return lost.load();
     };
