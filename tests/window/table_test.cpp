@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <random>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -20,10 +21,7 @@ using std::chrono::nanoseconds;
 
 /// The table, driven as the deduplicator drives it, with fingerprints in place of text.
 struct Driver {
-    explicit Driver(const Options& options)
-        : templates(without_values(options), secrets, workspaces), table(without_values(options), templates) {
-        secrets.publish({}, {});
-    }
+    explicit Driver(const Options& options) : settings(parts, without_values(options)) {}
 
     static Options without_values(Options options) {
         options.report_values = false;
@@ -34,43 +32,52 @@ struct Driver {
         latest = now;
         if (table.hit(record_key(fingerprint, 0), now).counted) return Verdict::repeat;
         row.start(*example);
-        Arrival arrival{{.row = row, .example = example}, record_key(fingerprint, 0), fingerprint, now};
-        arrival.bytes = 8000;  // Longer than any summary.
+        const Record record{.text = text, .level = Level::trace, .fingerprint = fingerprint};
+        const Hashed hashed{record, now};
+        Decision decision{Verdict::untracked, fingerprint};
+        Arrival arrival{{.row = row, .example = example}, hashed, decision};
         arrival.alias = fault == 0 ? 0 : alias_key(fault, 0);
         arrival.label.emplace();
-        std::optional<Outcome> outcome;
-        const bool has_lock = table.place(arrival, brief_wait, reports, outcome);
-        collect();
-        return has_lock && outcome ? outcome->verdict : Verdict::untracked;
+        static_cast<void>(table.place(arrival, brief_wait, reports));
+        collect(reports);
+        return decision.verdict;
     }
 
     void poll(Ticks now) {
+        latest = now;
         while (table.poll_due(now)) {
-            table.sweep(now, brief_wait, reports);
-            collect();
+            table.sweep(brief_wait, reports);
+            collect(reports);
         }
     }
 
     void flush() {
-        Index cursor = 0;
-        for (auto progress = WindowTable::Progress::more; progress == WindowTable::Progress::more; collect()) {
-            progress = table.walk(cursor, brief_wait, reports, [&](Groups& groups, Index index) {
-                groups.flush(index, latest, {}, false, reports);
-            });
-        }
+        table.walk(
+            brief_wait,
+            [](Groups& groups, Group& group, Ticks now, Reports& out) { groups.flush(group, now, false, out); },
+            [&](Reports& out) { collect(out); });
     }
 
-    void collect() {
-        reports.drain([&](Report& report) { summaries.push_back(std::move(report.summary)); });
+    void collect(Reports& out) {
+        out.drain([&](Report& report) { summaries.push_back(std::move(report.summary)); });
     }
+
+    struct Policy : DefaultPolicy {
+        struct Clock {
+            const Ticks* ticks = nullptr;
+            [[nodiscard]] Time now() const { return to_time(*ticks); }
+        };
+    };
 
     Ticks latest = 0;
-    Published<Secrets> secrets;
+    std::string text = std::string(8000, ' ');  // Longer than any summary.
+    PartsOf<Policy> parts{{.clock = {&latest}}};
+    Settings settings;
     Workspaces workspaces;
-    fields::Row row;
+    fields::Row row{settings.secrets};
     std::shared_ptr<const fields::Example> example = std::make_shared<fields::Example>(fields::Tokens{}, std::nullopt);
-    Templates templates;
-    WindowTable table;
+    Templates templates{settings, workspaces};
+    WindowTable table{settings, templates};
     Reports reports = table.reports();
     std::vector<Summary> summaries;
 };
@@ -268,14 +275,14 @@ TEST_CASE("Records that come round in turn mostly fold, even in a table that is 
     CHECK(passed < 9000);
 }
 
-TEST_CASE("A frequent variant gets its name in a group that is full of one-offs") {
-    Driver driver({});
+TEST_CASE("A frequent variant gets its name once the one-offs that fill its group have been idle for a window") {
+    Driver driver({.window = nanoseconds(100), .report_interval = nanoseconds(100)});
     for (std::uint64_t one_off = 100; one_off < 200; ++one_off) driver.offer(one_off, 0, 1);
-    for (int repeat = 0; repeat < 5000; ++repeat) driver.offer(7, 1, 1);
+    for (Ticks now = 1; now < 200; ++now) driver.offer(7, now, 1);
     driver.flush();
-    const Variant& largest = driver.summaries.at(0).variants.at(0);
-    CHECK(largest.fingerprint == 7);
-    CHECK(largest.count > 4980);
+    REQUIRE(driver.summaries.size() == 2);
+    CHECK(driver.summaries[1].variants.at(0).fingerprint == 7);
+    CHECK(driver.summaries[1].variants.at(0).count == 100);
 }
 
 TEST_CASE("A flood of one-off records does not push out a running storm") {
@@ -317,14 +324,14 @@ TEST_CASE("A count too large for a cell moves to 64 bits", "[long]") {
     CHECK(driver.summaries[0].count == repeats);
 }
 
-TEST_CASE("A merge waits for a flush to end") {
+TEST_CASE("A merge waits for a walk to end") {
     Driver driver({});
     driver.offer(1, 0, 1);
     driver.offer(2, 0, 2);
-    {
-        const WindowTable::FlushScope flushing{driver.table};
+    const auto merge = [&](Reports& /*reports*/) {
         CHECK_FALSE(driver.table.try_merge(alias_key(2, 0), alias_key(1, 0)));
-    }
+    };
+    REQUIRE(driver.table.walk(brief_wait, [](const auto&...) {}, merge));
     CHECK(driver.table.try_merge(alias_key(2, 0), alias_key(1, 0)));
     CHECK(driver.table.hit(record_key(2, 0), 0).group == 1);
 }

@@ -3,7 +3,6 @@
 #include <stormfold/decision.hpp>
 #include <stormfold/detail/group/parts.hpp>
 #include <stormfold/detail/platform/linkage.hpp>
-#include <stormfold/detail/window/tag_filter.hpp>
 #include <stormfold/inspection.hpp>
 #include <stormfold/options.hpp>
 #include <stormfold/record.hpp>
@@ -11,6 +10,7 @@
 #include <stormfold/summary.hpp>
 
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +18,8 @@
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
 using Handler = std::function<void(const Summary&)>;
+/// Chooses groups by their tags, and chooses all if it is empty. It runs under the table's lock, and must not throw.
+using TagFilter = std::function<bool(std::span<const std::string>)>;
 
 /// What a `Deduplicator` forwards to, and where its members are described. `Stages` is the one implementation.
 ///

@@ -6,8 +6,7 @@
 #include <stormfold/detail/engine/stencil_path.hpp>
 #include <stormfold/detail/group/admission.hpp>
 #include <stormfold/detail/group/line_headline.hpp>
-#include <stormfold/detail/group/parts.hpp>
-#include <stormfold/detail/group/trace.hpp>
+#include <stormfold/detail/group/settings.hpp>
 #include <stormfold/detail/window/table.hpp>
 #include <stormfold/inspection.hpp>
 
@@ -24,9 +23,10 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-inline std::string headline_of(std::string_view text, const TraceReader& reader, const Parts& parts) {
+inline std::string headline_of(std::string_view text, const Settings& settings) {
     std::string headline;
-    return reader.read(text, parts, &headline) ? headline : line_headline(text, parts);
+    return settings.reader.load()->read(text, settings.parts, &headline) ? headline
+                                                                         : line_headline(text, settings.parts);
 }
 
 /// Finds the group of a record that no stencil has counted, and takes a turn at the table's lock if it needs one.
@@ -35,25 +35,16 @@ inline std::string headline_of(std::string_view text, const TraceReader& reader,
 /// template, and then a similar trace.
 class SlowPath {
 public:
-    SlowPath(const Options& options, const Published<Secrets>& secrets, const Published<TraceReader>& reader,
-             Parts& parts, WindowTable& table, const Templates& templates, Workspaces& workspaces,
+    SlowPath(const Settings& settings, WindowTable& table, const Templates& templates, Workspaces& workspaces,
              StencilPath& stencils)
-        : parts_(parts),
-          rules_(parts.machine() != nullptr ? &parts.machine()->rules() : nullptr),
-          secrets_(secrets),
-          table_(table),
-          templates_(templates),
-          workspaces_(workspaces),
-          stencils_(stencils),
-          reader_(reader) {
-        if (const std::optional<double> threshold = parts.default_threshold())
-            matcher_.emplace(options, parts, *threshold, table);
-        rows_.create(room_in_chunks);
+        : settings_(settings), table_(table), templates_(templates), workspaces_(workspaces), stencils_(stencils) {
+        if (const std::optional<double> threshold = settings.parts.default_threshold())
+            matcher_.emplace(settings.options, settings.parts, *threshold, table);
+        rows_.create(settings.secrets, room_in_chunks);
     }
 
-    void configure(const Options& options) noexcept {
-        stencils_.configure(options);
-        if (matcher_) matcher_->configure(options);
+    void configure() noexcept {
+        if (matcher_) matcher_->configure(settings_.options);
     }
 
     /// Fills in the verdict, and calls `deliver()` if `reports` must be emptied meanwhile. It throws only if memory
@@ -70,27 +61,25 @@ public:
             return;
         }
         const StripeLocal<fields::Row>::Claim claim{rows_};
-        const std::unique_ptr<fields::Row> spare = claim ? nullptr : std::make_unique<fields::Row>();
-        Search search{hashed, claim ? *claim : *spare};
+        const std::unique_ptr<fields::Row> spare = claim ? nullptr : std::make_unique<fields::Row>(settings_.secrets);
+        Search search{{{claim ? *claim : *spare}, hashed, decision}};
         start(search);
-        if (search.pattern) read(search);
-        if (search.pattern && (count(search, hashed.key(), false, decision) || place(search, reports, decision)))
-            return;
+        if (read(search) && (count(search, hashed.key(), false) || place(search, reports))) return;
         misses_.add();
         find_group(search);
-        if (search.pattern) read(search);
         if (!reports.empty()) deliver();
-        if (search.pattern && place(search, reports, decision)) return;
+        if (read(search) && place(search, reports)) return;
         if (!reports.empty()) deliver();
-        prepare_to_open(search, decision);
-        place(search, reports, decision);
+        const double similarity = prepare_to_open(search);
+        place(search, reports);
+        if (decision.link == Link::similarity) decision.similarity = static_cast<float>(similarity);
         if (search.trace && matcher_ && matcher_->has_worker() && decision.verdict == Verdict::first)
             matcher_->match_later({std::move(*search.trace), search.scope, search.alias});
     }
 
     [[nodiscard]] std::optional<Inspection> inspect(Hashed hashed) {
-        fields::Row row;
-        const Pin<fields::Pattern> pattern = rules_ != nullptr ? look_up(hashed, row) : Pin<fields::Pattern>{};
+        fields::Row row{settings_.secrets};
+        const Pin<fields::Pattern> pattern = settings_.rules != nullptr ? look_up(hashed, row) : Pin<fields::Pattern>{};
         if (!pattern) return std::nullopt;
         pattern->owner->read(row);
         Inspection out{.group = pattern->fingerprint};
@@ -98,22 +87,21 @@ public:
         for (const fields::Cell& cell : row.cells) {
             if (cell.field == nullptr) continue;
             const fields::FieldLabel& label = cell.field->label;
-            const Text value = overlaps_any(row.secrets(*secrets_), cell) ? secret_placeholder : row.record()[cell];
-            out.fields.push_back({std::string(fields::Learner::name_in(cell, row, *secrets_).view()),
-                                  value,
-                                  {label.id, cell.identity},
-                                  label.is_words,
-                                  cell.field->has_many() || !cell.field->is_watched(),
-                                  label.prior >= fields::Role::suspect});
+            out.fields.push_back({.name = std::string(row.name_of(cell).view()),
+                                  .value = row.value_of(cell),
+                                  .id = {label.id, cell.identity},
+                                  .is_words = label.is_words,
+                                  .is_data = cell.field->has_many() || !cell.field->is_watched(),
+                                  .names_fault = label.prior >= fields::Role::suspect});
             if (label.is_words && cell.is_data) data.push_back(cell);
         }
-        out.text = with_placeholders(hashed.record.text, data, *secrets_);
+        out.text = with_placeholders(hashed.record.text, data, *settings_.secrets);
         return out;
     }
 
     /// Keeps the storm of a record's group going, if it has one, and counts nothing.
     void touch(Hashed hashed) {
-        fields::Row row;
+        fields::Row row{settings_.secrets};
         const Pin<fields::Pattern> pattern = look_up(hashed, row);
         if (!pattern) return;
         for (const Key key : {hashed.key(), pattern->alias, record_key(pattern->fingerprint, hashed.context)})
@@ -131,28 +119,17 @@ private:
 
     /// What is known of one record so far.
     struct Search : Arrival {
-        Search(const Hashed& given, fields::Row& scratch) noexcept
-            : Arrival{{scratch},
-                      given.key(),
-                      *given.fingerprint,
-                      given.now,
-                      before(given.clock, given.now),
-                      given.record.text.size()},
-              hashed(given) {}
-
-        const Hashed& hashed;
         std::string normalized{};  // For a custom normalizer, whose rules we cannot run.
         std::uint64_t scope = 0;   // The level and the tags, with the values that the user's rules keep.
         std::optional<Trace> trace{};
         Pin<fields::Pattern> pattern{};
         std::uint64_t period = 0;  // These two are the pattern's, before the record was read.
         std::uint64_t version = 0;
-        Link link = Link::none;
     };
 
     /// A stencil may only lack the record's own key. A custom normalizer's repeats have no fields to be looked at.
     [[STORMFOLD_NOINLINE]] WindowTable::Hit count_by_fingerprint(Hashed& hashed) noexcept {
-        if (rules_ == nullptr) return table_.hit(hashed.key(), hashed.now);
+        if (settings_.rules == nullptr) return table_.hit(hashed.key(), hashed.now);
         if (hashed.has_fitted || !table_.contains(hashed.key())) return {};
         const Workspaces::Claim workspace{workspaces_};
         if (!workspace) return {};
@@ -162,39 +139,41 @@ private:
 
     /// The record's group, if it has one. With a custom normalizer, `row` is of no further use.
     Pin<fields::Pattern> look_up(Hashed& hashed, fields::Row& row) {
-        if (!hashed.fingerprint) hashed.fingerprint = parts_.fingerprint(hashed.record.text);
-        Search search{hashed, row};
+        if (!hashed.fingerprint) hashed.fingerprint = settings_.parts.fingerprint(hashed.record.text);
+        Decision unused;
+        Search search{{{row}, hashed, unused}};
         start(search);
         if (!search.pattern) find_group(search);
         return std::move(search.pattern);
     }
 
     void start(Search& search) {
-        if (rules_ == nullptr) parts_.normalize(search.hashed.record.text, search.normalized);
-        search.row.start(rules_ != nullptr ? search.hashed.record.text : search.normalized, rules_);
-        search.pattern = table_.pattern_of(search.key);
+        if (settings_.rules == nullptr) settings_.parts.normalize(search.hashed.record.text, search.normalized);
+        search.row.start(settings_.rules != nullptr ? search.hashed.record.text : search.normalized, settings_.rules);
+        search.pattern = table_.pattern_of(search.hashed.key());
         search.by_words = !search.pattern || !search.pattern->first->site;
     }
 
-    /// Lays the record against the template of the group that it has found.
-    void read(Search& search) const {
+    /// Lays the record against the template of the group that it has found. False if it has found none.
+    static bool read(Search& search) {
+        if (!search.pattern) return false;
         const fields::Pattern& pattern = *search.pattern;
         fields::Row& row = search.row;
         search.period = pattern.period.load(std::memory_order_acquire);
         search.version = pattern.version.load(std::memory_order_acquire);
         pattern.owner->read(row);
         search.routine_version = pattern.owner->is_routine(row, pattern) ? search.version : 0;
-        search.reports_values = stencils_.reports_values();
-        if (search.reports_values) search.secrets = row.secrets(*secrets_);
+        return true;
     }
 
     [[STORMFOLD_NOINLINE]] void find_group(Search& search) {
         fields::Row& row = search.row;
         search.pattern = {};
-        search.trace = reader_->read(search.hashed.record.text, parts_);
+        search.trace = settings_.reader.load()->read(search.hashed.record.text, settings_.parts);
         row.tokenize(site_of(search));
         search.scope = search.hashed.context + row.record().kept;
-        if (const Text rest = row.record()[row.record().rest]; !rest.empty()) search.scope += parts_.fingerprint(rest);
+        if (const Text rest = row.record()[row.record().rest]; !rest.empty())
+            search.scope += settings_.parts.fingerprint(rest);
         search.context = search.trace ? mix(search.scope, search.trace->setting) : search.scope;
         search.link = search.trace ? Link::signature : Link::slot;
         search.by_words = !search.trace;
@@ -205,7 +184,8 @@ private:
             search.pattern = table_.pattern_of(search.alias);
             if (search.pattern) return;
         }
-        search.nearest = templates_.nearest(row, search.trace.has_value(), search.context);
+        if (settings_.learns_words)
+            search.nearest = templates_.index().nearest(row, search.trace.has_value(), search.context);
         if (!search.nearest) return;
         search.pattern = Pin{search.nearest->group_of(row, search.identity)};
         if (!search.pattern) return;
@@ -222,7 +202,8 @@ private:
         return take(take_last_segment(function), fields::max_site_name);
     }
 
-    [[STORMFOLD_NOINLINE]] void prepare_to_open(Search& search, Decision& decision) {
+    /// Gives the score of the similar trace that it has found, if any.
+    [[STORMFOLD_NOINLINE]] double prepare_to_open(Search& search) {
         const Record& record = search.hashed.record;
         search.pattern = {};
         search.routine_version = 0;
@@ -230,18 +211,19 @@ private:
         search.row.tokenize(site_of(search));
         search.example = std::make_shared<const fields::Example>(search.row.record(), site_of(search));
         Label& label = search.label.emplace(Label{.level = record.level});
-        if (rules_ == nullptr) label.sample = headline_of(secrets_->redact(record.text), *reader_, parts_);
+        if (settings_.rules == nullptr)
+            label.sample = headline_of(settings_.secrets.load()->redact(record.text), settings_);
         for (const auto tags :
              {record.tags, record.tag_set == nullptr ? decltype(record.tags){} : record.tag_set->tags()}) {
             for (const std::string_view tag : tags) label.tags.emplace_back(tag);
         }
-        if (!search.trace || !matcher_ || matcher_->has_worker()) return;
-        if (const auto match = matcher_->match({*search.trace, search.scope, search.alias})) {
-            search.link = Link::similarity;
-            search.relative = match->head;
-            search.by_words = false;
-            decision.similarity = static_cast<float>(match->similarity);
-        }
+        if (!search.trace || !matcher_ || matcher_->has_worker()) return 0;
+        const auto match = matcher_->match({*search.trace, search.scope, search.alias});
+        if (!match) return 0;
+        search.link = Link::similarity;
+        search.relative = match->head;
+        search.by_words = false;
+        return match->similarity;
     }
 
     /// What tells a variant from the others of its group: its words in the template's fields, and a trace's callers.
@@ -250,62 +232,53 @@ private:
         fields::Row& row = search.row;
         std::string words;
         for (const fields::Cell& cell :
-             std::span(row.cells).first(stencils_.reports_values() && row.against != 0 ? row.cells.size() : 0)) {
-            if (!cell.is_words() || cell.is_same || words.size() >= longest ||
-                overlaps_any(row.secrets(*secrets_), cell))
-                continue;
+             std::span(row.cells).first(settings_.reports_values && row.against != 0 ? row.cells.size() : 0)) {
+            if (!cell.is_words() || cell.is_same || words.size() >= longest || row.secrets.overlap(cell)) continue;
             append(words, words.empty() ? "" : " ", clip(row.record()[cell], longest - words.size()));
         }
         std::string shown;
-        if (rules_ != nullptr) parts_.display(words, shown);
+        if (settings_.rules != nullptr) settings_.parts.display(words, shown);
         if (search.trace) append(shown, shown.empty() || search.trace->path.empty() ? "" : " ", search.trace->path);
         return shown;
     }
 
     /// False if the record has no open group, and nothing to open one with.
-    [[STORMFOLD_NOINLINE]] bool place(Search& search, Reports& reports, Decision& decision) {
+    [[STORMFOLD_NOINLINE]] bool place(Search& search, Reports& reports) {
         if (search.link != Link::none && (search.pattern || search.nearest || search.trace))
             search.difference = difference_of(search);
-        const bool may_have_stencil = rules_ != nullptr && search.routine_version != 0;
+        const bool may_have_stencil = settings_.rules != nullptr && search.routine_version != 0;
         const auto names = may_have_stencil ? stencils_.find_names(search.row) : StencilPath::Names{};
         search.has_names = names.count != 0;
-        std::optional<Outcome> outcome;
         // The lock would only give a routine variant a name, so it is not waited for.
-        if (!table_.place(search, {}, reports, outcome) &&
-            (count(search, search.alias, false, decision) || !table_.place(search, brief_wait, reports, outcome))) {
-            if (decision.verdict == Verdict::untracked && !count(search, search.key, true, decision))
-                count(search, search.alias, true, decision);
-            return true;
-        }
-        if (!outcome) return false;
-        decision.verdict = outcome->verdict;
-        decision.group = outcome->group;
-        decision.link = outcome->joined ? search.link : Link::none;
-        if (decision.link != Link::similarity) decision.similarity = 0;
-        if (decision.verdict == Verdict::novel) decision.novelty = *search.news;
-        if (outcome->unnamed ? search.has_names : search.link == Link::none && search.pattern) {
+        using enum WindowTable::Placing;
+        auto placing = table_.place(search, {}, reports);
+        if (placing == busy && count(search, search.alias, false)) return true;
+        if (placing == busy) placing = table_.place(search, brief_wait, reports);
+        if (placing == busy && !count(search, search.hashed.key(), true)) count(search, search.alias, true);
+        if (placing != done) return placing == busy;
+        if (search.is_unnamed ? search.has_names : search.link == Link::none && search.pattern) {
             completes([&] {
                 // A record that has taught only values has become routine by that.
                 if (search.routine_version == 0 && search.pattern->version == search.version) read(search);
                 if (const Workspaces::Claim workspace{workspaces_}; workspace && search.routine_version != 0)
-                    add_stencil(search, outcome->unnamed ? names : StencilPath::Names{}, *workspace);
+                    add_stencil(search, search.is_unnamed ? names : StencilPath::Names{}, *workspace);
             });
         }
         return true;
     }
 
     /// Counts a routine record with no lock.
-    bool count(Search& search, Key key, bool is_late, Decision& decision) noexcept {
-        if (key == 0 || search.routine_version == 0) return false;
+    bool count(Search& search, Key key, bool is_late) noexcept {
+        if (search.routine_version == 0) return false;
         const Workspaces::Claim workspace{workspaces_};
-        const WindowTable::Hit hit = table_.hit(key, search.now, search.pattern.get(), is_late);
+        const WindowTable::Hit hit = table_.hit(key, search.hashed.now, search.pattern.get(), is_late);
         if (!hit.counted) return false;
-        decision.verdict = is_alias(key) ? Verdict::variant : Verdict::repeat;
-        decision.link = is_alias(key) ? search.link : Link::none;
-        decision.group = hit.group;
+        search.decision.verdict = is_alias(key) ? Verdict::variant : Verdict::repeat;
+        search.decision.link = is_alias(key) ? search.link : Link::none;
+        search.decision.group = hit.group;
         if (!workspace) return true;
-        if (search.reports_values)
-            add_row(workspace->rows, search.row, search.secrets, *search.pattern, search.period, search.now);
+        if (settings_.reports_values)
+            add_row(workspace->rows, search.row, *search.pattern, search.period, search.hashed.now);
         if (!is_alias(key)) completes([&] { add_stencil(search, {}, *workspace); });
         return true;
     }
@@ -314,19 +287,16 @@ private:
         std::uint64_t path = 0;
         for (const Frame& frame : search.trace ? search.trace->signature.frames : std::span<const Frame>{})
             path = hash(path, frame.function);
-        stencils_.add(search.hashed, search, *search.pattern, names, path, workspace);
+        stencils_.add(search, *search.pattern, names, path, workspace);
     }
 
     StripedCounter misses_;
-    const Parts& parts_;
-    const mask::Rules* rules_;  // Null for a custom normalizer.
-    const Published<Secrets>& secrets_;
+    const Settings& settings_;
     WindowTable& table_;
     const Templates& templates_;
     Workspaces& workspaces_;
     StencilPath& stencils_;
     StripeLocal<fields::Row> rows_;
-    const Published<TraceReader>& reader_;
     Admission admission_;
     std::optional<Matcher> matcher_;  // None with `NoEmbedder`.
 };

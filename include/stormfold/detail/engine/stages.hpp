@@ -29,9 +29,9 @@ class Stages final : public Engine {
 public:
     Stages(Options options, Handler handler, Parts& parts)
         : handler_(std::move(handler)),
-          parts_(parts),
           spill_(options.spill),
-          state_(adopt(std::move(options)), secrets_, reader_, parts_) {}
+          settings_(parts, std::move(options)),
+          state_(settings_) {}
 
     // Flattened, because in a unit of this size a compiler stops inlining even the smallest functions.
     [[STORMFOLD_FLATTEN]] Decision check(const Record& record) noexcept override {
@@ -42,17 +42,18 @@ public:
         if (is_exempt(record) || in_handler(*state)) [[unlikely]] {
             return bypass(*state, record);
         }
-        Ticks clock = now();
+        Ticks clock = settings_.now();
         if (state->table.sweep_due(clock)) [[unlikely]] {
             sweep(*state, {});
-            clock = now();  // Handlers take time.
+            clock = settings_.now();  // Handlers take time.
         }
         Hashed hashed{record, clock};
         if (const Workspaces::Claim workspace{state->workspaces}; workspace) [[likely]] {
             const stencil::Fit fit = workspace->stencils.find(record.text, hashed.context);
             if (const StencilPath::Hit hit = state->stencil_path.count(hashed, fit, *workspace); hit.counted)
                 [[likely]] {
-                const bool is_dry = dry_run();  // Read once, or `configure` could have it neither logged nor spilled.
+                const bool is_dry =
+                    settings_.dry_run;  // Read once, or `configure` could have it neither logged nor spilled.
                 if (spill_ && !is_dry) spill(*state, hashed, hit.group, &fit);
                 return {hit.link != Link::none ? Verdict::variant : Verdict::repeat, *hashed.fingerprint, hit.group,
                         hit.link, is_dry};
@@ -63,10 +64,11 @@ public:
 
     void poll() noexcept override {
         State* const state = state_.get();
-        if (state == nullptr || in_handler(*state) || !state->table.poll_due(now())) return;
+        if (state == nullptr || in_handler(*state) || !state->table.poll_due(settings_.now())) return;
         // The first pass may be the rest of one that a `check` began.
         const unsigned start = state->table.passes();
-        while (sweep(*state, brief_wait) && state->table.passes() - start < 2 && state->table.poll_due(now())) {
+        while (sweep(*state, brief_wait) && state->table.passes() - start < 2 &&
+               state->table.poll_due(settings_.now())) {
         }
     }
 
@@ -77,25 +79,22 @@ public:
     }
 
     bool configure(Options options) override {
-        State& state = state_.renew(options_, secrets_, reader_, parts_);
+        State& state = state_.renew(settings_);
         const std::lock_guard lock{state.configuring};
-        if (options.capacity != options_.capacity || options.spill != spill_) return false;
-        const auto shown = [this] { return std::pair(&*secrets_, options_.report_values); };
-        const auto shown_before = shown();
-        state.slow_path.configure(adopt(std::move(options)));
-        state.table.configure(options_, shown() != shown_before, now());
+        if (options.capacity != settings_.options.capacity || options.spill != spill_) return false;
+        state.table.configure(settings_.adopt(std::move(options)));
+        state.slow_path.configure();
         return true;
     }
 
     [[nodiscard]] std::vector<Summary> open_storms() const override {
         std::vector<Summary> storms;
-        State* const state = state_.get();
-        if (state == nullptr) return storms;
-        const WindowTable::FlushScope scope{state->table};
-        Reports reports = state->table.reports();
+        const auto peek = [](Groups& groups, Group& group, Ticks clock, Reports& out) {
+            groups.peek(group, clock, &out);
+        };
         const auto keep = [&](Report& report) { completes([&] { storms.push_back(std::move(finish(report))); }); };
-        const auto peek = [&](Groups& groups, Index index, Ticks clock) { groups.peek(index, clock, &reports); };
-        walk(*state, flush_patience, reports, peek, [&] { reports.drain(keep); });
+        if (State* const state = state_.get())
+            state->table.walk(flush_patience, peek, [&](Reports& reports) { reports.drain(keep); });
         return storms;
     }
 
@@ -106,10 +105,10 @@ public:
         State* const state = state_.get();
         if (state == nullptr) return stats;
         state->slow_path.describe(stats);
-        const auto count = [&](Groups& groups, Index index, Ticks clock) {
-            stats.open_storms += groups.peek(index, clock, nullptr) ? 1U : 0U;
+        const auto count = [&](Groups& groups, Group& group, Ticks clock, Reports& /*reports*/) {
+            stats.open_storms += groups.peek(group, clock, nullptr) ? 1U : 0U;
         };
-        walk(*state, flush_patience, state->table.reports(), count, [] {});
+        state->table.walk(flush_patience, count, [](Reports& /*reports*/) {});
         state->table.describe(stats);
         for (std::size_t level = 0; level < state->passed.size(); ++level) {
             stats.passed += stats.passed_by_level[level] = state->passed[level].total();
@@ -124,7 +123,7 @@ public:
     }
 
     [[nodiscard]] std::string sample(std::string_view text) const override {
-        return headline_of(secrets_->redact(text), *reader_, parts_);
+        return headline_of(settings_.secrets.load()->redact(text), settings_);
     }
 
     [[nodiscard]] std::optional<Inspection> inspect(const Record& record) const override {
@@ -133,7 +132,6 @@ public:
     }
 
 private:
-    using Progress = WindowTable::Progress;
     static constexpr std::memory_order relaxed = std::memory_order_relaxed;
 
     /// A process that is about to die should report its counts, but must not hang on a thread that has crashed.
@@ -145,16 +143,14 @@ private:
     static constexpr std::size_t longest_bypassed = 65'536;
 
     struct State {
-        State(const Options& options, const Published<Secrets>& secrets, const Published<TraceReader>& reader,
-              Parts& parts)
-            : templates(options, secrets, workspaces),
-              table(options, templates),
-              stencil_path(options, secrets, parts, table),
-              slow_path(options, secrets, reader, parts, table, templates, workspaces, stencil_path) {
-            // A custom normalizer's rules are unknown to us, so it has no stencils and no rows.
-            if (const mask::Machine* const machine = parts.machine())
-                workspaces.create(Templates::group_count(options), Templates::tally_count(options), machine->rules(),
-                                  machine->kernel->name);
+        explicit State(const Settings& settings)
+            : templates(settings, workspaces),
+              table(settings, templates),
+              stencil_path(settings, table),
+              slow_path(settings, table, templates, workspaces, stencil_path) {
+            if (settings.rules != nullptr)
+                workspaces.create(Templates::group_count(settings.options), Templates::tally_count(settings.options),
+                                  *settings.rules, settings.parts.machine()->kernel->name);
         }
 
         Workspaces workspaces;
@@ -172,100 +168,69 @@ private:
         std::atomic<bool> handler_stuck{false};  ///< The last flush gave up on another thread's handler.
     };
 
-    /// Takes over the options that are read with no lock. What is left has nothing on the heap, so a child that is
-    /// forked meanwhile can still read it.
-    const Options& adopt(Options options) {
-        const mask::Machine* const machine = parts_.machine();
-        secrets_.publish(std::exchange(options.secret_keys, {}), std::exchange(options.shown_fields, {}),
-                         machine != nullptr ? machine->rules().masked_fields() : mask::Entries{});
-        reader_.publish(std::exchange(options.application_prefixes, {}), std::exchange(options.library_prefixes, {}));
-        min_level_ = options.min_level.value_or(Level::trace);
-        always_pass_ = options.always_pass ? static_cast<unsigned>(*options.always_pass) : ~0U;
-        dry_run_ = options.dry_run;
-        options.report_values = options.report_values && machine != nullptr;
-        options.spill = nullptr;
-        return options_ = std::move(options);
-    }
-
-    [[nodiscard]] bool dry_run() const noexcept { return dry_run_.load(relaxed); }
     [[nodiscard]] bool always_passes(Level level) const noexcept {
-        return static_cast<unsigned>(level) >= always_pass_.load(relaxed);
+        return static_cast<unsigned>(level) >= settings_.always_pass;
     }
-
-    [[nodiscard]] Ticks now() const noexcept { return to_ticks(parts_.now()); }
 
     [[nodiscard]] static bool in_handler(const State& state) noexcept {
         return state.table.is_delivering() && state.reentry.is_inside();
     }
 
     [[nodiscard]] bool is_exempt(const Record& record) const noexcept {
-        return record.bypass || record.level < min_level_.load(relaxed) || always_passes(record.level) ||
+        return record.bypass || record.level < settings_.min_level || always_passes(record.level) ||
                !enabled_.load(relaxed);
     }
 
     [[STORMFOLD_NOINLINE]] Decision bypass(State& state, const Record& record) noexcept {
         // A record that could have been folded shows that its fault has not stopped.
-        if (record.level >= min_level_.load(relaxed) && !always_passes(record.level) && !in_handler(state)) {
+        if (record.level >= settings_.min_level && !always_passes(record.level) && !in_handler(state)) {
             if (!enabled_.load(relaxed)) {
-                state.table.note_unread(now());
+                state.table.note_unread(settings_.now());
             } else if (record.text.size() <= longest_bypassed) {
-                completes([&] { state.slow_path.touch({record, now()}); });
+                completes([&] { state.slow_path.touch({record, settings_.now()}); });
             }
         }
         if (always_passes(record.level)) {
             const bool stuck = state.handler_stuck.load(relaxed);
             flush_within(fatal_patience, stuck ? std::chrono::milliseconds(0) : fatal_patience);
-        } else if (state.table.sweep_due(now()) && !in_handler(state)) {
+        } else if (state.table.sweep_due(settings_.now()) && !in_handler(state)) {
             sweep(state, {});
         }
         state.passed[index_of(record.level)].add();
-        return {.verdict = Verdict::bypassed, .dry_run = dry_run()};
+        return {.verdict = Verdict::bypassed, .dry_run = settings_.dry_run};
     }
 
     [[STORMFOLD_NOINLINE]] Decision settle(State& state, Hashed& hashed) noexcept {
-        if (!hashed.fingerprint) hashed.fingerprint = parts_.fingerprint(hashed.record.text);
+        if (!hashed.fingerprint) hashed.fingerprint = settings_.parts.fingerprint(hashed.record.text);
         Decision decision{Verdict::untracked, *hashed.fingerprint, *hashed.fingerprint};
         Reports reports = state.table.reports();
         completes([&] { state.slow_path.settle(hashed, reports, decision, [&] { deliver(state, reports); }); });
         if (!reports.empty()) deliver(state, reports);
         if (decision.verdict == Verdict::untracked) state.untracked.fetch_add(1, relaxed);
         if (decision.should_log()) state.passed[index_of(hashed.record.level)].add();
-        decision.dry_run = dry_run();
+        decision.dry_run = settings_.dry_run;
         if (spill_ && !decision.should_log()) spill(state, hashed, decision.group, nullptr);
         return decision;
     }
 
     [[STORMFOLD_NOINLINE]] void spill(State& state, const Hashed& hashed, std::uint64_t group,
                                       const stencil::Fit* fit) noexcept {
-        const Suppressed suppressed{hashed.record, *hashed.fingerprint, hashed.context, group, hashed.now, fit,
-                                    &parts_,       &calendar_};
+        const Suppressed suppressed{hashed.record, *hashed.fingerprint, hashed.context, group, hashed.now,
+                                    fit,           &settings_.parts,    &calendar_};
         if (!spill_->keep(suppressed)) state.unspilled.fetch_add(1, relaxed);
     }
 
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Decision check_after_fork(const Record& record) noexcept {
-        const bool renewed = completes([&] { state_.renew(options_, secrets_, reader_, parts_); });
+        const bool renewed = completes([&] { state_.renew(settings_); });
         return renewed ? check(record) : Decision{.verdict = Verdict::untracked};
     }
 
     /// One turn at the table's lock. False if that was not to be had.
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] bool sweep(State& state, std::chrono::nanoseconds patience) noexcept {
         Reports reports = state.table.reports();
-        const Progress progress = state.table.sweep(now(), patience, reports);
+        const bool had_lock = state.table.sweep(patience, reports);
         deliver(state, reports);
-        return progress != Progress::busy;
-    }
-
-    /// Visits every group, a few at each turn at the lock, and calls `drain()` after each. False if it gave up on it.
-    bool walk(State& state, std::chrono::nanoseconds patience, const Reports& reports, const auto& visit,
-              const auto& drain) const noexcept {
-        Index cursor = 0;
-        Progress progress = Progress::more;
-        for (; progress == Progress::more; drain()) {
-            progress = state.table.walk(cursor, patience, reports, [&, clock = now()](Groups& groups, Index index) {
-                visit(groups, index, clock);
-            });
-        }
-        return progress == Progress::finished;
+        return had_lock;
     }
 
     /// False if it gave up on the table's lock.
@@ -274,12 +239,10 @@ private:
                                                              const TagFilter& only = {}, bool closes = false) noexcept {
         State* const state = state_.get();
         if (state == nullptr || in_handler(*state)) return true;
-        const WindowTable::FlushScope scope{state->table};
-        Reports reports = state->table.reports();
-        const auto report = [&](Groups& groups, Index index, Ticks clock) {
-            groups.flush(index, clock, only, closes, reports);
+        const auto report = [&](Groups& groups, Group& group, Ticks clock, Reports& reports) {
+            if (!only || only(group.label.tags)) groups.flush(group, clock, closes, reports);
         };
-        if (!walk(*state, for_lock, reports, report, [&] { deliver(*state, reports); })) return false;
+        if (!state->table.walk(for_lock, report, [&](Reports& reports) { deliver(*state, reports); })) return false;
         // Bounded, because another thread's handler may be waiting for something that this caller holds.
         const bool idle = within_patience(for_handlers, [&] { return !state->table.is_delivering(); });
         state->handler_stuck.store(!idle, relaxed);
@@ -289,15 +252,16 @@ private:
     /// The part of a summary that is made with no lock.
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Summary& finish(Report& report) const noexcept {
         Summary& summary = report.summary;
-        const auto by_calendar = calendar_.as_of(parts_.now());
-        redact_tags(summary.tags, *secrets_);
-        report.finish([&](Time time) { return parts_.to_wall(time).value_or(by_calendar(time)); });
-        redact_values(summary.values, *secrets_);
-        const auto headline = [&](Text text) { return headline_of(text, *reader_, parts_); };
-        if (report.description.first && parts_.machine() != nullptr)
-            completes([&] { write_samples(report, *secrets_, headline); });
+        const Secrets& secrets = *settings_.secrets;
+        const auto by_calendar = calendar_.as_of(settings_.parts.now());
+        redact_tags(summary.tags, secrets);
+        report.finish([&](Time time) { return settings_.parts.to_wall(time).value_or(by_calendar(time)); });
+        redact_values(summary.values, secrets);
+        const auto headline = [&](Text text) { return headline_of(text, settings_); };
+        if (report.description.first && settings_.rules != nullptr)
+            completes([&] { write_samples(report, secrets, headline); });
         // A custom normalizer's sample is as old as its group, and the secrets may have changed.
-        if (parts_.machine() == nullptr && !completes([&] { summary.sample = secrets_->redact(summary.sample); }))
+        if (settings_.rules == nullptr && !completes([&] { summary.sample = secrets.redact(summary.sample); }))
             summary.sample.clear();
         return summary;
     }
@@ -312,16 +276,10 @@ private:
     }
 
     const Handler handler_;
-    Parts& parts_;
     const std::shared_ptr<SpillHook> spill_;
-    std::atomic<unsigned> always_pass_{};  // Above every level if there is none.
-    std::atomic<Level> min_level_{};
-    std::atomic<bool> dry_run_{};
+    Settings settings_;  // Changed under `State::configuring`.
     std::atomic<bool> enabled_{true};
     std::atomic<bool> lock_stuck_{false};  // The last `flush` gave up on the table's lock.
-    Published<Secrets> secrets_;
-    Published<TraceReader> reader_;
-    Options options_;  // Changed under `State::configuring`.
     mutable Calendar calendar_;
     PerProcess<State> state_;
 };

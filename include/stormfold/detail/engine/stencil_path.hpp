@@ -1,48 +1,20 @@
 #pragma once
 
 #include <stormfold/decision.hpp>
-#include <stormfold/detail/group/parts.hpp>
+#include <stormfold/detail/group/settings.hpp>
 #include <stormfold/detail/stencil/layout.hpp>
 #include <stormfold/detail/stencil/workspace.hpp>
 #include <stormfold/detail/window/table.hpp>
-#include <stormfold/hash/tag_context.hpp>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
-
-/// A record with its stage 1 hashes.
-struct Hashed {
-    const Record& record;
-    std::optional<std::uint64_t> fingerprint;
-    std::uint64_t context;  ///< Its level and its tags.
-    Ticks now;
-    Ticks clock;              ///< Differs from `now` if the host gave the time.
-    bool has_fitted = false;  ///< The stencil of its own fingerprint has been tried.
-
-    Hashed(const Record& given, Ticks present) noexcept
-        : record(given),
-          context(static_cast<std::uint64_t>(given.level)),
-          now(given.time ? to_ticks(*given.time) : present),
-          clock(present) {
-        if (!given.tags.empty() || given.tag_set != nullptr) context += hash_tags(given);
-        // A copy of the whole would stall on its stores.
-        if (given.fingerprint) fingerprint.emplace(std::uint64_t{*given.fingerprint});
-    }
-
-    [[nodiscard, STORMFOLD_NOINLINE]] static std::uint64_t hash_tags(const Record& given) noexcept {
-        return tag_context(given.tag_set, given.tags);
-    }
-
-    [[nodiscard]] Key key() const noexcept { return record_key(*fingerprint, context); }
-};
 
 /// The hit: counts the records that fit a stencil, and gives stencils to those that have proved routine.
 class StencilPath {
@@ -57,11 +29,7 @@ public:
         std::size_t count = 0;
     };
 
-    StencilPath(const Options& options, const Published<Secrets>& secrets, const Parts& parts, WindowTable& table)
-        : parts_(parts), secrets_(secrets), table_(table), reports_values_(options.report_values) {}
-
-    void configure(const Options& options) noexcept { reports_values_ = options.report_values; }
-    [[nodiscard]] bool reports_values() const noexcept { return reports_values_.load(std::memory_order_relaxed); }
+    StencilPath(const Settings& settings, WindowTable& table) : settings_(settings), table_(table) {}
 
     /// It sets the record's fingerprint if the stencil gives that.
     [[STORMFOLD_ALWAYS_INLINE]] Hit count(Hashed& hashed, const stencil::Fit& fit, Workspace& workspace) noexcept {
@@ -89,21 +57,22 @@ public:
             hit.link = layout.is_trace() ? Link::signature : Link::slot;
             variants_.add();
         }
-        if (reports_values()) workspace.rows.finish(row, layout.index(), period, hashed.now);
+        if (settings_.reports_values) workspace.rows.finish(row, layout.index(), period, hashed.now);
         return hit;
     }
 
-    /// For a record that `candidate` has found routine for `pattern`. A group with more variants than it can name gets
+    /// For a record that has been found routine for `pattern`. A group with more variants than it can name gets
     /// a stencil with `names` open, for each call `path`.
-    [[STORMFOLD_NOINLINE]] void add(const Hashed& hashed, const Candidate& candidate, fields::Pattern& pattern,
-                                    const Names& names, std::uint64_t path, Workspace& workspace) const {
+    [[STORMFOLD_NOINLINE]] void add(const Arrival& arrival, fields::Pattern& pattern, const Names& names,
+                                    std::uint64_t path, Workspace& workspace) const {
+        const Hashed& hashed = arrival.hashed;
         const Text text = hashed.record.text;
         // A stencil must not remember a fingerprint that only the host vouches for.
-        if (!parts_.machine()->uses_stencils || candidate.row.against != pattern.owner->serial ||
-            (hashed.record.fingerprint && *hashed.fingerprint != parts_.fingerprint(text)))
+        if (!settings_.parts.machine()->uses_stencils || arrival.row.against != pattern.owner->serial ||
+            (hashed.record.fingerprint && *hashed.fingerprint != settings_.parts.fingerprint(text)))
             return;
         stencil::Example example{text, *hashed.fingerprint, hashed.context, hashed.key(), pattern.owner->serial};
-        example.note_bytes = stencil::Layout::bytes_for(candidate.row);
+        example.note_bytes = stencil::Layout::bytes_for(arrival.row);
         if (names.count != 0) {
             // It stands for one group, so it must not open what tells that from another, such as the line at fault.
             example.group_key = pattern.alias;
@@ -113,15 +82,15 @@ public:
         }
         const stencil::Fit fit = workspace.stencils.add(example);
         if (fit.stencil == nullptr) return;
-        fit.stencil->is_dropped = !stencil::Layout::write(fit, candidate.row, pattern, candidate.routine_version,
-                                                          candidate.secrets, candidate.reports_values,
-                                                          fit.stencil->has_names ? mask_around_names(fit, text) : "");
+        fit.stencil->is_dropped =
+            !stencil::Layout::write(fit, arrival.row, pattern, arrival.routine_version, settings_.reports_values,
+                                    fit.stencil->has_names ? mask_around_names(fit, text) : "");
     }
 
     /// The plain words that are all of a field that is watched no more. A key is none: it may be a secret's, or a
     /// rule's.
     [[nodiscard]] Names find_names(const fields::Row& row) const noexcept {
-        const mask::Rules& rules = parts_.machine()->rules();
+        const mask::Rules& rules = *settings_.rules;
         Names names;
         for (const fields::Cell& cell : row.cells) {
             if (names.count == names.all.size() || rules.has_kept_words() || rules.has_kept_fields()) break;
@@ -142,13 +111,13 @@ private:
     /// The normalized record with a NUL for each name. Empty if it is too long, or if a name has masked bytes.
     [[nodiscard]] std::string mask_around_names(const stencil::Fit& fit, Text text) const {
         std::string masked;
-        parts_.normalize(text, masked);
+        settings_.parts.normalize(text, masked);
         if (masked.size() > longest_masked || masked.find('\0') != npos) return {};
         for (std::size_t run = fit.stencil->run_count; run-- > 0;) {
             if (fit.stencil->runs()[run].then != stencil::Form::name) continue;
             const Text name = fit.place(text, run);
             std::string start;
-            parts_.normalize(join(text, name), start);
+            settings_.parts.normalize(join(text, name), start);
             if (!start.ends_with(name) || !masked.starts_with(start)) return {};
             masked.replace(start.size() - name.size(), name.size(), 1, '\0');
         }
@@ -172,7 +141,8 @@ private:
             const Text name = fit.place(text, run);
             const Text from_name = drop(text, static_cast<std::size_t>(name.data() - text.data()));
             if (!fields::is_plain_name(name) ||
-                (reports_values() && secrets_->finds(take(from_name, name.size() + 48), name.size())))
+                (settings_.reports_values &&
+                 settings_.secrets.load()->finds(take(from_name, name.size() + 48), name.size())))
                 return false;
             has_masked = has_masked && !is_digit(name.back());
             put(split(rest, '\0'));
@@ -180,7 +150,8 @@ private:
         }
         put(rest);
         if (!hashed.fingerprint)
-            hashed.fingerprint = has_masked ? parts_.hash({workspace.masked.data(), size}) : parts_.fingerprint(text);
+            hashed.fingerprint =
+                has_masked ? settings_.parts.hash({workspace.masked.data(), size}) : settings_.parts.fingerprint(text);
         return true;
     }
 
@@ -196,10 +167,8 @@ private:
         return table_.try_teach(*layout.pattern(), layout.version(), teach) ? row : fields::RowBuffer::Draft{};
     }
 
-    const Parts& parts_;
-    const Published<Secrets>& secrets_;
+    const Settings& settings_;
     WindowTable& table_;
-    std::atomic<bool> reports_values_;
     StripedCounter variants_;
 };
 

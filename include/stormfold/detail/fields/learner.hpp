@@ -3,8 +3,6 @@
 #include <stormfold/decision.hpp>
 #include <stormfold/detail/fields/template.hpp>
 #include <stormfold/detail/platform/lazy_pool.hpp>
-#include <stormfold/detail/platform/published.hpp>
-#include <stormfold/detail/text/secrets.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -20,13 +18,13 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 /// lock. Each member takes a row that the template has just read.
 class Learner {
 public:
-    Learner(std::size_t fields, const Published<Secrets>& secrets) : fields_(fields), secrets_(secrets) {}
+    explicit Learner(std::size_t fields) : fields_(fields) {}
 
     /// Whether `learn` will open a field or lose a steady token.
     [[nodiscard]] static bool changes(const Template& statement, const Row& row) noexcept {
         return std::any_of(row.cells.begin(), row.cells.end(),
                            [&](const Cell& cell) { return needs_field(statement, cell); }) ||
-               !statement.steady.are_in(statement.first->tokens, row.record(), row.alignment);
+               !statement.steady.are_in(row.record(), row.alignment);
     }
 
     /// Says whether a field has opened, or has changed what it takes as data. `group` is the record's, if that is
@@ -65,38 +63,29 @@ public:
                 is_news = is_news || (passes && (cell.is_data ? is_in_budget : !has_many_words));
                 has_changed = has_changed || (cell.is_words() && field->has_many() != had_many);
             }
-            if (is_news && !news) news = novelty(cell, row);
+            if (is_news && !news) news = row.novelty(cell);
         }
         statement.learned.shown_values += news && words == nullptr ? 1U : 0U;
         if (is_surprise) statement.learned.quiet *= 2;
-        lose_tokens(statement.steady, statement.first->tokens, row, row.alignment, records, news);
+        lose_tokens(statement.steady, row, row.alignment, records, news);
         if (statement.positions.least_data() != least_data) has_changed = statement.learned.may_merge = true;
         return has_changed;
     }
 
     /// The first guarantee: a record that lacks a token which enough before it have had is news.
-    void lose_tokens(SteadyTokens& steady, const Tokens& first, Row& row, const Alignment& alignment,
-                     std::uint64_t records, std::optional<Novelty>& news) const {
+    static void lose_tokens(SteadyTokens& steady, const Row& row, const Alignment& alignment, std::uint64_t records,
+                            std::optional<Novelty>& news) noexcept {
         bool has_lost = false;
         const auto lose = [&](Offset token, const Step& step, const Token* found) {
             if (found != nullptr) return true;
             has_lost = true;
             steady.lose(token);
-            if (records < SteadyTokens::records_needed || news) return true;
-            if (step.now.size() == 0) {
-                news.emplace();
-                return true;
-            }
-            const Chunk& chunk = row.record().chunks[alignment.order[step.now.begin]];
-            const auto cell = std::find_if(row.cells.begin(), row.cells.end(),
-                                           [&](const Cell& one) { return one.overlaps(chunk) && !one.is_same; });
-            news = cell != row.cells.end()
-                       ? novelty(*cell, row)
-                       : novelty(name_of(alignment.order[step.now.begin], row).view(), chunk, {}, row);
+            if (records >= SteadyTokens::records_needed && !news)
+                news = step.now.size() == 0 ? Novelty{} : novelty_at(alignment.order[step.now.begin], row);
             return true;
         };
-        steady.all_of(first, row.record(), alignment, lose);
-        if (has_lost) steady.all_of(first, row.record(), alignment, lose);
+        steady.all_of(row.record(), alignment, lose);
+        if (has_lost) steady.all_of(row.record(), alignment, lose);
     }
 
     /// For a record that passes.
@@ -109,22 +98,11 @@ public:
         }
     }
 
-    [[nodiscard]] Novelty novelty(const Cell& cell, Row& row) const {
-        const FieldValue id = cell.field != nullptr ? FieldValue{cell.field->label.id, cell.identity} : FieldValue{};
-        return novelty(name_in(cell, row, *secrets_).view(), cell, id, row);
-    }
-
-    /// That of the cell's field. But the word that named the field may have been made a secret since.
-    [[nodiscard]] static ShortText<31> name_in(const Cell& cell, Row& row, const Secrets& secrets) {
-        if (cell.field != nullptr && row.secrets(secrets).empty()) return cell.field->label.name;
-        return field_name(row.record(), first_chunk(cell, row), row.secrets(secrets));
-    }
-
     /// What a field would be if it opened for this cell.
-    [[nodiscard]] FieldLabel label_of(const Template& statement, const Cell& cell, Row& row) const {
+    [[nodiscard]] static FieldLabel label_of(const Template& statement, const Cell& cell, const Row& row) noexcept {
         Role role{};
         const Tokens& first = statement.first->tokens;
-        const Offset chunk = first_chunk(cell, row);
+        const Offset chunk = row.first_chunk(cell);
         const Text value = cell.old_text.size() != 0 ? first[cell.old_text] : row.record()[cell];
         if (cell.old.size() == 1 && first.chunks[cell.old.begin].kind == Chunk::Kind::exempt && !cell.is_words()) {
             role = Role::pointer;  // A time that is written in another way.
@@ -136,7 +114,7 @@ public:
         } else {
             role = cell.now.size() == 1 ? ValuePrior::of_word(row.record(), chunk) : Role::words;
         }
-        return {.name = name_of(chunk, row),
+        return {.name = row.name_of(cell),
                 .position = cell.old.begin,
                 .chunks = cell.old.size(),
                 .part = cell.part,
@@ -161,18 +139,13 @@ private:
         return statement.learned.fields.size() < (cell.part >= Cell::name_in_phrase ? 2 : 8) * max_fields;
     }
 
-    /// That after it, if the cell has none. Past the last there is none.
-    static Offset first_chunk(const Cell& cell, const Row& row) noexcept {
-        const std::vector<Offset>& order = row.alignment.order;
-        return cell.now.begin < order.size() ? order[cell.now.begin] : static_cast<Offset>(order.size());
-    }
-
-    [[nodiscard]] ShortText<31> name_of(Offset chunk, Row& row) const {
-        return field_name(row.record(), chunk, row.secrets(*secrets_));
-    }
-
-    [[nodiscard]] Novelty novelty(Text name, Span value, FieldValue id, Row& row) const {
-        return {name, overlaps_any(row.secrets(*secrets_), value) ? secret_placeholder : row.record()[value], id};
+    /// That of the cell in which a chunk differs, or else the chunk itself.
+    static Novelty novelty_at(Offset index, const Row& row) noexcept {
+        const Chunk& chunk = row.record().chunks[index];
+        for (const Cell& cell : row.cells) {
+            if (cell.overlaps(chunk) && !cell.is_same) return row.novelty(cell);
+        }
+        return {field_name(row.record(), index, row.secrets.all()).view(), row.value_of({chunk})};
     }
 
     bool open_field(Template& statement, Cell& cell, Row& row, std::uint64_t records) {
@@ -200,25 +173,13 @@ private:
         }
         if (cell.part <= Cell::inserted_words || !own.empty()) field.show(hash_value(own));
         statement.positions.add(field);
-        if (!own.empty() && statement.steady.holds(cell.old_tokens))
-            note_earlier_values(statement, label, cell.old_text);
-        return true;
-    }
-
-    /// Until now, every record had what the template has.
-    void note_earlier_values(Template& statement, const FieldLabel& label, Span own) const {
-        const Text text = statement.first->text;
-        bool has_rows = false;
-        statement.for_each_pattern(
-            [&](const Pattern& pattern) { has_rows = has_rows || pattern.stats.covered.count != 0; });
-        if (!has_rows || label.column == max_columns) return;
-        bool is_secret = false;
-        secrets_->for_each(text, [&](std::size_t begin, std::size_t end) {
-            is_secret = is_secret || (begin < own.end && own.begin < end);
+        // Until now, every record had what the template has.
+        statement.for_each_pattern([&](Pattern& pattern) {
+            if (!own.empty() && pattern.stats.covered.count != 0 && label.column != max_columns &&
+                statement.steady.holds(cell.old_tokens) && !row.secrets.in(first.text).overlap(cell.old_text))
+                pattern.stats.add_constant(label, own);
         });
-        if (!is_secret)
-            statement.for_each_pattern(
-                [&](Pattern& pattern) { pattern.stats.add_constant(label, statement.first->tokens[own]); });
+        return true;
     }
 
     /// Says whether the field takes more as data than it did.
@@ -244,7 +205,6 @@ private:
     }
 
     LazyPool<Field> fields_;
-    const Published<Secrets>& secrets_;
     std::uint64_t fields_opened_ = 0;
 };
 

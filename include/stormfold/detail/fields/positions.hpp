@@ -11,13 +11,11 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 /// The fields of one template, by the chunk at which each starts. Any thread may call the `const` members.
 class Positions {
 public:
-    /// Starts afresh, for a template with that many chunks.
-    void reset(std::size_t chunks) {
-        positions_ = std::vector<Position>(chunks + 1);
+    /// Starts afresh, with a position for each of a template's chunks and one for its end.
+    void reset(std::size_t count) {
+        positions_ = std::vector<Position>(count);
         refusals_.store(0, release);
     }
-
-    void clear() noexcept { positions_ = std::vector<Position>(); }
 
     [[nodiscard]] Field* find(Offset position, std::uint32_t part) const noexcept {
         Field* field = positions_[position].first.load(acquire);

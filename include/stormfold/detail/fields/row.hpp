@@ -1,16 +1,20 @@
 #pragma once
 
+#include <stormfold/decision.hpp>
 #include <stormfold/detail/fields/align.hpp>
 #include <stormfold/detail/fields/field.hpp>
 #include <stormfold/detail/fields/tokenizer.hpp>
 #include <stormfold/detail/text/secrets.hpp>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
@@ -59,20 +63,46 @@ struct Example {
     Tokens tokens;
 };
 
+/// Where a text has secrets, by the keys that are in force now. They are looked for only once something is to be shown.
+class SecretSpans {
+public:
+    SecretSpans(const std::atomic<const Secrets*>& finder, Text text) noexcept : finder_(&finder), text_(text) {}
+
+    [[nodiscard]] SecretSpans in(Text other) const noexcept { return {*finder_, other}; }
+    [[nodiscard]] bool overlap(Span span) const noexcept { return overlaps_any(all(), span); }
+
+    /// Where there are too many, the last span covers all the rest.
+    [[nodiscard, STORMFOLD_NOINLINE]] std::span<const Span> all() const noexcept {
+        if (const Secrets* const finder = *finder_; std::exchange(used_, finder) != finder) {
+            count_ = 0;
+            finder->for_each(text_, [&](std::size_t begin, std::size_t end) {
+                if (count_ < spans_.size()) spans_[count_++].begin = static_cast<Offset>(begin);
+                spans_[count_ - 1].end = static_cast<Offset>(end);
+            });
+        }
+        return std::span(spans_).first(count_);
+    }
+
+private:
+    const std::atomic<const Secrets*>* finder_;
+    Text text_;
+    mutable const Secrets* used_ = nullptr;
+    mutable std::size_t count_ = 0;
+    mutable std::array<Span, 32> spans_{};
+};
+
 /// One record, laid against one template. It is scratch memory, which a thread uses for record after record.
 struct Row {
-    Row() = default;
     /// With room for records of that many chunks.
-    explicit Row(std::size_t room) {
+    explicit Row(const std::atomic<const Secrets*>& finder, std::size_t room = 0) : secrets(finder, {}) {
         own_tokens_.tokens.reserve(room);
         own_tokens_.chunks.reserve(room);
-        own_tokens_.members.reserve(max_members);
+        own_tokens_.members.reserve((std::min)(room, max_members));
         for (Alignment* const each : {&alignment, &against_group}) {
             each->order.reserve(room);
             each->steps.reserve(room);
         }
         cells.reserve(room);
-        secrets_.reserve(room);
     }
 
     void start(Text text, const mask::Rules* rules) noexcept {
@@ -80,7 +110,7 @@ struct Row {
         rules_ = rules;
         record_ = nullptr;
         against = 0;
-        has_secrets_ = false;
+        secrets = secrets.in(text);
     }
 
     void start(const Example& example) noexcept {
@@ -109,17 +139,28 @@ struct Row {
         return found == cells.end() ? nullptr : &*found;
     }
 
-    /// Where the record has secrets. They are looked for only once something is to be shown.
-    std::span<const Span> secrets(const Secrets& finder) {
-        if (has_secrets_) return secrets_;
-        secrets_.clear();
-        finder.for_each(record_->text, [&](std::size_t begin, std::size_t end) {
-            secrets_.push_back({static_cast<Offset>(begin), static_cast<Offset>(end)});
-        });
-        has_secrets_ = true;
-        return secrets_;
+    /// The cell's first chunk in the record, or that after it if it has none. Past the last there is none.
+    [[nodiscard]] Offset first_chunk(const Cell& cell) const noexcept {
+        return cell.now.begin < alignment.order.size() ? alignment.order[cell.now.begin]
+                                                       : static_cast<Offset>(alignment.order.size());
     }
 
+    /// That of the cell's field. But the word that named the field may have been made a secret since.
+    [[nodiscard]] ShortText<31> name_of(const Cell& cell) const noexcept {
+        if (cell.field != nullptr && secrets.all().empty()) return cell.field->label.name;
+        return field_name(*record_, first_chunk(cell), secrets.all());
+    }
+
+    [[nodiscard]] Text value_of(const Cell& cell) const noexcept {
+        return secrets.overlap(cell) ? secret_placeholder : (*record_)[cell];
+    }
+
+    [[nodiscard]] Novelty novelty(const Cell& cell) const noexcept {
+        const FieldValue id = cell.field != nullptr ? FieldValue{cell.field->label.id, cell.identity} : FieldValue{};
+        return {name_of(cell).view(), value_of(cell), id};
+    }
+
+    SecretSpans secrets;
     std::uint64_t against = 0;  ///< The `serial` of the template that `alignment` is for, which may have gone since.
     Alignment alignment;
     Alignment against_group;  ///< To the first record of its group, where that is not the template.
@@ -136,8 +177,6 @@ private:
     const Tokens* record_ = nullptr;
     std::uint64_t site_ = 0;
     Tokens own_tokens_;
-    std::vector<Span> secrets_;
-    bool has_secrets_ = false;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <cstring>
 #include <utility>
+#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 
@@ -35,7 +36,7 @@ struct Column {
 /// thrown away, so no summary ever has the values of a record that another one counted.
 class RowBuffer {
 public:
-    RowBuffer(std::size_t groups, std::size_t tallies) : sums_(groups), tallies_(tallies) {}
+    RowBuffer(std::size_t groups, std::size_t tallies) : tallies_(tallies) { sums_.reserve(groups); }
 
     /// A row of up to `max_columns` values, which counts only once it is finished.
     struct Draft {
@@ -79,7 +80,7 @@ public:
     template <class Visit>
     Occurrences collect(std::size_t group, std::uint64_t period, const Visit& visit) noexcept {
         drain();
-        if (group >= sums_.constructed()) return {};
+        if (group >= sums_.size()) return {};
         Sum& sum = sums_[group];
         const Occurrences covered = sum.period == period ? sum.covered : Occurrences{};
         for (const Link* link = sum.first; link != nullptr && sum.period == period; link = link->next)
@@ -118,6 +119,8 @@ private:
         for (const char* at = bytes_.data(); at != end; ++at) {
             Header row{};
             std::memcpy(&row, at, header_size);
+            if (row.group >= sums_.size()) [[unlikely]]
+                sums_.resize(row.group + 1);
             Sum& sum = sums_[row.group];
             if (sum.period < row.period) {
                 clear(sum);
@@ -165,7 +168,7 @@ private:
     }
 
     std::size_t size_ = 0;
-    LazyArray<Sum> sums_;
+    std::vector<Sum> sums_;
     LazyPool<Link> tallies_;
     std::array<char, capacity + header_size + max_columns*(longest_value + 2) + 8> bytes_;
 };

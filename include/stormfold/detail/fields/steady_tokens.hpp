@@ -23,7 +23,8 @@ public:
     static constexpr std::uint64_t records_needed = 32;
 
     SteadyTokens() = default;
-    explicit SteadyTokens(const Tokens& first) : failed_(first.tokens.size()) {}
+    /// `first` must outlive it.
+    explicit SteadyTokens(const Tokens& first) : first_(&first), failed_(first.tokens.size()) {}
 
     [[nodiscard]] bool holds(Offset token) const noexcept { return failed_[token].load(relaxed) < anywhere; }
     [[nodiscard]] bool holds(Span tokens) const noexcept {
@@ -38,7 +39,7 @@ public:
     /// Calls `visit(token, step, found)` for each steady token, until that returns false. `found` is the record's
     /// token that equals it, or null. `step` has the chunks in which it was looked for.
     template <class Visit>
-    bool all_of(const Tokens& first, const Tokens& record, const Alignment& alignment, const Visit& visit) const {
+    bool all_of(const Tokens& record, const Alignment& alignment, const Visit& visit) const {
         for (const Step& whole : alignment.steps) {
             Search in_all{record, alignment.order, whole.now};
             for (Offset chunk = whole.old.begin; chunk < whole.old.end; ++chunk) {
@@ -46,12 +47,12 @@ public:
                 const Offset now = whole.now.begin + chunk - whole.old.begin;
                 const Step step = whole.is_same ? Step{{chunk, chunk + 1}, {now, now + 1}, true} : whole;
                 Search in_pair{record, alignment.order, step.now};
-                const Span own = first.chunks[chunk].tokens;
+                const Span own = first_->chunks[chunk].tokens;
                 const auto other =
                     is_paired ? record.tokens_of(record.chunks[alignment.order[now]]) : std::span<const Token>{};
                 for (Offset token = own.begin; token < own.end; ++token) {
                     if (!holds(token)) continue;
-                    const std::uint32_t hash = first.tokens[token].hash;
+                    const std::uint32_t hash = first_->tokens[token].hash;
                     const bool has_place = (whole.is_same && own.size() == other.size()) ||
                                            (is_paired && failed_[token].load(relaxed) < placed);
                     const Token* const found = has_place ? at_its_place(token, hash, own, other)
@@ -63,10 +64,8 @@ public:
         return true;
     }
 
-    [[nodiscard, STORMFOLD_NOINLINE]] bool are_in(const Tokens& first, const Tokens& record,
-                                                  const Alignment& alignment) const {
-        return all_of(first, record, alignment,
-                      [](Offset, const Step&, const Token* found) { return found != nullptr; });
+    [[nodiscard, STORMFOLD_NOINLINE]] bool are_in(const Tokens& record, const Alignment& alignment) const {
+        return all_of(record, alignment, [](Offset, const Step&, const Token* found) { return found != nullptr; });
     }
 
 private:
@@ -115,6 +114,7 @@ private:
         }
     };
 
+    const Tokens* first_ = nullptr;
     mutable std::vector<std::atomic<std::uint8_t>> failed_;  // For each token, the ways that have not found it.
 };
 

@@ -33,15 +33,12 @@ struct Pattern : Pinnable {
     std::atomic<std::uint64_t> words{0};  ///< See `Template::words_of`.
 
     // These two never have a value twice, in any pattern, so they may be read without a pin.
-    std::atomic<std::uint64_t> version{
-        0};  ///< Changes when the template's fields do, and is 0 once the group has closed.
-    std::atomic<std::uint64_t> period{0};  ///< See `RowBuffer`.
+    std::atomic<std::uint64_t> version{0};  ///< Changes with the template's fields, and is 0 once it has closed.
+    std::atomic<std::uint64_t> period{0};   ///< See `RowBuffer`.
 
     std::uint64_t identity = 0;   ///< Of its first record, if that is a trace.
     std::uint64_t own_words = 0;  ///< The bits of the fields whose words set it apart.
-    std::uint32_t group = 0;
-    std::uint64_t records = 0;
-    bool has_rows = false;  ///< It has counted records since its last summary.
+    std::uint64_t records = 0;    ///< Passed or harvested since it opened.
     FieldStats stats;
 };
 
@@ -100,6 +97,12 @@ public:
         row.against = serial;
     }
 
+    /// The same for the first record of a group.
+    void read(const Pattern& pattern, Row& row) const {
+        row.start(*pattern.first);
+        read(row);
+    }
+
     /// Whether a row that it has read is of the same statement. Messages that share no word never are.
     [[nodiscard]] bool matches(const Row& row) noexcept {
         const unsigned most = (std::max)({row.shared, row.shared_in_all / 2, (std::min)(row.shared + 1, 3U)});
@@ -148,8 +151,8 @@ public:
                    (!cell.field->label.is_number || magnitude(row.record()[cell]) < cell.field->ceiling());
         };
         return std::all_of(row.cells.begin(), row.cells.end(), is_known) &&
-               steady.are_in(first->tokens, row.record(), row.alignment) &&
-               pattern.steady.are_in(pattern.first->tokens, row.record(), align_with(pattern, row));
+               steady.are_in(row.record(), row.alignment) &&
+               pattern.steady.are_in(row.record(), align_with(pattern, row));
     }
 };
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <stormfold/detail/fields/structure.hpp>
-#include <stormfold/detail/group/key.hpp>
 
 #include <algorithm>
 #include <array>
@@ -18,7 +17,7 @@ class Admission {
 public:
     /// Remembers the record for the next thousand or so. True if it has come before, or if its message might share a
     /// template with one that has: by its first word, or by having no more new words than old ones or than three.
-    [[nodiscard]] bool admits(Key key, Text record) noexcept {
+    [[nodiscard]] bool admits(std::uint64_t key, Text record) noexcept {
         const fields::Span span = fields::message_span(record);
         const Text message = record.substr(span.begin, std::min<std::size_t>(span.size(), 256));
         bool is_known = recalls(static_cast<std::uint32_t>(key >> 32U));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stormfold/detail/fields/learner.hpp>
+#include <stormfold/detail/group/settings.hpp>
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/stencil/workspace.hpp>
 
@@ -9,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
@@ -22,14 +22,14 @@ struct Description {
 };
 
 /// Adds the row that a template has just read. No secret goes into a row.
-inline void add_row(fields::RowBuffer& rows, const fields::Row& row, std::span<const fields::Span> secrets,
-                    const fields::Pattern& pattern, std::uint64_t period, Ticks time) noexcept {
+inline void add_row(fields::RowBuffer& rows, const fields::Row& row, const fields::Pattern& pattern,
+                    std::uint64_t period, Ticks time) noexcept {
     fields::RowBuffer::Draft draft = rows.start();
     std::uint64_t added = 0;
     for (const fields::Cell& cell : row.cells) {
         const fields::Column column = cell.field != nullptr ? fields::Column::of(cell.field->label) : fields::Column{};
         const std::uint64_t bit = std::uint64_t{1} << column.index();
-        if (column.bits == 0 || (added & bit) != 0 || overlaps_any(secrets, cell)) continue;
+        if (column.bits == 0 || (added & bit) != 0 || row.secrets.overlap(cell)) continue;
         draft.add(column, row.record()[cell], row.record().text);
         added |= bit;
     }
@@ -41,15 +41,19 @@ inline void add_row(fields::RowBuffer& rows, const fields::Row& row, std::span<c
 /// Whatever it cannot account for, for want of memory or of a stripe, it leaves out of `FieldStats::covered`.
 class GroupValues {
 public:
-    GroupValues(std::size_t groups, std::size_t tallies, Workspaces& workspaces, const fields::Learner& learner,
-                const Published<Secrets>& secrets)
-        : workspaces_(workspaces), learner_(learner), secrets_(secrets), rows_(groups, tallies) {}
+    GroupValues(std::size_t groups, std::size_t tallies, Workspaces& workspaces, const Settings& settings)
+        : workspaces_(workspaces), settings_(settings), row_(settings.secrets), rows_(groups, tallies) {}
 
-    /// For the records that are counted under the lock.
-    [[nodiscard]] fields::RowBuffer& rows() noexcept { return rows_; }
+    /// For a record that has been counted under the lock.
+    void add(const fields::Pattern& pattern, const fields::Row& row, Ticks time) noexcept {
+        if (settings_.reports_values) add_row(rows_, row, pattern, pattern.period, time);
+    }
+
+    void start_period(fields::Pattern& pattern) noexcept { pattern.period = ++periods_; }
 
     /// Moves the group's rows to its `stats`. Those that come late are thrown away once its period changes.
     [[STORMFOLD_NOINLINE]] void collect(fields::Pattern& pattern) noexcept {
+        if (!settings_.reports_values || pattern.records <= 1) return;
         const std::vector<fields::Field*>& known = pattern.owner->learned.fields;
         bool is_whole = true;
         const auto add = [&](std::uint8_t column, const fields::Tally& tally) {
@@ -65,14 +69,26 @@ public:
         if (!is_whole) pattern.stats = {};
     }
 
-    /// Takes the values that have been collected, or with `peeks` copies them. A value that no record has changed has
-    /// no field, and is added here.
-    [[STORMFOLD_NOINLINE]] void describe(fields::Pattern& pattern, fields::Row& row, Description& out, bool peeks) {
+    /// Takes the group's values, or with `peeks` copies them. Unless it peeks, the caller must then take the group's
+    /// counts and call `start_period`, in that order, so that every record that the values cover is among those counts.
+    void describe(fields::Pattern& pattern, Description& out, bool peeks) noexcept {
+        collect(pattern);
+        out.first = pattern.first;
+        const auto take = [&] {
+            out.values = peeks ? pattern.stats : pattern.stats.take();
+            pattern.owner->read(pattern, row_);
+            relate_to_first(pattern, row_, out);
+        };
+        if (!completes(take)) out.values = pattern.stats = {};
+    }
+
+private:
+    /// Finds each field in the group's first record. A value that no record has changed has no field, and is added
+    /// here.
+    [[STORMFOLD_NOINLINE]] static void relate_to_first(const fields::Pattern& pattern, const fields::Row& row,
+                                                       Description& out) {
         constexpr std::uint64_t most_constants = 24;
         const fields::Template& statement = *pattern.owner;
-        out.values = peeks ? pattern.stats : pattern.stats.take();
-        row.start(*pattern.first);
-        statement.read(row);
         for (fields::FieldStats::Sum& sum : out.values.sums) {
             const fields::Field& field = *statement.positions.find(sum.field.position, sum.field.part);
             sum.is_suspect = field.role() >= fields::Role::suspect || (!field.has_many() && field.has_unshown());
@@ -87,16 +103,15 @@ public:
         std::uint64_t constants = 0;
         for (const fields::Cell& cell : row.cells) {
             if (cell.field != nullptr) out.values[cell.field->label].in_first = cell;
-            if (cell.field != nullptr)
-                out.values[cell.field->label].field.name = fields::Learner::name_in(cell, row, *secrets_);
+            if (cell.field != nullptr) out.values[cell.field->label].field.name = row.name_of(cell);
             if (cell.is_words() && cell.size() != 0 && has_varied(pattern, row, cell)) {
                 out.varying.push_back(cell);
             } else if (cell.is_words() && cell.size() != 0 && cell.field != nullptr) {
                 out.values[cell.field->label].tally.clear();
             } else if (cell.field == nullptr && cell.is_same && statement.steady.holds(cell.old_tokens) &&
                        constants < most_constants && (out.varying.empty() || !out.varying.back().overlaps(cell)) &&
-                       !overlaps_any(row.secrets(*secrets_), cell)) {
-                fields::FieldLabel label = learner_.label_of(statement, cell, row);
+                       !row.secrets.overlap(cell)) {
+                fields::FieldLabel label = fields::Learner::label_of(statement, cell, row);
                 label.id = ~constants++;
                 if (label.prior == fields::Role::pointer) continue;
                 out.values.add_constant(label, row.record()[cell]);
@@ -107,7 +122,6 @@ public:
         std::erase_if(out.values.sums, [](const fields::FieldStats::Sum& sum) { return sum.tally.count == 0; });
     }
 
-private:
     /// Whether another record of the group lacked one of these words of its first.
     static bool has_varied(const fields::Pattern& pattern, const fields::Row& row, const fields::Cell& cell) noexcept {
         for (fields::Offset at = cell.now.begin; at < cell.now.end; ++at) {
@@ -120,8 +134,9 @@ private:
     }
 
     Workspaces& workspaces_;
-    const fields::Learner& learner_;
-    const Published<Secrets>& secrets_;
+    const Settings& settings_;
+    std::uint64_t periods_ = 0;
+    fields::Row row_;
     fields::RowBuffer rows_;
 };
 

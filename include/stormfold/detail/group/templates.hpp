@@ -1,7 +1,6 @@
 #pragma once
 
 #include <stormfold/detail/group/group_values.hpp>
-#include <stormfold/detail/group/key.hpp>
 #include <stormfold/detail/group/template_index.hpp>
 #include <stormfold/options.hpp>
 
@@ -11,6 +10,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -22,12 +22,10 @@ struct Candidate {
     Pin<fields::Template> nearest{};
     std::shared_ptr<const fields::Example> example{};  ///< Set when it may open a group.
     std::uint64_t routine_version = 0;                 ///< That of a pattern for which it has been found routine.
-    bool reports_values = false;  ///< As the option was when that was found. Only then are `secrets` known.
-    std::span<const fields::Span> secrets{};
     std::optional<Novelty> news{};
 };
 
-/// The templates of all open groups, in bounded memory. But for `nearest`, it is for the holder of the table's lock.
+/// The templates of all open groups, in bounded memory. But for `index`, it is for the holder of the table's lock.
 class Templates {
 public:
     using Template = fields::Template;
@@ -41,128 +39,108 @@ public:
         return std::clamp<std::size_t>(options.capacity / 16, 64, 4096);
     }
 
-    Templates(const Options& options, const Published<Secrets>& secrets, Workspaces& workspaces)
-        : learns_words_(options.learn_slots),
-          has_rows_(options.report_values),
-          secrets_(secrets),
-          budget_((std::size_t{8} << 20U) + 4096 * std::min<std::size_t>(options.capacity, 1U << 18U)),
-          learner_(std::clamp<std::size_t>(4 * options.capacity, 1024, 131'072), secrets),
-          templates_(group_count(options)),
-          patterns_(group_count(options)),
-          index_(options.capacity, templates_),
-          values_(group_count(options), tally_count(options), workspaces, learner_, secrets) {}
+    Templates(const Settings& settings, Workspaces& workspaces)
+        : values(group_count(settings.options), tally_count(settings.options), workspaces, settings),
+          budget_((std::size_t{8} << 20U) + 4096 * std::min<std::size_t>(settings.options.capacity, 1U << 18U)),
+          learner_(std::clamp<std::size_t>(4 * settings.options.capacity, 1024, 131'072)),
+          templates_(group_count(settings.options)),
+          index_(settings.options.capacity, templates_),
+          row_(settings.secrets) {}
 
-    void configure(const Options& options) noexcept {
-        learns_words_ = options.learn_slots;
-        has_rows_ = options.report_values;
-    }
+    GroupValues values;
+
+    [[nodiscard]] const TemplateIndex& index() const noexcept { return index_; }
 
     /// Forgets the group's values, and voids its stencils, which would go on putting the same fields in rows.
-    void forget_values(Pattern& pattern) noexcept {
+    void restart(Pattern& pattern) noexcept {
         pattern.stats = {};
-        pattern.version.store(++serial_, release);
-        start_period(pattern);
-    }
-
-    /// See `TemplateIndex::nearest`.
-    [[nodiscard]] Pin<Template> nearest(fields::Row& row, bool is_trace, std::uint64_t context) const {
-        return learns_words_ ? index_.nearest(row, is_trace, context) : Pin<Template>{};
+        pattern.version = ++serial_;
+        values.start_period(pattern);
     }
 
     [[nodiscard]] bool has_room_for(const fields::Example& example) const noexcept {
         return used_ + example.bytes() <= budget_;
     }
 
-    /// A pattern for a new group, in the candidate's nearest template or else in a new one. Null if there is no room.
-    [[STORMFOLD_NOINLINE]] Pattern* open(Candidate& candidate, std::uint64_t fingerprint, Key alias,
-                                         std::uint32_t group) noexcept {
+    /// Gives a new group its place in the candidate's nearest template, or else in a new one. False if there is no
+    /// room.
+    [[STORMFOLD_NOINLINE]] bool open(Pattern& pattern, Candidate& candidate) {
         const std::shared_ptr<const fields::Example>& first = candidate.example;
-        Template* statement = candidate.nearest && candidate.nearest->is_live() ? candidate.nearest.get() : nullptr;
-        const bool is_new = statement == nullptr;
-        Pattern* const pattern = has_room_for(*first) ? patterns_.take() : nullptr;
-        if (is_new && pattern != nullptr) statement = templates_.take();
-        const auto allocate = [&] {
-            pattern->steady = fields::SteadyTokens{first->tokens};
-            if (is_new) statement->steady = fields::SteadyTokens{first->tokens};
-            if (is_new) statement->positions.reset(first->tokens.chunks.size());
-        };
-        if (pattern == nullptr || statement == nullptr || !completes(allocate)) {
-            if (pattern != nullptr) patterns_.give_back(*pattern);
-            if (is_new && statement != nullptr) templates_.give_back(*statement);
-            return nullptr;
-        }
+        const bool is_new = !candidate.nearest || !candidate.nearest->is_live();
+        Template* const statement = is_new ? templates_.next() : candidate.nearest.get();
+        if (statement == nullptr || !has_room_for(*first)) return false;
+        pattern.steady = fields::SteadyTokens{first->tokens};
         if (is_new) {
+            statement->steady = fields::SteadyTokens{first->tokens};
+            statement->positions.reset(first->tokens.chunks.size() + 1);
             statement->first = first;
             statement->serial = ++serial_;
             statement->context = candidate.context;
-            statement->publish();
+            templates_.take()->publish();
             index_.add(*statement);
         }
         used_ += first->bytes();
-        pattern->owner = Pin{statement};
-        pattern->first = first;
-        pattern->index = static_cast<std::uint32_t>(patterns_.index_of(*pattern));
-        pattern->fingerprint = fingerprint;
-        pattern->identity = candidate.identity;
-        pattern->group = group;
-        pattern->records = 1;
-        pattern->own_words = 0;
+        pattern.owner = Pin{statement};
+        pattern.first = first;
+        pattern.identity = candidate.identity;
+        pattern.own_words = 0;
         for (const fields::Cell& cell : is_new ? std::span<const fields::Cell>{} : candidate.row.cells)
-            pattern->own_words |= !cell.is_data && !cell.is_same && cell.field != nullptr ? cell.field->label.bit() : 0;
-        pattern->words.store(is_new ? candidate.identity : statement->words_of(candidate.row, candidate.identity),
-                             relaxed);
-        pattern->version.store(++serial_, release);
-        pattern->period.store(serial_, release);
-        pattern->alias = alias != 0 ? alias : alias_key(serial_, candidate.context);
-        pattern->publish();
-        std::find(statement->patterns.begin(), statement->patterns.end() - 1, nullptr)->store(pattern, release);
+            pattern.own_words |= !cell.is_data && !cell.is_same && cell.field != nullptr ? cell.field->label.bit() : 0;
+        pattern.words = is_new ? candidate.identity : statement->words_of(candidate.row, candidate.identity);
+        restart(pattern);
+        *std::find(statement->patterns.begin(), statement->patterns.end() - 1, nullptr) = &pattern;
         if (!is_new) fields::Learner::show(*statement, candidate.row);
-        return pattern;
+        return true;
     }
 
     [[STORMFOLD_NOINLINE]] void close(Pattern& pattern) noexcept {
         Template& statement = *pattern.owner;
-        std::find(statement.patterns.begin(), statement.patterns.end(), &pattern)->store(nullptr, release);
+        *std::find(statement.patterns.begin(), statement.patterns.end(), &pattern) = nullptr;
         statement.learned.closed_records += pattern.records;
-        pattern.version.store(0, release);
-        patterns_.retire(pattern);
-        if (std::all_of(statement.patterns.begin(), statement.patterns.end(),
-                        [](const auto& slot) { return slot == nullptr; })) {
-            index_.remove(statement);
-            templates_.retire(statement);
-        }
-        patterns_.reclaim([&](Pattern& unused) { clear(unused); });
+        pattern.version = 0;
+        if (std::ranges::any_of(statement.patterns, [](const auto& slot) { return slot != nullptr; })) return;
+        index_.remove(statement);
+        templates_.retire(statement);
+    }
+
+    /// Frees what a closed pattern holds, once it is pinned no more. The first record of a template's first group is
+    /// charged for until the template goes.
+    void clear(Pattern& pattern) noexcept {
+        if (pattern.first != pattern.owner->first) used_ -= pattern.first->bytes();
+        pattern.owner.release();
+        pattern.first.reset();
+        pattern.steady = {};
+        pattern.stats = {};
         templates_.reclaim([&](Template& unused) { clear(unused); });
     }
 
     /// Teaches a template a record that is not routine, and leaves the row as the template then reads it. Its
-    /// `records`, and the `records` and `has_rows` of its patterns, must be up to date.
+    /// `records`, and those of its patterns, must be up to date.
     [[STORMFOLD_NOINLINE]] void learn(Template& statement, const Pattern* group, Candidate& candidate) {
         statement.read(candidate.row);
         // What every row has had so far is known only until the template changes.
-        const bool ends_period = has_rows_ && fields::Learner::changes(statement, candidate.row);
-        if (ends_period) statement.for_each_pattern([&](Pattern& pattern) { collect(pattern); });
+        const bool ends_period = fields::Learner::changes(statement, candidate.row);
+        if (ends_period) statement.for_each_pattern([&](Pattern& pattern) { values.collect(pattern); });
         const bool has_changed = learner_.learn(statement, group, candidate.row, candidate.news);
         statement.for_each_pattern([&](Pattern& pattern) {
-            if (has_changed) pattern.version.store(++serial_, release);
+            if (has_changed) pattern.version = ++serial_;
             // Last, so that no row of the new period can lack a new field.
-            if (ends_period) start_period(pattern);
+            if (ends_period) values.start_period(pattern);
             if (!has_changed || !statement.learned.may_merge) return;
-            row_.start(*pattern.first);
-            statement.read(row_);
-            pattern.words.store(statement.words_of(row_, pattern.identity), relaxed);
+            statement.read(pattern, row_);
+            pattern.words = statement.words_of(row_, pattern.identity);
         });
         if (has_changed) statement.read(candidate.row);
     }
 
     /// For a record that `learn` has seen and that joins the group. With `by_words`, only its words brought it there,
     /// and so any that are new make it news. False if it has words that there is no memory for.
-    [[STORMFOLD_NOINLINE]] bool judge(Pattern& pattern, Candidate& candidate, bool by_words) {
+    [[STORMFOLD_NOINLINE]] static bool judge(Pattern& pattern, Candidate& candidate, bool by_words) {
         fields::Row& row = candidate.row;
         const fields::Cell* const words = by_words && !pattern.owner->has_many_words ? row.unshown_words() : nullptr;
-        if (words != nullptr && !candidate.news) candidate.news = learner_.novelty(*words, row);
-        learner_.lose_tokens(pattern.steady, pattern.first->tokens, row, pattern.owner->align_with(pattern, row),
-                             pattern.records, candidate.news);
+        if (words != nullptr && !candidate.news) candidate.news = row.novelty(*words);
+        fields::Learner::lose_tokens(pattern.steady, row, pattern.owner->align_with(pattern, row), pattern.records,
+                                     candidate.news);
         const bool has_field = words == nullptr || words->field != nullptr;
         pattern.owner->learned.shown_words += has_field ? 0U : 1U;
         return has_field;
@@ -170,7 +148,7 @@ public:
 
     /// For a record whose fingerprint is new in its group. Its words are news, though each is shown or data, if the new
     /// ones before them have had 32 `repeats`: one fault has then followed another. That doubles with every eighth.
-    void weigh_variant(const Pattern& pattern, std::uint64_t repeats, Candidate& candidate) {
+    static void weigh_variant(const Pattern& pattern, std::uint64_t repeats, Candidate& candidate) noexcept {
         unsigned& surprises = pattern.owner->learned.surprises;
         const auto words = std::find_if(candidate.row.cells.begin(), candidate.row.cells.end(),
                                         [](const fields::Cell& cell) { return cell.is_words() && !cell.is_same; });
@@ -178,86 +156,41 @@ public:
             repeats >> surprises / 8 < fields::SteadyTokens::records_needed)
             return;
         ++surprises;
-        candidate.news = learner_.novelty(*words, candidate.row);
-    }
-
-    /// Does all that could throw in `add_row`, which is for a record that has been counted under the lock.
-    void prepare_row(Candidate& candidate) const {
-        if (has_rows_) candidate.secrets = candidate.row.secrets(*secrets_);
-    }
-
-    void add_row(const Pattern& pattern, const Candidate& candidate, Ticks time) noexcept {
-        if (has_rows_) detail::add_row(values_.rows(), candidate.row, candidate.secrets, pattern, pattern.period, time);
+        candidate.news = candidate.row.novelty(*words);
     }
 
     /// For a group that is about to join `target`, which takes its first record as one of its own, and its values.
     [[STORMFOLD_NOINLINE]] void merge(Pattern& source, Pattern& target) {
+        target.records += source.records;
         if (source.owner.get() == target.owner.get()) {
-            collect(source);
-            target.stats.add(source.stats);
+            values.collect(source);
             source.records = 0;
+            target.stats.add(source.stats);
         }
-        row_.start(*source.first);
-        target.owner->read(row_);
+        target.owner->read(source, row_);
         std::optional<Novelty> ignored;
-        learner_.lose_tokens(target.steady, target.first->tokens, row_, target.owner->align_with(target, row_), 0,
-                             ignored);
+        fields::Learner::lose_tokens(target.steady, row_, target.owner->align_with(target, row_), 0, ignored);
     }
-
-    /// Unless it only `peeks`, the caller must then take the group's counts and call `start_period`, in that order, so
-    /// that every record that the values cover is among those counts.
-    void describe(Pattern& pattern, Description& out, bool peeks) noexcept {
-        if (has_rows_) values_.collect(pattern);
-        out.first = pattern.first;
-        if (!completes([&] { values_.describe(pattern, row_, out, peeks); })) out.values = pattern.stats = {};
-    }
-
-    void start_period(Pattern& pattern) noexcept { pattern.period.store(++serial_, release); }
-    [[nodiscard]] bool has_rows() const noexcept { return has_rows_; }
 
 private:
-    static constexpr std::memory_order relaxed = std::memory_order_relaxed;
-    static constexpr std::memory_order release = std::memory_order_release;
-
-    void collect(Pattern& pattern) noexcept {
-        if (has_rows_ && pattern.has_rows) values_.collect(pattern);
-    }
-
-    /// The first record of a template's first group is charged for until the template goes.
-    void clear(Pattern& pattern) noexcept {
-        if (pattern.first != pattern.owner->first) used_ -= pattern.first->bytes();
-        pattern.owner.release();
-        pattern.first.reset();
-        pattern.steady = {};
-        pattern.stats = {};
-        pattern.has_rows = false;
-    }
-
     void clear(Template& statement) noexcept {
         used_ -= statement.first->bytes();
         learner_.close(statement);
         statement.first.reset();
         statement.steady = {};
-        statement.positions.clear();
+        statement.positions.reset(0);
         statement.learned = {};
-        statement.records.store(0, relaxed);
+        statement.records = 0;
         statement.ends.clear();
-        statement.has_many_words.store(false, relaxed);
-        statement.has_data.store(false, relaxed);
-        statement.is_full.store(false, relaxed);
+        statement.has_many_words = statement.has_data = statement.is_full = false;
     }
 
-    std::atomic<bool> learns_words_;
-    bool has_rows_;
-    const Published<Secrets>& secrets_;
     std::size_t budget_;  // For first records, in bytes.
     std::size_t used_ = 0;
     std::uint64_t serial_ = 0;
     fields::Learner learner_;
     PinnablePool<Template> templates_;
-    PinnablePool<Pattern> patterns_;  // After the templates, which these have pinned.
     TemplateIndex index_;
-    GroupValues values_;
     fields::Row row_;
 };
 

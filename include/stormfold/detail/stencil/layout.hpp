@@ -36,8 +36,7 @@ public:
     /// For a record that fits, and that `row` has found routine. `version` was read from the pattern before that.
     /// False if there is too little room, or if a steady token has no fixed place in the stencil.
     [[STORMFOLD_NOINLINE]] static bool write(const Fit& fit, fields::Row& row, fields::Pattern& pattern,
-                                             std::uint64_t version, std::span<const fields::Span> secrets,
-                                             bool has_rows, Text masked) {
+                                             std::uint64_t version, bool has_rows, Text masked) {
         const std::span<std::byte> note = std::as_writable_bytes(fit.stencil->note());
         Layout& layout = *new (note.data()) Layout(pattern);
         const auto add = [&](fields::Span span, Entry entry) {
@@ -62,7 +61,7 @@ public:
                 return statement.is_full.load(std::memory_order_relaxed) ||
                        add(cell, {.hash = cell.identity, .test = Test::equal});
             const fields::Column column =
-                has_rows && !overlaps_any(secrets, cell) ? fields::Column::of(cell.field->label) : fields::Column{};
+                has_rows && !row.secrets.overlap(cell) ? fields::Column::of(cell.field->label) : fields::Column{};
             const Test unwatched = cell.field->label.is_number ? Test::magnitude : Test::none;
             const Test for_value = cell.field->is_watched() ? Test::known : unwatched;
             return add(cell, {.field = cell.field,
@@ -84,10 +83,8 @@ public:
         };
         const bool is_whole =
             std::all_of(row.cells.begin(), row.cells.end(), add_cell) &&
-            pattern.steady.all_of(pattern.first->tokens, row.record(), statement.align_with(pattern, row),
-                                  add_steady) &&
-            (pattern.first == statement.first ||
-             statement.steady.all_of(statement.first->tokens, row.record(), row.alignment, add_steady));
+            pattern.steady.all_of(row.record(), statement.align_with(pattern, row), add_steady) &&
+            (pattern.first == statement.first || statement.steady.all_of(row.record(), row.alignment, add_steady));
         layout.version_ = is_whole ? version : 0;
         if (sizeof(Layout) + layout.size_ * sizeof(Entry) + masked.size() <= note.size())
             layout.masked_size_ = static_cast<std::uint16_t>(masked.copy(layout.after_entries(), masked.size()));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stormfold/detail/group/key.hpp>
+#include <stormfold/detail/mix.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/stripes.hpp>
 #include <stormfold/detail/platform/ticks.hpp>
@@ -13,11 +13,24 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-namespace fields {
-struct Pattern;
-}  // namespace fields
+struct Group;
 
-/// The position of a bucket or of a group.
+/// Names a bucket. The low bit tells the two kinds apart, and 0 names none.
+using Key = std::uint64_t;
+
+/// The key of one fingerprint. `context` stands for the level and the tags.
+constexpr Key record_key(std::uint64_t fingerprint, std::uint64_t context) noexcept {
+    return mix(context, fingerprint) | 1U;
+}
+
+/// The key of something that many fingerprints share: a trace's identity, or a line's learned pattern.
+constexpr Key alias_key(std::uint64_t shared, std::uint64_t context) noexcept {
+    return (mix(context, shared) & ~Key{1}) | 2U;
+}
+
+constexpr bool is_alias(Key key) noexcept { return (key & 1U) == 0; }
+
+/// The position of a bucket.
 using Index = std::uint32_t;
 inline constexpr Index nowhere = ~Index{0};
 
@@ -33,7 +46,7 @@ inline constexpr Index nowhere = ~Index{0};
 ///
 ///     counter                              keeper, retiring a bucket
 ///     1. load the word                     a. clear the key
-///     2. check that the key is still ours  b. swap each word for {generation + 1, 0}, keeping the count it held
+///     2. check that the key is still ours  b. add one to the generation of each word, and take its count
 ///     3. compare-and-swap word + 1         c. later, `publish` another key
 ///
 /// If 3 comes before b, the keeper takes that count. If b comes between 1 and 3, the generation differs and 3 fails.
@@ -51,8 +64,7 @@ public:
         std::atomic<std::uint64_t> group_fingerprint{0};
         std::atomic<Ticks> due{0};  ///< From then on a record needs the keeper.
         std::atomic<Ticks> window{0};
-        std::atomic<fields::Pattern*> pattern{nullptr};
-        std::atomic<Index> group{0};
+        std::atomic<Group*> group{nullptr};
         std::atomic<bool> repeated{false};  ///< Set before the first count. Until then the bucket is on probation.
         std::atomic<bool> has_batch_limit{false};
     };
@@ -77,10 +89,9 @@ public:
     [[nodiscard]] Notice& notice(Index index) noexcept { return notices_[index]; }
     [[nodiscard]] bool is_empty(Index index) const noexcept { return keys_[index].load(relaxed) == 0; }
 
-    /// `key` must not be 0.
     [[nodiscard]] Index find(Key key) const noexcept {
         const Index first = home(key);
-        for (Index index = first; index < first + reach_; ++index) {
+        for (Index index = first; key != 0 && index < first + reach_; ++index) {
             if (keys_[index].load(acquire) == key) return index;
         }
         return nowhere;
@@ -199,14 +210,9 @@ public:
     /// Takes the counts and empties the bucket: steps a and b.
     [[nodiscard]] Occurrences retire(Index index) noexcept {
         keys_[index].store(0, relaxed);
-        Occurrences tally;
-        for (unsigned stripe = 0; stripe < stripes_; ++stripe) {
-            Cell& each = cell(stripe, index);
-            const std::uint64_t next_generation = (each.word.load(relaxed) | max_count) + 1;
-            const std::uint64_t count = each.word.exchange(next_generation, acq_rel) & max_count;
-            if (count != 0) tally.add({count, each.first.load(relaxed), each.last.load(relaxed)});
-        }
-        return tally;
+        for (unsigned stripe = 0; stripe < stripes_; ++stripe)
+            cell(stripe, index).word.fetch_add(max_count + 1, acq_rel);
+        return harvest(index);
     }
 
 private:
@@ -226,10 +232,7 @@ private:
     }
 
     // Stripe by stripe, so that a bucket's cells are far apart and cost no padding.
-    [[nodiscard]] Cell& cell(unsigned stripe, Index index) noexcept { return cells_[(stripe * stride_) + index]; }
-    [[nodiscard]] const Cell& cell(unsigned stripe, Index index) const noexcept {
-        return cells_[(stripe * stride_) + index];
-    }
+    [[nodiscard]] Cell& cell(unsigned stripe, Index index) const noexcept { return cells_[(stripe * stride_) + index]; }
 
     // Every thread reads the notice, so it is written only to change it.
     void mark_repeated(Index index) noexcept {
@@ -243,7 +246,7 @@ private:
     std::size_t stride_;
     std::vector<std::atomic<Key>> keys_;
     std::vector<Notice> notices_;
-    std::vector<Cell> cells_;
+    mutable std::vector<Cell> cells_;
     alignas(cache_line) std::uint64_t draws_ = 0;
 };
 

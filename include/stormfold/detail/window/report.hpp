@@ -52,17 +52,13 @@ struct Report {
     Description description{};
     std::vector<std::pair<std::string, fields::Span>> spans{};  ///< Of each place in the group's first record.
 
-    /// Names a variant if it is among the largest, keeping the summary's counts in balance even if this throws.
+    /// Names a variant if it is among the largest. The rest are `unattributed`.
     void name(const Variant& variant) {
         std::vector<Variant>& variants = summary.variants;
-        const auto smaller = std::partition_point(variants.begin(), variants.end(),
-                                                  [&](const Variant& other) { return other.count >= variant.count; });
-        if (variants.size() == max_variants && smaller == variants.end()) return;
-        variants.insert(smaller, variant);
+        const auto is_before = [&](const Variant& other) { return other.count >= variant.count; };
+        variants.insert(std::partition_point(variants.begin(), variants.end(), is_before), variant);
         summary.unattributed -= variant.count;
-        if (variants.size() <= max_variants) return;
-        summary.unattributed += variants.back().count;
-        variants.pop_back();
+        for (; variants.size() > max_variants; variants.pop_back()) summary.unattributed += variants.back().count;
     }
 
     /// Seldom less than its bytes in the longest form, a JSON record that holds both its line and its object. Nothing

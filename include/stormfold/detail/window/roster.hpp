@@ -14,21 +14,24 @@
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
 /// The buckets that report together, and what they have yet to report.
-struct Group {
-    std::uint64_t fingerprint = 0;
+struct Group : fields::Pattern {
+    std::atomic<std::int64_t> batch{0};  ///< How many more records would fill it. Counters take from it with no lock.
     Label label;
     Pace pace;
     Ticks lag = 0;
     Occurrences pending;  // All that it has to report. What its members do not account for is the remainder.
     std::uint64_t passed = 0;
-    Ticks started = 0;  // Its latest storm.
-    fields::Pattern* pattern = nullptr;
-    std::uint64_t records = 0;  // Passed or harvested since it opened.
-    std::uint64_t total = 0;    // Reported in this storm.
-    Index first = nowhere;      // Its first member or, while it is free, the next free group.
+    Ticks started = 0;        // Its latest storm.
+    std::uint64_t total = 0;  // Reported in this storm.
+    Index members = nowhere;  // The latest to join, which links to the rest.
     Index size = 0;
-    Index refused = 0;   // Variants that found it full.
     Index variants = 0;  // Members that are not aliases.
+
+    /// It lives on its records' own times, so that one that is fed from a backed-up queue does not look idle.
+    [[nodiscard]] Ticks time_at(Ticks clock) const noexcept { return before(clock, lag); }
+
+    /// Every pattern is a group's.
+    static Group& of(fields::Pattern& pattern) noexcept { return static_cast<Group&>(pattern); }
 };
 
 /// Which buckets each group has, and the way of their counts to it. Not thread-safe.
@@ -43,60 +46,34 @@ public:
     [[nodiscard]] const ByLevel& harvested() const noexcept { return harvested_; }
     [[nodiscard]] Variant& variant(Index bucket) noexcept { return members_[bucket].variant; }
 
-    [[nodiscard]] Index group_of(Index bucket) const noexcept {
-        return buckets_.notice(bucket).group.load(std::memory_order_relaxed);
-    }
+    [[nodiscard]] Group& group_of(Index bucket) const noexcept { return *buckets_.notice(bucket).group; }
 
     /// `visit` may remove or move the member that it is given.
     template <class Visit>
     void for_members(const Group& group, const Visit& visit) {
-        for (Index bucket = group.size == 0 ? nowhere : group.first; bucket != nowhere;) {
-            visit(std::exchange(bucket, members_[bucket].next));
-        }
+        for (Index bucket = group.members; bucket != nowhere;) visit(std::exchange(bucket, members_[bucket].next));
     }
 
-    /// `index` is that of `group`.
-    void link(Index bucket, Group& group, Index index) noexcept {
-        members_[bucket].next = std::exchange(group.first, bucket);
+    void link(Index bucket, Group& group) noexcept {
+        members_[bucket].next = std::exchange(group.members, bucket);
         ++group.size;
         group.variants += buckets_.holds_aliases(bucket) ? 0U : 1U;
         Buckets::Notice& notice = buckets_.notice(bucket);
-        notice.group.store(index, std::memory_order_relaxed);
+        notice.group.store(&group, std::memory_order_release);
         notice.group_fingerprint.store(group.fingerprint, std::memory_order_relaxed);
         announce(group, bucket);
     }
 
     void unlink(Index bucket, Group& group) noexcept {
-        Index* link = &group.first;
+        Index* link = &group.members;
         while (*link != bucket) link = &members_[*link].next;
         *link = members_[bucket].next;
         --group.size;
         group.variants -= buckets_.holds_aliases(bucket) ? 0U : 1U;
     }
 
-    /// Empties a bucket, and leaves its counts to the group's remainder.
-    void remove(Index bucket, Group& group) noexcept {
-        credit(group, bucket, buckets_.retire(bucket));
-        unlink(bucket, group);
-    }
-
-    /// Now and then makes room in a full group, so that a variant that comes often is not kept out by one-offs.
-    bool drop_one_off(Group& group) noexcept {
-        if (++group.refused % 16 != 0) return false;
-        harvest(group);
-        Index oldest = nowhere;
-        Ticks oldest_seen = never;
-        for_members(group, [&](Index bucket) {
-            const Variant& variant = members_[bucket].variant;
-            if (buckets_.holds_aliases(bucket) || variant.count > 1 || variant.passed != 0) return;
-            if (const Ticks seen = buckets_.last_seen(bucket); seen <= oldest_seen) {
-                oldest = bucket;
-                oldest_seen = seen;
-            }
-        });
-        if (oldest != nowhere) remove(oldest, group);
-        return oldest != nowhere;
-    }
+    /// Empties a bucket, and takes its last counts.
+    void retire(Index bucket, Group& group) noexcept { credit(group, bucket, buckets_.retire(bucket)); }
 
     /// Tells counters when the group next needs the keeper, and how long its window is.
     void announce(const Group& group) noexcept {
@@ -127,10 +104,10 @@ public:
     }
 
     /// Fills in a report, and unless it only `peeks`, takes the group's counts and values away.
-    void describe(Group& group, Templates& templates, bool peeks, Report& out) noexcept {
-        templates.describe(*group.pattern, out.description, peeks);
+    void describe(Group& group, GroupValues& values, bool peeks, Report& out) noexcept {
+        values.describe(group, out.description, peeks);
         harvest(group);
-        if (!peeks) templates.start_period(*group.pattern);
+        if (!peeks) values.start_period(group);
         // A group with nothing to report is dated by its last record.
         const Ticks last = last_seen(group);
         const Occurrences pending = group.pending.count != 0 ? group.pending : Occurrences{0, last, last};
@@ -170,7 +147,6 @@ private:
 
     void announce(const Group& group, Index bucket) noexcept {
         Buckets::Notice& notice = buckets_.notice(bucket);
-        notice.pattern.store(group.pattern, std::memory_order_release);
         notice.due.store(group.pace.due(options_), std::memory_order_release);
         notice.window.store(group.pace.window(options_), std::memory_order_relaxed);
         notice.has_batch_limit.store(options_.batch_limit != 0, std::memory_order_relaxed);

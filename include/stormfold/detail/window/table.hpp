@@ -8,9 +8,10 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <mutex>
-#include <optional>
+#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -34,10 +35,11 @@ public:
         bool counted = false;
     };
 
-    WindowTable(const Options& options, Templates& templates)
-        : buckets_(options.capacity),
-          longest_window_((std::max)(options.window, options.backoff).count()),
-          options_(options),
+    WindowTable(const Settings& settings, Templates& templates)
+        : buckets_(settings.options.capacity),
+          longest_window_((std::max)(settings.options.window, settings.options.backoff).count()),
+          settings_(settings),
+          options_(settings.options),
           groups_(buckets_, options_, templates) {}
 
     [[nodiscard]] Reports reports() noexcept { return Reports(undelivered_); }
@@ -55,10 +57,9 @@ public:
         const Buckets::Notice& notice = buckets_.notice(bucket);
         const Ticks due = notice.due.load(acquire);
         const std::uint64_t group = notice.group_fingerprint.load(relaxed);
-        if ((is_late ? due == at_once : now >= due) || (pattern != nullptr && notice.pattern.load(relaxed) != pattern))
-            return {};
-        if (notice.has_batch_limit.load(relaxed) && !is_late && groups_.fills_batch(notice.group.load(relaxed)))
-            return {};
+        Group* const own = notice.group.load(acquire);
+        if ((is_late ? due == at_once : now >= due) || (pattern != nullptr && own != pattern)) return {};
+        if (notice.has_batch_limit.load(relaxed) && !is_late && own->batch.fetch_sub(1, relaxed) <= 1) return {};
         return {group, buckets_.try_count(bucket, key, now)};
     }
 
@@ -66,35 +67,35 @@ public:
 
     /// That of the key's group, if it has one.
     [[nodiscard]] Pin<fields::Pattern> pattern_of(Key key) noexcept {
-        const Index bucket = key == 0 ? nowhere : buckets_.find(key);
-        return Pin{bucket == nowhere ? nullptr : buckets_.notice(bucket).pattern.load(acquire)};
+        const Index bucket = buckets_.find(key);
+        return Pin<fields::Pattern>{bucket == nowhere ? nullptr : buckets_.notice(bucket).group.load(acquire)};
     }
 
-    [[nodiscard]] bool contains(Key key) const noexcept { return key != 0 && buckets_.find(key) != nowhere; }
+    [[nodiscard]] bool contains(Key key) const noexcept { return buckets_.find(key) != nowhere; }
 
     /// Keeps the storm of a key going, for a record that passes uncounted.
     void touch(Key key, Ticks now) noexcept {
-        if (const Index bucket = key == 0 ? nowhere : buckets_.find(key); bucket != nowhere)
-            buckets_.touch(bucket, now);
+        if (const Index bucket = buckets_.find(key); bucket != nowhere) buckets_.touch(bucket, now);
     }
 
-    /// For a record that passes unread. It may belong to any open storm, so none of them can then say that it ended.
-    void note_unread(Ticks clock) noexcept { groups_.note_unread(clock); }
+    /// See `Groups::last_unread`.
+    void note_unread(Ticks clock) noexcept {
+        if (groups_.last_unread != clock) groups_.last_unread = clock;
+    }
 
     [[nodiscard]] bool must_evict_for(Key key, Ticks now) const noexcept {
-        return groups_.is_full(now) && buckets_.must_evict_for(key);
+        return now < groups_.full_until && buckets_.must_evict_for(key);
     }
 
-    /// Settles a record that `hit` did not; see `Groups::place`. False if the lock was not to be had within `patience`.
-    /// `reports` must be empty.
-    [[nodiscard]] bool place(Arrival& arrival, std::chrono::nanoseconds patience, Reports& reports,
-                             std::optional<Outcome>& outcome) {
+    enum class Placing : std::uint8_t { done, no_group, busy };
+
+    /// Settles a record that `hit` did not; see `Groups::place`. `reports` must be empty.
+    [[nodiscard]] Placing place(Arrival& arrival, std::chrono::nanoseconds patience, Reports& reports) {
         const TryGuard guard{mutex_, patience};
-        if (!guard) return false;
-        outcome = groups_.place(arrival, flushes_ == 0, reports);
-        // A storm may have started, or may have joined an idle group.
-        wake_by(after(after(arrival.now, arrival.lag), shortest_wait()));
-        return true;
+        if (!guard) return Placing::busy;
+        // A storm may start, or may join an idle group.
+        wake_by(after(arrival.hashed.clock, shortest_wait()));
+        return groups_.place(arrival, walks_ == 0, reports) ? Placing::done : Placing::no_group;
     }
 
     /// Gives `teach(template)`, if the lock is free and the pattern, which need not be pinned, still has that version.
@@ -112,86 +113,84 @@ public:
     /// The same for logging threads, who are asked at most sixteen times a window or interval.
     [[nodiscard]] bool sweep_due(Ticks now) const noexcept { return now >= next_sweep_.load(relaxed); }
 
-    enum class Progress { more, finished, busy };
-
-    /// Takes the shared pass over all groups a few due groups further.
-    Progress sweep(Ticks now, std::chrono::nanoseconds patience, Reports& reports) noexcept {
+    /// Takes the shared pass over all groups a few due groups further. False if the lock was not to be had.
+    bool sweep(std::chrono::nanoseconds patience, Reports& reports) noexcept {
+        const Ticks now = settings_.now();
         const TryGuard guard{mutex_, patience};
-        if (!guard) return Progress::busy;
-        for (Index effort = 0; cursor_ < groups_.extent(); ++cursor_, ++effort) {
-            if (reports.full() || effort >= effort_per_turn) return Progress::more;
-            if (is_due(groups_.wake(cursor_), now)) {
-                groups_.tend_by_clock(cursor_, now, reports);
+        if (!guard) return false;
+        const std::vector<Ticks>& wakes = groups_.wakes();
+        for (std::size_t effort = 0; cursor_ < wakes.size(); ++cursor_, ++effort) {
+            if (reports.full() || effort >= effort_per_turn) return true;
+            if (is_due(wakes[cursor_], now)) {
+                groups_.tend(groups_.at(cursor_), now, reports);
                 effort += effort_per_group;
             }
-            earliest_in_pass_ = (std::min)(earliest_in_pass_, groups_.wake(cursor_));
+            earliest_in_pass_ = (std::min)(earliest_in_pass_, wakes[cursor_]);
         }
         earliest_wake_.store(earliest_in_pass_, relaxed);
         next_sweep_.store((std::max)(earliest_in_pass_, after(now, shortest_wait() / 16)), relaxed);
         earliest_in_pass_ = never;
         cursor_ = 0;
         passes_.fetch_add(1, relaxed);
-        return Progress::finished;
+        return true;
     }
 
     /// How many passes `sweep` has finished, for whichever callers.
     [[nodiscard]] unsigned passes() const noexcept { return passes_.load(relaxed); }
 
-    /// Calls `visit(groups, index)` for a few groups from `cursor` on, and moves it past them.
-    template <class Visit>
-    Progress walk(Index& cursor, std::chrono::nanoseconds patience, const Reports& reports,
-                  const Visit& visit) noexcept {
-        const TryGuard guard{mutex_, patience};
-        if (!guard) return Progress::busy;
-        for (Index effort = 0; cursor < groups_.extent(); ++cursor, effort += effort_per_group) {
-            if (reports.full() || effort >= effort_per_turn) return Progress::more;
-            visit(groups_, cursor);
+    /// Calls `visit(groups, group, clock, reports)` for each open group, a few at each turn at the lock, and
+    /// `drain(reports)` after each turn. False if it gave up on the lock.
+    ///
+    /// No groups merge meanwhile, or counts could move to one that it has already passed.
+    bool walk(std::chrono::nanoseconds patience, const auto& visit, const auto& drain) noexcept {
+        Reports reports{undelivered_};
+        bool is_finished = false;
+        ++walks_;
+        for (std::size_t index = 0; !is_finished; drain(reports)) {
+            const Ticks clock = settings_.now();
+            const TryGuard guard{mutex_, patience};
+            if (!guard) break;
+            const std::size_t end = (std::min)(index + effort_per_turn / effort_per_group, groups_.wakes().size());
+            for (; index < end && !reports.full(); ++index) {
+                if (groups_.at(index).is_live()) visit(groups_, groups_.at(index), clock, reports);
+            }
+            is_finished = index == groups_.wakes().size();
         }
-        return Progress::finished;
+        --walks_;
+        return is_finished;
     }
 
     /// See `Groups::configure`. Unlike a walk, it changes all groups in one turn at the lock.
-    void configure(Options options, bool forgets_values, Ticks now) noexcept {
+    void configure(bool forgets_values) {
+        const Ticks now = settings_.now();
         const std::lock_guard lock{mutex_};
-        longest_window_.store((std::max)(options.window, options.backoff).count(), relaxed);
-        groups_.configure(std::exchange(options_, std::move(options)), forgets_values);
+        groups_.configure(std::exchange(options_, settings_.options), forgets_values);
+        longest_window_.store((std::max)(options_.window, options_.backoff).count(), relaxed);
         wake_by(now);
     }
 
-    /// Keeps groups from merging while it is held, or counts could move to a group that a flush has already passed.
-    class FlushScope {
-    public:
-        explicit FlushScope(WindowTable& table) noexcept : flushes_(table.flushes_) { ++flushes_; }
-        ~FlushScope() { --flushes_; }
-        FlushScope(const FlushScope&) = delete;
-        FlushScope& operator=(const FlushScope&) = delete;
-
-    private:
-        std::atomic<unsigned>& flushes_;
-    };
-
-    /// See `Groups::merge`. False during a flush, or if the lock is busy: try again.
+    /// Makes the group of `from` part of that of `into`, if both are open. False during a walk, or if the lock is busy:
+    /// try again.
     [[nodiscard]] bool try_merge(Key from, Key into) noexcept {
         const TryGuard guard{mutex_};
-        if (!guard || flushes_ != 0) return false;
-        groups_.merge(from, into);
+        if (!guard || walks_ != 0) return false;
+        if (contains(from) && contains(into)) groups_.merge(Group::of(*pattern_of(from)), Group::of(*pattern_of(into)));
         wake_by(earliest_wake_.load(relaxed));
         return true;
     }
 
-    /// Fills in `evictions`, and the records suppressed as of the last walk. It waits for the lock.
+    /// See `Groups::describe`. The counts are as of the last walk. It waits for the lock.
     void describe(Stats& stats) noexcept {
         const std::lock_guard lock{mutex_};
-        stats.suppressed_by_level = groups_.harvested();
-        stats.evictions = groups_.evictions();
+        groups_.describe(stats);
     }
 
 private:
     static constexpr std::memory_order acquire = std::memory_order_acquire;
     static constexpr std::memory_order relaxed = std::memory_order_relaxed;
     // A turn at the lock reads 4096 wake times, or visits 64 groups: a few microseconds either way.
-    static constexpr Index effort_per_turn = 4096;
-    static constexpr Index effort_per_group = 64;
+    static constexpr std::size_t effort_per_turn = 4096;
+    static constexpr std::size_t effort_per_group = 64;
 
     /// A wake time is at most a window after its group's last record. One far beyond that means the clock went back.
     [[nodiscard]] bool is_due(Ticks wake, Ticks now) const noexcept {
@@ -215,14 +214,15 @@ private:
     std::atomic<Ticks> earliest_wake_{never};
     std::atomic<Ticks> next_sweep_{never};
     std::atomic<unsigned> undelivered_{0};
+    const Settings& settings_;
 
     // Written by misses.
     alignas(cache_line) std::mutex mutex_;
     Options options_;  // The one copy that decides when groups pass, report and close. It is read only under the lock.
     Groups groups_;
-    std::atomic<unsigned> flushes_{0};
+    std::atomic<unsigned> walks_{0};
     std::atomic<unsigned> passes_{0};
-    Index cursor_ = 0;
+    std::size_t cursor_ = 0;
     Ticks earliest_in_pass_ = never;
 };
 
