@@ -145,4 +145,34 @@ TEST_CASE("words that look like outcomes do not flood when they are data") {
     storm.check_counts();
 }
 
+TEST_CASE("short ids that stand where a reason would do not flood") {
+    const std::uint64_t seed = GENERATE(range(0U, 12U));
+    Random random{seed};
+    stormfold::Deduplicator<Policy> dedup{{}, [](const stormfold::Summary& /*summary*/) {}};
+    std::size_t shown = 0;
+    for (int offered = 0; offered < 500; ++offered) {
+        std::string text = "error: surface copy failed ";
+        for (std::size_t left = 6 + random.below(5); left > 0; --left)
+            text += "abcdefghijklmnopqrstuvwxyz0123456789"[random.below(36)];
+        shown += dedup.check(text).should_log() ? 1U : 0U;
+    }
+    CHECK(shown <= 20);
+}
+
+TEST_CASE("a temporary folder in a trace's frames does not flood, and other functions or lines each show") {
+    const auto trace = [](const std::string& folder, std::size_t line, const std::string& function) {
+        return "Traceback (most recent call last):\n  File \"/srv/run.py\", line 40, in main\n  File \"/tmp/" + folder +
+               "/job.py\", line " + std::to_string(line) + ", in " + function + "\nValueError: no input";
+    };
+    const auto draw = [&](Random& random, std::size_t /*index*/) { return trace(random.name(), 7, "start"); };
+    Storm storm{Load::one_thread};
+    CHECK(count_shown(storm, 500, draw) <= 20);
+    Random random{99};
+    for (std::size_t line = 100; line < 160; ++line) {
+        CHECK(storm.offer(trace(random.names(3, 3, "_"), line, "start"), random).should_log());
+        CHECK(storm.offer(trace(random.name(), 7, random.names(3, 3, "_")), random).should_log());
+    }
+    storm.check_counts();
+}
+
 }  // namespace guarantees

@@ -7,6 +7,7 @@
 #include <stormfold/detail/group/admission.hpp>
 #include <stormfold/detail/group/line_headline.hpp>
 #include <stormfold/detail/group/settings.hpp>
+#include <stormfold/detail/group/varying_frames.hpp>
 #include <stormfold/detail/window/table.hpp>
 #include <stormfold/inspection.hpp>
 
@@ -122,6 +123,7 @@ private:
         std::string normalized{};  // For a custom normalizer, whose rules we cannot run.
         std::uint64_t scope = 0;   // The level and the tags, with the values that the user's rules keep.
         std::optional<Trace> trace{};
+        std::uint64_t code = 0;  // See `VaryingFrames`.
         Pin<fields::Pattern> pattern{};
         std::uint64_t period = 0;  // These two are the pattern's, before the record was read.
         std::uint64_t version = 0;
@@ -170,6 +172,9 @@ private:
         fields::Row& row = search.row;
         search.pattern = {};
         search.trace = settings_.reader.load()->read(search.hashed.record.text, settings_.parts);
+        if (search.trace && matcher_)
+            search.code = VaryingFrames::code_of(search.hashed.record.text, search.trace->signature);
+        if (varying_frames_.has(search.code)) search.trace.reset();
         row.tokenize(site_of(search));
         search.scope = search.hashed.context + row.record().kept;
         if (const Text rest = row.record()[row.record().rest]; !rest.empty())
@@ -217,6 +222,7 @@ private:
              {record.tags, record.tag_set == nullptr ? decltype(record.tags){} : record.tag_set->tags()}) {
             for (const std::string_view tag : tags) label.tags.emplace_back(tag);
         }
+        if (search.trace) varying_frames_.add(search.code, search.trace->setting);
         if (!search.trace || !matcher_ || matcher_->has_worker()) return 0;
         const auto match = matcher_->match({*search.trace, search.scope, search.alias});
         if (!match) return 0;
@@ -298,6 +304,7 @@ private:
     StencilPath& stencils_;
     StripeLocal<fields::Row> rows_;
     Admission admission_;
+    VaryingFrames varying_frames_;
     std::optional<Matcher> matcher_;  // None with `NoEmbedder`.
 };
 

@@ -121,6 +121,7 @@ public:
         static constexpr std::array<unsigned, 7> weights{3, 3, 6, 10, 12, 16, 24};
         const bool is_likely = likelihood > Likelihood::word;
         learned_.evidence += weights[width > 1 && !is_likely ? 0 : static_cast<std::size_t>(likelihood)];
+        if (is_vetoed(likelihood)) ++learned_.vetoes[static_cast<std::size_t>(likelihood)];
         // Where values mostly recur, they are more likely a list of faults than of users.
         const bool keeps_coming = count() + 1 >= 32 || std::uint64_t{5} * (count() + 1) >= 2 * uses;
         const bool is_data = data_width() != 0 || (learned_.evidence >= 48 && (keeps_coming || is_likely));
@@ -134,6 +135,9 @@ public:
         return is_data ? (std::max)(learned_.end.begin, label.position + (std::min)(label.chunks, Offset{1}))
                        : label.position;
     }
+
+    /// How many of the words that it has weighed were `telling`, and how many only `vetoed`.
+    [[nodiscard]] std::array<unsigned, 2> vetoes() const noexcept { return learned_.vetoes; }
 
     void show(std::uint32_t identity) noexcept { add(identity, shown); }
 
@@ -154,6 +158,7 @@ private:
         std::uint64_t last_new = 0;
         double greatest = 0;
         unsigned evidence = 0;
+        std::array<unsigned, 2> vetoes{};
         Span width{};  // From the greatest that is proved to the greatest that has been seen.
         Span end{};
     };

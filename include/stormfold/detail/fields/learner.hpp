@@ -39,7 +39,10 @@ public:
         const bool has_many_words = statement.learned.shown_words >= budget;
         statement.has_many_words.store(has_many_words, std::memory_order_relaxed);
         const Cell* const words = row.unshown_words();
-        if (words != nullptr && words->is_on_data) statement.positions.add_refusals(1);
+        if (words != nullptr && words->is_on_data) {
+            const bool is_telling = likelihood_of(*words, row, statement.first->tokens) == Likelihood::telling;
+            statement.positions.add_refusals(is_telling ? 1 : 0, is_telling ? 0 : 1);
+        }
         for (Cell& cell : row.cells) {
             const bool is_opened = needs_field(statement, cell) && open_field(statement, cell, row, records);
             has_changed = has_changed || is_opened;
@@ -193,8 +196,8 @@ private:
         });
         const Offset end = field.weigh_words(likelihood, cell.width, cell.old.end, uses);
         if (field.data_width() == 0) return false;
-        // A field that has needed sixteen values has refused that many.
-        if (width == 0 && is_vetoed(likelihood) && field.has_many(2)) statement.positions.add_refusals(17);
+        // The vetoed words that it took to make the field data have passed, as refused ones do.
+        if (width == 0) statement.positions.add_refusals(field.vetoes()[0], field.vetoes()[1]);
         cell.is_data = cell.is_data || (cell.width <= field.data_width() && cell.old.end <= end &&
                                         likelihood >= statement.positions.least_data());
         const bool has_grown =

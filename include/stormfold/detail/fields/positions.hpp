@@ -14,7 +14,7 @@ public:
     /// Starts afresh, with a position for each of a template's chunks and one for its end.
     void reset(std::size_t count) {
         positions_ = std::vector<Position>(count);
-        refusals_.store(0, release);
+        refusals_ = telling_refusals_ = 0;
     }
 
     [[nodiscard]] Field* find(Offset position, std::uint32_t part) const noexcept {
@@ -32,16 +32,16 @@ public:
     }
 
     /// The least likely words that data fields take. They refuse vetoed ones, and more than they are known to hold. But
-    /// data has such words by chance, so after eight refusals between them they refuse only telling ones, and after
-    /// sixteen none. That bounds what passes, however many fields there are.
+    /// data has such words by chance, so after eight refusals between them they refuse only telling ones. After
+    /// sixteen, of which eight were telling, they refuse none. That bounds what passes, however many fields there are.
     [[nodiscard]] Likelihood least_data() const noexcept {
-        const unsigned refusals = refusals_.load(acquire);
-        if (refusals > 16) return Likelihood::telling;
-        return refusals > 8 ? Likelihood::vetoed : Likelihood::word;
+        if (refusals_ >= 16 && telling_refusals_ >= 8) return Likelihood::telling;
+        return refusals_ > 8 ? Likelihood::vetoed : Likelihood::word;
     }
 
-    void add_refusals(unsigned count) noexcept {
-        refusals_.store((std::min)(refusals_.load(acquire) + count, 17U), release);
+    void add_refusals(unsigned telling, unsigned others) noexcept {
+        refusals_ += telling + others;
+        telling_refusals_ += telling;
     }
 
     void add(Field& field) noexcept {
@@ -73,7 +73,8 @@ private:
     };
 
     std::vector<Position> positions_;
-    std::atomic<unsigned> refusals_{0};
+    std::atomic<std::uint64_t> refusals_{0};
+    std::atomic<std::uint64_t> telling_refusals_{0};
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::fields
