@@ -61,7 +61,7 @@ public:
             misses_.add();
             return;
         }
-        const StripeLocal<fields::Row>::Claim claim{rows_};
+        const auto claim = rows_.claim();
         const std::unique_ptr<fields::Row> spare = claim ? nullptr : std::make_unique<fields::Row>(settings_.secrets);
         Search search{{{claim ? *claim : *spare}, hashed, decision}};
         start(search);
@@ -80,7 +80,7 @@ public:
 
     [[nodiscard]] std::optional<Inspection> inspect(Hashed hashed) {
         fields::Row row{settings_.secrets};
-        const Pin<fields::Pattern> pattern = settings_.rules != nullptr ? look_up(hashed, row) : Pin<fields::Pattern>{};
+        const Pin<fields::Pattern> pattern = settings_.rules != nullptr ? look_up(hashed, row) : nullptr;
         if (!pattern) return std::nullopt;
         pattern->owner->read(row);
         Inspection out{.group = pattern->fingerprint};
@@ -133,7 +133,7 @@ private:
     [[STORMFOLD_NOINLINE]] WindowTable::Hit count_by_fingerprint(Hashed& hashed) noexcept {
         if (settings_.rules == nullptr) return table_.hit(hashed.key(), hashed.now);
         if (hashed.has_fitted || !table_.contains(hashed.key())) return {};
-        const Workspaces::Claim workspace{workspaces_};
+        const auto workspace = workspaces_.claim();
         if (!workspace) return {};
         return stencils_.count(hashed, workspace->stencils.find(hashed.record.text, hashed.context, hashed.key()),
                                *workspace);
@@ -152,7 +152,7 @@ private:
     void start(Search& search) {
         if (settings_.rules == nullptr) settings_.parts.normalize(search.hashed.record.text, search.normalized);
         search.row.start(settings_.rules != nullptr ? search.hashed.record.text : search.normalized, settings_.rules);
-        search.pattern = table_.pattern_of(search.hashed.key());
+        search.pattern = table_.group_of(search.hashed.key());
         search.by_words = !search.pattern || !search.pattern->first->site;
     }
 
@@ -186,13 +186,13 @@ private:
         if (search.trace) {
             search.identity = search.trace->identity;
             search.alias = alias_key(search.identity, search.scope);
-            search.pattern = table_.pattern_of(search.alias);
+            search.pattern = table_.group_of(search.alias);
             if (search.pattern) return;
         }
         if (settings_.learns_words)
             search.nearest = templates_.index().nearest(row, search.trace.has_value(), search.context);
         if (!search.nearest) return;
-        search.pattern = Pin{search.nearest->group_of(row, search.identity)};
+        search.pattern = pin(search.nearest->group_of(row, search.identity));
         if (!search.pattern) return;
         search.alias = search.pattern->alias;
         search.by_words = true;
@@ -266,7 +266,7 @@ private:
             completes([&] {
                 // A record that has taught only values has become routine by that.
                 if (search.routine_version == 0 && search.pattern->version == search.version) read(search);
-                if (const Workspaces::Claim workspace{workspaces_}; workspace && search.routine_version != 0)
+                if (const auto workspace = workspaces_.claim(); workspace && search.routine_version != 0)
                     add_stencil(search, search.is_unnamed ? names : StencilPath::Names{}, *workspace);
             });
         }
@@ -276,7 +276,7 @@ private:
     /// Counts a routine record with no lock.
     bool count(Search& search, Key key, bool is_late) noexcept {
         if (search.routine_version == 0) return false;
-        const Workspaces::Claim workspace{workspaces_};
+        const auto workspace = workspaces_.claim();
         const WindowTable::Hit hit = table_.hit(key, search.hashed.now, search.pattern.get(), is_late);
         if (!hit.counted) return false;
         search.decision.verdict = is_alias(key) ? Verdict::variant : Verdict::repeat;

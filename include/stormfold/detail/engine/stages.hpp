@@ -48,7 +48,7 @@ public:
             clock = settings_.now();  // Handlers take time.
         }
         Hashed hashed{record, clock};
-        if (const Workspaces::Claim workspace{state->workspaces}; workspace) [[likely]] {
+        if (const auto workspace = state->workspaces.claim()) [[likely]] {
             const stencil::Fit fit = workspace->stencils.find(record.text, hashed.context);
             if (const StencilPath::Hit hit = state->stencil_path.count(hashed, fit, *workspace); hit.counted)
                 [[likely]] {
@@ -267,7 +267,7 @@ private:
     }
 
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] void deliver(State& state, Reports& reports) noexcept {
-        const Reentry::Scope scope{state.reentry};
+        const auto inside = state.reentry.enter();
         reports.drain([&](Report& report) {
             const Summary& summary = finish(report);
             state.summaries.fetch_add(1, relaxed);

@@ -10,7 +10,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -28,35 +27,20 @@ public:
     TemplateIndex(std::size_t capacity, const LazyPool<Template>& templates)
         : templates_(templates), rows_(std::bit_ceil(std::clamp<std::size_t>(2 * capacity, 64, 65'536))) {}
 
-    /// Each word takes the place of the template with the fewest records, so that one-offs displace only their like.
+    /// Each word takes the place of the template with the fewest records, and the oldest among equals. So one-offs
+    /// displace only their like.
     void add(const Template& statement) noexcept {
-        for_each_word(statement.first->tokens, statement.first->site.has_value(), statement.context,
-                      [&](Row& row, std::uint32_t tag) {
-                          const std::uint32_t own = tag | static_cast<std::uint32_t>(templates_.index_of(statement));
-                          Entry* weakest = nullptr;
-                          std::uint64_t fewest = 0;
-                          for (std::size_t way = 0; way < row.size(); ++way) {
-                              Entry& entry = row[(way + turn_) % row.size()];
-                              const std::uint32_t held = entry.load(relaxed);
-                              if (held == own) return;
-                              const std::uint64_t records = held == 0 ? 0 : 1 + template_of(held).standing();
-                              if (weakest != nullptr && records >= fewest) continue;
-                              weakest = &entry;
-                              fewest = records;
-                          }
-                          weakest->store(own, std::memory_order_release);
-                      });
-        ++turn_;
+        const auto worth = [&](const Entry& entry) {
+            return entry == 0 ? std::pair<std::uint64_t, std::uint64_t>{}
+                              : std::pair(template_of(entry).standing(), template_of(entry).serial);
+        };
+        for_each_entry(statement, [&](Row& row, std::uint32_t own) {
+            if (std::find(row.begin(), row.end(), own) == row.end()) *std::ranges::min_element(row, {}, worth) = own;
+        });
     }
 
     void remove(const Template& statement) noexcept {
-        for_each_word(statement.first->tokens, statement.first->site.has_value(), statement.context,
-                      [&](Row& row, std::uint32_t tag) {
-                          for (Entry& entry : row) {
-                              if (entry.load(relaxed) == (tag | templates_.index_of(statement)))
-                                  entry.store(0, relaxed);
-                          }
-                      });
+        for_each_entry(statement, [](Row& row, std::uint32_t own) { std::replace(row.begin(), row.end(), own, 0U); });
     }
 
     /// The template of the same statement from which the record differs least, if any. It has then read the row.
@@ -66,15 +50,14 @@ public:
         Votes votes = vote(row.record(), is_trace, context);
         Pin<Template> best;
         unsigned least = 0;
-        for (int tried = 0; tried < most_aligned && votes.size > 0 && (!best || least > 0); ++tried) {
-            const Votes::Vote most = votes.take_most();
-            if (tried > 0 && !most.is_likely) break;
-            Pin<Template> candidate{&template_of(most.entry)};
+        for (int tried = 0; tried < most_aligned && (!best || least > 0); ++tried) {
+            const Vote most = std::exchange(*std::ranges::max_element(votes, {}, &Vote::weight), {});
+            if (most.weight == 0 || (tried > 0 && !most.is_likely)) break;
+            Pin<Template> candidate = pin(&template_of(most.entry));
             if (!candidate || candidate->context != context) continue;
             candidate->read(row);
             const bool is_better =
-                !best || row.differing < least ||
-                (row.differing == least && candidate->records.load(relaxed) > best->records.load(relaxed));
+                !best || row.differing < least || (row.differing == least && candidate->records > best->records);
             if (!is_better || !candidate->matches(row)) continue;
             least = row.differing;
             best = std::move(candidate);
@@ -84,29 +67,18 @@ public:
     }
 
 private:
-    static constexpr std::memory_order relaxed = std::memory_order_relaxed;
     static constexpr std::size_t max_words = 32;
 
     /// Some bits of a word's hash, then a template's index. It is never 0.
     using Entry = std::atomic<std::uint32_t>;
     using Row = std::array<Entry, 8>;
 
-    struct Votes {
-        struct Vote {
-            std::uint32_t entry;
-            std::uint32_t weight;
-            bool is_likely;  ///< It has repeated, or shares a word that does not fill its row.
-        };
-
-        std::array<Vote, 48> all;
-        std::size_t size = 0;
-
-        Vote take_most() noexcept {
-            Vote& most = *std::max_element(all.data(), all.data() + size,
-                                           [](Vote one, Vote other) { return one.weight < other.weight; });
-            return std::exchange(most, all[--size]);
-        }
+    struct Vote {
+        std::uint32_t entry = 0;
+        std::uint32_t weight = 0;  ///< 0 while it is unused.
+        bool is_likely = false;    ///< It has repeated, or shares a word that does not fill its row.
     };
+    using Votes = std::array<Vote, 48>;
 
     [[nodiscard]] Template& template_of(std::uint32_t entry) const noexcept {
         return templates_.at(entry % (1U << index_bits));
@@ -117,26 +89,29 @@ private:
     [[nodiscard]] Votes vote(const fields::Tokens& record, bool is_trace, std::uint64_t context) const noexcept {
         Votes votes;
         for_each_word(record, is_trace, context, [&](const Row& row, std::uint32_t tag) {
-            std::array<std::uint32_t, 8> found{};
-            std::size_t count = 0;
-            for (const Entry& entry : row) {
-                const std::uint32_t held = entry.load(std::memory_order_acquire);
-                if ((held ^ tag) >> index_bits == 0) found[count++] = held ^ tag;
-            }
-            for (const std::uint32_t index : std::span(found).first(count)) {
-                Votes::Vote* const end = votes.all.data() + votes.size;
-                Votes::Vote* const vote =
-                    std::find_if(votes.all.data(), end, [&](Votes::Vote one) { return one.entry == index; });
-                if (vote == end && votes.size == votes.all.size()) continue;
-                if (vote == end) {
-                    const auto size = static_cast<unsigned>(std::bit_width(template_of(index).standing()));
-                    votes.all[votes.size++] = {index, size, size != 0};
+            const auto has_word = [&](std::uint32_t entry) { return (entry ^ tag) >> index_bits == 0; };
+            const auto count = static_cast<unsigned>(std::count_if(row.begin(), row.end(), has_word));
+            for (const std::uint32_t entry : row) {
+                if (count == 0 || !has_word(entry)) continue;
+                const auto is_own = [&](Vote one) { return one.weight == 0 || one.entry == (entry ^ tag); };
+                Vote* const vote = std::find_if(votes.data(), votes.data() + votes.size(), is_own);
+                if (vote == votes.data() + votes.size()) continue;
+                if (vote->weight == 0) {
+                    const auto size = static_cast<unsigned>(std::bit_width(template_of(entry).standing()));
+                    *vote = {entry ^ tag, size, size != 0};
                 }
-                vote->weight += count == row.size() ? 64 : 64 * (8 + 8 / static_cast<unsigned>(count));
+                vote->weight += count == row.size() ? 64 : 64 * (8 + 8 / count);
                 vote->is_likely = vote->is_likely || count < row.size();
             }
         });
         return votes;
+    }
+
+    /// Calls `visit(row, entry)` for each word of a template.
+    void for_each_entry(const Template& statement, const auto& visit) noexcept {
+        const auto index = static_cast<std::uint32_t>(templates_.index_of(statement));
+        for_each_word(statement.first->tokens, statement.first->site.has_value(), statement.context,
+                      [&](Row& row, std::uint32_t tag) { visit(row, tag | index); });
     }
 
     /// Those of the message come first. A run of Chinese is also known by its two ends, between which a name may stand.
@@ -166,7 +141,6 @@ private:
 
     const LazyPool<Template>& templates_;
     mutable std::vector<Row> rows_;
-    std::size_t turn_ = 0;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

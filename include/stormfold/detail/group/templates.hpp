@@ -80,7 +80,7 @@ public:
             index_.add(*statement);
         }
         used_ += first->bytes();
-        pattern.owner = Pin{statement};
+        pattern.owner = pin(statement);
         pattern.first = first;
         pattern.identity = candidate.identity;
         pattern.own_words = 0;
@@ -107,7 +107,7 @@ public:
     /// charged for until the template goes.
     void clear(Pattern& pattern) noexcept {
         if (pattern.first != pattern.owner->first) used_ -= pattern.first->bytes();
-        pattern.owner.release();
+        pattern.owner.reset();
         pattern.first.reset();
         pattern.steady = {};
         pattern.stats = {};
@@ -162,7 +162,7 @@ public:
     /// For a group that is about to join `target`, which takes its first record as one of its own, and its values.
     [[STORMFOLD_NOINLINE]] void merge(Pattern& source, Pattern& target) {
         target.records += source.records;
-        if (source.owner.get() == target.owner.get()) {
+        if (source.owner == target.owner) {
             values.collect(source);
             source.records = 0;
             target.stats.add(source.stats);

@@ -11,7 +11,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
+#include <memory>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
@@ -23,33 +23,21 @@ struct Pinnable {
     void publish() noexcept { pins.fetch_or(1, std::memory_order_release); }
 };
 
-/// Keeps an object from being cleared. It is empty if that was null or had been retired.
-template <class T>
-class Pin {
-public:
-    Pin() = default;
-    explicit Pin(T* object) noexcept : object_(object) {
-        if (object != nullptr && (object->pins.fetch_add(2, std::memory_order_acquire) & 1U) == 0) release();
-    }
-    Pin(Pin&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
-    Pin& operator=(Pin&& other) noexcept {
-        std::swap(object_, other.object_);
-        return *this;
-    }
-    ~Pin() { release(); }
-
-    void release() noexcept {
-        if (object_ != nullptr) std::exchange(object_, nullptr)->pins.fetch_sub(2, std::memory_order_release);
-    }
-
-    explicit operator bool() const noexcept { return object_ != nullptr; }
-    [[nodiscard]] T* get() const noexcept { return object_; }
-    T* operator->() const noexcept { return object_; }
-    T& operator*() const noexcept { return *object_; }
-
-private:
-    T* object_ = nullptr;
+struct Unpin {
+    void operator()(const Pinnable* object) const noexcept { object->pins.fetch_sub(2, std::memory_order_release); }
 };
+
+/// Keeps an object from being cleared.
+template <class T>
+using Pin = std::unique_ptr<T, Unpin>;
+
+/// Empty if the object is null or has been retired.
+template <class T>
+[[nodiscard]] Pin<T> pin(T* object) noexcept {
+    Pin<T> pinned{object};
+    if (pinned && (object->pins.fetch_add(2, std::memory_order_acquire) & 1U) == 0) pinned.reset();
+    return pinned;
+}
 
 /// The writer's side.
 template <class T>

@@ -62,28 +62,23 @@ class Reentry {
         std::atomic<std::thread::id> thread{};
     };
 
-public:
-    class Scope {
-    public:
-        explicit Scope(Reentry& owner) noexcept : mark_(owner.claim(stack_position())) {
-            if (mark_ != nullptr) mark_->thread.store(std::this_thread::get_id(), std::memory_order_relaxed);
+    struct Free {
+        void operator()(Mark* mark) const noexcept {
+            mark->thread.store({}, std::memory_order_relaxed);
+            mark->position.store(0, std::memory_order_release);
         }
-        ~Scope() {
-            if (mark_ == nullptr) return;
-            mark_->thread.store({}, std::memory_order_relaxed);
-            mark_->position.store(0, std::memory_order_release);
-        }
-        Scope(const Scope&) = delete;
-        Scope& operator=(const Scope&) = delete;
-
-    private:
-        Mark* mark_;
     };
 
+public:
     Reentry() = default;
     ~Reentry() { delete more_.load(std::memory_order_acquire); }
     Reentry(const Reentry&) = delete;
     Reentry& operator=(const Reentry&) = delete;
+
+    /// The caller's callees are inside while the result lives.
+    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] std::unique_ptr<Mark, Free> enter() noexcept {
+        return {claim(stack_position()), {}};
+    }
 
     [[nodiscard, STORMFOLD_NOINLINE]] bool is_inside() const noexcept {
         const std::uintptr_t here = stack_position();
@@ -113,7 +108,9 @@ private:
     Mark* claim(std::uintptr_t position) noexcept {
         for (Mark& mark : marks_) {
             std::uintptr_t unused = 0;
-            if (mark.position.compare_exchange_strong(unused, position, std::memory_order_acq_rel)) return &mark;
+            if (!mark.position.compare_exchange_strong(unused, position, std::memory_order_acq_rel)) continue;
+            mark.thread.store(std::this_thread::get_id(), std::memory_order_relaxed);
+            return &mark;
         }
         Reentry* more = more_.load(std::memory_order_acquire);
         if (more == nullptr) {

@@ -21,9 +21,8 @@ template <class T>
 class StripeLocal {
     enum class Holder : std::uint8_t { nobody, user, visitor };
 
-    struct alignas(cache_line) Stripe {
-        template <class... Arguments>
-        explicit Stripe(const Arguments&... arguments) : value(arguments...) {}
+    struct alignas(cache_line) Header {
+        std::atomic<Holder> holder{Holder::nobody};
 
         /// Gives who had it, and takes it if that is nobody.
         Holder try_claim(Holder next) noexcept {
@@ -31,38 +30,29 @@ class StripeLocal {
             holder.compare_exchange_strong(before, next, std::memory_order_acquire, std::memory_order_relaxed);
             return before;
         }
-        void release() noexcept { holder.store(Holder::nobody, std::memory_order_release); }
+    };
 
-        std::atomic<Holder> holder{Holder::nobody};
-        T value;
+    struct Stripe : Header, T {
+        using T::T;
+    };
+
+    struct Release {
+        void operator()(Stripe* stripe) const noexcept {
+            stripe->holder.store(Holder::nobody, std::memory_order_release);
+        }
     };
 
 public:
-    class Claim {
-    public:
-        explicit Claim(StripeLocal& all) noexcept {
-            unsigned& own = own_stripe();
-            for (unsigned tried = 0; tried < all.count_; ++tried, ++own) {
-                stripe_ = all.stripes_[own & (all.count_ - 1)].get();
-                const Holder before = stripe_->try_claim(Holder::user);
-                if (before == Holder::nobody) return;
-                if (before == Holder::visitor) break;
-            }
-            stripe_ = nullptr;
+    /// Null if none is to be had.
+    [[nodiscard]] std::unique_ptr<Stripe, Release> claim() noexcept {
+        unsigned& own = own_stripe();
+        for (unsigned tried = 0; tried < count_; ++tried, ++own) {
+            Stripe* const stripe = stripes_[own & (count_ - 1)].get();
+            const Holder before = stripe->try_claim(Holder::user);
+            if (before != Holder::user) return {before == Holder::nobody ? stripe : nullptr, {}};
         }
-        ~Claim() {
-            if (stripe_ != nullptr) stripe_->release();
-        }
-        Claim(const Claim&) = delete;
-        Claim& operator=(const Claim&) = delete;
-
-        explicit operator bool() const noexcept { return stripe_ != nullptr; }
-        T& operator*() const noexcept { return stripe_->value; }
-        T* operator->() const noexcept { return &stripe_->value; }
-
-    private:
-        Stripe* stripe_ = nullptr;
-    };
+        return nullptr;
+    }
 
     /// Until this is called there are no stripes, and every claim fails.
     template <class... Arguments>
@@ -80,8 +70,8 @@ public:
             Stripe& stripe = *stripes_[index];
             if (!within_patience(brief_wait, [&] { return stripe.try_claim(Holder::visitor) == Holder::nobody; }))
                 continue;
-            visit(stripe.value);
-            stripe.release();
+            visit(stripe);
+            Release{}(&stripe);
         }
     }
 

@@ -90,7 +90,7 @@ private:
     }
 
     void deliver_in_turn(Queue& queue) noexcept {
-        const Reentry::Scope scope(queue.reentry);
+        const auto inside = queue.reentry.enter();
         std::vector<Summary> summaries;
         if (const TryGuard guard{queue.mutex, long_wait}) summaries.swap(queue.summaries);
         for (const Summary& summary : summaries) {

@@ -18,7 +18,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// Counts repeats in a sliding window, in fixed memory, from any number of threads.
 ///
 /// Protocol:
-/// - `hit`, `pattern_of`, `contains` and the two `…_due` tests take no lock. `Buckets` explains why a count made that
+/// - `hit`, `group_of`, `contains` and the two `…_due` tests take no lock. `Buckets` explains why a count made that
 ///   way survives a concurrent eviction.
 /// - Everything else takes the one mutex and acts as the keeper, through `Groups`. No thread holds another lock with
 ///   it, and it calls no code of the host's.
@@ -65,10 +65,10 @@ public:
 
     void prefetch(Key key) const noexcept { buckets_.prefetch(key); }
 
-    /// That of the key's group, if it has one.
-    [[nodiscard]] Pin<fields::Pattern> pattern_of(Key key) noexcept {
+    /// Empty if the key has none.
+    [[nodiscard]] Pin<Group> group_of(Key key) noexcept {
         const Index bucket = buckets_.find(key);
-        return Pin<fields::Pattern>{bucket == nowhere ? nullptr : buckets_.notice(bucket).group.load(acquire)};
+        return pin(bucket == nowhere ? nullptr : buckets_.notice(bucket).group.load(acquire));
     }
 
     [[nodiscard]] bool contains(Key key) const noexcept { return buckets_.find(key) != nowhere; }
@@ -174,7 +174,7 @@ public:
     [[nodiscard]] bool try_merge(Key from, Key into) noexcept {
         const TryGuard guard{mutex_};
         if (!guard || walks_ != 0) return false;
-        if (contains(from) && contains(into)) groups_.merge(Group::of(*pattern_of(from)), Group::of(*pattern_of(into)));
+        if (contains(from) && contains(into)) groups_.merge(*group_of(from), *group_of(into));
         wake_by(earliest_wake_.load(relaxed));
         return true;
     }
