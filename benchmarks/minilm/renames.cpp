@@ -8,11 +8,11 @@
 #include <stormfold/detail/group/trace.hpp>
 #include <stormfold/detail/minilm/signature_text.hpp>
 #include <stormfold/group/simhash.hpp>
-#include <stormfold/mask/masker.hpp>
 #include <stormfold/minilm/embedder.hpp>
 
 #include <nlohmann/json.hpp>
 
+#include "support/default_parts.hpp"
 #include "support/fixtures.hpp"
 
 #include <cstdio>
@@ -31,7 +31,7 @@ auto& site_of(auto& signature) { return signature.frames[signature.site].functio
 Faults read_faults(const char* file) {
     Faults faults;
     const auto add = [&](const std::string& fault, const std::string& text) {
-        const auto trace = stormfold::detail::TraceReader{}.read(text, stormfold::Masker{});
+        const auto trace = stormfold::detail::TraceReader{}.read(text, stormfold::test::default_parts());
         if (trace && std::ranges::any_of(trace->signature.frames, &Frame::application))
             faults[fault].push_back(trace->signature);
     };

@@ -4,7 +4,6 @@
 
 #include <stormfold/detail/group/trace.hpp>
 #include <stormfold/group/embedder.hpp>
-#include <stormfold/mask/masker.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -15,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/default_parts.hpp"
 #include "support/fixtures.hpp"
 
 namespace curves {
@@ -28,11 +28,10 @@ using Cases = std::vector<Case>;
 
 /// The first record of each labelled variant that is a trace.
 inline Cases read_cases(const stormfold::detail::TraceReader& reader = {}) {
-    const stormfold::Masker masker;
     Cases cases;
     std::set<std::string> seen;
     for (const auto& record : stormfold::test::labelled_records()) {
-        auto trace = reader.read(record.text, masker);
+        auto trace = reader.read(record.text, stormfold::test::default_parts());
         if (trace && seen.insert(record.variant).second) {
             cases.push_back({std::move(*trace), record.fault, record.variant});
         }

@@ -1,6 +1,5 @@
 // The parts of a miss on a trace, beside the fingerprint that a hit also pays. Each iteration takes the next labelled
 // trace of 1 to 3 KB, so the branch predictor cannot learn one.
-#include <stormfold/detail/group/clusters.hpp>
 #include <stormfold/detail/group/trace.hpp>
 #include <stormfold/group/simhash.hpp>
 #include <stormfold/hash/murmur.hpp>
@@ -14,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/default_parts.hpp"
 #include "support/fixtures.hpp"
 
 namespace {
@@ -22,6 +22,7 @@ using stormfold::Masker;
 using stormfold::SimHash;
 using stormfold::detail::Trace;
 using stormfold::detail::TraceReader;
+using stormfold::test::default_parts;
 
 struct Sample {
     std::string text;
@@ -32,7 +33,7 @@ struct Sample {
 void measure(benchmark::State& state, const auto& work) {
     std::vector<Sample> samples;
     for (const auto& record : stormfold::test::labelled_records()) {
-        const auto trace = TraceReader{}.read(record.text, Masker{});
+        const auto trace = TraceReader{}.read(record.text, default_parts());
         if (trace && record.text.size() >= 1000 && record.text.size() <= 3000) samples.push_back({record.text, *trace});
     }
     std::size_t next = 0;
@@ -52,43 +53,23 @@ void fingerprint(benchmark::State& state) {
 BENCHMARK(fingerprint);
 
 void read_trace(benchmark::State& state) {
-    const Masker masker;
     const TraceReader reader;
-    measure(state, [&](const Sample& sample) { return reader.read(sample.text, masker)->identity; });
+    measure(state, [&](const Sample& sample) { return reader.read(sample.text, default_parts())->identity; });
 }
 BENCHMARK(read_trace);
 
-template <std::size_t Bits>
 void embed(benchmark::State& state) {
-    measure(state, [](const Sample& sample) {
-        return *stormfold::detail::BasicSimHash<Bits>{}.embed(sample.trace.signature);
-    });
+    measure(state, [](const Sample& sample) { return *SimHash{}.embed(sample.trace.signature); });
 }
-BENCHMARK_TEMPLATE(embed, 256);
-BENCHMARK_TEMPLATE(embed, 512);
-BENCHMARK_TEMPLATE(embed, 1024);
-
-/// Every trace is a new fault, and the latest thousand are live.
-void assign(benchmark::State& state) {
-    const auto vector = std::make_shared<int>();
-    Trace trace;
-    stormfold::detail::Clusters clusters{4096, SimHash::default_threshold, [](const auto&, const auto&) { return 0.0; },
-                                         [&](std::uint64_t key) { return key + 1000 > trace.family; }};
-    for (auto _ : state) {
-        ++trace.family;
-        benchmark::DoNotOptimize(clusters.assign(trace, vector, 0, trace.family));
-    }
-}
-BENCHMARK(assign);
+BENCHMARK(embed);
 
 void turn_away_plain_line(benchmark::State& state) {
-    const Masker masker;
     const TraceReader reader;
     std::string_view line =
         "2031-03-04 10:15:02.117 WARN [auth-4] gateway.Sessions - Failed password for alice from 10.20.0.7 port 50122";
     for (auto _ : state) {
         benchmark::DoNotOptimize(line);
-        benchmark::DoNotOptimize(reader.read(line, masker).has_value());
+        benchmark::DoNotOptimize(reader.read(line, default_parts()).has_value());
     }
 }
 BENCHMARK(turn_away_plain_line);

@@ -157,7 +157,7 @@ TEST_CASE("text without frames that we can order is not a trace") {
              "Stack trace (most recent call last):\n#1 0x4011 in main\n#0 0x4022 in add",
          }) {
         INFO(text);
-        CHECK(!reading::TraceReader{}.read(text, stormfold::Masker{}));
+        CHECK(!reading::TraceReader{}.read(text, reading::default_parts()));
     }
 }
 

@@ -261,6 +261,9 @@ TEST_CASE("a function that unrelated faults may share does not settle the site")
 }
 
 TEST_CASE("a stripped binary's crash site counts, and its callers do not") {
+    const std::string thrower =
+        "terminate called after throwing an instance of 'std::runtime_error'\n  what():  no such cart\n"
+        "/lib/libstdc++.so.6(__cxa_throw+0x48)[0x7f17e005a0d8]\n./shop(+0x3193)[0x55b110c45193]\n";
     const std::string handler =
         "Segmentation fault\n./shop(+0x24c6)[0x55b110c444c6]\n/lib/libc.so.6(+0x3c050)[0x7f17e005a050]\n";
     check_same({
@@ -269,6 +272,8 @@ TEST_CASE("a stripped binary's crash site counts, and its callers do not") {
     });
     check_apart({
         {handler + "./shop(+0x@@)[0x55b110c45193]\n./shop(+0x2954)[0x55b110c44954]", "3193", "31a4"},
+        // A throw is no faulting instruction, so its function may be a helper.
+        {thrower + "./shop(+0x@@)[0x55b110c44954]", "2954", "2961"},
         {segv + "\n    @ 0x4011aa (unknown)\n    @ 0x4022bb (unknown)\n    @ 0x403@@ (unknown)", "193", "1a4"},
     });
 }

@@ -21,7 +21,7 @@ const std::vector<Labelled>& labelled_traces() {
     static const std::vector<Labelled> traces = [] {
         std::vector<Labelled> all;
         for (const auto& record : stormfold::test::labelled_records()) {
-            if (auto trace = reading::TraceReader{}.read(record.text, stormfold::Masker{}))
+            if (auto trace = reading::TraceReader{}.read(record.text, reading::default_parts()))
                 all.push_back({record, *trace});
         }
         return all;
@@ -77,13 +77,12 @@ TEST_CASE("CRLF, colour codes and JSON escapes leave a trace as it is") {
 }
 
 TEST_CASE("a trace cut short anywhere is read within its bounds") {
-    const stormfold::Masker masker;
     std::size_t misplaced = 0;
     for (const Labelled& each : labelled_traces()) {
         for (std::size_t size = each.trace.identity % 97; size < each.text.size(); size += 97) {
             // On the heap and of the exact size, so that a sanitizer sees any read past the end.
             const std::vector<char> cut(each.text.data(), each.text.data() + size);
-            const auto trace = reading::TraceReader{}.read({cut.data(), cut.size()}, masker);
+            const auto trace = reading::TraceReader{}.read({cut.data(), cut.size()}, reading::default_parts());
             if (trace && trace->signature.site > 0 && trace->signature.site >= trace->signature.frames.size())
                 ++misplaced;
         }

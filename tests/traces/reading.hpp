@@ -1,29 +1,30 @@
 #pragma once
 
 #include <stormfold/detail/group/trace.hpp>
-#include <stormfold/mask/masker.hpp>
 
 #include <initializer_list>
 #include <string>
 #include <string_view>
 
 #include "support/catch.hpp"
+#include "support/default_parts.hpp"
 
 namespace reading {
 
 using stormfold::detail::Trace;
 using stormfold::detail::TraceReader;
+using stormfold::test::default_parts;
 
 /// Fails the test if the text is not a trace.
 inline Trace read(std::string_view text, const TraceReader& reader = {}) {
-    const auto trace = reader.read(text, stormfold::Masker{});
+    const auto trace = reader.read(text, default_parts());
     REQUIRE(trace.has_value());
     return *trace;
 }
 
 inline std::string headline(std::string_view text) {
     std::string out;
-    REQUIRE(TraceReader{}.read(text, stormfold::Masker{}, &out).has_value());
+    REQUIRE(TraceReader{}.read(text, default_parts(), &out).has_value());
     return out;
 }
 

@@ -11,7 +11,7 @@ TEST_CASE("every runtime reads frames, and has room for its names") {
     const auto count = [](std::string_view names) { return names.empty() ? 0 : std::ranges::count(names, ' ') + 1; };
     std::ptrdiff_t names = 0;
     for (const runtimes::Runtime* runtime : runtimes::all) {
-        CHECK((runtime->is_frame != nullptr && runtime->read_frame != nullptr));
+        CHECK((runtime->is_frame != nullptr && runtime->read_frame != nullptr && runtime->read_thrown != nullptr));
         CHECK((runtime->needs_rewrite == nullptr) == (runtime->rewrite == nullptr));
         const auto& [noise, boundaries, own, libraries, folders] = runtime->names;
         names += count(noise) + count(boundaries) + count(own) + count(libraries) + count(folders);
@@ -43,7 +43,8 @@ TEST_CASE("ClickHouse's numbered frames") {
         {failure(message, "2. ? @ 0x11d05@@ in /bin/ch"), "71c", "a10"},
         {failure("Code: @@. DB::Exception: Failed", site), "49", "241"},
     });
-    CHECK(!reading::TraceReader{}.read("To recover:\n1. stop the server\n2. remove the part", stormfold::Masker{}));
+    CHECK(
+        !reading::TraceReader{}.read("To recover:\n1. stop the server\n2. remove the part", reading::default_parts()));
 }
 
 TEST_CASE("MSVC's std::stacktrace") {
@@ -67,7 +68,7 @@ TEST_CASE("MSVC's std::stacktrace") {
         {crash(abort, "2> engine!Start+0x@@"), "511B9", "7204"},
     });
     CHECK(!reading::TraceReader{}.read("building\n1> cart.cpp(7): error C2065: no such name\n2> Done!",
-                                       stormfold::Masker{}));
+                                       reading::default_parts()));
 }
 
 TEST_CASE("Elixir's crashes") {

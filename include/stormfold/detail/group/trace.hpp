@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/group/parts.hpp>
 #include <stormfold/detail/group/trace/fault.hpp>
 #include <stormfold/detail/group/trace/sections.hpp>
 #include <stormfold/detail/group/trace/unwrap.hpp>
@@ -29,30 +30,17 @@ public:
         : prefixes_{std::move(application_prefixes), std::move(library_prefixes)} {}
 
     /// Nothing for a record that is not a trace. With `headline`, that gets the exception, its site and its message.
-    template <class N>
-    [[nodiscard]] std::optional<Trace> read(std::string_view text, const N& normalizer,
-                                            std::string* headline = nullptr) const {
+    [[nodiscard, STORMFOLD_NOINLINE]] std::optional<Trace> read(std::string_view text, const Parts& parts,
+                                                                std::string* headline = nullptr) const {
         if (!trace::has_several_lines(text)) return std::nullopt;
-        return read_lines(
-            text,
-            {&normalizer,
-             [](const void* self, Text part, std::string& out) { static_cast<const N*>(self)->normalize(part, out); },
-             [](const void* self, Text part, std::string& out) { static_cast<const N*>(self)->display(part, out); }},
-            headline);
-    }
-
-private:
-    [[nodiscard, STORMFOLD_NOINLINE]] std::optional<Trace> read_lines(std::string_view text, const trace::Masks& masks,
-                                                                      std::string* headline) const {
         std::string storage;
-        runtimes::Stacks stacks;
-        trace::SectionCutter::cut(trace::unwrap(text, storage), stacks);
+        runtimes::Stacks stacks = trace::SectionCutter::cut(trace::unwrap(text, storage));
         const runtimes::Runtime* const runtime = runtime_of(stacks);
         if (runtime == nullptr) return std::nullopt;
 
         std::optional<Trace> result{std::in_place};
-        const trace::Fault fault{stacks, *runtime, prefixes_, masks, *result};
-        if (headline != nullptr) write_headline(fault.thrown, result->signature, masks, *headline);
+        const trace::Fault fault{stacks, *runtime, prefixes_, parts, *result};
+        if (headline != nullptr) write_headline(fault.thrown, result->signature, parts, *headline);
         write_path(result->signature, result->path);
         append(result->signature.type, clip(fault.thrown.type, longest_name));
         for (const char& c : clip(fault.reason, longest_message))
@@ -61,6 +49,7 @@ private:
         return result;
     }
 
+private:
     /// That of the first frames, or the one whose phrase shows a crash that has none. Null for any other record.
     static const runtimes::Runtime* runtime_of(const runtimes::Stacks& stacks) noexcept {
         for (const runtimes::Section& section : stacks.sections) {
@@ -83,7 +72,7 @@ private:
         return text;
     }
 
-    static void write_headline(const runtimes::Thrown& thrown, const Signature& fault, const trace::Masks& masks,
+    static void write_headline(const runtimes::Thrown& thrown, const Signature& fault, const Parts& parts,
                                std::string& out) {
         append(out, clip(after_last(thrown.type, "."), longest_name));
         const std::string_view site =
@@ -91,11 +80,10 @@ private:
         if (!site.empty()) append(out, out.empty() ? "at " : " at ", site);
         if (thrown.message.empty() || (!thrown.type.empty() && thrown.type == thrown.signal)) return;
         append(out, ": ");
-        masks.display(masks.normalizer, clip(before(gist(thrown), "\n"), longest_name), out);
+        parts.display(clip(before(gist(thrown), "\n"), longest_name), out);
     }
 
     static void write_path(const Signature& fault, std::string& out) {
-        out.reserve(longest_name);
         std::size_t callers = 0;
         for (std::size_t i = fault.site + 1; i < fault.frames.size() && callers < 4; ++i) {
             if (!fault.frames[i].application) continue;

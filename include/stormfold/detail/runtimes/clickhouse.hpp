@@ -20,15 +20,11 @@ inline Text after_number(Text line) noexcept {
 }
 
 /// A list in a message is numbered too, so the number alone is not enough.
-inline bool is_next_frame(Text line) {
-    if (!is_digit(at(line, 0))) return false;
-    const Text rest = after_number(line);
-    return !rest.empty() &&
-           (has(rest, " @ 0x") || starts_any(rest, "inlined from |DB::|Poco::|? in ") || is(rest, "?"));
-}
-
 inline bool is_frame(FrameLine& line) {
-    return is_next_frame(line.text) || (line.after_own_frame && !after_number(line.text).empty());
+    const Text rest = after_number(line.text);
+    if (rest.empty()) return false;
+    return line.after_own_frame || has(rest, " @ 0x") || starts_any(rest, "inlined from |DB::|Poco::|? in ") ||
+           is(rest, "?");
 }
 
 inline void read_frame(const FrameText& frame, Call& call) {
@@ -49,6 +45,8 @@ inline void read_frame(const FrameText& frame, Call& call) {
     } else {
         read_symbol(text, call);
     }
+    native::attribute(call, frame.known);
+    if (call.origin > Origin::library && has(call.file, "contrib/")) call.origin = Origin::library;
 }
 
 /// The server adds its version, the client and the query to the message. They are the request's, not the fault's.
@@ -57,18 +55,11 @@ inline void read_thrown(Text head, Thrown& thrown) {
     thrown.message = before(thrown.message, " (version |, Stack trace");
 }
 
-inline Origin origin(const Call& call, const KnownNames& known) {
-    const Origin as_native = native::origin(call, known);
-    return as_native > Origin::library && has(call.file, "contrib/") ? Origin::library : as_native;
-}
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .read_thrown = read_thrown,
     .shares_names_with = &native::runtime,
-    .origin = origin,
-    .owner = native::owner,
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::clickhouse

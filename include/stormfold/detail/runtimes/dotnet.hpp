@@ -99,7 +99,6 @@ inline constexpr Runtime runtime{
     .rewrite = unflatten,
     .names = names,
     .shares_names_with = &jvm::runtime,  // on Android
-    .owner = jvm::owner,
     .names_have_packages = true,
 };
 

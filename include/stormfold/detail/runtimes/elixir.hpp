@@ -51,9 +51,12 @@ inline void read_frame(const FrameText& frame, Call& call) {
     // Code outside any function is printed as `(file)` or `(module)`.
     if (starts(text, "(")) {
         call.name_in_file(text);
-        return;
+    } else {
+        append(call.function, last(text) == ')' ? before(text, "(| ") : before_last(text, "/"));
     }
-    append(call.function, last(text) == ')' ? before(text, "(| ") : before_last(text, "/"));
+    call.owner = first_segments(call.function, 1);
+    call.origin = call.module.empty() && starts(call.function, ":") ? Origin::runtime : frame.known.of(call.module);
+    if (starts(call.file, "deps/")) call.origin = Origin::library;
 }
 
 /// `** (Type) message`. Where one process dies of another's error, the last such line is the root.
@@ -68,15 +71,8 @@ inline void read_thrown(Text head, Thrown& thrown) {
 }
 
 /// What a process was doing and holding is the request's data. It may be followed by the stack of its client.
-inline Relation relation_of_head(Text head) {
-    return starts_any(head, "Last message|State: |Function: |Process Label: |Initial Call: ") ? Relation::aside
-                                                                                              : Relation::unknown;
-}
-
-inline Origin origin(const Call& call, const KnownNames& known) {
-    if (starts(call.file, "deps/")) return Origin::library;
-    if (call.module.empty() && starts(call.function, ":")) return Origin::runtime;
-    return known.of(call.module);
+inline bool is_aside(Text head) {
+    return starts_any(head, "Last message|State: |Function: |Process Label: |Initial Call: ");
 }
 
 /// These are the names of applications.
@@ -92,10 +88,8 @@ inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .read_thrown = read_thrown,
-    .relation_of_head = relation_of_head,
+    .is_aside = is_aside,
     .names = names,
-    .origin = origin,
-    .owner = [](const Call& call, const KnownNames&) { return first_segments(call.function, 1); },
     .names_have_packages = true,
     .names_are_ambiguous = true,
 };

@@ -33,6 +33,15 @@ inline bool is_half_frame(Text line) {
     return is_call ? is_letter(line[0]) : line.starts_with("created by ");
 }
 
+inline Origin origin_of(const Call& call, const KnownNames& known) {
+    const Text name = call.function;
+    if (known.of(name) == Origin::boundary) return Origin::boundary;
+    if (starts_any(name, "runtime/debug.|reflect.|log.|log/slog.|go.uber.org/zap")) return Origin::noise;
+    if (has(call.file, "@v|/vendor/|/share/gocode/")) return Origin::library;
+    const bool standard = known.of(before(name, has(name, "/") ? "/" : ".")) == Origin::runtime;
+    return standard || has(call.file, "/src/runtime/") ? Origin::runtime : Origin::application;
+}
+
 inline void read_frame(const FrameText& frame, Call& call) {
     Text text = frame.text;
     Text name = split(text, '\n');
@@ -41,6 +50,8 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.locate(place_first ? before(name, " (0x") : before(trim(text), " "));
     if (place_first) name = before(trim(text), ":");
     append(call.function, last(name) == ')' ? before_last(name, "(") : name);
+    call.origin = origin_of(call, frame.known);
+    call.owner = before_last(call.function, "/");
 }
 
 /// Whether the first field of several lines in a structured log is named for an error: `errorVerbose`, `stacktrace`.
@@ -80,15 +91,6 @@ inline void arrange(Stacks& stacks) {
     }
 }
 
-inline Origin origin(const Call& call, const KnownNames& known) {
-    const Text name = call.function;
-    if (known.of(name) == Origin::boundary) return Origin::boundary;
-    if (starts_any(name, "runtime/debug.|reflect.|log.|log/slog.|go.uber.org/zap")) return Origin::noise;
-    if (has(call.file, "@v|/vendor/|/share/gocode/")) return Origin::library;
-    const bool standard = known.of(before(name, has(name, "/") ? "/" : ".")) == Origin::runtime;
-    return standard || has(call.file, "/src/runtime/") ? Origin::runtime : Origin::application;
-}
-
 inline constexpr NameLists names{
     .boundaries = "panic gopanic sigpanic runtime.gopanic runtime.sigpanic runtime.throw runtime.fatal",
     .runtime =
@@ -104,8 +106,6 @@ inline constexpr Runtime runtime{
     .read_thrown = read_thrown,
     .arrange = arrange,
     .names = names,
-    .origin = origin,
-    .owner = [](const Call& call, const KnownNames&) { return before_last(call.function, "/"); },
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::go

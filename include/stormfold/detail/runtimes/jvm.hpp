@@ -8,6 +8,8 @@
 
 #include <stormfold/detail/runtimes/runtime.hpp>
 
+#include <algorithm>
+
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::jvm {
 
 inline bool is_frame(FrameLine& line) {
@@ -18,12 +20,21 @@ inline bool is_frame(FrameLine& line) {
     return name.size() < call.size() && has(name, ".") && !has(trim(name), " ");
 }
 
+/// The first segment, or two of a reversed domain: `com.shop`, `de.shop`.
+inline Text owner_of(Text function) noexcept {
+    const bool country = has_form(function, "aa.") && is_lower(function[0]);
+    const bool domain = country || starts_any(function, "com.|org.|net.|edu.|gov.|mil.|int.|biz.|dev.|pro.|xyz.");
+    return first_segments(function, domain ? 2 : 1);
+}
+
 inline void read_frame(const FrameText& frame, Call& call) {
     Text text = drop(frame.text, 3);
     const Text name = split(text, '(');
     const Choices generated = "$$Lambda|CGLIB$|$$Enhancer|$$FastClass|$$_javassist|$ByteBuddy|$Proxy|$HibernateProxy";
     if (has(name, "$") && has(name, generated)) return;
     append(call.function, trim(after_last(name, "/")));
+    call.origin = frame.known.of_package(call.function);
+    call.owner = owner_of(call.function);
     call.reserved = starts_any(call.function, "java.|sun.|jdk.");
     if (const Text place = split(text, ')'); is_digit(last(place))) call.locate(place);
 }
@@ -44,27 +55,12 @@ inline Relation relation_of_line(Text line) {
 /// A structured log may give a cause's stack in a field of its own, and then the whole chain in the last one.
 inline void drop_repeated_causes(Stacks& stacks) {
     std::vector<Section>& sections = stacks.sections;
-    std::size_t field = 0;
-    bool repeated = false;
-    for (std::size_t i = 1; i < sections.size(); ++i) {
-        const Section& section = sections[i];
-        if (section.runtime == nullptr || section.runtime != sections[0].runtime) continue;
-        if (at(section.head, 0) == field_mark) {
-            field = i;
-            repeated = false;
-        } else if (field != 0) {
-            repeated |= stacks.frames[section.first] == stacks.frames[0];
-        }
-    }
-    if (!repeated) return;
-    sections.erase(sections.begin(), sections.begin() + static_cast<std::ptrdiff_t>(field));
-}
-
-/// The first segment, or two of a reversed domain: `com.shop`, `de.shop`.
-inline Text owner(const Call& call, const KnownNames& /*known*/) {
-    const bool country = has_form(call.function, "aa.") && is_lower(call.function[0]);
-    const bool domain = country || starts_any(call.function, "com.|org.|net.|edu.|gov.|mil.|int.|biz.|dev.|pro.|xyz.");
-    return first_segments(call.function, domain ? 2 : 1);
+    auto field = sections.end() - 1;
+    while (field != sections.begin() && (field->frames.empty() || at(field->head, 0) != field_mark)) --field;
+    const auto repeats_first = [&](const Section& later) {
+        return !later.frames.empty() && !sections[0].frames.empty() && later.frames[0] == sections[0].frames[0];
+    };
+    if (std::any_of(field + 1, sections.end(), repeats_first)) sections.erase(sections.begin(), field);
 }
 
 inline constexpr NameLists names{
@@ -98,11 +94,7 @@ inline constexpr Runtime runtime{
     .read_thrown = read_thrown,
     .relation_of_line = relation_of_line,
     .arrange = drop_repeated_causes,
-    .code_errors =
-        "NullPointerException|MethodError|ClassCastException|ClassNotFoundException|NoSuchFieldError|"
-        "NoClassDefFoundError|LinkageError|VerifyError|ClassFormatError|ClassVersionError|ClassChangeError",
     .names = names,
-    .owner = owner,
     .names_have_packages = true,
 };
 

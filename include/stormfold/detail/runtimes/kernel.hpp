@@ -14,7 +14,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::kernel {
 inline bool is_frame(FrameLine& line) {
     const Text text = line.text;
     if (line.alone) return line.indent > 0 && (last(text) == ']' ? text : take_last(text, 24)).find("+0x") != npos;
-    return has(text, "+0x") && has(text, "/0x");
+    return ends_any(line.caption, "Call Trace:|Call trace:") && has(text, "+0x") && has(text, "/0x");
 }
 
 inline void read_frame(const FrameText& frame, Call& call) {
@@ -23,6 +23,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.module = after(after(frame.text, "+0x"), "[");
     // Outside a module, the top frames are often code that the whole kernel shares.
     if (call.module.empty()) call.frames_needed = 4;
+    if (frame.known.of(call.function) == Origin::noise) call.origin = Origin::noise;
 }
 
 /// Reads the line that a report starts with. The rest is the state of the machine.
@@ -37,10 +38,6 @@ inline void read_thrown(Text head, Thrown& thrown) {
     thrown.message = before(thrown.message, "\n");
 }
 
-inline Origin origin(const Call& call, const KnownNames& known) {
-    return known.of(call.function) == Origin::noise ? Origin::noise : Origin::application;
-}
-
 inline constexpr NameLists names{
     .noise =
         "dump_stack dump_stack_lvl __dump_stack show_stack show_regs dump_backtrace __warn report_bug handle_bug "
@@ -51,12 +48,10 @@ inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .is_detail = [](Text line, std::ptrdiff_t) { return last(line) == '>'; },  // `<TASK>`, `</IRQ>`
-    .caption = "Call Trace:|Call trace:",
     .program_counter = "RIP: ",
     .read_thrown = read_thrown,
-    .relation_of_head = [](Text) { return Relation::aside; },
+    .is_aside = [](Text) { return true; },
     .names = names,
-    .origin = origin,
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::kernel

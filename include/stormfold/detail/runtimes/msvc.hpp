@@ -17,18 +17,12 @@ namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::msvc {
 }
 
 /// A parallel build's output is numbered in the same way, so the rest of the line must fit too.
-inline bool is_next_frame(Text line) {
-    if (!is_digit(at(line, 0)) || !has_form(line, "%> ")) return false;
-    const Text symbol = symbol_of(line);
+inline bool is_frame(FrameLine& line) {
+    if (!is_digit(at(line.text, 0)) || !has_form(line.text, "%> ")) return false;
+    const Text symbol = symbol_of(line.text);
     const Text first = before(symbol, " ");
     if (has(first, "!")) return last(first) != '!';
     return first.size() == symbol.size() && (has(symbol, "+0x") || starts(symbol, "0x"));
-}
-
-inline bool is_frame(FrameLine& line) { return is_next_frame(line.text); }
-
-inline bool is_system_module(Text module) noexcept {
-    return starts_any(module, "ntdll|KERNEL32|kernel32|KERNELBASE|ucrtbase|VCRUNTIME1|vcruntime1|MSVCP1|msvcp1");
 }
 
 inline void read_frame(const FrameText& frame, Call& call) {
@@ -41,23 +35,22 @@ inline void read_frame(const FrameText& frame, Call& call) {
     const Text name = before_last(after(symbol, "!"), "+0x");
     const Text offset = after_last(symbol, "0x");
     call.module = starts(symbol, "0x") ? Text{} : before(symbol, "!|+0x");
+    const bool in_system_module =
+        starts_any(call.module, "ntdll|KERNEL32|kernel32|KERNELBASE|ucrtbase|VCRUNTIME1|vcruntime1|MSVCP1|msvcp1");
     if (name.empty()) {
         call.address = offset;
         call.name_by_offset(call.module.empty() ? Text{} : offset);
-        return;
+    } else {
+        read_symbol(name, call);
+        // Without debug information the name is that of the nearest exported function, which many others share.
+        if (call.file.empty() && !in_system_module && offset.size() < symbol.size())
+            append(call.function, "+0x", offset);
     }
-    read_symbol(name, call);
-    // Without debug information the name is that of the nearest exported function, which many others share.
-    if (call.file.empty() && !is_system_module(call.module) && offset.size() < symbol.size())
-        append(call.function, "+0x", offset);
-}
-
-inline Origin origin(const Call& call, const KnownNames& known) {
-    const Origin as_native = native::origin(call, known);
-    const bool system = is_system_module(call.module) || has(call.file, R"(\vctools\crt\|\VC\Tools\MSVC\|\ucrt\src\)");
-    if (!system || as_native < Origin::runtime) return as_native;
+    native::attribute(call, frame.known);
+    const bool system = in_system_module || has(call.file, R"(\vctools\crt\|\VC\Tools\MSVC\|\ucrt\src\)");
+    if (!system || call.origin < Origin::runtime) return;
     const bool raises = ends_any(call.function, "CxxThrowException|KiUserExceptionDispatcher|terminate|wassert");
-    return raises ? Origin::boundary : Origin::runtime;
+    call.origin = raises ? Origin::boundary : Origin::runtime;
 }
 
 inline constexpr Runtime runtime{
@@ -65,8 +58,6 @@ inline constexpr Runtime runtime{
     .read_frame = read_frame,
     .read_thrown = native::read_thrown,
     .shares_names_with = &native::runtime,
-    .origin = origin,
-    .owner = native::owner,
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::msvc

@@ -108,21 +108,50 @@ inline void read_backtrace_symbol(Text text, Call& call) {
     if (call.foreign) call.function = whole;
 }
 
+inline Origin origin_of(const Call& call, const KnownNames& known) {
+    if (call.foreign) return Origin::application;
+    const Text name = call.function;
+    if (known.of(name) == Origin::boundary) return Origin::boundary;
+    // A namespace's name means nothing as that of a plain function.
+    const bool scoped = has(name, "::");
+    const Origin listed = known.of_package(name);
+    if (listed == Origin::noise && scoped) return Origin::noise;
+    if (starts(name, "absl::") && has(name, "log_internal|Failure|StackTrace")) return Origin::noise;
+    const Text binary = after_last(call.module, "/");
+    if (listed == Origin::runtime || starts_any(name, "__|_IO_|operator new|operator delete") ||
+        starts_any(binary, "libc.|libc-|libstdc++|libc++|libgcc|libpthread|libasan|libtsan|libsystem_|ld-") ||
+        has(call.file, "/rustc/|sysdeps/|nptl/|libsanitizer/|compiler-rt/|/c++/")) {
+        return Origin::runtime;
+    }
+    if ((listed == Origin::library && scoped) || !known.installed_package(call.file).empty() ||
+        starts_any(call.module, "/lib|/usr/lib") || starts_any(call.file, "/usr/include/|/usr/local/include/")) {
+        return Origin::library;
+    }
+    if (!scoped && call.file.empty() && call.is_in_shared_object()) {
+        if (call.stripped && call.module.empty()) return Origin::runtime;
+        if (!call.stripped) return Origin::library;
+    }
+    return call.file.empty() ? Origin::presumed : Origin::application;
+}
+
+/// Says whose a call is, once its name and place are read.
+inline void attribute(Call& call, const KnownNames& known) {
+    call.origin = origin_of(call, known);
+    if (has(call.function, "::")) call.owner = first_segments(call.function, 1);
+}
+
 inline void read_frame(const FrameText& frame, Call& call) {
     read_parts(frame.text, false, call);
+    attribute(call, frame.known);
     call.outermost = starts(call.function, "__libc_start") || is(call.function, "_start");
     // Without debug information the trampoline has no name, or that of the function before it.
     call.trampoline = call.stripped || starts(call.function, "killpg");
 }
 
 inline Text find_signal(Text text) noexcept {
-    while (!text.empty()) {
-        const std::size_t start = find(text, "SIG");
-        const Text name = leading_word(drop(text, start));
-        if (ends_any(name, "SIGSEGV|SIGABRT|SIGBUS|SIGFPE|SIGILL|SIGTRAP|SIGSYS|SIGTERM|SIGQUIT|SIGPIPE")) return name;
-        text = drop(text, start + name.size());
-    }
-    return {};
+    const Choices signals = "SIGSEGV|SIGABRT|SIGBUS|SIGFPE|SIGILL|SIGTRAP|SIGSYS|SIGTERM|SIGQUIT|SIGPIPE";
+    const Text name = leading_word(drop(text, before(text, signals).size()));
+    return ends_any(name, signals) ? name : Text{};
 }
 
 inline void read_thrown(Text head, Thrown& thrown) {
@@ -163,10 +192,10 @@ inline void read_thrown(Text head, Thrown& thrown) {
 }
 
 /// A sanitizer also says where the memory or the thread came from, and a failure handler prints a stack again.
-inline Relation relation_of_head(Text head) {
+inline bool is_aside(Text head) {
     const Choices asides =
         "allocated by|freed by|created by|created at|is located|Location is|As if synchronized|SIGABRT|SUMMARY: ";
-    return has(head, asides) ? Relation::aside : Relation::unknown;
+    return has(head, asides);
 }
 
 /// A stack of backward-cpp without source snippets. It prints the outermost frame first, and the signal last.
@@ -198,36 +227,6 @@ inline bool is_backward(Text text) {
     return out;
 }
 
-inline Origin origin(const Call& call, const KnownNames& known) {
-    if (call.foreign) return Origin::application;
-    const Text name = call.function;
-    if (known.of(name) == Origin::boundary) return Origin::boundary;
-    // A namespace's name means nothing as that of a plain function.
-    const bool scoped = has(name, "::");
-    const Origin listed = known.of_package(name);
-    if (listed == Origin::noise && scoped) return Origin::noise;
-    if (starts(name, "absl::") && has(name, "log_internal|Failure|StackTrace")) return Origin::noise;
-    const Text binary = after_last(call.module, "/");
-    if (listed == Origin::runtime || starts_any(name, "__|_IO_|operator new|operator delete") ||
-        starts_any(binary, "libc.|libc-|libstdc++|libc++|libgcc|libpthread|libasan|libtsan|libsystem_|ld-") ||
-        has(call.file, "/rustc/|sysdeps/|nptl/|libsanitizer/|compiler-rt/|/c++/")) {
-        return Origin::runtime;
-    }
-    if ((listed == Origin::library && scoped) || !known.installed_package(call.file).empty() ||
-        starts_any(call.module, "/lib|/usr/lib") || starts_any(call.file, "/usr/include/|/usr/local/include/")) {
-        return Origin::library;
-    }
-    if (!scoped && call.file.empty() && call.is_in_shared_object()) {
-        if (call.stripped && call.module.empty()) return Origin::runtime;
-        if (!call.stripped) return Origin::library;
-    }
-    return call.file.empty() ? Origin::presumed : Origin::application;
-}
-
-inline Text owner(const Call& call, const KnownNames& /*known*/) {
-    return has(call.function, "::") ? first_segments(call.function, 1) : Text{};
-}
-
 inline constexpr NameLists names{
     .noise =
         "google::LogMessage google::LogMessageFatal google::ErrnoLogMessage google::logging_fail "
@@ -255,13 +254,11 @@ inline constexpr Runtime runtime{
     .is_detail = [](Text, std::ptrdiff_t depth) { return depth > 2; },
     .program_counter = "PC: ",
     .read_thrown = read_thrown,
-    .relation_of_head = relation_of_head,
+    .is_aside = is_aside,
     .frameless = "throwing an instance of '",
     .needs_rewrite = is_backward,
     .rewrite = turn_round,
     .names = names,
-    .origin = origin,
-    .owner = owner,
     .shows_signal_handlers = true,
 };
 

@@ -30,6 +30,10 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.name_in_file(named ? after_last(before(text, " (| [as "), ".") : "<anonymous>");
     // A bundle holds the libraries too.
     if (has(call.file, "bundle|/chunks/|.min.")) call.frames_needed = 5;
+    call.owner = frame.known.installed_package(call.file);
+    call.origin = origin_by_file(call, starts_any(call.file, "node:|internal/|native|ext:"));
+    if (starts(call.file, "/usr/share/nodejs")) call.origin = Origin::library;
+    if (starts_any(call.file, "node:internal/process/|index ")) call.origin = Origin::noise;
 }
 
 inline void read_thrown(Text head, Thrown& thrown) {
@@ -43,27 +47,13 @@ inline Relation relation_of_line(Text line) {
     return starts_any(line, "caused by: |[cause]: |cause: |[errors]: ") ? Relation::cause : Relation::unknown;
 }
 
-inline Relation relation_of_head(Text head) {
-    return has(head, "Emitted 'error' event") ? Relation::wrapper : Relation::unknown;
-}
-
-inline Origin origin(const Call& call, const KnownNames& known) {
-    const Text file = call.file;
-    if (starts(file, "/usr/share/nodejs")) return Origin::library;
-    if (starts_any(file, "node:internal/process/|index ")) return Origin::noise;
-    return origin_by_file(file, known.installed_package(file), starts_any(file, "node:|internal/|native|ext:"));
-}
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .has_keyword = true,
     .read_thrown = read_thrown,
     .relation_of_line = relation_of_line,
-    .relation_of_head = relation_of_head,
-    .code_errors = "TypeError|ReferenceError",
     .names = {.library_folders = "node_modules .yarn"},
-    .origin = origin,
     .names_are_ambiguous = true,
     .loses_callers = true,
 };

@@ -21,11 +21,15 @@ inline void read_frame(const FrameText& frame, Call& call) {
     if (starts(frame.above, "#")) {
         call.file = before(after(frame.above, " "), "(");
         call.line = leading_digits(after(frame.above, "("));
-        return;
+    } else {
+        call.locate(before(after_last(before(before_last(frame.above, "\nStack trace"), "\n[stacktrace"), " "), ")"));
+        // A built-in function throws at the very place that called it, and has no file of its own.
+        if (before(after(text, " "), "(") == call.file && leading_digits(after(text, "(")) == call.line)
+            call.file = "<";
     }
-    call.locate(before(after_last(before(before_last(frame.above, "\nStack trace"), "\n[stacktrace"), " "), ")"));
-    // A built-in function throws at the very place that called it, and has no file of its own.
-    if (before(after(text, " "), "(") == call.file && leading_digits(after(text, "(")) == call.line) call.file = "<";
+    call.owner = frame.known.installed_package(call.file);
+    call.origin = origin_by_file(call, starts(call.file, "[internal"));
+    if (starts(call.file, "/usr/share/php")) call.origin = Origin::library;
 }
 
 inline void read_thrown(Text head, Thrown& thrown) {
@@ -40,19 +44,12 @@ inline Relation relation_of_line(Text line) {
     return starts(line, "Next ") ? Relation::wrapper : Relation::unknown;
 }
 
-inline Origin origin(const Call& call, const KnownNames& known) {
-    if (starts(call.file, "/usr/share/php")) return Origin::library;
-    return origin_by_file(call.file, known.installed_package(call.file), starts(call.file, "[internal"));
-}
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .read_thrown = read_thrown,
     .relation_of_line = relation_of_line,
-    .code_errors = "TypeError",
     .names = {.library_folders = "vendor"},
-    .origin = origin,
     .names_are_ambiguous = true,
 };
 

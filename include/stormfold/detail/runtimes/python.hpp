@@ -25,6 +25,8 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.file = split(text, '"');
     call.line = leading_digits(after(text, "line "));
     call.name_in_file(after(text, ", in "));
+    call.owner = frame.known.installed_package(call.file, ends_any(call.file, ".py"));
+    call.origin = origin_by_file(call, has(call.file, R"(/lib/python|/lib64/python|\Lib\)"));
 }
 
 inline bool is_detail(Text line, std::ptrdiff_t depth) {
@@ -41,9 +43,9 @@ inline void read_thrown(Text head, Thrown& thrown) {
 }
 
 /// Python chains an exception to the one being handled, whether or not the two are related.
-inline Relation relation_to_handled(const Stacks& stacks, const Section& earlier, const Section& later) {
-    const Text innermost = stacks.frames[later.end - 1];
-    const Text handler = stacks.frames[earlier.first];
+inline Relation relation_to_handled(const Section& earlier, const Section& later) {
+    const Text innermost = later.frames.back();
+    const Text handler = earlier.frames.front();
     const bool in_handler = before(innermost, ", line ") == before(handler, ", line ") &&
                             after(innermost, ", in ") == after(handler, ", in ");
     if (in_handler && has(join(innermost, take(later.head, 0)), "raise ")) return Relation::wrapper;
@@ -62,11 +64,11 @@ inline void arrange(Stacks& stacks) {
     Text between;
     for (std::size_t i = 0; i < sections.size(); ++i) {
         Section& section = sections[i];
-        const Section next = i + 1 < sections.size() ? sections[i + 1] : Section{};
-        section.head = next.head;
-        if (next.runtime != nullptr) {
+        const Text below = i + 1 < sections.size() ? sections[i + 1].head : Text{};
+        section.head = below;
+        if (i + 1 < sections.size() && sections[i + 1].runtime != nullptr) {
             section.head = before(section.head, "During handling of|The above exception|+-|Traceback (most|\n\"\"\"");
-        } else if (!has(next.head, "+-+")) {
+        } else if (!has(below, "+-+")) {
             section.head = before(section.head, "+---");
         }
         while (is_space(last(section.head)) || last(section.head) == '|') section.head.remove_suffix(1);
@@ -77,20 +79,11 @@ inline void arrange(Stacks& stacks) {
             section.relation = Relation::cause;
         } else if (has(between, "The above exception")) {
             section.relation = Relation::wrapper;
-        } else if (has(between, "During handling of") && !section.head.empty()) {
-            section.relation = relation_to_handled(stacks, sections[i - 1], section);
+        } else if (has(between, "During handling of") && !section.head.empty() && !sections[i - 1].frames.empty()) {
+            section.relation = relation_to_handled(sections[i - 1], section);
         }
-        between = drop(next.head, section.head.size());
+        between = drop(below, section.head.size());
     }
-}
-
-inline Text owner(const Call& call, const KnownNames& known) {
-    return known.installed_package(call.file, ends_any(call.file, ".py"));
-}
-
-inline Origin origin(const Call& call, const KnownNames& known) {
-    const Text package = owner(call, known);
-    return origin_by_file(call.file, package, package.empty() && has(call.file, R"(/lib/python|/lib64/python|\Lib\)"));
 }
 
 inline constexpr NameLists names{
@@ -105,14 +98,10 @@ inline constexpr Runtime runtime{
     .read_frame = read_frame,
     .is_detail = is_detail,
     .has_keyword = true,
-    .outermost_first = true,
-    .exception_last = true,
+    .innermost_last = true,
     .read_thrown = read_thrown,
     .arrange = arrange,
-    .code_errors = "TypeError|AttributeError|NameError|ImportError|ModuleNotFoundError|UnboundLocalError",
     .names = names,
-    .origin = origin,
-    .owner = owner,
     .names_are_ambiguous = true,
 };
 

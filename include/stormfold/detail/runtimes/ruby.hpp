@@ -26,8 +26,10 @@ inline void read_frame(const FrameText& frame, Call& call) {
     const Text place = place_of(frame.text);
     call.locate(place);
     call.name_in_file(before(drop(after(frame.text, ":in "), 1), "'"));
-    // A method written in C is printed with its caller's place.
-    call.built_in = !frame.below.empty() && !has(call.function, "block ") && place == place_of(frame.below);
+    // A method written in C is printed with its caller's place, and has no file of its own.
+    if (!frame.below.empty() && !has(call.function, "block ") && place == place_of(frame.below)) call.file = "<";
+    call.owner = frame.known.installed_package(call.file);
+    call.origin = origin_by_file(call, has(call.file, "/lib/ruby/"));
 }
 
 inline void read_thrown(Text head, Thrown& thrown) {
@@ -48,17 +50,11 @@ inline void read_thrown(Text head, Thrown& thrown) {
     thrown.overflow = has(thrown.type, "SystemStackError");
 }
 
-inline Origin origin(const Call& call, const KnownNames& known) {
-    return origin_by_file(call.file, known.installed_package(call.file), has(call.file, "/lib/ruby/"));
-}
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .read_thrown = read_thrown,
-    .code_errors = "TypeError|NameError|MethodError",
     .names = {.library_folders = "gems vendor_ruby"},
-    .origin = origin,
     .names_are_ambiguous = true,
 };
 

@@ -23,12 +23,14 @@ struct FrameLine {
     /// reader asks with the members below, and goes on to read the frame.
     bool alone = false;
     bool after_own_frame = false;
+    Text caption{};            ///< The latest line of text that ended in a colon.
     Text rest{};               ///< The lines that follow. A frame of several lines takes them from here into `text`.
     bool has_message = false;  ///< Set it if the line holds the exception as well.
 };
 
-/// A frame to be read, with its neighbours in the record.
+/// A frame to be read, with the names that its runtime knows and its neighbours in the record.
 struct FrameText {
+    KnownNames known;
     Text text{};
     Text above{};  ///< For the first frame, the text above the stack.
     Text below{};  ///< Empty for the last.
@@ -47,14 +49,12 @@ struct Section {
     Text head{};
     Relation relation = Relation::unknown;
     const Runtime* runtime = nullptr;  ///< Null if it has no frames.
-    std::size_t first = 0;             ///< Its frames are `Stacks::frames[first, end)`.
-    std::size_t end = 0;
+    std::vector<Text> frames{};        ///< As printed.
 };
 
 /// A record, cut into sections.
 struct Stacks {
     std::vector<Section> sections{};  ///< At least one.
-    std::vector<Text> frames{};       ///< As printed.
     Text header{};                    ///< Where exceptions come last: the text before the first stack.
     bool header_has_cause = false;    ///< That text holds a cause that was printed with no stack.
 };
@@ -62,7 +62,7 @@ struct Stacks {
 /// Starts the line after a structured log's field of several lines, and ends the line before it.
 inline constexpr char field_mark = '\x1e';
 
-/// All that the trace reader knows of one runtime. `is_frame` and `read_frame` are a must, and the
+/// All that the trace reader knows of one runtime. `is_frame`, `read_frame` and `read_thrown` are a must, and the
 /// rest have defaults. No function may fail on any text, or take more than linear time.
 struct Runtime {
     // Frames.
@@ -72,15 +72,12 @@ struct Runtime {
     void (*read_frame)(const FrameText&, Call&) = nullptr;
     /// Whether a line among frames is to be passed over, as source text is. `depth` is its indent less the frame's.
     bool (*is_detail)(Text line, std::ptrdiff_t depth) = [](Text line, std::ptrdiff_t) { return starts(line, "..."); };
-    /// If set, frames are read only after a line that ends so.
-    Choices caption = nullptr;
     /// What precedes a frame that stands in the text above the stack, and is the true top of it.
     const char* program_counter = nullptr;
     /// Each frame starts with a keyword, so it is known even inside another runtime's message.
     bool has_keyword = false;
-    bool outermost_first = false;
-    /// The exception is printed below its frames. `arrange` must then move it above them.
-    bool exception_last = false;
+    /// The outermost frame is printed first, and the exception last. `arrange` must then move it above its frames.
+    bool innermost_last = false;
     /// A `|` that starts a line under the frames is text, and no margin to be removed.
     bool prints_bars = false;
     /// Whether an unindented line may be the first half of a frame, which only the next line can confirm.
@@ -89,17 +86,15 @@ struct Runtime {
     // Exceptions and their causes.
 
     /// Reads the text that goes with a stack. `thrown.message` starts as all of it.
-    void (*read_thrown)(Text head, Thrown& thrown) = [](Text head, Thrown& thrown) { read_typed(head, thrown); };
+    void (*read_thrown)(Text head, Thrown& thrown) = nullptr;
     /// What a line such as `Caused by: ...` starts. It is asked of every runtime, since no frame may have come yet.
     Relation (*relation_of_line)(Text line) = nullptr;
-    /// The relation of a later section whose first line did not say.
-    Relation (*relation_of_head)(Text head) = nullptr;
+    /// Whether a later section, whose first line did not say, is an aside.
+    bool (*is_aside)(Text head) = [](Text) { return false; };
     /// For relations that depend on the whole record.
     void (*arrange)(Stacks&) = nullptr;
     /// A record with one of these phrases is a trace even if it has no frames.
     Choices frameless = nullptr;
-    /// How the types of errors in the program's text end. What their messages quote are names, not data.
-    Choices code_errors = nullptr;
     /// Whether a record has an unusual layout, and the same record in the usual one.
     bool (*needs_rewrite)(Text record) = nullptr;
     std::string (*rewrite)(Text record) = nullptr;
@@ -109,13 +104,6 @@ struct Runtime {
     NameLists names{};
     /// The two runtimes' frames can stand in one stack, so each knows the other's names.
     const Runtime* shares_names_with = nullptr;
-    Origin (*origin)(const Call&, const KnownNames&) = [](const Call& call, const KnownNames& known) {
-        return known.of_package(call.function);
-    };
-    /// The organisation or package that a function comes from.
-    Text (*owner)(const Call&, const KnownNames&) = [](const Call& call, const KnownNames& known) {
-        return known.installed_package(call.file);
-    };
     /// Every function's name starts with its package, so an unlisted library shows as a change of package.
     bool names_have_packages = false;
     /// A file may have several functions of one name, so the file and the line are part of a function's identity.

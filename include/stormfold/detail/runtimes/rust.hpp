@@ -16,8 +16,16 @@ inline bool is_frame(FrameLine& line) {
     if (!is_digit(line.text[0]) || !starts(drop(line.text, skip<is_digit>(line.text)), ": ")) return false;
     // `anyhow` numbers its causes in the same way.
     if (line.alone) return line.indent > 0 && (!has(after(line.text, ": "), " ") || has(line.text, "::|0x|<"));
+    if (!ends_any(line.caption, "stack backtrace:|Stack backtrace:")) return false;
     while (starts(trim(before(line.rest, "\n")), "at ")) line.text = join(line.text, trim(split(line.rest, '\n')));
     return true;
+}
+
+inline void read_frame(const FrameText& frame, Call& call) {
+    native::read_parts(frame.text, true, call);
+    native::attribute(call, frame.known);
+    const bool standard = !call.foreign && starts_any(call.function, "core::|alloc::");
+    if (standard && call.origin > Origin::runtime) call.origin = Origin::runtime;
 }
 
 inline void read_thrown(Text head, Thrown& thrown) {
@@ -42,12 +50,6 @@ inline void read_thrown(Text head, Thrown& thrown) {
     }
 }
 
-inline Origin origin(const Call& call, const KnownNames& known) {
-    const Origin as_native = native::origin(call, known);
-    const bool standard = !call.foreign && starts_any(call.function, "core::|alloc::");
-    return standard && as_native > Origin::runtime ? Origin::runtime : as_native;
-}
-
 inline constexpr NameLists names{
     .noise = "std::backtrace std::backtrace_rs",
     .boundaries = "rust_begin_unwind __rustc::rust_begin_unwind core::panicking::panic_fmt",
@@ -60,15 +62,11 @@ inline constexpr NameLists names{
 
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
-    .read_frame = [](const FrameText& frame, Call& call) { native::read_parts(frame.text, true, call); },
-    .caption = "stack backtrace:|Stack backtrace:",
+    .read_frame = read_frame,
     .read_thrown = read_thrown,
-    .relation_of_head = [](Text head) { return starts(head, "note: ") ? Relation::aside : Relation::unknown; },
     .frameless = "panicked at ",
     .names = names,
     .shares_names_with = &native::runtime,
-    .origin = origin,
-    .owner = native::owner,
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::rust

@@ -4,7 +4,7 @@
 
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/stream/runtime_lines.hpp>
-#include <stormfold/detail/text/cursor.hpp>
+#include <stormfold/detail/text/names.hpp>
 
 #include <array>
 #include <cstddef>
@@ -33,7 +33,7 @@ inline const Runtime* runtime_of_frame(Text text, std::size_t indent) noexcept {
 /// `java.io.IOException: closed`, `TypeError [ERR_X]: text`: an exception's line in most runtimes.
 inline bool is_exception(std::string_view line) noexcept {
     if (line.starts_with("Uncaught ")) line = after(line, " ");
-    const std::string_view type = take(line, skip<is_type_name>(line));
+    const std::string_view type = take(line, skip<is_type_character>(line));
     const std::string_view rest = drop(line, type.size());
     if (!is_letter(at(type, 0))) return false;
     if (!rest.empty() && rest[0] != ':' && !rest.starts_with(" [") && !rest.starts_with(" (0x")) return false;

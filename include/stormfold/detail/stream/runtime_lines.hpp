@@ -233,8 +233,9 @@ inline constexpr auto runtime_lines = std::to_array<RuntimeLines>({
 
 /// A short cut for unindented frames that follow others. It must never take a logger's line for one.
 inline bool is_unindented_frame(Text line) noexcept {
-    return is_next_go_frame(line) || is_next_native_frame(line) || runtimes::clickhouse::is_next_frame(line) ||
-           runtimes::msvc::is_next_frame(line);
+    if (is_next_go_frame(line) || is_next_native_frame(line)) return true;
+    runtimes::FrameLine frame{.text = line, .alone = true};
+    return runtimes::clickhouse::is_frame(frame) || runtimes::msvc::is_frame(frame);
 }
 
 /// Whether nothing is printed after the frames, so that whatever follows them is another writer's.

@@ -9,8 +9,6 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-inline constexpr ByteSet is_type_name{"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.$\\"};
-
 /// A read position in a line. Each `take` moves on and returns true, or stays and returns false.
 struct Cursor {
     Text rest;

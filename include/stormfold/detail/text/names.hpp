@@ -8,7 +8,7 @@
 // The parts of a qualified name, in any language.
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-inline bool is_type_character(char c) noexcept { return is_word(c) || c == '.' || c == '$' || c == '\\' || c == '+'; }
+inline constexpr ByteSet is_type_character{"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.$\\+"};
 
 /// The qualified name at the start of `text`.
 [[STORMFOLD_NOINLINE]] inline Text leading_name(Text text) noexcept {

@@ -3,6 +3,7 @@
 #include <stormfold/detail/fields/tokenizer.hpp>
 #include <stormfold/detail/fields/value_priors.hpp>
 #include <stormfold/detail/fields/word_priors.hpp>
+#include <stormfold/detail/group/parts.hpp>
 #include <stormfold/detail/group/trace/site.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 
@@ -27,13 +28,6 @@ struct Trace {
     Aliases aliases{};           ///< The hard check that is no equality: these must overlap.
 };
 
-/// A normalizer without its type, so that the reader is compiled once.
-struct Masks {
-    const void* normalizer;
-    void (*normalize)(const void*, Text, std::string&);
-    void (*display)(const void*, Text, std::string&);
-};
-
 /// Order and repeats do not matter to its hash.
 struct Facts : std::set<std::uint64_t> {
     [[nodiscard]] std::uint64_t value() const noexcept { return std::accumulate(begin(), end(), std::uint64_t{0}); }
@@ -46,21 +40,20 @@ public:
     std::string reason;  ///< The root cause's message without its values.
 
     /// `runtime` is that of the first frames. It fills in the hard checks of `out`, and the frames of its signature.
-    [[STORMFOLD_NOINLINE]] Fault(Stacks& stacks, const Runtime& runtime, const Prefixes& prefixes, const Masks& masks,
+    [[STORMFOLD_NOINLINE]] Fault(Stacks& stacks, const Runtime& runtime, const Prefixes& prefixes, const Parts& parts,
                                  Trace& out)
-        : stacks_(stacks), runtime_(runtime), prefixes_(prefixes), masks_(masks) {
-        normalized_.reserve(256);
-        call_.function.reserve(128);
+        : stacks_(stacks), runtime_(runtime), prefixes_(prefixes), parts_(parts) {
         if (runtime.arrange != nullptr) runtime.arrange(stacks);
         find_root();
         thrown = read_thrown(stacks.sections[root_]);
         header_ = root_ == 0 ? thrown.header : read_thrown(stacks.sections[0]).header;
-        if (runtime.exception_last) header_ = stacks.header;
+        if (runtime.innermost_last) header_ = stacks.header;
 
-        Site site{prefixes, thrown, header_};
+        Site site{thrown, header_};
         const bool own_site = walk_chain(site);
 
-        const std::uint64_t description = describe(thrown, reason);
+        reason = reason_of(thrown);
+        const std::uint64_t description = hash(kind_of(thrown), reason);
         reasonless_ = is_reasonless(thrown);
         add_other_sections(mix(description, site.identity()));
         add_codes(header_, true);
@@ -68,10 +61,9 @@ public:
         if (const Text fields = after_last(header_, "{"); has(drop(header_, 1), "{")) add_properties(fields, true);
         add_context(site.has_application() || !thrown.place.empty(), own_site);
 
-        const std::uint64_t kind = hash(hash(0, thrown.type), thrown.signal);
-        const std::uint64_t checks = mix(mix(kind, facts_.value()), site.family());
-        out.setting = mix(mix(kind, other_sites_.value()), mix(site.family(), site.identity()));
-        out.family = mix(site.has_application() ? checks : hash(checks, thrown.place), description);
+        const std::uint64_t checks = mix(mix(description, facts_.value()), site.family());
+        out.setting = mix(mix(kind_of(thrown), other_sites_.value()), mix(site.family(), site.identity()));
+        out.family = site.has_application() ? checks : hash(checks, thrown.place);
         out.identity = mix(out.family, site.identity());
         out.aliases = site.aliases();
         out.signature.frames = std::move(site.frames);
@@ -86,7 +78,7 @@ private:
         const bool detached = runtime_.loses_callers && !own_site;
         const bool peer = add_peers(thrown.message, detached || !located);
         const bool anonymous = !located && !peer;
-        if (anonymous) facts_.insert(hash(0, names_));
+        if (anonymous) facts_.insert(messages_);
         if (anonymous || reasonless_ || thrown.doubtful || stacks_.header_has_cause) add_text(header_);
         // A stack that was escaped twice is not read, so all of it counts.
         for (const Text text : {header_, thrown.message}) {
@@ -108,8 +100,8 @@ private:
         bool open = true;
         for (std::size_t i = 1; i < stacks_.sections.size(); ++i) {
             Section& section = stacks_.sections[i];
-            if (section.relation == Relation::unknown && runtime_.relation_of_head != nullptr)
-                section.relation = runtime_.relation_of_head(section.head);
+            if (section.relation == Relation::unknown && runtime_.is_aside(section.head))
+                section.relation = Relation::aside;
             if (section.relation == Relation::cause && !open) section.relation = Relation::unknown;
             if (section.relation == Relation::cause) root_ = i;
             if (section.relation == Relation::wrapper ||
@@ -126,21 +118,13 @@ private:
         return read;
     }
 
-    /// Reads a frame into `call_`, whose name keeps its memory.
-    [[STORMFOLD_NOINLINE]] void read_call(const Runtime& runtime, const FrameText& frame) {
-        call_.function.clear();
-        call_ = {.function = std::move(call_.function)};
-        runtime.read_frame(frame, call_);
-    }
-
     /// A cause's stack stops where its wrapper's takes over. Says whether the root's own reached the application.
     bool walk_chain(Site& site) {
         const char* const label = runtime_.program_counter;
         if (const Text counter = label != nullptr ? after(stacks_.sections[root_].head, label) : Text{};
-            !counter.empty()) {
-            read_call(runtime_, {.text = before(counter, "\n")});
-            site.add_program_counter(runtime_, call_);
-        }
+            !counter.empty())
+            site.add_program_counter(runtime_,
+                                     read_call(runtime_, {known_names(runtime_), before(counter, "\n")}, prefixes_));
         walk(stacks_.sections[root_], site);
         const bool own_site = site.has_application();
         const auto wanted = [&] { return !site.done() && (!site.has_application() || runtime_.names_have_packages); };
@@ -157,44 +141,42 @@ private:
     }
 
     bool is_thrown_by_application(const Section& section) {
-        if (section.first == section.end) return false;
-        read_call(*section.runtime, {.text = stacks_.frames[section.first], .above = section.head});
-        return origin_of(*section.runtime, call_, prefixes_) == Origin::application;
+        if (section.frames.empty()) return false;
+        const FrameText top{known_names(*section.runtime), section.frames[0], section.head};
+        return read_call(*section.runtime, top, prefixes_).origin == Origin::application;
     }
 
     /// Gives the site a section's frames, from the innermost.
     [[STORMFOLD_NOINLINE]] void walk(const Section& section, Site& site) {
-        const std::vector<Text>& printed = stacks_.frames;
-        for (std::size_t i = section.first; i < section.end && !site.done(); ++i) {
+        const std::vector<Text>& printed = section.frames;
+        for (std::size_t i = 0; i < printed.size() && !site.done(); ++i) {
             const Runtime& runtime = *section.runtime;
-            const FrameText frame{.text = printed[runtime.outermost_first ? section.first + section.end - 1 - i : i],
-                                  .above = i == section.first ? section.head : printed[i - 1],
-                                  .below = i + 1 < section.end ? printed[i + 1] : Text{}};
-            const bool skimming = i > section.first && runtime.names_have_packages && site.only_seeks_package();
-            if (skimming && frame.text.starts_with(first_segments(frame.above, 3))) continue;
-            read_call(runtime, frame);
-            site.add(runtime, call_);
+            const FrameText frame{.known = known_names(runtime),
+                                  .text = printed[runtime.innermost_last ? printed.size() - 1 - i : i],
+                                  .above = i == 0 ? section.head : printed[i - 1],
+                                  .below = i + 1 < printed.size() ? printed[i + 1] : Text{}};
+            site.add(runtime, read_call(runtime, frame, prefixes_));
         }
     }
 
-    /// Hashes the type, the signal and the reason, and appends the reason to `out`.
-    [[STORMFOLD_NOINLINE]] std::uint64_t describe(const Thrown& what, std::string& out) {
-        bool quotes_names = what.quotes_names;
-        for (const Runtime* runtime : all) quotes_names = quotes_names || ends_any(what.type, runtime->code_errors);
-        const Text normalized = normalize(what.overflow ? Text{} : what.message);
-        out.reserve(normalized.size());
-        mask_names(normalized, quotes_names, out, names_);
+    static std::uint64_t kind_of(const Thrown& what) noexcept { return hash(hash(0, what.type), what.signal); }
+
+    /// The message without its values. Its codes become facts.
+    [[STORMFOLD_NOINLINE]] std::string reason_of(const Thrown& what) {
+        const std::string normalized = normalize(what.overflow ? Text{} : what.message);
+        messages_ = hash(messages_, normalized);
         add_codes_in(normalized, false);
-        return hash(hash(hash(0, what.type), what.signal), out);
+        return without_names(normalized, what.quotes_names || is_code_error(what.type));
     }
 
-    /// Appends normalized text to `out` with `value_mark` for each name, and the names to `names`.
+    /// Normalized text with `value_mark` for each name.
     ///
     /// An equal type and site are evidence enough for whatever has the label, the quotes or the shape of a value. With
     /// `quotes_are_code`, for errors in the program's text, only quoted files and random ids are values.
-    [[STORMFOLD_NOINLINE]] void mask_names(Text text, bool quotes_are_code, std::string& out, std::string& names) {
+    [[STORMFOLD_NOINLINE]] std::string without_names(Text text, bool quotes_are_code) {
         using fields::Likelihood;
         fields::Tokenizer::run(text, nullptr, std::nullopt, tokens_);
+        std::string out;
         Text first_name;  // It stays one where the message quotes it again.
         std::size_t end = 0;
         for (std::size_t index = 0; index < tokens_.chunks.size(); ++index) {
@@ -206,12 +188,12 @@ private:
             const bool is_name = likelihood >= (quotes_are_code && !is_file ? Likelihood::id : Likelihood::named) ||
                                  (is_quoted && own == first_name);
             if (is_name && is_quoted && first_name.empty()) first_name = own;
-            if (is_name) append(names, own);
             const bool is_value = is_name || chunk.kind == fields::Chunk::Kind::value;
             if (std::exchange(end, chunk.end) != chunk.begin && !out.empty() && (!is_value || last(out) != value_mark))
                 out += ' ';
             if (!is_value || last(out) != value_mark) append(out, is_value ? Text{&value_mark, 1} : own);
         }
+        return out;
     }
 
     /// Wrappers add their codes. A stack that is no part of the chain adds all that makes it a fault.
@@ -221,17 +203,16 @@ private:
             if (i == root_ || section.relation == Relation::aside) continue;
             if (i != 0 && section.relation == Relation::unknown && section.runtime != nullptr) {
                 const Thrown other = read_thrown(section);
-                Site site{prefixes_, other, header_};
+                Site site{other, header_};
                 walk(section, site);
-                std::string other_reason;
-                const std::uint64_t fault = mix(describe(other, other_reason), site.identity());
+                const std::uint64_t fault = mix(hash(kind_of(other), reason_of(other)), site.identity());
                 if (fault == root_fault) continue;
                 facts_.insert(fault);
                 other_sites_.insert(hash(site.identity(), other.type));
             } else if (i != 0 && section.relation == Relation::unknown) {
                 add_trailer(section.head, i > root_);
             } else {
-                add_codes(i == 0 && !runtime_.exception_last ? drop(section.head, header_.size()) : section.head,
+                add_codes(i == 0 && !runtime_.innermost_last ? drop(section.head, header_.size()) : section.head,
                           false);
             }
         }
@@ -271,12 +252,7 @@ private:
         }
     }
 
-    [[STORMFOLD_NOINLINE]] void add_text(Text text) {
-        std::string masked;
-        std::string ignored;
-        mask_names(normalize(text), false, masked, ignored);
-        facts_.insert(hash(0, masked));
-    }
+    void add_text(Text text) { facts_.insert(hash(0, without_names(normalize(text), false))); }
 
     /// A failed connection's port says which service is down; its host only says which instance, unless nothing else
     /// is known. Ports from the ephemeral range say nothing. Returns whether there was one.
@@ -309,26 +285,23 @@ private:
         }
     }
 
-    /// Valid until the next call.
-    [[STORMFOLD_NOINLINE]] Text normalize(Text text) {
-        normalized_.clear();
-        masks_.normalize(masks_.normalizer, text, normalized_);
-        return normalized_;
+    [[nodiscard, STORMFOLD_NOINLINE]] std::string normalize(Text text) const {
+        std::string normalized;
+        parts_.normalize(text, normalized);
+        return normalized;
     }
 
     Stacks& stacks_;
     const Runtime& runtime_;
     const Prefixes& prefixes_;
-    const Masks& masks_;
+    const Parts& parts_;
     std::size_t root_ = 0;
     bool reasonless_ = false;
     Text header_;  // What the logger wrote before the first exception.
     Facts facts_;  // Kept codes, and whatever else must be equal besides the root's type, reason and site.
     Facts other_sites_;
-    std::string names_;  // The words that `describe` has masked.
+    std::uint64_t messages_ = 0;  // A hash of those that `reason_of` has read, with their names.
     fields::Tokens tokens_;
-    Call call_;
-    std::string normalized_;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::trace

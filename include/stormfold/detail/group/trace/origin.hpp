@@ -30,17 +30,15 @@ inline std::size_t longest_match(const std::vector<std::string>& prefixes, const
     return longest;
 }
 
-[[STORMFOLD_NOINLINE]] inline Origin origin_of(const Runtime& runtime, const Call& call,
-                                               const Prefixes& prefixes) noexcept {
-    if (call.function.empty()) return Origin::noise;
+/// Reads a frame, and lets the user's prefixes overrule its runtime.
+[[STORMFOLD_NOINLINE]] inline Call read_call(const Runtime& runtime, const FrameText& frame, const Prefixes& prefixes) {
+    Call call;
+    runtime.read_frame(frame, call);
     const std::size_t application = longest_match(prefixes.application, call);
     const std::size_t library = longest_match(prefixes.library, call);
-    if (application + library > 0) return application >= library ? Origin::application : Origin::library;
-    return runtime.origin(call, known_names(runtime));
-}
-
-inline Text owner_of(const Runtime& runtime, const Call& call) noexcept {
-    return runtime.owner(call, known_names(runtime));
+    if (application + library > 0) call.origin = application >= library ? Origin::application : Origin::library;
+    if (call.function.empty()) call.origin = Origin::noise;
+    return call;
 }
 
 inline bool has_role(Text word, words::Roles roles) noexcept { return (words::word_table.roles(word) & roles) != 0; }

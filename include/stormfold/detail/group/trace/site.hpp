@@ -52,18 +52,14 @@ public:
     std::size_t index = 0;      ///< Of that function in `frames`, or of the top frame if there is none.
 
     /// `header` is the log line before the trace. Its logger's name shows which package is the host's.
-    [[STORMFOLD_NOINLINE]] Site(const Prefixes& prefixes, const Thrown& thrown, Text header)
-        : prefixes_(prefixes), thrown_(thrown) {
+    [[STORMFOLD_NOINLINE]] Site(const Thrown& thrown, Text header) : thrown_(thrown) {
         // These are searched for many frames, so they must be short.
         thrown_.header = take(header, 1024);
         thrown_.type = take(thrown.type, longest_name);
         thrown_.place = take(thrown.place, longest_name);
-        frames.reserve(max_frames);
     }
 
     [[nodiscard]] bool done() const noexcept { return ended_ || (callers_ >= max_callers && owner_.empty()); }
-    /// All that is left to find is a frame of another package.
-    [[nodiscard]] bool only_seeks_package() const noexcept { return callers_ >= max_callers; }
     [[nodiscard]] bool has_application() const noexcept { return state_.has_application; }
 
     /// Covers every function of the site by name.
@@ -72,7 +68,7 @@ public:
     /// Covers what two builds agree on: the way into each library, and the application's line rather than its name.
     [[nodiscard]] std::uint64_t family() const noexcept {
         if (cycle_ != 0) return cycle_;
-        return state_.has_application ? state_.landmarks : state_.first_landmarks;
+        return state_.has_application ? state_.landmarks : mix(state_.landmarks, state_.top);
     }
 
     [[nodiscard]] Aliases aliases() const noexcept {
@@ -90,75 +86,70 @@ public:
 
     /// The frame at the program counter, which a signal handler prints ahead of its own frames.
     void add_program_counter(const Runtime& runtime, const Call& call) {
-        const Origin origin = origin_of(runtime, call, prefixes_);
-        if (origin >= Origin::library) add(runtime, call);
-        pinned_ = origin >= Origin::presumed;
+        if (call.origin >= Origin::library) add(runtime, call);
+        pinned_ = call.origin >= Origin::presumed;
     }
 
     [[STORMFOLD_NOINLINE]] void add(const Runtime& runtime, const Call& call) {
         const Text name = call.function;
         ended_ |= call.outermost;
 
-        const Origin origin = call.built_in ? Origin::runtime : origin_of(runtime, call, prefixes_);
-        if (origin == Origin::boundary && !pinned_ && !ended_) restart();
-        if (origin <= Origin::boundary || ended_) return;
+        if (call.origin == Origin::boundary && !pinned_ && !ended_) restart();
+        if (call.origin <= Origin::boundary || ended_) return;
 
-        const bool application = origin >= Origin::presumed;
+        const bool application = call.origin >= Origin::presumed;
         if (thrown_.overflow && application) note_cycle(name);
         if (!frames.empty() && (frames.back().function == name || (pinned_ && frames[0].function == name))) return;
-        if (runtime.shows_signal_handlers) watch_for_trampoline(call, origin);
+        if (runtime.shows_signal_handlers) watch_for_trampoline(call);
         ++depth_;
 
         if (state_.settled) {
-            if (origin == Origin::presumed) check_suspect_owner(runtime, call);
+            if (call.origin == Origin::presumed) check_suspect_owner(runtime, call);
             if (callers_++ < max_callers) keep(name, application, max_frames);
             return;
         }
         state_.names = hash(state_.names, name);
         if (application) {
-            add_application(runtime, call, origin);
+            add_application(runtime, call);
         } else {
-            add_library(runtime, call, origin);
+            add_library(call);
         }
     }
 
 private:
     struct State {
-        std::uint64_t names = 0;            // A hash of every function so far.
-        std::uint64_t landmarks = 0;        // A hash of what another build would also show.
-        std::uint64_t first_landmarks = 0;  // The same of the top frames only, for a stack with no application.
-        std::uint64_t entry = 0;    // The latest library function: at the site, the one that the application called.
-        std::uint64_t library = 0;  // The latest library.
-        std::size_t libraries = 0;
-        std::size_t run = 0;     // Frames of the latest library so far.
-        std::size_t opaque = 0;  // Application frames so far that might be anything.
+        std::uint64_t names = 0;      // A hash of every function so far.
+        std::uint64_t landmarks = 0;  // A hash of what another build would also show.
+        std::uint64_t top = 0;        // A hash of the top frames, for a stack with no application.
+        std::uint64_t entry = 0;      // The latest library function: at the site, the one that the application called.
+        std::uint64_t library = 0;    // The latest library.
+        std::size_t run = 0;          // Frames of the latest library so far.
+        std::size_t opaque = 0;       // Application frames so far that might be anything.
         bool has_application = false;
         bool settled = false;  // The site is complete, and the frames to come are its callers.
     };
 
     /// An application installed among its libraries, or named like one, looks like one of them. So the top frames of
     /// each count, and those of a runtime that calls into a library.
-    void add_library(const Runtime& runtime, const Call& call, Origin origin) {
+    void add_library(const Call& call) {
         constexpr std::size_t top_frames = 4;
         const Text name = call.function;
         keep(name, false, max_frames - max_callers - 1);
         state_.entry = hash(0, name);
-        if (depth_ <= top_frames && !call.reserved) state_.first_landmarks = hash(state_.first_landmarks, name);
-        if (origin != Origin::library && (call.reserved || state_.libraries == 0)) return;
+        if (depth_ <= top_frames && !call.reserved) state_.top = hash(state_.top, name);
+        if (call.origin != Origin::library && (call.reserved || state_.library == 0)) return;
 
-        const Text package = owner_of(runtime, call);
-        if (const std::uint64_t owner = hash(0, package.empty() ? call.file : package); owner != state_.library) {
+        if (const std::uint64_t owner = hash(0, call.owner.empty() ? call.file : Text{call.owner});
+            owner != state_.library) {
             state_.library = owner;
-            state_.libraries += origin == Origin::library ? 1U : 0U;
             state_.run = 0;
         }
         if (state_.run == top_frames) return;
         state_.landmarks = hash(state_.landmarks, name);
-        if (state_.libraries <= 3) state_.first_landmarks = hash(state_.first_landmarks, name);
         if (!call.stripped && !is_helper(name)) ++state_.run;
     }
 
-    void add_application(const Runtime& runtime, const Call& call, Origin origin) {
+    void add_application(const Runtime& runtime, const Call& call) {
         const Text name = call.function;
         const bool helper = !call.stripped && (is_helper(name) || (state_.entry != 0 && is_shared_client(name)));
         keep(name, true, max_frames - max_callers);
@@ -185,7 +176,7 @@ private:
         // `Store<User>::load` and `Store<Order>::load` share their name and their lines, but not their faults.
         state_.names += call.instance;
         landmarks += call.instance;
-        if (state_.settled && origin == Origin::presumed) suspect_owner(runtime, call);
+        if (state_.settled && call.origin == Origin::presumed) suspect_owner(runtime, call);
     }
 
     /// How many application frames it takes to tell faults apart.
@@ -194,33 +185,25 @@ private:
         if (!call.stripped) return call.frames_needed;
         // Without a frame of the C library above it, this may be the handler of a static binary.
         if (!saw_runtime_ && !pinned_ && !thrown_.report) return 5;
-        if (thrown_.exact || is_thrown_by_program()) return 1;
+        if (thrown_.exact) return 1;
         // A template library that throws its own exception may do so from deep inside the binary.
         return has(thrown_.type, "::") && !starts(thrown_.type, "std::") ? 6 : 3;
     }
 
-    /// Whether the exception is of a plain kind and has a sentence of the program's own, which no library would write.
-    [[nodiscard]] bool is_thrown_by_program() const noexcept {
-        const bool is_plain = !thrown_.type.empty() && thrown_.type != thrown_.signal &&
-                              (!has(thrown_.type, "::") ||
-                               ends_any(thrown_.type, "std::runtime_error|std::logic_error|std::invalid_argument"));
-        return is_plain && has(thrown_.message, " ") && !has(thrown_.message, "::");
-    }
-
     /// A signal handler of the application's own is followed by the C library's trampoline, and then the true site.
-    void watch_for_trampoline(const Call& call, Origin origin) noexcept {
-        const bool in_libc = origin == Origin::runtime && call.trampoline;
+    void watch_for_trampoline(const Call& call) noexcept {
+        const bool in_libc = call.origin == Origin::runtime && call.trampoline;
         if (in_libc && !saw_runtime_ && !pinned_ && depth_ <= 4) {
             state_.settled = false;
             state_.opaque = callers_ = 0;
             owner_.clear();
         }
-        saw_runtime_ |= origin == Origin::runtime || is(call.function, "main");
+        saw_runtime_ |= call.origin == Origin::runtime || is(call.function, "main");
     }
 
     /// The site's package may be a library that we do not know, unless the logger is named after it.
     void suspect_owner(const Runtime& runtime, const Call& call) {
-        const Text owner = take(owner_of(runtime, call), longest_name);
+        const Text owner = take(call.owner, longest_name);
         if (owner.empty()) return;
         if (runtime.names_have_packages) {
             const Text logger = leading_name(drop(thrown_.header, find(thrown_.header, owner)));
@@ -241,8 +224,7 @@ private:
         const Text name = call.function;
         if (owner_.empty() || is_owner(name) || call.stripped || is(first_segments(name, 1), "main")) return;
         // Native programs start in the global namespace, so that is a sign only under a library's own exception.
-        if (!runtime.names_have_packages && !is_lower(at(owner_of(runtime, call), 0)) && !is_owner(thrown_.type))
-            return;
+        if (!runtime.names_have_packages && !is_lower(at(call.owner, 0)) && !is_owner(thrown_.type)) return;
         state_.names = hash(state_.names, name);
         state_.landmarks = hash(state_.landmarks, name);
         if (!is_helper(name)) owner_.clear();
@@ -266,7 +248,6 @@ private:
         if (frames.size() < limit) frames.push_back({std::string{take(name, longest_name)}, application});
     }
 
-    const Prefixes& prefixes_;
     Thrown thrown_;
     State state_;
     std::string owner_;  // The site's package, while it is in doubt.

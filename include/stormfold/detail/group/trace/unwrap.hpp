@@ -12,18 +12,10 @@ namespace stormfold::inline STORMFOLD_ABI::detail::trace {
 
 using namespace runtimes;
 
-/// The runtime that has to rewrite the record before it can be read, or null.
-inline const Runtime* rewriter_of(Text text) noexcept { return find_runtime<&Runtime::needs_rewrite>(text); }
-
 /// Whether the text has more than one line, counting escaped and flattened ones. Most records stop here.
 inline bool has_several_lines(Text text) noexcept {
     return text.find('\n') < text.size() - 1 || (text.find('\\') != npos && has(text, "\\n")) ||
-           rewriter_of(text) != nullptr;
-}
-
-inline bool has_more_lines(Text text, Text other) noexcept {
-    if (other.find('\n') == npos) return text.find('\n') != npos;
-    return std::ranges::count(text, '\n') > std::ranges::count(other, '\n');
+           find_runtime<&Runtime::needs_rewrite>(text) != nullptr;
 }
 
 /// Unescapes a JSON or logfmt record. A string of several lines is set on lines of its own, without its quotes.
@@ -37,7 +29,7 @@ inline std::string unescape(Text text) {
         if (part.size() == text.size()) return out;
         text.remove_prefix(part.size() + 1);
         out += '"';
-        if (!in_string || !has_more_lines(drop(out, start), part)) continue;
+        if (!in_string || std::ranges::count(drop(out, start), '\n') == std::ranges::count(part, '\n')) continue;
         out.replace(out.size() - 1, 1, {'\n', field_mark});
         out.replace(start - 1, 1, {field_mark, '\n'});
     }
@@ -55,7 +47,7 @@ inline Text unwrap(Text text, std::string& storage) {
         std::erase(storage, '\r');
         text = storage;
     }
-    if (const Runtime* runtime = rewriter_of(text)) text = storage = runtime->rewrite(text);
+    if (const Runtime* runtime = find_runtime<&Runtime::needs_rewrite>(text)) text = storage = runtime->rewrite(text);
     return text;
 }
 

@@ -14,9 +14,21 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes {
 
+/// Whose code a frame is, from the least telling to the most.
+enum class Origin : std::uint8_t {
+    noise,     ///< Reflection, proxies, logging: it comes and goes between two traces of one fault.
+    boundary,  ///< A throw, an abort or a signal: the frames above it only handle the fault.
+    runtime,
+    library,
+    presumed,  ///< The application's, unless it is a library that we do not know.
+    application,
+};
+
 /// A frame, read. Only the function is a must.
 struct Call {
     std::string function{};  ///< With its class or package. Empty for a frame that says nothing.
+    Origin origin = Origin::application;
+    std::string owner{};  ///< The organisation or package that it comes from.
     Text file{};
     Text line{};                 ///< With the column, where there is one.
     Text module{};               ///< The binary, shared object or package.
@@ -26,7 +38,6 @@ struct Call {
     std::size_t frames_needed = 1;
     bool stripped = false;    ///< It has no symbol, and `function` stands for a place in a binary.
     bool foreign = false;     ///< It has a shape that we do not know, and `function` is all of it.
-    bool built_in = false;    ///< It is the runtime's own, although it shows its caller's file.
     bool reserved = false;    ///< No application or library may take its name: `java.util.List.of`.
     bool outermost = false;   ///< It starts the process, so any later frame is the unwinder's mistake.
     bool trampoline = false;  ///< It may be the code through which a signal handler returns.
@@ -66,16 +77,6 @@ struct Call {
         const Text digits = drop(address, address.find_first_not_of('0'));
         return digits.size() == 12 && is_one_of(digits[0], "7fF");
     }
-};
-
-/// Whose code a frame is, from the least telling to the most.
-enum class Origin : std::uint8_t {
-    noise,     ///< Reflection, proxies, logging: it comes and goes between two traces of one fault.
-    boundary,  ///< A throw, an abort or a signal: the frames above it only handle the fault.
-    runtime,
-    library,
-    presumed,  ///< The application's, unless it is a library that we do not know.
-    application,
 };
 
 /// The functions and packages that a runtime knows, separated by spaces. Case does not matter.
@@ -126,9 +127,9 @@ struct KnownNames {
 };
 
 /// For runtimes whose frames are known by their files. `standard` says that the file is in the standard library.
-[[STORMFOLD_NOINLINE]] inline Origin origin_by_file(Text file, Text package, bool standard) noexcept {
-    if (!package.empty()) return Origin::library;
-    const bool has_no_source = starts(file, "<") && !starts_any(file, "<string>|<stdin>");
+[[STORMFOLD_NOINLINE]] inline Origin origin_by_file(const Call& call, bool standard) noexcept {
+    if (!call.owner.empty()) return Origin::library;
+    const bool has_no_source = starts(call.file, "<") && !starts_any(call.file, "<string>|<stdin>");
     return standard || has_no_source ? Origin::runtime : Origin::application;
 }
 

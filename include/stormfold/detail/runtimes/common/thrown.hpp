@@ -24,6 +24,15 @@ struct Thrown {
     bool quotes_names = false;  ///< What the message quotes are names in the program, not data.
 };
 
+/// Whether the type is that of an error in the program's text, whose message quotes names and not data.
+inline bool is_code_error(Text type) noexcept {
+    return ends_any(
+        type,
+        "TypeError|NameError|MethodError|AttributeError|ReferenceError|ImportError|ModuleNotFoundError|"
+        "UnboundLocalError|NullPointerException|ClassCastException|ClassNotFoundException|NoSuchFieldError|"
+        "NoClassDefFoundError|LinkageError|VerifyError|ClassFormatError|ClassVersionError|ClassChangeError");
+}
+
 /// Whether `name`, followed by `rest`, is an exception's class. At the start of a line less proof is needed.
 inline bool is_type(Text name, Text rest, bool starts_line) noexcept {
     if (name.size() < 5 || is_digit(name[0])) return false;
