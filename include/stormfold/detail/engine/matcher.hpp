@@ -1,17 +1,25 @@
 #pragma once
 
-#include <stormfold/detail/group/clusters.hpp>
-#include <stormfold/detail/group/worker.hpp>
+#include <stormfold/detail/group/cpu_budget.hpp>
+#include <stormfold/detail/group/parts.hpp>
+#include <stormfold/detail/group/trace.hpp>
 #include <stormfold/detail/platform/failure.hpp>
+#include <stormfold/detail/platform/thread.hpp>
+#include <stormfold/detail/platform/try_lock.hpp>
 #include <stormfold/detail/window/table.hpp>
 #include <stormfold/options.hpp>
 #include <stormfold/stats.hpp>
 
+#include <array>
 #include <atomic>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -22,57 +30,126 @@ struct NewTrace {
     Key alias = 0;
 };
 
-/// Asks the embedder which open group a new trace belongs to: at once, or later on a worker.
+/// Asks the embedder which open group a new trace belongs to: at once, or later on a worker. Destroying it waits for
+/// the trace that the worker has in hand, and drops the rest.
+///
+/// It keeps the first trace of each running storm as a head, for later ones to be compared with. Only traces of one
+/// family and context can match, so those choose a set of a few heads, and a look-up costs the same however many storms
+/// run. A set's lock is held just to copy or replace its heads: the embedder and its vectors' own code run outside it.
+/// A busy lock or a full set costs a fold, and nothing else.
 class Matcher {
 public:
-    using Match = Clusters::Match;
+    struct Match {
+        Key head = 0;
+        double similarity = 0;
+    };
 
-    Matcher(const Options& options, Parts& parts, double default_threshold, WindowTable& table)
-        : parts_(parts),
-          table_(table),
-          clusters_(
-              options.capacity, options.similarity.value_or(default_threshold),
-              [&parts](const auto& first, const auto& second) { return parts.similarity(first, second); },
-              [&table](Key key) { return table.contains(key); }) {
-        if (!parts.embeds_on_worker()) return;
-        worker_.emplace(options.worker_budget,
-                        [this](NewTrace& new_trace, Thread& thread) { merge(new_trace, thread); });
+    Matcher(const Options& options, Parts& parts, WindowTable& table)
+        : parts_(parts), table_(table), sets_(options.capacity / ways + 1), queue_(has_worker() ? queue_size : 0) {
+        configure(options);
+        if (has_worker()) worker_.emplace([this](Thread& thread) { work(thread); });
     }
 
     void configure(const Options& options) noexcept {
-        clusters_.set_threshold(options.similarity.value_or(parts_.default_threshold().value_or(0)));
-        if (worker_) worker_->set_budget(options.worker_budget);
+        threshold_ = options.similarity.value_or(parts_.default_threshold().value_or(0));
+        worker_share_ = options.worker_budget;
     }
 
-    [[nodiscard]] bool has_worker() const noexcept { return worker_.has_value(); }
+    [[nodiscard]] bool has_worker() const noexcept { return parts_.embeds_on_worker(); }
 
     /// The head to join. If there is none this trace becomes one, unless the embedder fails.
     [[nodiscard]] std::optional<Match> match(const NewTrace& new_trace) noexcept {
         std::optional<Match> found;
-        bool embedded = false;
+        Parts::Vector vector;
         const bool returned = completes([&] {
-            Parts::Vector vector = parts_.embed(new_trace.trace.signature);
-            embedded = vector != nullptr;
-            if (embedded)
-                found = clusters_.assign(new_trace.trace, std::move(vector), new_trace.context, new_trace.alias);
+            vector = parts_.embed(new_trace.trace.signature);
+            const std::uint64_t family = mix(new_trace.trace.family, new_trace.context);
+            if (vector != nullptr) found = assign({family, new_trace.alias, new_trace.trace.aliases, vector});
         });
-        if (!returned || !embedded) failures_.fetch_add(1, std::memory_order_relaxed);
+        if (!returned || vector == nullptr) ++failures_;
         return found;
     }
 
     /// For a new trace that has opened a group of its own: the worker merges that into the one it matches.
     void match_later(NewTrace&& new_trace) noexcept {
-        if (!worker_->try_push(std::move(new_trace))) overflows_.fetch_add(1, std::memory_order_relaxed);
+        if (const TryGuard guard{worker_->mutex()}; guard && queued_ < queue_size) {
+            queue_[back_] = std::move(new_trace);
+            back_ = (back_ + 1) % queue_size;
+            ++queued_;
+        } else {
+            ++overflows_;
+        }
+        worker_->notify();
     }
 
+    /// `clusters` leaves out the heads of any set that it finds busy.
     void describe(Stats& stats) const noexcept {
-        if (worker_) stats.queued = worker_->unfinished();
-        stats.clusters = clusters_.count();
-        stats.queue_overflows = overflows_.load(std::memory_order_relaxed);
-        stats.embedder_failures = failures_.load(std::memory_order_relaxed);
+        for (const Set& set : sets_) {
+            for (const auto& head : set.copy()) stats.clusters += head && table_.contains(head->key) ? 1U : 0U;
+        }
+        stats.queued = queued_;
+        stats.queue_overflows = overflows_;
+        stats.embedder_failures = failures_;
     }
 
 private:
+    static constexpr std::size_t ways = 8;
+    static constexpr std::size_t queue_size = 1 + 256;  // The trace that the worker has in hand, and those that wait.
+
+    struct Head {
+        std::uint64_t family;  ///< With the context.
+        Key key;
+        trace::Aliases aliases;
+        Parts::Vector vector;
+    };
+    using Heads = std::array<std::shared_ptr<const Head>, ways>;
+
+    struct Set {
+        mutable std::mutex mutex;
+        Heads heads;
+
+        [[nodiscard]] Heads copy() const noexcept { return TryGuard{mutex} ? heads : Heads{}; }
+    };
+
+    /// Returns the most similar live head above the threshold, or else keeps this one.
+    std::optional<Match> assign(const Head& own) {
+        Set& set = sets_[own.family % sets_.size()];
+        const Heads heads = set.copy();
+        std::optional<Match> best;
+        // The key's own place from an earlier storm, an unused one, that of a storm that has ended, or else any.
+        std::size_t place = own.key % ways;
+        for (std::size_t way = 0; way < ways; ++way) {
+            const Head* const head = heads[way].get();
+            if (head == nullptr || head->key == own.key || !table_.contains(head->key)) {
+                if (heads[place] == nullptr || heads[place]->key != own.key) place = way;
+            } else if (head->family == own.family && head->aliases.overlap(own.aliases)) {
+                const double similarity = parts_.similarity(own.vector, head->vector);
+                if (similarity > (best ? best->similarity : threshold_.load())) best = Match{head->key, similarity};
+            }
+        }
+        if (best) return best;
+        // The head that this one replaces is destroyed after the guard.
+        auto head = std::make_shared<const Head>(own);
+        if (const TryGuard guard{set.mutex}) std::swap(set.heads[place], head);
+        return std::nullopt;
+    }
+
+    /// A trace keeps its place in the queue until it is done with.
+    void work(Thread& thread) {
+        CpuBudget budget;
+        auto settled = std::chrono::steady_clock::now();
+        for (std::size_t front = 0; thread.wait([&] { return queued_ > 0; }); front = (front + 1) % queue_size) {
+            const std::chrono::nanoseconds cpu_before = thread_cpu_time();
+            merge(std::exchange(queue_[front], {}), thread);
+            --queued_;
+
+            const auto now = std::chrono::steady_clock::now();
+            const auto rest =
+                budget.settle(worker_share_, now - std::exchange(settled, now), thread_cpu_time() - cpu_before);
+            if (rest.count() > 0 && !thread.sleep(rest)) return;
+        }
+    }
+
     void merge(const NewTrace& new_trace, Thread& thread) {
         if (!table_.contains(new_trace.alias)) return;  // Its storm ended while it waited.
         const std::optional<Match> found = match(new_trace);
@@ -83,10 +160,15 @@ private:
 
     Parts& parts_;
     WindowTable& table_;
-    Clusters clusters_;
+    std::atomic<double> threshold_{0};
+    std::atomic<double> worker_share_{0};
     std::atomic<std::uint64_t> failures_{0};
     std::atomic<std::uint64_t> overflows_{0};
-    std::optional<Worker<NewTrace>> worker_;  // Last, so that it stops first.
+    std::vector<Set> sets_;
+    std::vector<NewTrace> queue_;  // A ring, which the worker's mutex guards for those who add to it.
+    std::size_t back_ = 0;
+    std::atomic<std::size_t> queued_{0};
+    std::optional<Thread> worker_;  // Last, so that it stops first.
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail
