@@ -46,8 +46,7 @@ public:
           workspaces_(workspaces),
           stencils_(stencils),
           reader_(reader) {
-        if (const std::optional<double> threshold = parts.default_threshold())
-            matcher_.emplace(options, parts, *threshold, table);
+        if (parts.default_threshold()) matcher_.emplace(options, parts, table);
         rows_.create(room_in_chunks);
     }
 
