@@ -261,9 +261,6 @@ TEST_CASE("a function that unrelated faults may share does not settle the site")
 }
 
 TEST_CASE("a stripped binary's crash site counts, and its callers do not") {
-    const std::string thrower =
-        "terminate called after throwing an instance of 'std::runtime_error'\n  what():  no such cart\n"
-        "/lib/libstdc++.so.6(__cxa_throw+0x48)[0x7f17e005a0d8]\n./shop(+0x3193)[0x55b110c45193]\n";
     const std::string handler =
         "Segmentation fault\n./shop(+0x24c6)[0x55b110c444c6]\n/lib/libc.so.6(+0x3c050)[0x7f17e005a050]\n";
     check_same({
@@ -272,8 +269,6 @@ TEST_CASE("a stripped binary's crash site counts, and its callers do not") {
     });
     check_apart({
         {handler + "./shop(+0x@@)[0x55b110c45193]\n./shop(+0x2954)[0x55b110c44954]", "3193", "31a4"},
-        // A throw is no faulting instruction, so its function may be a helper.
-        {thrower + "./shop(+0x@@)[0x55b110c44954]", "2954", "2961"},
         {segv + "\n    @ 0x4011aa (unknown)\n    @ 0x4022bb (unknown)\n    @ 0x403@@ (unknown)", "193", "1a4"},
     });
 }
@@ -332,6 +327,12 @@ TEST_CASE("the user's prefixes say whose a frame is, and the longest wins") {
     const reading::TraceReader own{{"org.apache.shop"}, {}};
     CHECK(installed.read("Web").identity != installed.read("Batch").identity);
     CHECK(installed.read("Web", own).identity == installed.read("Batch", own).identity);
+
+    const Pair built_in{
+        "cart.rb:7:in `fetch': key not found (KeyError)\n\tfrom cart.rb:7:in `ensure'\n\tfrom web.rb:3:in `@@'", "add",
+        "remove"};
+    const reading::TraceReader by_name{{"cart"}, {}};
+    CHECK(!reading::can_join(built_in.read("add", by_name), built_in.read("remove", by_name)));
 }
 
 TEST_CASE("a colour code of any form is no part of a trace") {

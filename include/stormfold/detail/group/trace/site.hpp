@@ -185,9 +185,17 @@ private:
         if (!call.stripped) return call.frames_needed;
         // Without a frame of the C library above it, this may be the handler of a static binary.
         if (!saw_runtime_ && !pinned_ && !thrown_.report) return 5;
-        if (thrown_.exact) return 1;
+        if (thrown_.exact || is_thrown_by_program()) return 1;
         // A template library that throws its own exception may do so from deep inside the binary.
         return has(thrown_.type, "::") && !starts(thrown_.type, "std::") ? 6 : 3;
+    }
+
+    /// Whether the exception is of a plain kind and has a sentence of the program's own, which no library would write.
+    [[nodiscard]] bool is_thrown_by_program() const noexcept {
+        const bool is_plain = !thrown_.type.empty() && thrown_.type != thrown_.signal &&
+                              (!has(thrown_.type, "::") ||
+                               ends_any(thrown_.type, "std::runtime_error|std::logic_error|std::invalid_argument"));
+        return is_plain && has(thrown_.message, " ") && !has(thrown_.message, "::");
     }
 
     /// A signal handler of the application's own is followed by the C library's trampoline, and then the true site.
