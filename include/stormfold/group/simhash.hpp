@@ -26,6 +26,7 @@ public:
 
     static constexpr double default_threshold = 0.88;
 
+    // NOLINTBEGIN(readability-convert-member-functions-to-static): an `Embedder` is called through an object.
     /// Each bit is the side of a random hyperplane on which the weighted features lie.
     ///
     /// A frame's features are its `Class.method` and its `Class`, so that a renamed method still counts for half and a
@@ -55,6 +56,7 @@ public:
         for (std::size_t word = 0; word < first.size(); ++word) differing += std::popcount(first[word] ^ second[word]);
         return std::cos(3.141592653589793 * differing / width);
     }
+    // NOLINTEND(readability-convert-member-functions-to-static)
 
 private:
     using Sums = std::array<std::int16_t, width>;  // At most 2 × 135 in weight, times 2 × 60 in noise.

@@ -26,8 +26,8 @@ inline void read_frame(const FrameText& frame, Call& call) {
     const Text place = place_of(frame.text);
     call.locate(place);
     call.name_in_file(before(drop(after(frame.text, ":in "), 1), "'"));
-    // A method written in C is printed with its caller's place, and has no file of its own.
-    if (!frame.below.empty() && !has(call.function, "block ") && place == place_of(frame.below)) call.file = "<";
+    // A method written in C is printed with its caller's place.
+    call.built_in = !frame.below.empty() && !has(call.function, "block ") && place == place_of(frame.below);
     call.owner = frame.known.installed_package(call.file);
     call.origin = origin_by_file(call, has(call.file, "/lib/ruby/"));
 }

@@ -34,10 +34,10 @@ inline std::size_t longest_match(const std::vector<std::string>& prefixes, const
 [[STORMFOLD_NOINLINE]] inline Call read_call(const Runtime& runtime, const FrameText& frame, const Prefixes& prefixes) {
     Call call;
     runtime.read_frame(frame, call);
-    // A built-in function, whose file is `<`, may be named after the application's file that called it.
-    const std::size_t application = is(call.file, "<") ? 0 : longest_match(prefixes.application, call);
+    const std::size_t application = longest_match(prefixes.application, call);
     const std::size_t library = longest_match(prefixes.library, call);
     if (application + library > 0) call.origin = application >= library ? Origin::application : Origin::library;
+    if (call.built_in) call.origin = Origin::runtime;
     if (call.function.empty()) call.origin = Origin::noise;
     return call;
 }

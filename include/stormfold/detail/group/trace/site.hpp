@@ -68,7 +68,7 @@ public:
     /// Covers what two builds agree on: the way into each library, and the application's line rather than its name.
     [[nodiscard]] std::uint64_t family() const noexcept {
         if (cycle_ != 0) return cycle_;
-        return state_.has_application ? state_.landmarks : mix(state_.landmarks, state_.top);
+        return state_.has_application ? state_.landmarks : state_.first_landmarks;
     }
 
     [[nodiscard]] Aliases aliases() const noexcept {
@@ -118,13 +118,14 @@ public:
 
 private:
     struct State {
-        std::uint64_t names = 0;      // A hash of every function so far.
-        std::uint64_t landmarks = 0;  // A hash of what another build would also show.
-        std::uint64_t top = 0;        // A hash of the top frames, for a stack with no application.
-        std::uint64_t entry = 0;      // The latest library function: at the site, the one that the application called.
-        std::uint64_t library = 0;    // The latest library.
-        std::size_t run = 0;          // Frames of the latest library so far.
-        std::size_t opaque = 0;       // Application frames so far that might be anything.
+        std::uint64_t names = 0;            // A hash of every function so far.
+        std::uint64_t landmarks = 0;        // A hash of what another build would also show.
+        std::uint64_t first_landmarks = 0;  // The same of the top frames only, for a stack with no application.
+        std::uint64_t entry = 0;    // The latest library function: at the site, the one that the application called.
+        std::uint64_t library = 0;  // The latest library.
+        std::size_t libraries = 0;
+        std::size_t run = 0;     // Frames of the latest library so far.
+        std::size_t opaque = 0;  // Application frames so far that might be anything.
         bool has_application = false;
         bool settled = false;  // The site is complete, and the frames to come are its callers.
     };
@@ -136,16 +137,18 @@ private:
         const Text name = call.function;
         keep(name, false, max_frames - max_callers - 1);
         state_.entry = hash(0, name);
-        if (depth_ <= top_frames && !call.reserved) state_.top = hash(state_.top, name);
-        if (call.origin != Origin::library && (call.reserved || state_.library == 0)) return;
+        if (depth_ <= top_frames && !call.reserved) state_.first_landmarks = hash(state_.first_landmarks, name);
+        if (call.origin != Origin::library && (call.reserved || state_.libraries == 0)) return;
 
-        if (const std::uint64_t owner = hash(0, call.owner.empty() ? call.file : Text{call.owner});
-            owner != state_.library) {
+        const std::uint64_t owner = hash(0, call.owner.empty() ? call.file : Text{call.owner});
+        if (owner != state_.library) {
             state_.library = owner;
+            state_.libraries += call.origin == Origin::library ? 1U : 0U;
             state_.run = 0;
         }
         if (state_.run == top_frames) return;
         state_.landmarks = hash(state_.landmarks, name);
+        if (state_.libraries <= 3) state_.first_landmarks = hash(state_.first_landmarks, name);
         if (!call.stripped && !is_helper(name)) ++state_.run;
     }
 

@@ -38,6 +38,7 @@ struct Call {
     std::size_t frames_needed = 1;
     bool stripped = false;    ///< It has no symbol, and `function` stands for a place in a binary.
     bool foreign = false;     ///< It has a shape that we do not know, and `function` is all of it.
+    bool built_in = false;    ///< It is the runtime's own, although it shows its caller's file.
     bool reserved = false;    ///< No application or library may take its name: `java.util.List.of`.
     bool outermost = false;   ///< It starts the process, so any later frame is the unwinder's mistake.
     bool trampoline = false;  ///< It may be the code through which a signal handler returns.
