@@ -327,6 +327,12 @@ TEST_CASE("the user's prefixes say whose a frame is, and the longest wins") {
     const reading::TraceReader own{{"org.apache.shop"}, {}};
     CHECK(installed.read("Web").identity != installed.read("Batch").identity);
     CHECK(installed.read("Web", own).identity == installed.read("Batch", own).identity);
+
+    const Pair built_in{
+        "cart.rb:7:in `fetch': key not found (KeyError)\n\tfrom cart.rb:7:in `ensure'\n\tfrom web.rb:3:in `@@'", "add",
+        "remove"};
+    const reading::TraceReader by_name{{"cart"}, {}};
+    CHECK(!reading::can_join(built_in.read("add", by_name), built_in.read("remove", by_name)));
 }
 
 TEST_CASE("a colour code of any form is no part of a trace") {

@@ -39,8 +39,7 @@ public:
     SlowPath(const Settings& settings, WindowTable& table, const Templates& templates, Workspaces& workspaces,
              StencilPath& stencils)
         : settings_(settings), table_(table), templates_(templates), workspaces_(workspaces), stencils_(stencils) {
-        if (const std::optional<double> threshold = settings.parts.default_threshold())
-            matcher_.emplace(settings.options, settings.parts, *threshold, table);
+        if (settings.parts.default_threshold()) matcher_.emplace(settings.options, settings.parts, table);
         rows_.create(settings.secrets, room_in_chunks);
     }
 

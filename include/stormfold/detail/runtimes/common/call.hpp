@@ -14,9 +14,21 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes {
 
+/// Whose code a frame is, from the least telling to the most.
+enum class Origin : std::uint8_t {
+    noise,     ///< Reflection, proxies, logging: it comes and goes between two traces of one fault.
+    boundary,  ///< A throw, an abort or a signal: the frames above it only handle the fault.
+    runtime,
+    library,
+    presumed,  ///< The application's, unless it is a library that we do not know.
+    application,
+};
+
 /// A frame, read. Only the function is a must.
 struct Call {
     std::string function{};  ///< With its class or package. Empty for a frame that says nothing.
+    Origin origin = Origin::application;
+    std::string owner{};  ///< The organisation or package that it comes from.
     Text file{};
     Text line{};                 ///< With the column, where there is one.
     Text module{};               ///< The binary, shared object or package.
@@ -68,16 +80,6 @@ struct Call {
     }
 };
 
-/// Whose code a frame is, from the least telling to the most.
-enum class Origin : std::uint8_t {
-    noise,     ///< Reflection, proxies, logging: it comes and goes between two traces of one fault.
-    boundary,  ///< A throw, an abort or a signal: the frames above it only handle the fault.
-    runtime,
-    library,
-    presumed,  ///< The application's, unless it is a library that we do not know.
-    application,
-};
-
 /// The functions and packages that a runtime knows, separated by spaces. Case does not matter.
 struct NameLists {
     Text noise{};
@@ -126,9 +128,9 @@ struct KnownNames {
 };
 
 /// For runtimes whose frames are known by their files. `standard` says that the file is in the standard library.
-[[STORMFOLD_NOINLINE]] inline Origin origin_by_file(Text file, Text package, bool standard) noexcept {
-    if (!package.empty()) return Origin::library;
-    const bool has_no_source = starts(file, "<") && !starts_any(file, "<string>|<stdin>");
+[[STORMFOLD_NOINLINE]] inline Origin origin_by_file(const Call& call, bool standard) noexcept {
+    if (!call.owner.empty()) return Origin::library;
+    const bool has_no_source = starts(call.file, "<") && !starts_any(call.file, "<string>|<stdin>");
     return standard || has_no_source ? Origin::runtime : Origin::application;
 }
 
