@@ -1,13 +1,12 @@
 #pragma once
 
 #include <stormfold/detail/group/cpu_budget.hpp>
-#include <stormfold/detail/group/parts.hpp>
+#include <stormfold/detail/group/settings.hpp>
 #include <stormfold/detail/group/trace.hpp>
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/platform/thread.hpp>
 #include <stormfold/detail/platform/try_lock.hpp>
 #include <stormfold/detail/window/table.hpp>
-#include <stormfold/options.hpp>
 #include <stormfold/stats.hpp>
 
 #include <array>
@@ -44,25 +43,19 @@ public:
         double similarity = 0;
     };
 
-    Matcher(const Options& options, Parts& parts, WindowTable& table)
-        : parts_(parts), table_(table), sets_(options.capacity / ways + 1), queue_(has_worker() ? queue_size : 0) {
-        configure(options);
-        if (has_worker()) worker_.emplace([this](Thread& thread) { work(thread); });
+    Matcher(const Settings& settings, WindowTable& table)
+        : settings_(settings), table_(table), sets_(settings.options.capacity / ways + 1) {
+        if (!settings.parts.embeds_on_worker) return;
+        queue_.resize(queue_size);
+        worker_.emplace([this](Thread& thread) { work(thread); });
     }
-
-    void configure(const Options& options) noexcept {
-        threshold_ = options.similarity.value_or(parts_.default_threshold().value_or(0));
-        worker_share_ = options.worker_budget;
-    }
-
-    [[nodiscard]] bool has_worker() const noexcept { return parts_.embeds_on_worker(); }
 
     /// The head to join. If there is none this trace becomes one, unless the embedder fails.
     [[nodiscard]] std::optional<Match> match(const NewTrace& new_trace) noexcept {
         std::optional<Match> found;
         Parts::Vector vector;
         const bool returned = completes([&] {
-            vector = parts_.embed(new_trace.trace.signature);
+            vector = settings_.parts.embed(new_trace.trace.signature);
             const std::uint64_t family = mix(new_trace.trace.family, new_trace.context);
             if (vector != nullptr) found = assign({family, new_trace.alias, new_trace.trace.aliases, vector});
         });
@@ -123,8 +116,9 @@ private:
             if (head == nullptr || head->key == own.key || !table_.contains(head->key)) {
                 if (heads[place] == nullptr || heads[place]->key != own.key) place = way;
             } else if (head->family == own.family && head->aliases.overlap(own.aliases)) {
-                const double similarity = parts_.similarity(own.vector, head->vector);
-                if (similarity > (best ? best->similarity : threshold_.load())) best = Match{head->key, similarity};
+                const double similarity = settings_.parts.similarity(own.vector, head->vector);
+                if (similarity > (best ? best->similarity : settings_.similarity.load()))
+                    best = Match{head->key, similarity};
             }
         }
         if (best) return best;
@@ -144,8 +138,8 @@ private:
             --queued_;
 
             const auto now = std::chrono::steady_clock::now();
-            const auto rest =
-                budget.settle(worker_share_, now - std::exchange(settled, now), thread_cpu_time() - cpu_before);
+            const auto rest = budget.settle(settings_.worker_budget, now - std::exchange(settled, now),
+                                            thread_cpu_time() - cpu_before);
             if (rest.count() > 0 && !thread.sleep(rest)) return;
         }
     }
@@ -158,10 +152,8 @@ private:
         }
     }
 
-    Parts& parts_;
+    const Settings& settings_;
     WindowTable& table_;
-    std::atomic<double> threshold_{0};
-    std::atomic<double> worker_share_{0};
     std::atomic<std::uint64_t> failures_{0};
     std::atomic<std::uint64_t> overflows_{0};
     std::vector<Set> sets_;

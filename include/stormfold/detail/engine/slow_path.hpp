@@ -39,12 +39,8 @@ public:
     SlowPath(const Settings& settings, WindowTable& table, const Templates& templates, Workspaces& workspaces,
              StencilPath& stencils)
         : settings_(settings), table_(table), templates_(templates), workspaces_(workspaces), stencils_(stencils) {
-        if (settings.parts.default_threshold()) matcher_.emplace(settings.options, settings.parts, table);
+        if (settings.parts.default_threshold) matcher_.emplace(settings, table);
         rows_.create(settings.secrets, room_in_chunks);
-    }
-
-    void configure() noexcept {
-        if (matcher_) matcher_->configure(settings_.options);
     }
 
     /// Fills in the verdict, and calls `deliver()` if `reports` must be emptied meanwhile. It throws only if memory
@@ -73,7 +69,7 @@ public:
         const double similarity = prepare_to_open(search);
         place(search, reports);
         if (decision.link == Link::similarity) decision.similarity = static_cast<float>(similarity);
-        if (search.trace && matcher_ && matcher_->has_worker() && decision.verdict == Verdict::first)
+        if (search.trace && matcher_ && settings_.parts.embeds_on_worker && decision.verdict == Verdict::first)
             matcher_->match_later({std::move(*search.trace), search.scope, search.alias});
     }
 
@@ -222,7 +218,7 @@ private:
             for (const std::string_view tag : tags) label.tags.emplace_back(tag);
         }
         if (search.trace) varying_frames_.add(search.code, search.trace->setting);
-        if (!search.trace || !matcher_ || matcher_->has_worker()) return 0;
+        if (!search.trace || !matcher_ || settings_.parts.embeds_on_worker) return 0;
         const auto match = matcher_->match({*search.trace, search.scope, search.alias});
         if (!match) return 0;
         search.link = Link::similarity;

@@ -83,7 +83,6 @@ public:
         const std::lock_guard lock{state.configuring};
         if (options.capacity != settings_.options.capacity || options.spill != spill_) return false;
         state.table.configure(settings_.adopt(std::move(options)));
-        state.slow_path.configure();
         return true;
     }
 
@@ -150,7 +149,7 @@ private:
               slow_path(settings, table, templates, workspaces, stencil_path) {
             if (settings.rules != nullptr)
                 workspaces.create(Templates::group_count(settings.options), Templates::tally_count(settings.options),
-                                  *settings.rules, settings.parts.machine()->kernel->name);
+                                  *settings.rules, settings.parts.machine->kernel->name);
         }
 
         Workspaces workspaces;

@@ -68,7 +68,7 @@ public:
         const Hashed& hashed = arrival.hashed;
         const Text text = hashed.record.text;
         // A stencil must not remember a fingerprint that only the host vouches for.
-        if (!settings_.parts.machine()->uses_stencils || arrival.row.against != pattern.owner->serial ||
+        if (!settings_.parts.machine->uses_stencils || arrival.row.against != pattern.owner->serial ||
             (hashed.record.fingerprint && *hashed.fingerprint != settings_.parts.fingerprint(text)))
             return;
         stencil::Example example{text, *hashed.fingerprint, hashed.context, hashed.key(), pattern.owner->serial};

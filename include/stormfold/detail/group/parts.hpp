@@ -19,6 +19,11 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 
 class Parts {
 public:
+    /// The built-in masker's rules, which the engine can reason about. Null for any other normalizer.
+    const mask::Machine* machine = nullptr;
+    std::optional<double> default_threshold{};  ///< Nothing with `NoEmbedder`.
+    bool embeds_on_worker = false;
+
     [[nodiscard]] virtual Time now() const noexcept = 0;
     /// Nothing, unless the clock has a `to_wall` of its own.
     [[nodiscard]] virtual std::optional<std::chrono::system_clock::time_point> to_wall(Time time) const noexcept = 0;
@@ -27,16 +32,11 @@ public:
     [[nodiscard]] virtual std::uint64_t hash(std::string_view normalized) const noexcept = 0;
     virtual void normalize(std::string_view text, std::string& out) const = 0;
     virtual void display(std::string_view text, std::string& out) const = 0;
-    /// The built-in masker's rules, which the engine can reason about. Null for any other normalizer.
-    [[nodiscard]] virtual const mask::Machine* machine() const noexcept = 0;
 
     using Vector = std::shared_ptr<const void>;
     /// Null if the embedder gave no vector.
     [[nodiscard]] virtual Vector embed(const Signature& signature) = 0;
     [[nodiscard]] virtual double similarity(const Vector& first, const Vector& second) = 0;
-    /// Nothing with `NoEmbedder`.
-    [[nodiscard]] virtual std::optional<double> default_threshold() const noexcept = 0;
-    [[nodiscard]] virtual bool embeds_on_worker() const noexcept = 0;
 
 protected:
     ~Parts() = default;
@@ -45,7 +45,12 @@ protected:
 template <class Policy>
 class PartsOf final : public Parts {
 public:
-    explicit PartsOf(Components<Policy> components) : components_(std::move(components)) {}
+    explicit PartsOf(Components<Policy> components) : components_(std::move(components)) {
+        if constexpr (std::same_as<typename Policy::Normalizer, Masker>)
+            machine = &mask::machine_of(components_.normalizer);
+        if constexpr (Embedder<E>) default_threshold = E::default_threshold;
+        embeds_on_worker = Policy::embed_on_worker;
+    }
     PartsOf(const PartsOf&) = delete;
     PartsOf& operator=(const PartsOf&) = delete;
     ~PartsOf() = default;
@@ -67,12 +72,6 @@ public:
     }
     void display(std::string_view text, std::string& out) const override { components_.normalizer.display(text, out); }
 
-    [[nodiscard]] const mask::Machine* machine() const noexcept override {
-        if constexpr (std::same_as<typename Policy::Normalizer, Masker>)
-            return &mask::machine_of(components_.normalizer);
-        return nullptr;
-    }
-
     [[nodiscard]] Vector embed([[maybe_unused]] const Signature& signature) override {
         if constexpr (Embedder<E>) {
             if (auto vector = components_.embedder.embed(signature))
@@ -88,11 +87,6 @@ public:
         }
         return 0;
     }
-    [[nodiscard]] std::optional<double> default_threshold() const noexcept override {
-        if constexpr (Embedder<E>) return E::default_threshold;
-        return std::nullopt;
-    }
-    [[nodiscard]] bool embeds_on_worker() const noexcept override { return Policy::embed_on_worker; }
 
 private:
     using E = typename Policy::Embedder;

@@ -20,7 +20,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 class Settings {
 public:
     Settings(Parts& given, Options first)
-        : parts(given), rules(given.machine() != nullptr ? &given.machine()->rules() : nullptr) {
+        : parts(given), rules(given.machine != nullptr ? &given.machine->rules() : nullptr) {
         adopt(std::move(first));
     }
 
@@ -31,6 +31,8 @@ public:
     std::atomic<bool> dry_run{};
     std::atomic<bool> reports_values{};
     std::atomic<bool> learns_words{};
+    std::atomic<double> similarity{};
+    std::atomic<double> worker_budget{};
     std::atomic<const Secrets*> secrets{};
     std::atomic<const TraceReader*> reader{};
     /// For the caller of `adopt`. Its lists and its spill are gone, so a child that is forked meanwhile can read it.
@@ -54,6 +56,8 @@ public:
         min_level = options.min_level.value_or(Level::trace);
         dry_run = options.dry_run;
         learns_words = options.learn_slots;
+        similarity = options.similarity.value_or(parts.default_threshold.value_or(0));
+        worker_budget = options.worker_budget;
         reader = &version->reader;
         const bool has_other_secrets = secrets.exchange(&version->secrets) != &version->secrets;
         return reports_values.exchange(options.report_values) != options.report_values || has_other_secrets;
