@@ -63,12 +63,8 @@ public:
         add({piece.data(), piece.size() - rest});
         std::uint64_t low = low_ ^ (size_ + rest);
         std::uint64_t high = high_ ^ (size_ + rest);
-        if (rest > 8) {
-            low ^= scramble_low(load_little_endian<std::uint64_t>(tail));
-            high ^= scramble_high(load_little_endian<std::uint64_t>(tail + rest - 8) >> (8 * (16 - rest)));
-        } else {
-            low ^= scramble_low(load_partial(tail, rest));
-        }
+        low ^= scramble_low(load_partial(tail, rest > 8 ? 8 : rest));
+        if (rest > 8) high ^= scramble_high(load_partial(tail + 8, rest - 8));
         low += high;
         return avalanche(low) + avalanche(high + low);
     }
@@ -90,36 +86,6 @@ private:
     std::uint64_t high_ = 0;
 };
 
-/// MurmurHash64A with seed 0x9747b28c, over text that comes in pieces and whose whole size is known beforehand.
-class Murmur64AStream {
-public:
-    explicit Murmur64AStream(std::uint64_t size) noexcept : hash_(0x9747b28c ^ (size * factor)) {}
-
-    /// Takes a piece whose size is a multiple of 8.
-    void add(std::string_view piece) noexcept {
-        std::uint64_t hash = hash_;
-        for (std::size_t at = 0; at < piece.size(); at += 8) {
-            hash = (hash ^ (fold(load_little_endian<std::uint64_t>(piece.data() + at) * factor) * factor)) * factor;
-        }
-        hash_ = hash;
-    }
-
-    /// Takes the last piece, of any size, and gives the hash.
-    std::uint64_t finish(std::string_view piece) noexcept {
-        const std::size_t rest = piece.size() % 8;
-        add({piece.data(), piece.size() - rest});
-        if (rest > 0) hash_ = (hash_ ^ load_partial(piece.data() + (piece.size() - rest), rest)) * factor;
-        return fold(fold(hash_) * factor);
-    }
-
-private:
-    static constexpr std::uint64_t factor = 0xc6a4a7935bd1e995;
-
-    static std::uint64_t fold(std::uint64_t word) noexcept { return word ^ (word >> 47); }
-
-    std::uint64_t hash_;
-};
-
 }  // namespace stormfold::inline STORMFOLD_ABI::detail
 
 namespace stormfold::inline STORMFOLD_ABI {
@@ -129,10 +95,16 @@ struct Murmur3 {
     std::uint64_t operator()(std::string_view text) const noexcept { return detail::Murmur3Stream{}.finish(text); }
 };
 
-/// MurmurHash64A with seed 0x9747b28c. It needs the length first, so Masker reads a long record twice for it.
+/// MurmurHash64A with seed 0x9747b28c.
 struct Murmur64A {
     std::uint64_t operator()(std::string_view text) const noexcept {
-        return detail::Murmur64AStream{text.size()}.finish(text);
+        constexpr std::uint64_t factor = 0xc6a4a7935bd1e995;
+        const auto fold = [](std::uint64_t word) { return word ^ (word >> 47); };
+        std::uint64_t hash = 0x9747b28c ^ (text.size() * factor);
+        for (; text.size() >= 8; text.remove_prefix(8))
+            hash = (hash ^ (fold(detail::load_little_endian<std::uint64_t>(text.data()) * factor) * factor)) * factor;
+        if (!text.empty()) hash = (hash ^ detail::load_partial(text.data(), text.size())) * factor;
+        return fold(fold(hash) * factor);
     }
 };
 

@@ -10,6 +10,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -39,27 +40,22 @@ public:
         machine_ = detail::mask::Machine{std::move(rules)};
     }
 
-    /// The hash of what `normalize` gives, using about 7 KB of stack and no heap. A hasher of your own sees normalized
-    /// text of more than 4096 bytes in pieces of that size, and their hashes are mixed in order.
+    /// The hash of what `normalize` gives, using about 7 KB of stack and no heap. Any hasher but `Murmur3` sees
+    /// normalized text of more than 4096 bytes in pieces of that size, and their hashes are mixed in order.
     template <Hasher H>
     [[nodiscard]] std::uint64_t fingerprint(std::string_view text, const H& hasher) const noexcept {
         if constexpr (std::same_as<H, Murmur3>) {
-            return hash_in_pieces(text, detail::Murmur3Stream{});
-        } else {
-            std::uint64_t size = 0;
-            std::uint64_t chain = 0;
-            auto take = [&](std::string_view piece) {
-                size += piece.size();
-                if constexpr (!std::same_as<H, Murmur64A>) chain = detail::mix(chain, hasher(piece));
-            };
+            detail::Murmur3Stream stream;
+            auto take = [&stream](std::string_view piece) { stream.add(piece); };
             detail::mask::Output out{take};
             machine_.normalize(text, out);
-            if (size == 0) return hasher(out.rest());
-            if constexpr (std::same_as<H, Murmur64A>) {
-                return hash_in_pieces(text, detail::Murmur64AStream{size + out.rest().size()});
-            } else {
-                return detail::mix(chain, hasher(out.rest()));
-            }
+            return stream.finish(out.rest());
+        } else {
+            std::optional<std::uint64_t> chain;
+            auto take = [&](std::string_view piece) { chain = detail::mix(chain.value_or(0), hasher(piece)); };
+            detail::mask::Output out{take};
+            machine_.normalize(text, out);
+            return chain ? detail::mix(*chain, hasher(out.rest())) : hasher(out.rest());
         }
     }
 
@@ -76,14 +72,6 @@ public:
 
 private:
     friend const detail::mask::Machine& detail::mask::machine_of(const Masker& masker) noexcept;
-
-    template <class Stream>
-    [[nodiscard]] std::uint64_t hash_in_pieces(std::string_view text, Stream stream) const noexcept {
-        auto take = [&stream](std::string_view piece) { stream.add(piece); };
-        detail::mask::Output out{take};
-        machine_.normalize(text, out);
-        return stream.finish(out.rest());
-    }
 
     detail::mask::Machine machine_;
 };
