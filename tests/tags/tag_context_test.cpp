@@ -99,7 +99,10 @@ TEST_CASE("tags whose hashes collide are not taken for repeats") {
         std::size_t distinct = 0;
         stormfold::detail::visit_tags(
             tags, [](std::string_view tag) { return ~std::uint64_t{tag.size()}; },
-            [&](std::size_t, std::uint64_t, bool is_first) { distinct += is_first ? 1 : 0; });
+            [&](std::size_t index, std::uint64_t) {
+                ++distinct;
+                return index;
+            });
         REQUIRE(distinct == model_distinct(tags).size());
     });
 }

@@ -4,45 +4,18 @@
 #include <stormfold/hash/murmur.hpp>
 #include <stormfold/version.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI {
-
-class TagSet;
-
-namespace detail {
-inline std::uint64_t tag_context(const TagSet* set, std::span<const std::string_view> tags) noexcept;
-}  // namespace detail
-
-/// A hash of the set of `tags`: the XOR of the Murmur3 hashes of the distinct ones, so 0 for none. Order and repeats
-/// do not matter. Allocates nothing up to 512 tags. Mix it with other hashes; an XOR with one could cancel a tag.
-[[nodiscard]] inline std::uint64_t tag_context(std::span<const std::string_view> tags) noexcept {
-    return tags.size() == 1 ? Murmur3{}(tags.front()) : detail::tag_context(nullptr, tags);
-}
-
-/// Moves the first occurrence of each tag to the front, in order, and returns how many there are. The views after
-/// them are unspecified. Allocates nothing up to 512 tags.
-[[nodiscard]] inline std::size_t remove_repeated_tags(std::span<std::string_view> tags) noexcept {
-    const char mark = 0;  // A repeat is pointed here, where no tag can be.
-    detail::visit_tags(tags, Murmur3{}, [&](std::size_t index, std::uint64_t, bool is_first) {
-        if (!is_first) tags[index] = {&mark, 1};
-    });
-    std::size_t kept = 0;
-    for (std::string_view& slot : tags) {
-        const std::string_view tag = std::exchange(slot, {});
-        if (tag.data() != &mark) tags[kept++] = tag;
-    }
-    return kept;
-}
 
 /// Tags that are copied and hashed once, for a logger whose tags rarely change.
 ///
@@ -64,44 +37,57 @@ public:
         return contents_ ? detail::Tags{contents_->tags} : detail::Tags{};
     }
 
+    [[nodiscard]] bool contains(std::string_view tag) const noexcept {
+        return contents_ && contents_->texts.contains(tag);
+    }
+
 private:
-    friend std::uint64_t detail::tag_context(const TagSet* set, std::span<const std::string_view> tags) noexcept;
-
     struct Contents {
-        explicit Contents(detail::Tags given) : tags(given.begin(), given.end()) {
-            tags.resize(remove_repeated_tags(tags));
-            for (const std::string_view tag : tags) text += tag;
-            std::size_t offset = 0;
-            for (std::string_view& tag : tags) {
-                tag = std::string_view{text}.substr(offset, tag.size());
-                offset += tag.size();
-                context ^= sorted.emplace_back(Murmur3{}(tag), tag).first;
+        explicit Contents(detail::Tags given) {
+            for (const std::string_view tag : given) {
+                if (const auto [text, is_new] = texts.emplace(tag); is_new)
+                    context ^= Murmur3{}(tags.emplace_back(*text));
             }
-            std::sort(sorted.data(), sorted.data() + sorted.size());
-        }
-
-        [[nodiscard]] bool contains(const detail::HashedTag& tag) const noexcept {
-            return std::binary_search(sorted.begin(), sorted.end(), tag);
         }
 
         std::uint64_t context = 0;
-        std::string text;
+        std::set<std::string, std::less<>> texts;
         std::vector<std::string_view> tags;
-        std::vector<detail::HashedTag> sorted;
     };
 
     std::shared_ptr<const Contents> contents_;
 };
 
+namespace detail {
+
 /// The context of the union of `set`, which may be null, and `tags`.
-inline std::uint64_t detail::tag_context(const TagSet* set, std::span<const std::string_view> tags) noexcept {
-    const TagSet::Contents* known = set != nullptr ? set->contents_.get() : nullptr;
-    std::uint64_t context = known != nullptr ? known->context : 0;
+inline std::uint64_t tag_context(const TagSet* set, Tags tags) noexcept {
+    std::uint64_t context = set != nullptr ? set->context() : 0;
     if (tags.empty()) return context;
-    visit_tags(tags, Murmur3{}, [&](std::size_t index, std::uint64_t hash, bool is_first) {
-        if (is_first && (known == nullptr || !known->contains({hash, tags[index]}))) context ^= hash;
+    visit_tags(tags, Murmur3{}, [&](std::size_t index, std::uint64_t hash) {
+        if (set == nullptr || !set->contains(tags[index])) context ^= hash;
+        return index;
     });
     return context;
+}
+
+}  // namespace detail
+
+/// A hash of the set of `tags`: the XOR of the Murmur3 hashes of the distinct ones, so 0 for none. Order and repeats
+/// do not matter. Allocates nothing up to 512 tags. Mix it with other hashes; an XOR with one could cancel a tag.
+[[nodiscard]] inline std::uint64_t tag_context(std::span<const std::string_view> tags) noexcept {
+    return tags.size() == 1 ? Murmur3{}(tags.front()) : detail::tag_context(nullptr, tags);
+}
+
+/// Moves the first occurrence of each tag to the front, in order, and returns how many there are. The views after
+/// them are unspecified. Allocates nothing up to 512 tags.
+[[nodiscard]] inline std::size_t remove_repeated_tags(std::span<std::string_view> tags) noexcept {
+    std::size_t kept = 0;
+    detail::visit_tags(tags, Murmur3{}, [&](std::size_t index, std::uint64_t) {
+        tags[kept] = tags[index];
+        return kept++;
+    });
+    return kept;
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI
