@@ -97,37 +97,27 @@ private:
         return minus_size(value) != 0 ? -sum : sum;
     }
 
-    /// Moves `next` past a number with no sign, or gives -1. Digits past the nineteenth only add to its size.
+    /// Moves `next` past a number with no sign, or gives -1.
     double read_number(Text text, std::size_t& next) noexcept {
         const std::size_t begin = next;
-        std::uint64_t digits = 0;
-        double times = 1;
+        double digits = 0;
         double divisor = 1;
         const auto read_digits = [&](double step) {
-            for (; is_digit(at(text, next)); ++next, divisor *= step) {
-                if (digits < 1'000'000'000'000'000'000)
-                    digits = digits * 10 + static_cast<unsigned>(text[next] - '0');
-                else
-                    times *= 10;
-            }
+            for (; is_digit(at(text, next)); ++next, divisor *= step) digits = digits * 10 + (text[next] - '0');
         };
         read_digits(1);
-        const bool may_group = next - begin <= 3 && digits != 0;
-        for (; may_group && at(text, next) == ',' && skip<is_digit>(text, next + 1) == next + 4;
-             read_digits(1)) {  // `1,526`
-            readings_ &= ~comma;
-            ++next;
-        }
-        for (std::size_t mark = 0; may_group && (mark = group_mark_size(drop(text, next))) != 0; read_digits(1)) {
-            next += mark;
-            if (skip<is_digit>(text, next) != next + 3) return -1;
+        for (const bool may_group = next - begin <= 3 && digits != 0; may_group; read_digits(1)) {  // `1,526`, `1'526`
+            const std::size_t group = next + (at(text, next) == ',' ? 1 : group_mark_size(drop(text, next)));
+            if (group == next || skip<is_digit>(text, group) != group + 3) break;
+            if (text[next] == ',') readings_ &= ~comma;
+            next = group;
         }
         if (is_one_of(at(text, next), ".,") && is_digit(at(text, next + 1))) {
             readings_ &= text[next++] == '.' ? ~comma : ~point;
             read_digits(10);
         }
         if (next == begin) return -1;
-        const double number = static_cast<double>(digits) * times / divisor;
+        const double number = digits / divisor;
         // `9e4` is more often an id than a number.
         const bool has_sign = to_lower(at(text, next)) == 'e' && is_one_of(at(text, next + 1), "+-");
         if (to_lower(at(text, next)) != 'e' || (!has_sign && divisor == 1) ||
@@ -137,7 +127,7 @@ private:
         next += has_sign ? 2 : 1;
         digits = 0;
         read_digits(1);
-        return digits > 270 ? -1 : number * std::pow(is_small ? 0.1 : 10, static_cast<double>(digits));
+        return digits > 270 ? -1 : number * std::pow(is_small ? 0.1 : 10, digits);
     }
 
     /// False for a word that is no unit. It may start with a space.

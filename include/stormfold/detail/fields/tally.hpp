@@ -75,9 +75,7 @@ struct Tally {
     Extreme least;
     Extreme greatest;
     std::array<Entry, listed> entries;
-    // These two are valid once `unlisted` is not 0. Hashes go into the counter in batches, whose cache misses overlap.
-    std::array<std::uint32_t, sampled> uncounted;
-    DistinctCounter distinct;
+    DistinctCounter distinct;  ///< Valid once `unlisted` is not 0.
 
     void clear() noexcept {
         count = unlisted = size = 0;
@@ -103,7 +101,6 @@ struct Tally {
         for (std::size_t index = 0; index < other.size; ++index)
             list(other.hashes[index], other.entries[index].text.view(), other.entries[index].records);
         if (other.unlisted == 0) return;
-        if (unlisted == 0) uncounted.fill(hashes[0]);
         distinct = all_distinct();
         distinct.add(other.all_distinct());
         unlisted += other.unlisted;
@@ -112,7 +109,6 @@ struct Tally {
     [[nodiscard, STORMFOLD_NOINLINE]] DistinctCounter all_distinct() const noexcept {
         DistinctCounter all = unlisted != 0 ? distinct : DistinctCounter{};
         for (std::size_t index = 0; index < size; ++index) all.add(hashes[index]);
-        for (std::size_t index = 0; unlisted != 0 && index < sampled; ++index) all.add(uncounted[index]);
         return all;
     }
 
@@ -128,7 +124,7 @@ private:
     [[STORMFOLD_NOINLINE]] void set_extremes(double number, Text value) noexcept {
         const auto is_less = [](double one, Text one_text, double other, Text other_text) {
             const bool is_close =
-                std::abs(one - other) < std::abs(one) / 1e15 && one_text.size() + other_text.size() > exact_digits;
+                std::abs(one - other) < std::abs(one) / 1e14 && one_text.size() + other_text.size() > exact_digits;
             const auto digits = [](Text text) { return std::pair(skip<is_digit>(text, 1), text); };
             if (!is_close) return one < other;
             return one < 0 ? digits(other_text) < digits(one_text) : digits(one_text) < digits(other_text);
@@ -162,17 +158,13 @@ private:
             put(size++, hash, value, records, 0);
             return;
         }
-        if (unlisted == 0) {
-            distinct = all_distinct();
-            uncounted.fill(hash);
-        }
-        uncounted[unlisted % sampled] = hash;
+        if (unlisted == 0) distinct = all_distinct();
+        distinct.add(hash);
         const std::uint64_t before = std::exchange(unlisted, unlisted + records.count);
         if (unlisted / sampled != before / sampled) replace_rarest(hash, value, records);
     }
 
     [[STORMFOLD_NOINLINE]] void replace_rarest(std::uint32_t hash, Text value, Occurrences records) noexcept {
-        for (const std::uint32_t one : uncounted) distinct.add(one);
         const auto weight = [](const Entry& entry) { return entry.records.count + entry.inherited; };
         const Entry* const rarest =
             std::min_element(entries.data(), entries.data() + listed,
