@@ -96,14 +96,6 @@ inline Text take_choice(Choices& choices) noexcept {
     return choice;
 }
 
-/// Whether `needle` stands at `text`, which has room for it. Needles are short, and mostly differ at once.
-inline bool stands_at(const char* text, Text needle) noexcept {
-    for (const char c : needle) {
-        if (c != *text++) return false;
-    }
-    return true;
-}
-
 inline std::uint64_t load_eight(const char* bytes) noexcept { return load_little_endian<std::uint64_t>(bytes); }
 
 inline constexpr std::uint64_t byte_ones = 0x0101010101010101;
@@ -126,23 +118,7 @@ constexpr unsigned count_digits(std::uint64_t bytes) noexcept {
 
 /// Where `needle`, which is not empty, first occurs; the size of `text` if nowhere.
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline std::size_t find(Text text, Text needle) noexcept {
-    if (needle.size() > text.size()) return text.size();
-    if (needle.size() == 1) return take(text, text.find(needle[0])).size();
-    // Eight places at a time are tried by the needle's first and last bytes.
-    const std::uint64_t front = byte_ones * static_cast<unsigned char>(needle.front());
-    const std::uint64_t back = byte_ones * static_cast<unsigned char>(needle.back());
-    const std::size_t places = text.size() - needle.size() + 1;
-    for (std::size_t place = 0; place < places; place += 8) {
-        if (places >= 8) {
-            const char* block = text.data() + (place + 8 <= places ? place : places - 8);
-            const std::uint64_t misses = (load_eight(block) ^ front) | (load_eight(block + needle.size() - 1) ^ back);
-            if (((misses - byte_ones) & ~misses & byte_tops) == 0) continue;
-        }
-        for (std::size_t i = place; i < place + 8 && i < places; ++i) {
-            if (stands_at(text.data() + i, needle)) return i;
-        }
-    }
-    return text.size();
+    return take(text, text.find(needle)).size();
 }
 
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool has(Text text, Choices choices) noexcept {
@@ -155,7 +131,7 @@ constexpr unsigned count_digits(std::uint64_t bytes) noexcept {
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool starts_any(Text text, Choices choices) noexcept {
     while (choices != nullptr) {
         const Text choice = take_choice(choices);
-        if (choice.size() <= text.size() && stands_at(&text.front(), choice)) return true;
+        if (at(text, 0) == at(choice, 0) && text.starts_with(choice)) return true;
     }
     return false;
 }
@@ -163,7 +139,7 @@ constexpr unsigned count_digits(std::uint64_t bytes) noexcept {
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool ends_any(Text text, Choices choices) noexcept {
     while (choices != nullptr) {
         const Text choice = take_choice(choices);
-        if (choice.size() <= text.size() && stands_at(text.data() + text.size() - choice.size(), choice)) return true;
+        if (last(text) == last(choice) && text.ends_with(choice)) return true;
     }
     return false;
 }
@@ -197,10 +173,7 @@ constexpr unsigned count_digits(std::uint64_t bytes) noexcept {
 }
 
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool starts(Text text, const char* prefix) noexcept {
-    for (std::size_t i = 0; prefix[i] != '\0'; ++i) {
-        if (at(text, i) != prefix[i]) return false;
-    }
-    return true;
+    return text.starts_with(prefix);
 }
 
 /// Removes `prefix` if the text starts with it.
@@ -255,8 +228,6 @@ constexpr char32_t hex_value(Text digits) noexcept {
     out += first;
     if (!second.empty()) out += second;
 }
-
-[[STORMFOLD_NOINLINE]] inline void append(std::string& out, const char* literal) { out += literal; }
 
 /// Extends the hash `seed` by `text`.
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline std::uint64_t hash(std::uint64_t seed, Text text) noexcept {
