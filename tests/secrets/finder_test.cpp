@@ -121,7 +121,7 @@ TEST_CASE("What is taken for a value does not shield the secret after it") {
     check_marked({"cannot refresh token: «password:» «hunter» is wrong",
                   "auth: «Authorization:» «Basic YWJj» was refused", "bad credentials: «pin» = «4821»",
                   "token: «card=4111»« 1111 1111 1111» declined", "password=«secret» failed",
-                  "pin=«<SECRET>» is wrong</a>"});
+                  "pin=«<SECRET>» is wrong</a>", "token=«a,password='b»« c»' failed", "token=«a;pwd:»\t«hunter»"});
     check_marked({"pin=«order» «4111111111111111»"}, Secrets{{}, Names{"order"}});
 }
 
@@ -134,7 +134,7 @@ TEST_CASE("A key is known by its last words, in any case") {
 TEST_CASE("A password that looks like syntax is found whole") {
     check_marked({"login password=«a&b=c» failed", "password=«a;b=c,d:e» failed", R"(pin=«a"b=c» failed)",
                   "Server=db;Pwd=«a&b=c»;Pool=2", "/a?pin=«a;b=c»&page=2", R"({"msg":"pin=«a&b=c»","op":1})",
-                  R"({"pin":«12»,"op":1})", R"(db://«app:a"b»@host)", "db://«app:a//b4155550132token=c»@host",
+                  R"({"pin":«12»,"op":1})", R"(db://«app:a"b»@host)", "db://«app:a//b4155550132token=c»«@host»",
                   R"({"url":"http://db:5432","to":"root@db"})"});
 }
 
@@ -187,7 +187,7 @@ TEST_CASE("Users add keys, and name the fields that they want") {
     const Secrets secrets{Names{"ward", "病房"}, Names{"session", "order_id", "order", "url"}, Names{"user"}};
     check_marked({"ward=«a» oldWard=«a» reward=a 病房：«a»", "session=a user_session=«a»",
                   "orderId=4111111111111111 order 4111111111111111 ref=«4111111111111111»",
-                  "url=http://«a:b»@c/?token=«d»", "user=«ann»,timeout superuser=bob user ann12345"},
+                  "url=http://«a:b»@c/?token=«d»", "user=«ann,timeout» superuser=bob user «ann12345»"},
                  secrets);
     CHECK(secrets.redact("ward=x ref=4111111111111111.") == "ward=<SECRET> ref=<NUM>.");
 }

@@ -4,7 +4,6 @@
 
 #include <stormfold/detail/text/scan.hpp>
 
-#include <algorithm>
 #include <cstddef>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
@@ -22,16 +21,14 @@ inline bool starts_with_unit(Text rest) noexcept {
 }
 
 /// Where a number of ten or more digits ends, or 0 if none starts at `begin`, or it is a time, has a unit, or is
-/// part of a hex id or a fraction. Of numbers in groups, only the shapes of cards and phones count. Moves
-/// `resume` over the digits that can start no other.
-inline std::size_t long_number_end(Text text, std::size_t begin, std::size_t& resume) noexcept {
+/// part of a hex id or a fraction. Of numbers in groups, only the shapes of cards and phones count.
+inline std::size_t long_number_end(Text text, std::size_t begin) noexcept {
     static constexpr ByteSet is_gap{" -.()"};
-    const bool is_marked = is_one_of(text[begin], "+(");
+    const bool is_marked = is_one_of(at(text, begin), "+(");
     const bool is_fraction = at(text, begin - 1) == '.' && is_digit(at(text, begin - 2));
     const std::size_t first = begin + (is_marked ? 1 : 0);
     std::size_t end = skip<is_digit>(text, first);
     const Text digits = drop(take(text, end), first);
-    if (!is_marked) resume = (std::max)(resume, end);
     if (digits.empty() || is_fraction) return 0;
     if (digits.size() >= 10) {
         std::size_t word = first;
@@ -57,10 +54,7 @@ inline std::size_t long_number_end(Text text, std::size_t begin, std::size_t& re
         if (shape < 100) shape = (shape * 10) + group_end - group;
         end = group_end;
     }
-    if (count < 10) {
-        resume = end;
-        return 0;
-    }
+    if (count < 10) return 0;
     const char joint = at(text, first + digits.size());
     const bool is_card = (shape == 444 && count >= 13) || shape == 464 || shape == 465;
     const bool is_phone = shape == 334 || (shape == 344 && (joint != ' ' || digits[0] == '1')) ||

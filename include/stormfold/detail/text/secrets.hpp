@@ -25,8 +25,8 @@ class Secrets {
 public:
     using Names = std::span<const std::string>;
 
-    /// `keys` add to the built-in ones. A field in `wanted` is no secret, nor is a mail address or a number in it.
-    /// `masked` are the user's `mask_fields`, of which exactly the value is found.
+    /// `keys` add to the built-in ones, and so do the user's `mask_fields` in `masked`. A field in `wanted` is no
+    /// secret, nor is a mail address or a number in it.
     explicit Secrets(Names keys = {}, Names wanted = {}, Names masked = {}) {
         expect({"@"});
         expect({"o", "r", "a"});
@@ -47,10 +47,7 @@ public:
         add_all("password|passwd|passphrase|secret", Kind::stem);
         add_all(built_in_keys, Kind::secret);
         for (const std::string& name : keys) add(name, Kind::secret);
-        for (const std::string& name : masked) {
-            Scan scan;  // A name that is a secret's key stays one, since more of its value is found.
-            if (next(name + "=x", scan).begin != name.size() + 1) add(name, Kind::masked);
-        }
+        for (const std::string& name : masked) add(name, Kind::secret);
     }
 
     /// Calls `visit(begin, end)` for each secret, in order. None is empty, and none overlaps another.
@@ -97,7 +94,7 @@ private:
     static constexpr Text number_bytes = "0123456789 +-.()";
 
     /// A `stem` makes a key of any name that has it, such as `password_confirmation`.
-    enum class Kind : std::uint8_t { wanted, header, stem, secret, masked };
+    enum class Kind : std::uint8_t { wanted, header, stem, secret };
 
     struct Key {
         std::u32string letters;  ///< In lower case and without `_-.` or spaces.
@@ -163,8 +160,8 @@ private:
             scan.at = symbol.end;
             Extent found{};
             if (is_digit(text[i]) || text[i] == '+' || text[i] == '(') {
-                const std::size_t end = i < scan.numbers_from ? 0 : long_number_end(text, i, scan.numbers_from);
-                if (i >= scan.wanted.end) found = {i, end};
+                if (i >= scan.numbers_from && i >= scan.wanted.end) found = {i, long_number_end(text, i)};
+                if (i >= scan.numbers_from) scan.numbers_from = skip<is_digit>(text, i);
             } else if (starts_any(drop(text, i), credential_prefixes) && !symbol_before(text, i).is_alnum()) {
                 const Text token = drop(take(text, skip<is_name_byte>(text, i)), i);
                 if (token.size() >= 20 && (has_any<is_digit>(token) || has_any<is_upper>(token)) &&
@@ -186,7 +183,8 @@ private:
             }
             for (const Key& key : keys_[lowered(symbol.point) % keys_.size()]) {
                 const std::size_t end = found.empty() ? spelling_end(text, i, key.letters) : 0;
-                if (end != 0) found = value_of_name(text, {i, end}, key, scan);
+                if (end != 0 && key.kind == Kind::wanted) note_wanted(text, {i, end}, scan);
+                if (end != 0 && key.kind != Kind::wanted) found = value_of_name(text, {i, end}, key, scan);
             }
             // Most URLs have no `@`, so one is read only now. Its credentials come before anything found inside them.
             if (scan.authority != 0 && (symbol.is("@") || !found.empty())) {
@@ -195,10 +193,9 @@ private:
             }
             found.begin = (std::max)(found.begin, scan.found_end);
             if (found.empty()) continue;
-            // A value that ends at a space may only lead up to the secret: `bad token: password: x`.
-            const bool may_lead = at(text, found.end) == ' ' && text[found.end - 1] != '>';
-            scan.at =
-                may_lead ? (std::max)({scan.at, found.begin, (std::max)(found.end, std::size_t{32}) - 32}) : found.end;
+            // A value may only lead up to the secret: `bad token: password: x`. A placeholder leads up to nothing.
+            const std::size_t read_again = text[found.end - 1] == '>' ? 0 : (std::min)(found.end, std::size_t{256});
+            scan.at = (std::max)(scan.at, found.end - read_again);
             scan.found_end = found.end;
             return found;
         }
@@ -227,9 +224,22 @@ private:
         return i;
     }
 
+    /// Who wants `token` does not get `access_token`.
+    [[STORMFOLD_NOINLINE]] static void note_wanted(Text text, Extent name, Scan& scan) noexcept {
+        const Symbol before = symbol_before(text, take(text, name.begin).find_last_not_of("_-") + 1);
+        const Symbol after = symbol_at(text, name.end);
+        if (name.begin < scan.found_end || is_wordlike(before) || after.is_alnum()) return;
+        scan.wanted.begin = name.end;
+        if (name.end < scan.wanted.end) return;
+        const Extent value = value_of_key(text, name, InDoubt::take_less);
+        scan.wanted.end = (value.end != 0 ? value : value_at(text, after.end, InDoubt::take_less)).end;
+    }
+
     /// The secret of the field whose name has `key` at `name`.
-    [[STORMFOLD_NOINLINE]] static Extent value_of_name(Text text, Extent name, const Key& key, Scan& scan) noexcept {
-        if (key.kind == Kind::wanted && name.begin < scan.found_end) return {};
+    [[STORMFOLD_NOINLINE]] static Extent value_of_name(Text text, Extent name, const Key& key,
+                                                       const Scan& scan) noexcept {
+        // `bypass` and `spin` are no keys, and `csrftoken` is one.
+        if (key.letters.size() <= 4 && !starts_word(text, name.begin)) return {};
         if (key.kind == Kind::stem) {
             Symbol next = symbol_at(text, name.end);
             for (int most = 128; most > 0 && (is_wordlike(next) || next.is("_-")); --most) {
@@ -241,28 +251,12 @@ private:
                 if (spelling_end(text, name.end - ending.size(), ending) == name.end) return {};
             }
         }
-        const bool is_exact = key.kind == Kind::wanted || key.kind == Kind::masked;
         // `session_id` and `token2` are keys, and `session_timeout` is none.
-        static constexpr std::array<std::u32string_view, 8> tails{U"",       U"id",   U"key", U"value",
-                                                                  U"header", U"hash", U"1",   U"2"};
-        for (const std::u32string_view tail : std::span(tails).first(is_exact ? 1 : tails.size())) {
+        for (const std::u32string_view tail : {U"", U"id", U"key", U"value", U"header", U"hash", U"1", U"2"}) {
             const Extent whole{name.begin, spelling_end(text, name.end, tail)};
             if (whole.empty() || whole.end == scan.wanted.begin) continue;
-            const Symbol after = symbol_at(text, whole.end);
-            // `bypass` and `spin` are no keys, and `csrftoken` is one.
-            const bool goes_on = after.is_alnum() && (is_exact || !symbol_before(text, whole.end).is_wide);
-            if (goes_on || ((is_exact || key.letters.size() <= 4) && !starts_word(text, name.begin))) continue;
-            const bool is_read = key.kind == Kind::wanted && whole.end < scan.wanted.end;
-            Extent value =
-                is_read ? Extent{} : value_of_key(text, whole, is_exact ? InDoubt::take_less : InDoubt::take_more);
-            if (key.kind == Kind::masked) return value;
-            if (key.kind == Kind::wanted) {
-                // Who wants `token` does not get `access_token`.
-                if (is_wordlike(symbol_before(text, take(text, name.begin).find_last_not_of("_-") + 1))) return {};
-                if (!is_read && value.end == 0) value = value_at(text, after.end, InDoubt::take_less);
-                scan.wanted = {whole.end, (std::max)(scan.wanted.end, value.end)};
-                return {};
-            }
+            if (symbol_at(text, whole.end).is_alnum() && !symbol_before(text, whole.end).is_wide) continue;
+            Extent value = value_of_key(text, whole, InDoubt::take_more);
             if (value.end == 0) value = unsigned_value(text, whole);
             if (value.end != 0) value = widened(text, value, separator_of(text, whole), key.kind == Kind::header);
             if (!value.empty()) return value;
