@@ -117,6 +117,18 @@ TEST_CASE("A secret's value is found in prose") {
                   R"({"msg":"令牌失效","op":"refresh"})"});
 }
 
+TEST_CASE("A plain word is found after the colon that ends its key's clause") {
+    check_marked({"密码错误：«hunter»", "密码错误:«hunter» from ann", "密码校验失败次数过多: «hunter»，请重试",
+                  "令牌无效：«hunter»", R"(\u5bc6\u7801\u9519\u8bef\uff1a«hunter»)", "パスワードが違います: «hunter»",
+                  "Неверный пароль для ann: «hunter»", "password设置为«hunter»",
+                  "wrong password for ann: «hunter» is too short", R"(bad pwd (attempt 3): "«a b»")",
+                  "wrong password for «ann@example.com»: «hunter»", "wrong password with pin=«1» otp: «2»"});
+    check_marked({"令牌失效：401", "session lookup failed: timeout", "PasswordService - lookup failed: timeout",
+                  "wrong password, user: ann", "Failed password for ann from 10.0.0.1:22",
+                  "mail to <SECRET> failed: timeout"});
+    CHECK(Secrets{}.finds("password for ann: hunter", 8));
+}
+
 TEST_CASE("What is taken for a value does not shield the secret after it") {
     check_marked({"cannot refresh token: «password:» «hunter» is wrong",
                   "auth: «Authorization:» «Basic YWJj» was refused", "bad credentials: «pin» = «4821»",
@@ -195,10 +207,10 @@ TEST_CASE("Users add keys, and name the fields that they want") {
 TEST_CASE("Finding secrets takes linear time, whatever the text") {
     const Secrets secrets{{}, Names{"url"}, Names{"user"}};
     for (const std::string_view piece :
-         {"user=( ", "url=(",   "<token>",        "<token ", "a://",       "a@",       "1 ",
-          "token ",  "token (", "pin=a,",         "\\",      "\x1b[m",     "token-",   "user='",
-          "pin \"",  "1a",      "pin=,a",         "pin='",   "pin=a)[",    "a://b:c/", "secret",
-          "@tcp(",   "a.@b",    "a://b:\"pin=1,", "_url",    "密码错误：", "pin: ",    "oracle:a:b/\"@"}) {
+         {"user=( ", "url=(",      "<token>", "<token ",        "a://",    "a@",     "1 ",     "token ",
+          "token (", "pin=a,",     "\\",      "\x1b[m",         "token-",  "user='", "pin \"", "1a",
+          "pin=,a",  "pin='",      "pin=a)[", "a://b:c/",       "secret",  "@tcp(",  "a.@b",   "a://b:\"pin=1,",
+          "_url",    "密码错误：", "pin: ",   "oracle:a:b/\"@", "pwd a: ("}) {
         std::string text;
         while (text.size() < 50'000) text += piece;
         std::size_t last = 0;

@@ -168,6 +168,12 @@ TEST_CASE("The same holds for a key that the user adds, and for one of mask_fiel
     }
 }
 
+TEST_CASE("A plain word after a password's clause is left out, however often it changes") {
+    const std::string clause = GENERATE("登录失败，密码错误：", "wrong password for ann: ");
+    const std::size_t values = GENERATE(1U, 3U, 1000U);
+    CHECK_FALSE(restate([&](std::size_t n) { return clause + "zq" + support::word(n % values); }, 200).has("zq"));
+}
+
 TEST_CASE("Mail addresses and long numbers are left out, even if they come late") {
     const auto late = [](const std::string& early, const std::string& value) {
         return restate([&](std::size_t n) { return "charge of ref " + (n < 40 ? early : value) + " failed"; }, 80);

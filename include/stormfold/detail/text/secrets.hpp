@@ -45,6 +45,7 @@ public:
         for (const std::string& name : wanted) add(name, Kind::wanted);
         add_all("authorization|cookie|cookies", Kind::header);
         add_all("password|passwd|passphrase|secret", Kind::stem);
+        add_all("pwd|passcode|密码|密碼|口令|パスワード|비밀번호|пароль|Пароль|ПАРОЛЬ", Kind::password);
         add_all(built_in_keys, Kind::secret);
         for (const std::string& name : keys) add(name, Kind::secret);
         for (const std::string& name : masked) add(name, Kind::secret);
@@ -61,7 +62,7 @@ public:
     /// known.
     [[nodiscard]] bool finds(Text text, std::size_t size = npos) const noexcept {
         Scan scan{.end = size};
-        return !next(text, scan).empty();
+        return !next(text, scan).empty() || !scan.later.empty();
     }
 
     /// What stands for a secret: `<NUM>` for a number, and otherwise `secret_placeholder`.
@@ -84,17 +85,18 @@ public:
 
 private:
     static constexpr Choices built_in_keys =
-        "pwd|pass|passcode|pin|otp|cvv|cvc|auth|token|bearer|jwt|session|sess_id|connect.sid|symfony|csrf|xsrf|"
-        "credential|credentials|api_key|api_keys|private_key|access_key|account_key|signing_key|encryption_key|"
-        "master_key|密码|密碼|口令|密钥|密鑰|秘钥|私钥|令牌|凭证|验证码|パスワード|비밀번호|пароль|Пароль|ПАРОЛЬ";
+        "pass|pin|otp|cvv|cvc|auth|token|bearer|jwt|session|sess_id|connect.sid|symfony|csrf|xsrf|credential|"
+        "credentials|api_key|api_keys|private_key|access_key|account_key|signing_key|encryption_key|master_key|"
+        "密钥|密鑰|秘钥|私钥|令牌|凭证|验证码";
 
     /// How JSON web tokens start, and the keys of Stripe, OpenAI, AWS, Google, GitHub, GitLab and Slack.
     static constexpr Choices credential_prefixes =
         "eyJ|sk_|rk_|sk-|AKIA|ASIA|AIza|ghp_|gho_|ghs_|github_pat_|glpat-|xox";
     static constexpr Text number_bytes = "0123456789 +-.()";
 
-    /// A `stem` makes a key of any name that has it, such as `password_confirmation`.
-    enum class Kind : std::uint8_t { wanted, header, stem, secret };
+    /// A `stem` makes a key of any name that has it, such as `password_confirmation`. A `password` may be a
+    /// plain word, and so may the value of a stem that stands alone.
+    enum class Kind : std::uint8_t { wanted, header, stem, password, secret };
 
     struct Key {
         std::u32string letters;  ///< In lower case and without `_-.` or spaces.
@@ -107,6 +109,7 @@ private:
         std::size_t found_end = 0;
         std::size_t numbers_from = 0;  ///< The digits before this can start no number, but may start a key: `2fa`.
         std::size_t authority = 0;     ///< Where that of the latest URL begins, until it has been read.
+        Extent later{npos, npos};      ///< A value that waits for the secrets between it and its key.
         Extent wanted{};               ///< From the end of a wanted field's name to the end of its value.
     };
 
@@ -133,6 +136,9 @@ private:
     static bool is_wordlike(Symbol symbol) noexcept {
         return symbol.is_alnum() || (symbol.point >= 0xc0 && (symbol.point < 0x2000 || symbol.point > 0x3020));
     }
+    static bool is_copula(Symbol symbol) noexcept {
+        return std::u32string_view(U"为為是は는은").find(symbol.point) != npos;
+    }
     static char32_t lowered(char32_t c) noexcept { return c >= 'A' && c <= 'Z' ? c + 32 : c; }
 
     /// The name's first `sure` bytes become a pattern. A user's `myKey` may be logged as `my_key`.
@@ -153,7 +159,8 @@ private:
 
     [[STORMFOLD_NOINLINE, STORMFOLD_FLATTEN]] Extent next(Text text, Scan& scan) const noexcept {
         const std::size_t limit = (std::min)(scan.end, text.size());
-        for (std::size_t i = 0; (i = next_match(take(text, limit + 2), scan.at)) < limit;) {
+        for (std::size_t i = 0;
+             (i = next_match(take(text, (std::min)(limit, scan.later.begin) + 2), scan.at)) < limit;) {
             while (i > scan.at && text[i - 1] == '\\' && !is_alnum(text[i])) --i;  // To the start of `\\u0040`.
             const Symbol symbol =
                 is_alnum(text[i]) ? Symbol{static_cast<char32_t>(text[i]), i + 1} : symbol_at(text, i);
@@ -186,6 +193,7 @@ private:
                 if (end != 0 && key.kind == Kind::wanted) note_wanted(text, {i, end}, scan);
                 if (end != 0 && key.kind != Kind::wanted) found = value_of_name(text, {i, end}, key, scan);
             }
+            if (found.empty() && i >= scan.later.begin) found = std::exchange(scan.later, {npos, npos});
             // Most URLs have no `@`, so one is read only now. Its credentials come before anything found inside them.
             if (scan.authority != 0 && (symbol.is("@") || !found.empty())) {
                 const Extent credentials = credentials_at(text, std::exchange(scan.authority, 0));
@@ -236,10 +244,10 @@ private:
     }
 
     /// The secret of the field whose name has `key` at `name`.
-    [[STORMFOLD_NOINLINE]] static Extent value_of_name(Text text, Extent name, const Key& key,
-                                                       const Scan& scan) noexcept {
+    [[STORMFOLD_NOINLINE]] static Extent value_of_name(Text text, Extent name, const Key& key, Scan& scan) noexcept {
         // `bypass` and `spin` are no keys, and `csrftoken` is one.
         if (key.letters.size() <= 4 && !starts_word(text, name.begin)) return {};
+        const std::size_t key_end = name.end;
         if (key.kind == Kind::stem) {
             Symbol next = symbol_at(text, name.end);
             for (int most = 128; most > 0 && (is_wordlike(next) || next.is("_-")); --most) {
@@ -261,6 +269,12 @@ private:
             if (value.end != 0) value = widened(text, value, separator_of(text, whole), key.kind == Kind::header);
             if (!value.empty()) return value;
         }
+        const Symbol after = symbol_at(text, key_end);
+        const bool is_password =
+            key.kind == Kind::password || (key.kind == Kind::stem && (after.is(" (") || after.is_wide));
+        const Extent later =
+            is_password || key.letters[0] > 0x7f ? value_after_clause(text, key_end, is_password) : Extent{};
+        if (!later.empty() && name.end != scan.wanted.begin) scan.later = widened(text, later, 0, false);
         return {};
     }
 
@@ -306,7 +320,7 @@ private:
             lead = next;
             key.end = next.end;
         }
-        const bool has_copula = std::u32string_view(U"为為是は는은").find(lead.point) != npos;
+        const bool has_copula = is_copula(lead);
         const bool has_verb = starts_any(drop(text, key.end), " is | was | IS | is:| was:| IS:");
         if (has_verb) key.end = skip<is_letter>(text, key.end + 1);
         if (const Extent value = has_copula || has_verb ? value_of_key(text, key, InDoubt::take_more) : Extent{};
@@ -344,6 +358,23 @@ private:
         return is_random || (has_copula && is_wide && !symbol_at(text, begin).is_wide)
                    ? value_at(text, begin, InDoubt::take_more)
                    : Extent{};
+    }
+
+    /// The word after the colon or copula that ends a key's clause: `wrong password for ann: hunter`,
+    /// `密码错误：hunter`. Unless it may be a password, it is none if it looks like a reason: `令牌失效：401`,
+    /// `令牌无效: Connection refused`.
+    static Extent value_after_clause(Text text, std::size_t key_end, bool is_password) noexcept {
+        Symbol last{};
+        Symbol sign = symbol_at(text, key_end);
+        const auto is_verb = [&](Symbol one) { return is_copula(one) && symbol_at(text, one.end).is_alnum(); };
+        for (int most = 40; most > 0 && !sign.is(",;:[/\n") && !is_verb(sign); --most)
+            last = std::exchange(sign, symbol_at(text, sign.end));
+        const std::size_t begin = skip_symbols(text, sign.end, " ");
+        if (!is_verb(sign) && !(sign.is(":") && (last.is_wide || sign.is_wide || begin > sign.end))) return {};
+        const Extent value = value_at(text, begin, InDoubt::take_more);
+        const bool is_reason =
+            !is_letter(at(text, value.begin)) || (at(text, value.end) == ' ' && is_letter(at(text, value.end + 1)));
+        return symbol_at(text, value.begin).is_wide || (is_reason && !is_password) ? Extent{} : value;
     }
 
     /// Takes in what may be more of the value: the rest of `ab,cd`, of a header, or of a key in PEM form. A value
