@@ -37,6 +37,15 @@ TEST_CASE("A token of a known issuer is found with no key") {
                   "task_a1b2c3d4e5f6g7h8i9j0k and sk_buff_fragment_list_alloc were dropped in ASIA"});
 }
 
+TEST_CASE("A long random word is found with no key") {
+    check_marked({"rejected «q7Lm2XvB9cTzR4aWk8NpYd3HsE6uJf1G», twice",
+                  "GET /reset/«q7Lm2XvB9cTzR4aWk8NpYd3HsE6uJf1G» 404", "hf_«q7Lm2XvB9cTzR4aWk8NpYd3HsE6uJf1G»",
+                  R"(got\n«q7Lm2XvB9cTzR4aWk8NpYd3HsE6uJf1G»)", "«XY2AbCdEfGhIjKlMnOpQrStUvWxPassword»=«x»"});
+    check_marked({"54f851ae9c0d4b7e8a1f2c3d4e5f6a7b 54F851AE9C0D4B7E8A1F2C3D4E5F6A7B",
+                  "Http11NioProtocolConnectionHandlerFactory",
+                  "_ZNSt8functionIFvRKN2DB5BlockEEEC2IZNS0_3fooEvEUlS3_E_vEEOT_EEEFvvEEclEvN2DB3TCPEEEFvvEEclEv"});
+}
+
 TEST_CASE("A secret's value is found in any syntax") {
     check_marked({"user=app password=«!x1» host=db",
                   "GET /a?token=«a%26b»&page=2",

@@ -174,6 +174,16 @@ TEST_CASE("A plain word after a password's clause is left out, however often it 
     CHECK_FALSE(restate([&](std::size_t n) { return clause + "zq" + support::word(n % values); }, 200).has("zq"));
 }
 
+TEST_CASE("A long random word is left out, even if it comes late") {
+    const std::size_t first = GENERATE(0U, 70U);
+    const auto record = [&](std::size_t n) {
+        const std::string word = support::word(n % 20);
+        return "rejected " + (n < first ? word : "zq7Lm2XvB9cTzR4aWk8NpYd3HsE6uJf1G" + word) +
+               " at the gate of the shop";
+    };
+    CHECK_FALSE(restate(record, 200).has("zq7"));
+}
+
 TEST_CASE("Mail addresses and long numbers are left out, even if they come late") {
     const auto late = [](const std::string& early, const std::string& value) {
         return restate([&](std::size_t n) { return "charge of ref " + (n < 40 ? early : value) + " failed"; }, 80);

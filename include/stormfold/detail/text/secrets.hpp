@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds what a summary must not restate: the value of a secret's key, a URL's credentials, a token of a known issuer, a
-// mail address, and a number that may be a card's or a phone's. In doubt it finds more.
+// Finds what a summary must not restate: the value of a secret's key, a URL's credentials, a token that is random or of
+// a known issuer, a mail address, and a number that may be a card's or a phone's. In doubt it finds more.
 
 #include <stormfold/detail/text/field_value.hpp>
 #include <stormfold/detail/text/long_numbers.hpp>
@@ -28,17 +28,6 @@ public:
     /// `keys` add to the built-in ones, and so do the user's `mask_fields` in `masked`. A field in `wanted` is no
     /// secret, nor is a mail address or a number in it.
     explicit Secrets(Names keys = {}, Names wanted = {}, Names masked = {}) {
-        expect({"@"});
-        expect({"o", "r", "a"});
-        expect({"/", "/\\"});                                      // `//` and `\/\/`.
-        expect({"%\\", "0123456789abcdefu", "0123456789abcdef"});  // `%40` and `\u0040`.
-        expect({"\xef", "\xbd"});                                  // The full-width small letters.
-        expect({"\xef", "\xbc", "＠ＡＢＣＤＥＦＧＨＩＪＫＬＭＮＯＰＱＲＳＴＵＶＷＸＹＺ"});  // By their last bytes.
-        expect({"0123456789+(", number_bytes, number_bytes});
-        for (Choices list = credential_prefixes; list != nullptr;) {
-            const Text prefix = take_choice(list);
-            expect({take(prefix, 1), prefix.substr(1, 1), prefix.substr(2, 1)});
-        }
         const auto add_all = [&](Choices list, Kind kind) {
             while (list != nullptr) add(take_choice(list), kind, 3);
         };
@@ -46,6 +35,20 @@ public:
         add_all("authorization|cookie|cookies", Kind::header);
         add_all("password|passwd|passphrase|secret", Kind::stem);
         add_all("pwd|passcode|密码|密碼|口令|パスワード|비밀번호|пароль|Пароль|ПАРОЛЬ", Kind::password);
+        // These patterns admit much, and the first ones are those that come to share their bits.
+        expect({"@"});
+        expect({"o", "r", "a"});
+        expect({"/", "/\\"});                                      // `//` and `\/\/`.
+        expect({"%\\", "0123456789abcdefu", "0123456789abcdef"});  // `%40` and `\u0040`.
+        expect({"\xef", "\xbd"});                                  // The full-width small letters.
+        expect({"\xef", "\xbc", "＠ＡＢＣＤＥＦＧＨＩＪＫＬＭＮＯＰＱＲＳＴＵＶＷＸＹＺ"});  // By their last bytes.
+        expect({"0123456789+(", number_bytes, number_bytes});
+        expect({capitals, "0123456789"});  // A random word has this or the next.
+        expect({"0123456789", capitals});
+        for (Choices list = credential_prefixes; list != nullptr;) {
+            const Text prefix = take_choice(list);
+            expect({take(prefix, 1), prefix.substr(1, 1), prefix.substr(2, 1)});
+        }
         add_all(built_in_keys, Kind::secret);
         for (const std::string& name : keys) add(name, Kind::secret);
         for (const std::string& name : masked) add(name, Kind::secret);
@@ -92,6 +95,7 @@ private:
     /// How JSON web tokens start, and the keys of Stripe, OpenAI, AWS, Google, GitHub, GitLab and Slack.
     static constexpr Choices credential_prefixes =
         "eyJ|sk_|rk_|sk-|AKIA|ASIA|AIza|ghp_|gho_|ghs_|github_pat_|glpat-|xox";
+    static constexpr Text capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
     static constexpr Text number_bytes = "0123456789 +-.()";
 
     /// A `stem` makes a key of any name that has it, such as `password_confirmation`. A `password` may be a
@@ -108,6 +112,7 @@ private:
         std::size_t end = npos;
         std::size_t found_end = 0;
         std::size_t numbers_from = 0;  ///< The digits before this can start no number, but may start a key: `2fa`.
+        std::size_t words_from = 0;    ///< The words before this have been tested for randomness.
         std::size_t authority = 0;     ///< Where that of the latest URL begins, until it has been read.
         Extent later{npos, npos};      ///< A value that waits for the secrets between it and its key.
         Extent wanted{};               ///< From the end of a wanted field's name to the end of its value.
@@ -194,6 +199,8 @@ private:
                 if (end != 0 && key.kind != Kind::wanted) found = value_of_name(text, {i, end}, key, scan);
             }
             if (found.empty() && i >= scan.later.begin) found = std::exchange(scan.later, {npos, npos});
+            if (found.empty() && i >= scan.words_from && i >= scan.wanted.end)
+                found = random_word(text, i, scan.words_from);
             // Most URLs have no `@`, so one is read only now. Its credentials come before anything found inside them.
             if (scan.authority != 0 && (symbol.is("@") || !found.empty())) {
                 const Extent credentials = credentials_at(text, std::exchange(scan.authority, 0));
@@ -208,6 +215,19 @@ private:
             return found;
         }
         return {};
+    }
+
+    /// The word around `i`, from its last `_`, if that is 32 or more letters and digits with a fifth in each case. A
+    /// mangled name such as `_ZN2DB…` is none. Moves `words_from` to its end.
+    static Extent random_word(Text text, std::size_t i, std::size_t& words_from) noexcept {
+        while (i > words_from && is_word(text[i - 1])) --i;
+        words_from = skip<is_word>(text, i);
+        if (words_from - i < 32) return {};
+        if (i > 0) i = symbol_at(text, i - 1).end;  // Past an escape, such as `\n` or `%3D`.
+        const Text word = after_last(drop(take(text, words_from), i), "_");
+        if (word.size() < 32 || text[i] == '_' || !has_any<is_digit>(word)) return {};
+        const auto rarer = (std::min)(std::ranges::count_if(word, is_upper), std::ranges::count_if(word, is_lower));
+        return {words_from - word.size(), 5 * rarer >= std::ssize(word) ? words_from : 0};
     }
 
     /// The symbol that ends at `end`. Its own `end` is where it begins, so that calls can be chained.
