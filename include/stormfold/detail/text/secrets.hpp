@@ -175,10 +175,9 @@ private:
                 if (i >= scan.numbers_from && i >= scan.wanted.end) found = {i, long_number_end(text, i)};
                 if (i >= scan.numbers_from) scan.numbers_from = skip<is_digit>(text, i);
             } else if (starts_any(drop(text, i), credential_prefixes) && !symbol_before(text, i).is_alnum()) {
-                const Text token = drop(take(text, skip<is_name_byte>(text, i)), i);
-                if (token.size() >= 20 && (has_any<is_digit>(token) || has_any<is_upper>(token)) &&
-                    i >= scan.wanted.end)
-                    found = {i, i + token.size()};
+                const Text head = drop(take(text, skip<is_name_byte>(take(text, i + 256), i)), i);
+                if (head.size() >= 20 && (has_any<is_digit>(head) || has_any<is_upper>(head)) && i >= scan.wanted.end)
+                    found = {i, skip<is_name_byte>(text, i)};
             } else if (symbol.is("/") && symbol_at(text, symbol.end).is("/")) {
                 if (at(text, i - 1) == ':' || symbol_before(text, i).is(":"))
                     scan.authority = symbol_at(text, symbol.end).end;
