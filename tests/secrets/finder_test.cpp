@@ -37,6 +37,15 @@ TEST_CASE("A token of a known issuer is found with no key") {
                   "task_a1b2c3d4e5f6g7h8i9j0k and sk_buff_fragment_list_alloc were dropped in ASIA"});
 }
 
+TEST_CASE("A long random word is found with no key") {
+    check_marked({"rejected «q7Lm2XvB9cTzR4aWk8NpYd3HsE6uJf1G», twice",
+                  "GET /reset/«q7Lm2XvB9cTzR4aWk8NpYd3HsE6uJf1G» 404", "hf_«q7Lm2XvB9cTzR4aWk8NpYd3HsE6uJf1G»",
+                  R"(got\n«q7Lm2XvB9cTzR4aWk8NpYd3HsE6uJf1G»)", "«XY2AbCdEfGhIjKlMnOpQrStUvWxPassword»=«x»"});
+    check_marked({"54f851ae9c0d4b7e8a1f2c3d4e5f6a7b 54F851AE9C0D4B7E8A1F2C3D4E5F6A7B",
+                  "Http11NioProtocolConnectionHandlerFactory",
+                  "_ZNSt8functionIFvRKN2DB5BlockEEEC2IZNS0_3fooEvEUlS3_E_vEEOT_EEEFvvEEclEvN2DB3TCPEEEFvvEEclEv"});
+}
+
 TEST_CASE("A secret's value is found in any syntax") {
     check_marked({"user=app password=«!x1» host=db",
                   "GET /a?token=«a%26b»&page=2",
@@ -117,11 +126,23 @@ TEST_CASE("A secret's value is found in prose") {
                   R"({"msg":"令牌失效","op":"refresh"})"});
 }
 
+TEST_CASE("A plain word is found after the colon that ends its key's clause") {
+    check_marked({"密码错误：«hunter»", "密码错误:«hunter» from ann", "密码校验失败次数过多: «hunter»，请重试",
+                  "令牌无效：«hunter»", R"(\u5bc6\u7801\u9519\u8bef\uff1a«hunter»)", "パスワードが違います: «hunter»",
+                  "Неверный пароль для ann: «hunter»", "password设置为«hunter»",
+                  "wrong password for ann: «hunter» is too short", R"(bad pwd (attempt 3): "«a b»")",
+                  "wrong password for «ann@example.com»: «hunter»", "wrong password with pin=«1» otp: «2»"});
+    check_marked({"令牌失效：401", "session lookup failed: timeout", "PasswordService - lookup failed: timeout",
+                  "wrong password, user: ann", "Failed password for ann from 10.0.0.1:22",
+                  "mail to <SECRET> failed: timeout"});
+    CHECK(Secrets{}.finds("password for ann: hunter", 8));
+}
+
 TEST_CASE("What is taken for a value does not shield the secret after it") {
     check_marked({"cannot refresh token: «password:» «hunter» is wrong",
                   "auth: «Authorization:» «Basic YWJj» was refused", "bad credentials: «pin» = «4821»",
                   "token: «card=4111»« 1111 1111 1111» declined", "password=«secret» failed",
-                  "pin=«<SECRET>» is wrong</a>"});
+                  "pin=«<SECRET>» is wrong</a>", "token=«a,password='b»« c»' failed", "token=«a;pwd:»\t«hunter»"});
     check_marked({"pin=«order» «4111111111111111»"}, Secrets{{}, Names{"order"}});
 }
 
@@ -134,7 +155,7 @@ TEST_CASE("A key is known by its last words, in any case") {
 TEST_CASE("A password that looks like syntax is found whole") {
     check_marked({"login password=«a&b=c» failed", "password=«a;b=c,d:e» failed", R"(pin=«a"b=c» failed)",
                   "Server=db;Pwd=«a&b=c»;Pool=2", "/a?pin=«a;b=c»&page=2", R"({"msg":"pin=«a&b=c»","op":1})",
-                  R"({"pin":«12»,"op":1})", R"(db://«app:a"b»@host)", "db://«app:a//b4155550132token=c»@host",
+                  R"({"pin":«12»,"op":1})", R"(db://«app:a"b»@host)", "db://«app:a//b4155550132token=c»«@host»",
                   R"({"url":"http://db:5432","to":"root@db"})"});
 }
 
@@ -187,7 +208,7 @@ TEST_CASE("Users add keys, and name the fields that they want") {
     const Secrets secrets{Names{"ward", "病房"}, Names{"session", "order_id", "order", "url"}, Names{"user"}};
     check_marked({"ward=«a» oldWard=«a» reward=a 病房：«a»", "session=a user_session=«a»",
                   "orderId=4111111111111111 order 4111111111111111 ref=«4111111111111111»",
-                  "url=http://«a:b»@c/?token=«d»", "user=«ann»,timeout superuser=bob user ann12345"},
+                  "url=http://«a:b»@c/?token=«d»", "user=«ann,timeout» superuser=bob user «ann12345»"},
                  secrets);
     CHECK(secrets.redact("ward=x ref=4111111111111111.") == "ward=<SECRET> ref=<NUM>.");
 }
@@ -195,10 +216,10 @@ TEST_CASE("Users add keys, and name the fields that they want") {
 TEST_CASE("Finding secrets takes linear time, whatever the text") {
     const Secrets secrets{{}, Names{"url"}, Names{"user"}};
     for (const std::string_view piece :
-         {"user=( ", "url=(",   "<token>",        "<token ", "a://",       "a@",       "1 ",
-          "token ",  "token (", "pin=a,",         "\\",      "\x1b[m",     "token-",   "user='",
-          "pin \"",  "1a",      "pin=,a",         "pin='",   "pin=a)[",    "a://b:c/", "secret",
-          "@tcp(",   "a.@b",    "a://b:\"pin=1,", "_url",    "密码错误：", "pin: ",    "oracle:a:b/\"@"}) {
+         {"user=( ", "url=(",      "<token>", "<token ",        "a://",     "a@",     "1 ",     "token ",
+          "token (", "pin=a,",     "\\",      "\x1b[m",         "token-",   "user='", "pin \"", "1a",
+          "pin=,a",  "pin='",      "pin=a)[", "a://b:c/",       "secret",   "@tcp(",  "a.@b",   "a://b:\"pin=1,",
+          "_url",    "密码错误：", "pin: ",   "oracle:a:b/\"@", "pwd a: (", "sk-"}) {
         std::string text;
         while (text.size() < 50'000) text += piece;
         std::size_t last = 0;

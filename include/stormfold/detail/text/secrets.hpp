@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds what a summary must not restate: the value of a secret's key, a URL's credentials, a token of a known issuer, a
-// mail address, and a number that may be a card's or a phone's. In doubt it finds more.
+// Finds what a summary must not restate: the value of a secret's key, a URL's credentials, a token that is random or of
+// a known issuer, a mail address, and a number that may be a card's or a phone's. In doubt it finds more.
 
 #include <stormfold/detail/text/field_value.hpp>
 #include <stormfold/detail/text/long_numbers.hpp>
@@ -25,9 +25,17 @@ class Secrets {
 public:
     using Names = std::span<const std::string>;
 
-    /// `keys` add to the built-in ones. A field in `wanted` is no secret, nor is a mail address or a number in it.
-    /// `masked` are the user's `mask_fields`, of which exactly the value is found.
+    /// `keys` add to the built-in ones, and so do the user's `mask_fields` in `masked`. A field in `wanted` is no
+    /// secret, nor is a mail address or a number in it.
     explicit Secrets(Names keys = {}, Names wanted = {}, Names masked = {}) {
+        const auto add_all = [&](Choices list, Kind kind) {
+            while (list != nullptr) add(take_choice(list), kind, 3);
+        };
+        for (const std::string& name : wanted) add(name, Kind::wanted);
+        add_all("authorization|cookie|cookies", Kind::header);
+        add_all("password|passwd|passphrase|secret", Kind::stem);
+        add_all("pwd|passcode|密码|密碼|口令|パスワード|비밀번호|пароль|Пароль|ПАРОЛЬ", Kind::password);
+        // These patterns admit much, and the first ones are those that come to share their bits.
         expect({"@"});
         expect({"o", "r", "a"});
         expect({"/", "/\\"});                                      // `//` and `\/\/`.
@@ -35,22 +43,15 @@ public:
         expect({"\xef", "\xbd"});                                  // The full-width small letters.
         expect({"\xef", "\xbc", "＠ＡＢＣＤＥＦＧＨＩＪＫＬＭＮＯＰＱＲＳＴＵＶＷＸＹＺ"});  // By their last bytes.
         expect({"0123456789+(", number_bytes, number_bytes});
+        expect({capitals, "0123456789"});  // A random word has this or the next.
+        expect({"0123456789", capitals});
         for (Choices list = credential_prefixes; list != nullptr;) {
             const Text prefix = take_choice(list);
             expect({take(prefix, 1), prefix.substr(1, 1), prefix.substr(2, 1)});
         }
-        const auto add_all = [&](Choices list, Kind kind) {
-            while (list != nullptr) add(take_choice(list), kind, 3);
-        };
-        for (const std::string& name : wanted) add(name, Kind::wanted);
-        add_all("authorization|cookie|cookies", Kind::header);
-        add_all("password|passwd|passphrase|secret", Kind::stem);
         add_all(built_in_keys, Kind::secret);
         for (const std::string& name : keys) add(name, Kind::secret);
-        for (const std::string& name : masked) {
-            Scan scan;  // A name that is a secret's key stays one, since more of its value is found.
-            if (next(name + "=x", scan).begin != name.size() + 1) add(name, Kind::masked);
-        }
+        for (const std::string& name : masked) add(name, Kind::secret);
     }
 
     /// Calls `visit(begin, end)` for each secret, in order. None is empty, and none overlaps another.
@@ -64,7 +65,7 @@ public:
     /// known.
     [[nodiscard]] bool finds(Text text, std::size_t size = npos) const noexcept {
         Scan scan{.end = size};
-        return !next(text, scan).empty();
+        return !next(text, scan).empty() || !scan.later.empty();
     }
 
     /// What stands for a secret: `<NUM>` for a number, and otherwise `secret_placeholder`.
@@ -87,17 +88,19 @@ public:
 
 private:
     static constexpr Choices built_in_keys =
-        "pwd|pass|passcode|pin|otp|cvv|cvc|auth|token|bearer|jwt|session|sess_id|connect.sid|symfony|csrf|xsrf|"
-        "credential|credentials|api_key|api_keys|private_key|access_key|account_key|signing_key|encryption_key|"
-        "master_key|密码|密碼|口令|密钥|密鑰|秘钥|私钥|令牌|凭证|验证码|パスワード|비밀번호|пароль|Пароль|ПАРОЛЬ";
+        "pass|pin|otp|cvv|cvc|auth|token|bearer|jwt|session|sess_id|connect.sid|symfony|csrf|xsrf|credential|"
+        "credentials|api_key|api_keys|private_key|access_key|account_key|signing_key|encryption_key|master_key|"
+        "密钥|密鑰|秘钥|私钥|令牌|凭证|验证码";
 
     /// How JSON web tokens start, and the keys of Stripe, OpenAI, AWS, Google, GitHub, GitLab and Slack.
     static constexpr Choices credential_prefixes =
         "eyJ|sk_|rk_|sk-|AKIA|ASIA|AIza|ghp_|gho_|ghs_|github_pat_|glpat-|xox";
+    static constexpr Text capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
     static constexpr Text number_bytes = "0123456789 +-.()";
 
-    /// A `stem` makes a key of any name that has it, such as `password_confirmation`.
-    enum class Kind : std::uint8_t { wanted, header, stem, secret, masked };
+    /// A `stem` makes a key of any name that has it, such as `password_confirmation`. A `password` may be a
+    /// plain word, and so may the value of a stem that stands alone.
+    enum class Kind : std::uint8_t { wanted, header, stem, password, secret };
 
     struct Key {
         std::u32string letters;  ///< In lower case and without `_-.` or spaces.
@@ -109,7 +112,9 @@ private:
         std::size_t end = npos;
         std::size_t found_end = 0;
         std::size_t numbers_from = 0;  ///< The digits before this can start no number, but may start a key: `2fa`.
+        std::size_t words_from = 0;    ///< The words before this have been tested for randomness.
         std::size_t authority = 0;     ///< Where that of the latest URL begins, until it has been read.
+        Extent later{npos, npos};      ///< A value that waits for the secrets between it and its key.
         Extent wanted{};               ///< From the end of a wanted field's name to the end of its value.
     };
 
@@ -136,6 +141,9 @@ private:
     static bool is_wordlike(Symbol symbol) noexcept {
         return symbol.is_alnum() || (symbol.point >= 0xc0 && (symbol.point < 0x2000 || symbol.point > 0x3020));
     }
+    static bool is_copula(Symbol symbol) noexcept {
+        return std::u32string_view(U"为為是は는은").find(symbol.point) != npos;
+    }
     static char32_t lowered(char32_t c) noexcept { return c >= 'A' && c <= 'Z' ? c + 32 : c; }
 
     /// The name's first `sure` bytes become a pattern. A user's `myKey` may be logged as `my_key`.
@@ -156,20 +164,20 @@ private:
 
     [[STORMFOLD_NOINLINE, STORMFOLD_FLATTEN]] Extent next(Text text, Scan& scan) const noexcept {
         const std::size_t limit = (std::min)(scan.end, text.size());
-        for (std::size_t i = 0; (i = next_match(take(text, limit + 2), scan.at)) < limit;) {
+        for (std::size_t i = 0;
+             (i = next_match(take(text, (std::min)(limit, scan.later.begin) + 2), scan.at)) < limit;) {
             while (i > scan.at && text[i - 1] == '\\' && !is_alnum(text[i])) --i;  // To the start of `\\u0040`.
             const Symbol symbol =
                 is_alnum(text[i]) ? Symbol{static_cast<char32_t>(text[i]), i + 1} : symbol_at(text, i);
             scan.at = symbol.end;
             Extent found{};
             if (is_digit(text[i]) || text[i] == '+' || text[i] == '(') {
-                const std::size_t end = i < scan.numbers_from ? 0 : long_number_end(text, i, scan.numbers_from);
-                if (i >= scan.wanted.end) found = {i, end};
+                if (i >= scan.numbers_from && i >= scan.wanted.end) found = {i, long_number_end(text, i)};
+                if (i >= scan.numbers_from) scan.numbers_from = skip<is_digit>(text, i);
             } else if (starts_any(drop(text, i), credential_prefixes) && !symbol_before(text, i).is_alnum()) {
-                const Text token = drop(take(text, skip<is_name_byte>(text, i)), i);
-                if (token.size() >= 20 && (has_any<is_digit>(token) || has_any<is_upper>(token)) &&
-                    i >= scan.wanted.end)
-                    found = {i, i + token.size()};
+                const Text head = drop(take(text, skip<is_name_byte>(take(text, i + 256), i)), i);
+                if (head.size() >= 20 && (has_any<is_digit>(head) || has_any<is_upper>(head)) && i >= scan.wanted.end)
+                    found = {i, skip<is_name_byte>(text, i)};
             } else if (symbol.is("/") && symbol_at(text, symbol.end).is("/")) {
                 if (at(text, i - 1) == ':' || symbol_before(text, i).is(":"))
                     scan.authority = symbol_at(text, symbol.end).end;
@@ -186,8 +194,12 @@ private:
             }
             for (const Key& key : keys_[lowered(symbol.point) % keys_.size()]) {
                 const std::size_t end = found.empty() ? spelling_end(text, i, key.letters) : 0;
-                if (end != 0) found = value_of_name(text, {i, end}, key, scan);
+                if (end != 0 && key.kind == Kind::wanted) note_wanted(text, {i, end}, scan);
+                if (end != 0 && key.kind != Kind::wanted) found = value_of_name(text, {i, end}, key, scan);
             }
+            if (found.empty() && i >= scan.later.begin) found = std::exchange(scan.later, {npos, npos});
+            if (found.empty() && i >= scan.words_from && i >= scan.wanted.end)
+                found = random_word(text, i, scan.words_from);
             // Most URLs have no `@`, so one is read only now. Its credentials come before anything found inside them.
             if (scan.authority != 0 && (symbol.is("@") || !found.empty())) {
                 const Extent credentials = credentials_at(text, std::exchange(scan.authority, 0));
@@ -195,14 +207,26 @@ private:
             }
             found.begin = (std::max)(found.begin, scan.found_end);
             if (found.empty()) continue;
-            // A value that ends at a space may only lead up to the secret: `bad token: password: x`.
-            const bool may_lead = at(text, found.end) == ' ' && text[found.end - 1] != '>';
-            scan.at =
-                may_lead ? (std::max)({scan.at, found.begin, (std::max)(found.end, std::size_t{32}) - 32}) : found.end;
+            // A value may only lead up to the secret: `bad token: password: x`. A placeholder leads up to nothing.
+            const std::size_t read_again = text[found.end - 1] == '>' ? 0 : (std::min)(found.end, std::size_t{256});
+            scan.at = (std::max)(scan.at, found.end - read_again);
             scan.found_end = found.end;
             return found;
         }
         return {};
+    }
+
+    /// The word around `i`, from its last `_`, if that is 32 or more letters and digits with a fifth in each case. A
+    /// mangled name such as `_ZN2DB…` is none. Moves `words_from` to its end.
+    static Extent random_word(Text text, std::size_t i, std::size_t& words_from) noexcept {
+        while (i > words_from && is_word(text[i - 1])) --i;
+        words_from = skip<is_word>(text, i);
+        if (words_from - i < 32) return {};
+        if (i > 0) i = symbol_at(text, i - 1).end;  // Past an escape, such as `\n` or `%3D`.
+        const Text word = after_last(drop(take(text, words_from), i), "_");
+        if (word.size() < 32 || text[i] == '_' || !has_any<is_digit>(word)) return {};
+        const auto rarer = (std::min)(std::ranges::count_if(word, is_upper), std::ranges::count_if(word, is_lower));
+        return {words_from - word.size(), 5 * rarer >= std::ssize(word) ? words_from : 0};
     }
 
     /// The symbol that ends at `end`. Its own `end` is where it begins, so that calls can be chained.
@@ -227,9 +251,22 @@ private:
         return i;
     }
 
+    /// Who wants `token` does not get `access_token`.
+    [[STORMFOLD_NOINLINE]] static void note_wanted(Text text, Extent name, Scan& scan) noexcept {
+        const Symbol before = symbol_before(text, take(text, name.begin).find_last_not_of("_-") + 1);
+        const Symbol after = symbol_at(text, name.end);
+        if (name.begin < scan.found_end || is_wordlike(before) || after.is_alnum()) return;
+        scan.wanted.begin = name.end;
+        if (name.end < scan.wanted.end) return;
+        const Extent value = value_of_key(text, name, InDoubt::take_less);
+        scan.wanted.end = (value.end != 0 ? value : value_at(text, after.end, InDoubt::take_less)).end;
+    }
+
     /// The secret of the field whose name has `key` at `name`.
     [[STORMFOLD_NOINLINE]] static Extent value_of_name(Text text, Extent name, const Key& key, Scan& scan) noexcept {
-        if (key.kind == Kind::wanted && name.begin < scan.found_end) return {};
+        // `bypass` and `spin` are no keys, and `csrftoken` is one.
+        if (key.letters.size() <= 4 && !starts_word(text, name.begin)) return {};
+        const std::size_t key_end = name.end;
         if (key.kind == Kind::stem) {
             Symbol next = symbol_at(text, name.end);
             for (int most = 128; most > 0 && (is_wordlike(next) || next.is("_-")); --most) {
@@ -241,32 +278,22 @@ private:
                 if (spelling_end(text, name.end - ending.size(), ending) == name.end) return {};
             }
         }
-        const bool is_exact = key.kind == Kind::wanted || key.kind == Kind::masked;
         // `session_id` and `token2` are keys, and `session_timeout` is none.
-        static constexpr std::array<std::u32string_view, 8> tails{U"",       U"id",   U"key", U"value",
-                                                                  U"header", U"hash", U"1",   U"2"};
-        for (const std::u32string_view tail : std::span(tails).first(is_exact ? 1 : tails.size())) {
+        for (const std::u32string_view tail : {U"", U"id", U"key", U"value", U"header", U"hash", U"1", U"2"}) {
             const Extent whole{name.begin, spelling_end(text, name.end, tail)};
             if (whole.empty() || whole.end == scan.wanted.begin) continue;
-            const Symbol after = symbol_at(text, whole.end);
-            // `bypass` and `spin` are no keys, and `csrftoken` is one.
-            const bool goes_on = after.is_alnum() && (is_exact || !symbol_before(text, whole.end).is_wide);
-            if (goes_on || ((is_exact || key.letters.size() <= 4) && !starts_word(text, name.begin))) continue;
-            const bool is_read = key.kind == Kind::wanted && whole.end < scan.wanted.end;
-            Extent value =
-                is_read ? Extent{} : value_of_key(text, whole, is_exact ? InDoubt::take_less : InDoubt::take_more);
-            if (key.kind == Kind::masked) return value;
-            if (key.kind == Kind::wanted) {
-                // Who wants `token` does not get `access_token`.
-                if (is_wordlike(symbol_before(text, take(text, name.begin).find_last_not_of("_-") + 1))) return {};
-                if (!is_read && value.end == 0) value = value_at(text, after.end, InDoubt::take_less);
-                scan.wanted = {whole.end, (std::max)(scan.wanted.end, value.end)};
-                return {};
-            }
+            if (symbol_at(text, whole.end).is_alnum() && !symbol_before(text, whole.end).is_wide) continue;
+            Extent value = value_of_key(text, whole, InDoubt::take_more);
             if (value.end == 0) value = unsigned_value(text, whole);
             if (value.end != 0) value = widened(text, value, separator_of(text, whole), key.kind == Kind::header);
             if (!value.empty()) return value;
         }
+        const Symbol after = symbol_at(text, key_end);
+        const bool is_password =
+            key.kind == Kind::password || (key.kind == Kind::stem && (after.is(" (") || after.is_wide));
+        const Extent later =
+            is_password || key.letters[0] > 0x7f ? value_after_clause(text, key_end, is_password) : Extent{};
+        if (!later.empty() && name.end != scan.wanted.begin) scan.later = widened(text, later, 0, false);
         return {};
     }
 
@@ -312,7 +339,7 @@ private:
             lead = next;
             key.end = next.end;
         }
-        const bool has_copula = std::u32string_view(U"为為是は는은").find(lead.point) != npos;
+        const bool has_copula = is_copula(lead);
         const bool has_verb = starts_any(drop(text, key.end), " is | was | IS | is:| was:| IS:");
         if (has_verb) key.end = skip<is_letter>(text, key.end + 1);
         if (const Extent value = has_copula || has_verb ? value_of_key(text, key, InDoubt::take_more) : Extent{};
@@ -350,6 +377,23 @@ private:
         return is_random || (has_copula && is_wide && !symbol_at(text, begin).is_wide)
                    ? value_at(text, begin, InDoubt::take_more)
                    : Extent{};
+    }
+
+    /// The word after the colon or copula that ends a key's clause: `wrong password for ann: hunter`,
+    /// `密码错误：hunter`. Unless it may be a password, it is none if it looks like a reason: `令牌失效：401`,
+    /// `令牌无效: Connection refused`.
+    static Extent value_after_clause(Text text, std::size_t key_end, bool is_password) noexcept {
+        Symbol last{};
+        Symbol sign = symbol_at(text, key_end);
+        const auto is_verb = [&](Symbol one) { return is_copula(one) && symbol_at(text, one.end).is_alnum(); };
+        for (int most = 40; most > 0 && !sign.is(",;:[/\n") && !is_verb(sign); --most)
+            last = std::exchange(sign, symbol_at(text, sign.end));
+        const std::size_t begin = skip_symbols(text, sign.end, " ");
+        if (!is_verb(sign) && !(sign.is(":") && (last.is_wide || sign.is_wide || begin > sign.end))) return {};
+        const Extent value = value_at(text, begin, InDoubt::take_more);
+        const bool is_reason =
+            !is_letter(at(text, value.begin)) || (at(text, value.end) == ' ' && is_letter(at(text, value.end + 1)));
+        return symbol_at(text, value.begin).is_wide || (is_reason && !is_password) ? Extent{} : value;
     }
 
     /// Takes in what may be more of the value: the rest of `ab,cd`, of a header, or of a key in PEM form. A value
