@@ -81,6 +81,17 @@ TEST_CASE("keep_fields keeps a field's whole value") {
                    {.keep_fields = {"peer", "db"}});
 }
 
+TEST_CASE("an entry matches where a JSON writer has escaped it") {
+    check_examples({{R"({"\u7528\u6237":"ann","op":"get"})", R"({"\u7528\u6237":"~","op":"get"})"},
+                    {R"({\"\\u7528\\u6237\":\"ann\"})", R"({\"\\u7528\\u6237\":\"~\"})"},
+                    {R"({"pr\u00E9nom":"Ann","\ud83d\udd11":"x"})", R"({"pr\u00E9nom":"~","\ud83d\udd11":"~"})"},
+                    {R"({"\u7528\u9014":"pay"})", R"({"\u7528\u9014":"pay"})"},
+                    {R"({"\u8282\u70b9":"pg-2 of 3","try":5})", R"({"\u8282\u70b9":"pg-2 of 3","try"~})"},
+                    {R"(\u5206\u7247 7 of 9)", R"(\u5206\u7247 7 of ~)"}},
+                   {.keep_after = {"分片"}, .mask_fields = {"用户", "prénom", "🔑"}, .keep_fields = {"节点"}});
+    check_examples({{R"(\u5206\u7247=7 of 9)", R"(\u5206\u7247=7 of ~)"}}, {.keep_after = {"分片"}});
+}
+
 TEST_CASE("an escaped record keeps the codes that its plain form does") {
     check_examples({{"HTTP 503#012retry 5", "HTTP 503\nretry ~"},
                     {"pay#011status#011503#011retry", "pay\tstatus\t503\tretry"},

@@ -3,13 +3,10 @@
 #include <stormfold/detail/mask/display.hpp>
 #include <stormfold/detail/mask/kernels.hpp>
 #include <stormfold/detail/mask/machine.hpp>
-#include <stormfold/detail/mask/rules.hpp>
 
 #include <cstdlib>
-#include <memory>
 #include <string>
 #include <string_view>
-#include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI {
 namespace detail::mask {
@@ -23,21 +20,6 @@ inline bool are_stencils_wanted() noexcept {
 }
 
 STORMFOLD_DETAIL_ENTRY Machine::Machine() noexcept : kernel(&active_kernel()), uses_stencils(are_stencils_wanted()) {}
-
-STORMFOLD_DETAIL_ENTRY Machine::Machine(MaskRules user) : Machine() {
-    struct Owned {
-        explicit Owned(MaskRules given) noexcept : entries(std::move(given)) {}
-
-        MaskRules entries;
-        Rules rules{entries};
-    };
-    const auto owned = std::make_shared<const Owned>(std::move(user));
-    with_user_rules = {owned, &owned->rules};
-}
-
-STORMFOLD_DETAIL_ENTRY const Rules& Machine::rules() const noexcept {
-    return with_user_rules ? *with_user_rules : built_in_rules;
-}
 
 STORMFOLD_DETAIL_ENTRY void Machine::normalize(std::string_view text, Output& out) const {
     kernel->normalize(Text{text}, rules(), out);
