@@ -13,7 +13,6 @@
 // - `squeeze(keep, marks, out)`, where the instruction set has it, does what `squeeze_by_runs` does.
 // - `call<function>(args...)` is `function(args...)`, compiled for the instruction set.
 
-#include <stormfold/detail/mask/bits.hpp>
 #include <stormfold/detail/mask/output.hpp>
 #include <stormfold/detail/mask/rules.hpp>
 #include <stormfold/detail/mask/scanner.hpp>
@@ -30,6 +29,29 @@
 #include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
+
+/// A bit mask over text: bit i describes byte i of a block.
+using Word = std::uint64_t;
+inline constexpr std::size_t block_size = 64;
+
+/// The bits below `count`, which is less than 64.
+constexpr Word below(std::size_t count) noexcept { return (Word{1} << count) - 1; }
+constexpr std::size_t lowest(Word bits) noexcept { return static_cast<unsigned>(std::countr_zero(bits)); }
+/// The place after the highest bit, or 0 if there is none.
+constexpr std::size_t width_of(Word bits) noexcept { return 64U - static_cast<unsigned>(std::countl_zero(bits)); }
+
+/// The bit after each of the runs that holds a seed: adding a seed carries to the end of its run.
+constexpr Word ends_of(Word runs, Word seeds) noexcept { return (runs + seeds) & ~runs; }
+
+/// Those of the runs that begin with a seed.
+constexpr Word beginning_with(Word runs, Word seeds) noexcept { return runs & ~(runs + seeds); }
+
+/// Those of the runs that end with a seed. No carry goes this way, so the seeds spread a bit at a time.
+constexpr Word ending_with(Word runs, Word seeds) noexcept {
+    Word covered = 0;
+    for (; seeds != 0; seeds = seeds >> 1 & runs) covered |= seeds;
+    return covered;
+}
 
 /// What a vector instruction can look up at once for every byte.
 using NibbleTable = std::array<std::uint8_t, 16>;

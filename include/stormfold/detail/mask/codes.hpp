@@ -196,7 +196,7 @@ bool follows_request(AnyText auto text, std::size_t end) noexcept {
     static constexpr ByteSet opens_target{"/\"\\"};
     const std::size_t version = text.skip_back(end, is_version, 3);
     if (text.has_before(version, "HTTP/") || text.has_before(version, "HTTP\\/")) return true;
-    const std::size_t target = text.skip_back(end, [](char c) { return c != ' ' && c != '\n'; }, 256);
+    const std::size_t target = text.skip_back(end, [](auto c) { return c != ' ' && c != '\n'; }, 256);
     if (!opens_target(text[target]) && !text.has(target, "http")) return false;
     return (cue_before(text, target).roles & role::method) != 0;
 }

@@ -53,13 +53,9 @@ public:
     [[STORMFOLD_DETAIL_AVX2]] static Word weigh_letters(const char* bytes, std::size_t size) noexcept {
         __m256i sums = _mm256_setzero_si256();
         const __m256i least = _mm256_set1_epi8('f');
-        std::size_t at = 0;
-        for (; at + 4 * width <= size; at += 4 * width) {
-            STORMFOLD_UNROLL(4)
-            for (std::size_t part = 0; part < 4 * width; part += width)
-                sums += _mm256_sad_epu8(_mm256_max_epu8(least, load(bytes + at + part)), least);
-        }
-        for (; at < size; at += width) sums += _mm256_sad_epu8(_mm256_max_epu8(least, load(bytes + at)), least);
+        STORMFOLD_UNROLL(4)
+        for (std::size_t at = 0; at < size; at += width)
+            sums += _mm256_sad_epu8(_mm256_max_epu8(least, load(bytes + at)), least);
         return static_cast<Word>(sums[0] + sums[1] + sums[2] + sums[3]);
     }
     [[STORMFOLD_DETAIL_AVX2]] static Word unfit(const char* record, const char* example, const void* classes) noexcept {

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/text/bytes.hpp>
 #include <stormfold/detail/text/colour.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
@@ -19,11 +17,50 @@ inline constexpr ByteSet is_glue{glue_bytes};
 /// Hex ids this long may be all letters. Shorter runs of such letters are words: "added", "dead", "feed".
 inline constexpr std::size_t min_letter_id = 6;
 
-/// A record's text. Reading outside it gives a line end, so rules need no bounds checks of their own. A position before
-/// the start wraps round to a huge one, which is outside as well.
-class Text {
+/// What the rules may ask of a text, in terms of the `size()` and the `[]` of its `Bytes`. Each looks at a byte before
+/// it tests the bounds, and at the nearest byte first, since a stencil's probe goes by which bytes were looked at.
+template <class Bytes>
+struct Looks : Bytes {
+    using Bytes::Bytes;
+
+    /// Whether `literal` starts at `at`.
+    [[nodiscard]] constexpr bool has(std::size_t at, std::string_view literal) const noexcept {
+        for (const char c : literal) {
+            if ((*this)[at] != c || at >= this->size()) return false;
+            ++at;
+        }
+        return true;
+    }
+
+    /// Whether `literal` ends at `end`.
+    [[nodiscard]] constexpr bool has_before(std::size_t end, std::string_view literal) const noexcept {
+        for (std::size_t count = 1; count <= literal.size(); ++count) {
+            if ((*this)[end - count] != literal[literal.size() - count] || end - count >= this->size()) return false;
+        }
+        return true;
+    }
+
+    /// Moves forward over at most `most` bytes of a kind.
+    template <class Kind>
+    [[nodiscard]] constexpr std::size_t skip(std::size_t at, const Kind& kind,
+                                             std::size_t most = SIZE_MAX) const noexcept {
+        for (; most > 0 && kind((*this)[at]) && at < this->size(); --most) ++at;
+        return at;
+    }
+
+    /// Moves back over at most `most` bytes of a kind. Every look back has a bound, which keeps masking linear.
+    template <class Kind>
+    [[nodiscard]] constexpr std::size_t skip_back(std::size_t at, const Kind& kind, std::size_t most) const noexcept {
+        for (; most > 0 && kind((*this)[at - 1]) && at > 0; --most) --at;
+        return at;
+    }
+};
+
+/// A record's bytes. Reading outside them gives a line end, so rules need no bounds checks of their own. A position
+/// before the start wraps round to a huge one, which is outside as well.
+class RecordBytes {
 public:
-    constexpr explicit Text(std::string_view bytes) noexcept : bytes_(bytes) {}
+    constexpr explicit RecordBytes(std::string_view bytes) noexcept : bytes_(bytes) {}
 
     constexpr char operator[](std::size_t at) const noexcept { return at < bytes_.size() ? bytes_[at] : '\n'; }
     [[nodiscard]] constexpr std::size_t size() const noexcept { return bytes_.size(); }
@@ -32,40 +69,17 @@ public:
         return {bytes_.data() + begin, end - begin};
     }
 
-    /// Whether `literal` starts at `at`.
-    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] bool has(std::size_t at, std::string_view literal) const noexcept {
-        return at < size() && size() - at >= literal.size() &&
-               std::memcmp(data() + at, literal.data(), literal.size()) == 0;
-    }
-
-    /// Whether `literal` ends at `end`.
-    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] bool has_before(std::size_t end, std::string_view literal) const noexcept {
-        return has(end - literal.size(), literal);
-    }
-
-    /// Moves forward over at most `most` bytes of a kind.
-    template <class Kind>
-    [[nodiscard]] constexpr std::size_t skip(std::size_t at, const Kind& kind,
-                                             std::size_t most = SIZE_MAX) const noexcept {
-        for (; most > 0 && at < size() && kind(bytes_[at]); --most) ++at;
-        return at;
-    }
-
-    /// Moves back over at most `most` bytes of a kind. Every look back has a bound, which keeps masking linear.
-    template <class Kind>
-    [[nodiscard]] constexpr std::size_t skip_back(std::size_t at, const Kind& kind, std::size_t most) const noexcept {
-        for (; most > 0 && at > 0 && kind(bytes_[at - 1]); --most) --at;
-        return at;
-    }
-
 private:
     std::string_view bytes_;
 };
+
+using Text = Looks<RecordBytes>;
 
 /// What the rules read: a `Text`, or the `stencil::ProbedText` that finds out which bytes their answer depends on.
 ///
 /// A rule may ask anything of either. But the fewer questions it asks about the digits of a value, and the later, the
 /// more records a stencil can accept without running the rule again. So ask about the surroundings first.
+/// A kind is a `ByteSet` or a lambda that takes `auto`, since a `char` would ask for the byte itself.
 template <class T>
 concept AnyText = requires(const T& text, std::size_t at) {
     { text[at] } -> std::convertible_to<char>;

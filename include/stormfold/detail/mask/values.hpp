@@ -67,7 +67,7 @@ bool is_calendar_name(AnyText auto text, Token token, Roles roles) noexcept {
     }
     if (groups >= enough) return true;
     // Without a digit, `face::add` is a C++ name and no IPv6 address.
-    return elided && text.skip(whole.begin, [](char c) { return !is_digit(c); }, whole.size()) < whole.end;
+    return elided && text.skip(whole.begin, [](auto c) { return !is_digit(c); }, whole.size()) < whole.end;
 }
 
 /// The fate of a token that begins with a digit and goes on with more than a short unit or hex digits.

@@ -5,6 +5,7 @@
 #include <stormfold/detail/stencil/compare.hpp>
 #include <stormfold/detail/stencil/cutter.hpp>
 #include <stormfold/detail/stencil/fit.hpp>
+#include <stormfold/detail/stencil/openings.hpp>
 #include <stormfold/detail/stencil/store.hpp>
 
 #include <algorithm>
@@ -48,18 +49,22 @@ public:
         if (known.stencil != nullptr || budget_ < cost) return known;
         budget_ -= cost;
 
-        cutter_.start(example);
+        openings_.count = 0;
         unsigned tried = 0;
         Stencil* const narrower = store_.find(example.family_key, [&](const Stencil& old) {
             budget_ -= (std::min)(budget_, cost / 4);
-            return cutter_.open_like(old, rules_, ++tried > 3);
+            return openings_.find(old, example.text, rules_, example.names, ++tried > 3);
         });
+        // Another call path's stencil has shown where their header and message vary.
         const Stencil* const sibling = store_.find(example.group_key, [](const Stencil&) { return true; });
-        if (sibling != nullptr && sibling != narrower) cutter_.open_like_sibling(*sibling, rules_);
-        if (cutter_.prove(rules_) && narrower != nullptr) narrower->is_dropped = true;
+        if (sibling != nullptr && sibling != narrower) {
+            inherited_.find(*sibling, example.text, rules_, example.names, false);
+            openings_.add(inherited_);
+        }
+        if (cutter_.prove(example, {openings_.all.data(), openings_.count}, rules_) && narrower != nullptr)
+            narrower->is_dropped = true;
 
-        Stencil& stencil = store_.add(cutter_.header());
-        cutter_.write(stencil);
+        Stencil& stencil = cutter_.write(store_);
         store_.link(example.family_key, stencil);
         store_.link(example.group_key, stencil);
         if (std::ranges::any_of(stencil.runs(), [](const Run& run) { return run.then >= Form::ruled; }))
@@ -119,6 +124,8 @@ private:
     Alignment alignment_{};
     Store store_;
     Cutter cutter_;
+    Openings openings_;
+    Openings inherited_;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stencil

@@ -4,12 +4,14 @@
 #include <stormfold/detail/stencil/openings.hpp>
 #include <stormfold/detail/stencil/probe.hpp>
 #include <stormfold/detail/stencil/stencil.hpp>
+#include <stormfold/detail/stencil/store.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
@@ -29,40 +31,26 @@ struct Example {
 /// Makes stencils, in scratch memory of its own, so that it never allocates. Not thread-safe.
 class Cutter {
 public:
-    /// Begins a stencil that only the record itself fits. Its text must live until `write`.
-    void start(const Example& example) noexcept {
+    /// Readies a stencil. False if it would need more places or guards than one holds, and so has been left none. The
+    /// example's text and the openings must live until `write`.
+    [[STORMFOLD_NOINLINE]] bool prove(const Example& example, std::span<const Opening> openings,
+                                      const mask::Rules& rules) noexcept {
         example_ = example;
-        openings_.count = 0;
-    }
-
-    /// See `Openings::find`.
-    bool open_like(const Stencil& old, const mask::Rules& rules, bool may_rule) noexcept {
-        return openings_.find(old, example_.text, rules, example_.names, may_rule);
-    }
-
-    /// Adds the places of another call path's stencil, which has shown where their header and message vary.
-    void open_like_sibling(const Stencil& sibling, const mask::Rules& rules) noexcept {
-        inherited_.find(sibling, example_.text, rules, example_.names, false);
-        openings_.add(inherited_);
-    }
-
-    /// Finishes the stencil. False if it would need more places or guards than one holds, and so has been left none.
-    [[STORMFOLD_NOINLINE]] bool prove(const mask::Rules& rules) noexcept {
-        if (mark_places(rules) && (openings_.count == 0 || add_guards(rules))) return true;
-        openings_.count = 0;
+        openings_ = openings;
+        if (mark_places(rules) && (openings.empty() || add_guards(rules))) return true;
+        openings_ = {};
         mark_places(rules);
         return false;
     }
 
-    [[nodiscard]] const Stencil& header() const noexcept { return header_; }
-
-    /// Fills in the arrays after a copy of `header()`.
-    void write(Stencil& stencil) const noexcept {
+    Stencil& write(Store& store) const noexcept {
+        Stencil& stencil = store.add(header_);
         std::copy_n(runs_.data(), header_.run_count, stencil.runs().data());
         std::copy_n(guards_.data(), header_.guard_count, stencil.guards().data());
         std::ranges::copy(example_.text, stencil.text().data());
         std::copy_n(classes_.data(), header_.classes_size, stencil.classes().data());
-        std::copy_n(openings_.all.data(), header_.opening_count, stencil.openings().data());
+        std::ranges::copy(openings_, stencil.openings().data());
+        return stencil;
     }
 
 private:
@@ -73,10 +61,10 @@ private:
                    .context = example_.context,
                    .size = static_cast<Offset>(text.size()),
                    .note_size = static_cast<Offset>((std::min)(example_.note_bytes, max_record_size) / 8 + 1),
-                   .opening_count = openings_.count};
+                   .opening_count = static_cast<Offset>(openings_.size())};
         std::fill_n(classes_.begin(), text.size(), Classes{0});
         run_begin_ = literal_begin_ = 0;
-        for (const Opening& opening : std::span(openings_.all).first(openings_.count)) {
+        for (const Opening& opening : openings_) {
             const mask::Token token = mask::token_at(text, opening.begin);
             const mask::Ruling ruling = mask::rule_on(text, token, rules);
             if (follows_stray_escape(opening.begin)) return false;
@@ -196,8 +184,7 @@ private:
     Stencil header_{};
     std::size_t run_begin_ = 0;
     std::size_t literal_begin_ = 0;  // After the latest place.
-    Openings openings_;
-    Openings inherited_;
+    std::span<const Opening> openings_;
     // Left uninitialised, so that their pages are not resident until a stencil needs them.
     std::array<Run, max_runs> runs_;
     std::array<Guard, max_guards> guards_;

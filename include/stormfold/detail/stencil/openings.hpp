@@ -95,7 +95,8 @@ struct Openings {
             while (!earlier.empty() && earlier.front().begin < old_at) earlier = earlier.subspan(1);
             // Only the value of a user's field goes on over a line's end, so whole lines can be passed over.
             const Text line = text[at - 1] == '\n' && !rules.has_fields() ? before(drop(record, at), "\n") : Text{};
-            if (!line.empty() && example.has(old_at, line) && example[old_at + line.size()] == '\n' &&
+            if (!line.empty() && drop(old.example(), old_at).starts_with(line) &&
+                example[old_at + line.size()] == '\n' &&
                 (earlier.empty() || earlier.front().begin > old_at + line.size())) {
                 end = at + line.size();
                 old_at += line.size();

@@ -27,9 +27,10 @@ public:
         std::size_t length = 0;
     };
 
-    /// A bit for each byte of `alphabet` that a place may hold.
-    using Candidates = std::uint32_t;
-    static constexpr Candidates untested = ~Candidates{0};
+    struct Equals {
+        char byte;
+        bool operator()(char c) const noexcept { return c == byte; }
+    };
 
     /// `classes` has an entry for each byte of the example.
     Probe(std::string_view example, const Classes* classes, Stretch stretch) noexcept
@@ -37,13 +38,11 @@ public:
 
     [[nodiscard]] std::size_t size() const noexcept { return example_.size() + stretch_.length - stretch_.size; }
 
-    /// Whether the byte at `at` passes a test, on this path. `passing` keeps what the test says of `alphabet`.
-    [[STORMFOLD_ALWAYS_INLINE]] bool passes(std::size_t at, const auto& test, Candidates& passing) noexcept {
+    /// Whether the byte at `at` passes a test, on this path.
+    [[STORMFOLD_NOINLINE]] bool passes(std::size_t at, const auto& test) noexcept {
         const std::size_t source = visit(at);
         const Classes classes = classes_at(source);
-        if (classes == 0) return test(byte_at(source));
-        if (passing == untested) passing = passing_of(test);
-        return place_passes(at, classes, passing);
+        return classes == 0 ? test(byte_at(source)) : place_passes(at, classes, passing_of(test));
     }
 
     /// For a rule that needs the byte itself. The probe gives up if it lies in a place.
@@ -84,7 +83,8 @@ public:
     }
 
 private:
-    static constexpr std::string_view alphabet = hex_digits;
+    /// A bit for each of `hex_digits` that a place may hold.
+    using Candidates = std::uint32_t;
 
     static constexpr Candidates candidates_of(Classes classes) noexcept {
         return ((classes & decimal) != 0 ? 0x3ffU : 0U) | ((classes & lower_hex) != 0 ? 0x3fU << 10U : 0U) |
@@ -93,11 +93,14 @@ private:
 
     static constexpr Candidates passing_of(const auto& test) noexcept {
         Candidates passing = 0;
-        for (unsigned index = 0; index < alphabet.size(); ++index)
-            passing |= (test(alphabet[index]) ? 1U : 0U) << index;
+        for (unsigned index = 0; index < hex_digits.size(); ++index)
+            passing |= (test(hex_digits[index]) ? 1U : 0U) << index;
         return passing;
     }
     static constexpr Candidates passing_of(const ByteSet& set) noexcept { return set.hex_members; }
+    static Candidates passing_of(Equals test) noexcept {
+        return is_hex(test.byte) ? 1U << hex_digits.find(test.byte) : 0;
+    }
 
     [[STORMFOLD_NOINLINE]] bool place_passes(std::size_t at, Classes classes, Candidates passing) noexcept {
         if ((classes & any_byte) != 0) return give_up();
@@ -156,26 +159,20 @@ struct ProbedByte {
     Probe* probe;
     std::size_t at;
 
-    [[nodiscard, STORMFOLD_NOINLINE]] bool passes(const auto& test) const noexcept {
-        Probe::Candidates passing = Probe::untested;
-        return probe->passes(at, test, passing);
-    }
+    [[nodiscard]] bool passes(const auto& test) const noexcept { return probe->passes(at, test); }
 
     operator char() const noexcept { return probe->exact(at); }
 
-    [[STORMFOLD_NOINLINE]] friend bool operator==(ProbedByte byte, char other) noexcept {
-        Probe::Candidates passing = is_hex(other) ? Probe::untested : 0;
-        return byte.probe->passes(byte.at, [other](char c) { return c == other; }, passing);
-    }
+    friend bool operator==(ProbedByte byte, char other) noexcept { return byte.passes(Probe::Equals{other}); }
     friend bool equals_in_any_case(ProbedByte byte, char lower) noexcept {
         return byte.passes([lower](char c) { return detail::equals_in_any_case(c, lower); });
     }
 };
 
-/// What `mask::Text` offers to the rules, with every look going through a probe.
-class ProbedText {
+/// An example's bytes, with every look going through a probe.
+class ProbedBytes {
 public:
-    explicit ProbedText(Probe& probe) noexcept : probe_(&probe) {}
+    explicit ProbedBytes(Probe& probe) noexcept : probe_(&probe) {}
 
     ProbedByte operator[](std::size_t at) const noexcept { return {probe_, at}; }
     [[nodiscard]] std::size_t size() const noexcept { return probe_->size(); }
@@ -183,40 +180,13 @@ public:
         return probe_->exact({begin, end});
     }
 
-    [[nodiscard, STORMFOLD_NOINLINE]] bool has(std::size_t at, std::string_view literal) const noexcept {
-        for (const char c : literal) {
-            if ((*this)[at] != c || at >= size()) return false;
-            ++at;
-        }
-        return true;
-    }
-
-    [[nodiscard, STORMFOLD_NOINLINE]] bool has_before(std::size_t end, std::string_view literal) const noexcept {
-        for (std::size_t count = 1; count <= literal.size(); ++count) {
-            if ((*this)[end - count] != literal[literal.size() - count] || end - count >= size()) return false;
-        }
-        return true;
-    }
-
-    template <class Kind>
-    [[nodiscard, STORMFOLD_NOINLINE]] std::size_t skip(std::size_t at, const Kind& kind,
-                                                       std::size_t most = SIZE_MAX) const noexcept {
-        for (auto passing = Probe::untested; most > 0 && probe_->passes(at, kind, passing) && at < size(); --most) ++at;
-        return at;
-    }
-
-    template <class Kind>
-    [[nodiscard, STORMFOLD_NOINLINE]] std::size_t skip_back(std::size_t at, const Kind& kind,
-                                                            std::size_t most) const noexcept {
-        for (auto passing = Probe::untested; most > 0 && probe_->passes(at - 1, kind, passing) && at > 0; --most) --at;
-        return at;
-    }
-
-    friend bool is_in_place(ProbedText text, std::size_t at) noexcept { return text.probe_->is_in_place(at); }
+    friend bool is_in_place(ProbedBytes text, std::size_t at) noexcept { return text.probe_->is_in_place(at); }
 
 private:
     Probe* probe_;
 };
+
+using ProbedText = mask::Looks<ProbedBytes>;
 
 /// Whether `token` gets the `expected` ruling whatever the places hold.
 [[STORMFOLD_NOINLINE]] inline bool always_rules(Probe& probe, mask::Token token, mask::Ruling expected,
