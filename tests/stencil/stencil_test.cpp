@@ -144,6 +144,17 @@ TEST_CASE("a first stencil is open where that of another call path is") {
     CHECK(trial.agrees(record("4444", "remove")));
 }
 
+TEST_CASE("a stencil has room for any number of places of one length") {
+    const auto record = [](const std::string& number) {
+        std::string text = "lost";
+        for (int count = 0; count < 300; ++count) text.append(" block_").append(number);
+        return text;
+    };
+    Trial trial = taught({record("12"), record("34")});
+    CHECK(trial.find(record("56")) != nullptr);
+    CHECK(trial.agrees(record("56")));
+}
+
 TEST_CASE("only the digits of a thread's name that change their length are measured") {
     Trial trial = taught({"[qtp1543974463-7] lost it", "[qtp1543974463-18] lost it"});
     REQUIRE(trial.find("[qtp1543974464-123] lost it") != nullptr);

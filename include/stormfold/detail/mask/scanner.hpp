@@ -89,7 +89,7 @@ inline Token token_at(Text text, std::size_t begin) noexcept {
 
 /// The end of the byte, colour code or escape that starts at `at`.
 std::size_t end_of_other(AnyText auto text, std::size_t at) noexcept {
-    return (std::max)({at + 1, skip_colour(text, at), at + escape_at(text, at).size});
+    return (std::max)(skip_colour(text, at), at + std::max<std::size_t>(escape_at(text, at).size, 1));
 }
 
 /// A token's fate, which is never `usual`. An empty token stands for a byte that `may_start_field`.

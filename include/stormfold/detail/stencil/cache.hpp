@@ -5,13 +5,14 @@
 #include <stormfold/detail/stencil/compare.hpp>
 #include <stormfold/detail/stencil/cutter.hpp>
 #include <stormfold/detail/stencil/fit.hpp>
-#include <stormfold/detail/stencil/openings.hpp>
+#include <stormfold/detail/stencil/opener.hpp>
 #include <stormfold/detail/stencil/store.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
@@ -49,20 +50,17 @@ public:
         if (known.stencil != nullptr || budget_ < cost) return known;
         budget_ -= cost;
 
-        openings_.count = 0;
+        const std::span<Classes> open = cutter_.start(example);
         unsigned tried = 0;
         Stencil* const narrower = store_.find(example.family_key, [&](const Stencil& old) {
             budget_ -= (std::min)(budget_, cost / 4);
-            return openings_.find(old, example.text, rules_, example.names, ++tried > 3);
+            return Opener{old, example.text, cutter_.start(example), rules_}.run(example.names, ++tried > 3);
         });
         // Another call path's stencil has shown where their header and message vary.
         const Stencil* const sibling = store_.find(example.group_key, [](const Stencil&) { return true; });
-        if (sibling != nullptr && sibling != narrower) {
-            inherited_.find(*sibling, example.text, rules_, example.names, false);
-            openings_.add(inherited_);
-        }
-        if (cutter_.prove(example, {openings_.all.data(), openings_.count}, rules_) && narrower != nullptr)
-            narrower->is_dropped = true;
+        if (sibling != nullptr && sibling != narrower)
+            Opener{*sibling, example.text, open, rules_}.run(example.names, false);
+        if (cutter_.prove(rules_) && narrower != nullptr) narrower->is_dropped = true;
 
         Stencil& stencil = cutter_.write(store_);
         store_.link(example.family_key, stencil);
@@ -124,8 +122,6 @@ private:
     Alignment alignment_{};
     Store store_;
     Cutter cutter_;
-    Openings openings_;
-    Openings inherited_;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stencil

@@ -1,15 +1,16 @@
 #pragma once
 
 #include <stormfold/detail/platform/attributes.hpp>
-#include <stormfold/detail/stencil/openings.hpp>
 #include <stormfold/detail/stencil/probe.hpp>
 #include <stormfold/detail/stencil/stencil.hpp>
 #include <stormfold/detail/stencil/store.hpp>
+#include <stormfold/detail/text/scan.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -31,15 +32,19 @@ struct Example {
 /// Makes stencils, in scratch memory of its own, so that it never allocates. Not thread-safe.
 class Cutter {
 public:
-    /// Readies a stencil. False if it would need more places or guards than one holds, and so has been left none. The
-    /// example's text and the openings must live until `write`.
-    [[STORMFOLD_NOINLINE]] bool prove(const Example& example, std::span<const Opening> openings,
-                                      const mask::Rules& rules) noexcept {
+    /// Begins a stencil that only the record itself fits, and gives the classes of its bytes for an `Opener` to add to.
+    /// The example's text must live until `write`.
+    std::span<Classes> start(const Example& example) noexcept {
         example_ = example;
-        openings_ = openings;
-        if (mark_places(rules) && (openings.empty() || add_guards(rules))) return true;
-        openings_ = {};
-        mark_places(rules);
+        return {classes_.data(), std::fill_n(classes_.data(), example.text.size(), Classes{0})};
+    }
+
+    /// Finishes the stencil. False if it would need more places or guards than one holds, and so has been left none.
+    [[STORMFOLD_NOINLINE]] bool prove(const mask::Rules& rules) noexcept {
+        const bool has_places = std::any_of(classes_.data(), classes_.data() + example_.text.size(), std::identity{});
+        if (find_runs(rules) && (!has_places || (!has_stray_escape() && add_guards(rules)))) return true;
+        start(example_);
+        find_runs(rules);
         return false;
     }
 
@@ -49,56 +54,40 @@ public:
         std::copy_n(guards_.data(), header_.guard_count, stencil.guards().data());
         std::ranges::copy(example_.text, stencil.text().data());
         std::copy_n(classes_.data(), header_.classes_size, stencil.classes().data());
-        std::ranges::copy(openings_, stencil.openings().data());
         return stencil;
     }
 
 private:
-    /// Fills in the classes and the runs.
-    bool mark_places(const mask::Rules& rules) noexcept {
+    /// Divides the example at its places of another length, and around its long stretches with no place.
+    bool find_runs(const mask::Rules& rules) noexcept {
         const mask::Text text{example_.text};
         header_ = {.fingerprint = example_.fingerprint,
                    .context = example_.context,
                    .size = static_cast<Offset>(text.size()),
-                   .note_size = static_cast<Offset>((std::min)(example_.note_bytes, max_record_size) / 8 + 1),
-                   .opening_count = static_cast<Offset>(openings_.size())};
-        std::fill_n(classes_.begin(), text.size(), Classes{0});
+                   .note_size = static_cast<Offset>((std::min)(example_.note_bytes, max_record_size) / 8 + 1)};
         run_begin_ = literal_begin_ = 0;
-        for (const Opening& opening : openings_) {
-            const mask::Token token = mask::token_at(text, opening.begin);
-            const mask::Ruling ruling = mask::rule_on(text, token, rules);
-            if (follows_stray_escape(opening.begin)) return false;
-            header_.has_names = header_.has_names || opening.form == Form::name;
-            if (opening.form >= Form::ruled) {
-                std::fill(&classes_[opening.begin], classes_.data() + opening.end, any_byte);
-                if (!end_run({opening.begin, opening.end}, opening.form, ruling.fate)) return false;
+        for (std::size_t at = 0; at < text.size(); ++at) {
+            if (classes_[at] == 0 || at < run_begin_) continue;
+            const Form form = form_of(classes_[at]);
+            if (form == Form::fixed) {
+                if (follows_literal(at)) end_run({at, at});
+                literal_begin_ = at + 1;
                 continue;
             }
-            const std::size_t first = opening.begin + digits_begin(text.slice(opening.begin, opening.end));
-            unsigned digit_runs = 0;
-            for (std::size_t at = first; at < opening.end; ++at) {
-                digit_runs += is_digit(text[at]) && (at == first || !is_digit(text[at - 1])) ? 1U : 0U;
-                if ((class_of(text[at]) & opening.classes) == 0 || !mask::is_masked(text, ruling, at)) continue;
-                classes_[at] = opening.classes;
-                if ((opening.stretching & stretching_bit(digit_runs - 1)) == 0) {
-                    if (follows_literal(at)) end_run({at, at});
-                    literal_begin_ = at + 1;
-                } else if (!is_digit(text[at - 1]) &&
-                           !end_run({at, text.skip(at, is_digit)}, opening.form, ruling.fate)) {
-                    return false;
-                }
-            }
+            mask::Ruling place{mask::Fate::value, text.skip(at, is_digit)};
+            if (form >= Form::ruled) place = mask::rule_on(text, mask::token_at(text, at), rules);
+            if (!end_run({at, place.end}, form, place.fate)) return false;
+            header_.has_names = header_.has_names || form == Form::name;
         }
         return end_run({text.size(), text.size()});
     }
 
-    /// A place just after an escape byte that starts no colour code might turn it into one, and so change the tokens.
-    [[nodiscard]] bool follows_stray_escape(std::size_t at) const noexcept {
-        const mask::Text text{example_.text};
-        const std::size_t bracket =
-            text.skip_back(at, [](char c) { return is_alnum(c) || is_colour_parameter(c); }, SIZE_MAX) - 1;
-        return text[bracket] == '[' && text[bracket - 1] == escape_byte &&
-               skip_colour(text, bracket - 1) == bracket - 1;
+    /// A place after an `ESC [` that starts no colour code might turn it into one, and so change the tokens.
+    [[nodiscard]] bool has_stray_escape() const noexcept {
+        const std::string_view text = example_.text;
+        std::size_t at = text.find("\x1b[");
+        while (at != npos && skip_colour(text, at) != at) at = text.find("\x1b[", at + 1);
+        return at != npos;
     }
 
     /// Whether the stretch with no place that ends at `at` is worth a run of its own, and there are runs to spare.
@@ -118,7 +107,7 @@ private:
         const auto size = static_cast<Offset>(place.begin - run_begin_);
         const bool is_literal = literal_begin_ == run_begin_ && size >= block_size;
         runs_[header_.run_count++] = {static_cast<Offset>(run_begin_), size, form, fate, is_literal};
-        if (!is_literal) header_.classes_size = static_cast<Offset>(place.begin);
+        if (!is_literal || form != Form::fixed) header_.classes_size = static_cast<Offset>(place.end);
         run_begin_ = literal_begin_ = place.end;
     }
 
@@ -143,7 +132,7 @@ private:
             const mask::Ruling ruling = mask::rule_on_any(text, token, rules);
             // The comparison asks the rules about a ruled place in any case, to find its end.
             const bool is_ruled = token.size() > 0 || mask::may_start_field(text, at, rules);
-            if (is_ruled && classes_[at] != any_byte && !is_certain(token, ruling, rules)) {
+            if (is_ruled && form_of(classes_[at]) < Form::ruled && !is_certain(token, ruling, rules)) {
                 if (header_.guard_count == max_guards) return false;
                 guards_[header_.guard_count++] = {anchor(at), anchor(ruling.end), ruling.fate};
             }
@@ -184,7 +173,6 @@ private:
     Stencil header_{};
     std::size_t run_begin_ = 0;
     std::size_t literal_begin_ = 0;  // After the latest place.
-    std::span<const Opening> openings_;
     // Left uninitialised, so that their pages are not resident until a stencil needs them.
     std::array<Run, max_runs> runs_;
     std::array<Guard, max_guards> guards_;

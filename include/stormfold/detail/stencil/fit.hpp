@@ -2,7 +2,6 @@
 
 #include <stormfold/detail/stencil/stencil.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -27,9 +26,8 @@ struct Fit {
     /// Whether all records that fit have the same bytes between two anchors.
     [[nodiscard]] bool is_literal(Anchor begin, Anchor end) const noexcept {
         const std::span<const Run> runs = stencil->runs();
-        const std::span<const Opening> openings = stencil->openings();
-        const auto next = std::ranges::upper_bound(openings, runs[begin.run].begin + begin.offset, {}, &Opening::end);
-        return next == openings.end() || next->begin >= runs[end.run].begin + end.offset;
+        return classes_in(stencil->classes(),
+                          {runs[begin.run].begin + begin.offset, runs[end.run].begin + end.offset}) == 0;
     }
 
     /// What the record has in the place of another length after a run.

@@ -27,11 +27,6 @@ public:
         std::size_t length = 0;
     };
 
-    struct Equals {
-        char byte;
-        bool operator()(char c) const noexcept { return c == byte; }
-    };
-
     /// `classes` has an entry for each byte of the example.
     Probe(std::string_view example, const Classes* classes, Stretch stretch) noexcept
         : example_(example), classes_(classes), stretch_(stretch) {}
@@ -61,7 +56,7 @@ public:
     /// Whether the byte is in a place of digits or hex digits.
     bool is_in_place(std::size_t at) noexcept {
         const Classes classes = classes_at(visit(at));
-        return classes != 0 && (classes & any_byte) == 0;
+        return classes != 0 && form_of(classes) < Form::ruled;
     }
 
     /// Starts the next path. False once all have been taken.
@@ -98,12 +93,9 @@ private:
         return passing;
     }
     static constexpr Candidates passing_of(const ByteSet& set) noexcept { return set.hex_members; }
-    static Candidates passing_of(Equals test) noexcept {
-        return is_hex(test.byte) ? 1U << hex_digits.find(test.byte) : 0;
-    }
 
     [[STORMFOLD_NOINLINE]] bool place_passes(std::size_t at, Classes classes, Candidates passing) noexcept {
-        if ((classes & any_byte) != 0) return give_up();
+        if (form_of(classes) >= Form::ruled) return give_up();
         Candidates candidates = candidates_of(classes);
         for (std::size_t fork = 0; fork < forks_; ++fork) {
             if (narrowed_[fork].at == at) candidates = narrowed_[fork].candidates;
@@ -163,7 +155,9 @@ struct ProbedByte {
 
     operator char() const noexcept { return probe->exact(at); }
 
-    friend bool operator==(ProbedByte byte, char other) noexcept { return byte.passes(Probe::Equals{other}); }
+    friend bool operator==(ProbedByte byte, char other) noexcept {
+        return byte.passes([other](char c) { return c == other; });
+    }
     friend bool equals_in_any_case(ProbedByte byte, char lower) noexcept {
         return byte.passes([lower](char c) { return detail::equals_in_any_case(c, lower); });
     }

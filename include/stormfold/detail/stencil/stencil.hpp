@@ -2,7 +2,9 @@
 
 #include <stormfold/detail/mask/token.hpp>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -18,16 +20,15 @@ inline constexpr std::size_t min_record_size = 8;
 inline constexpr std::size_t max_record_size = std::size_t{128} * 1024;
 inline constexpr std::size_t max_runs = 64;
 inline constexpr std::size_t max_guards = 48;
-inline constexpr std::size_t max_openings = 192;
 /// A stretch with no place in it is compared in blocks of this size, which need no classes.
 inline constexpr std::size_t block_size = 128;
 
-/// The bytes that may stand at one position besides the example's own: a set of the bits below.
+/// The bytes that may stand at one position besides the example's own: a set of the bits below, and of those
+/// that `bit_of` gives for a place of another length.
 using Classes = std::uint8_t;
 inline constexpr Classes decimal = 1;
 inline constexpr Classes lower_hex = 2;  ///< The letters a to f.
 inline constexpr Classes upper_hex = 4;
-inline constexpr Classes any_byte = 8;  ///< Only while a stencil is cut, for the bytes of a `Form::ruled` place.
 
 constexpr Classes class_of(char c) noexcept {
     if (is_digit(c)) return decimal;
@@ -51,18 +52,15 @@ constexpr std::size_t most_digits(Form form) noexcept {
     return form == Form::long_digits ? 16 : 0;
 }
 
-/// A token of the example that other records need not have as it is.
-struct Opening {
-    Offset begin;
-    Offset end;
-    Form form;
-    Classes classes;
-    std::uint8_t stretching;  ///< In a form of digits, a bit for each run of them that changes its length.
-};
+/// The bit of `Classes` for a form other than `fixed`. Of several such bits, that of the dearest form counts.
+constexpr Classes bit_of(Form form) noexcept { return static_cast<Classes>(upper_hex << static_cast<unsigned>(form)); }
+constexpr Form form_of(Classes classes) noexcept { return static_cast<Form>(std::bit_width(unsigned{classes} >> 3U)); }
 
-/// The bit of the run of digits with this index. The last stands for all the later ones.
-constexpr std::uint8_t stretching_bit(unsigned index) noexcept {
-    return static_cast<std::uint8_t>(1U << (index < 7 ? index : 7));
+/// All the classes of some bytes. Those beyond `classes` have none.
+inline Classes classes_in(std::span<const Classes> classes, mask::Token bytes) noexcept {
+    Classes all = 0;
+    for (std::size_t at = bytes.begin; at < (std::min)(bytes.end, classes.size()); ++at) all |= classes[at];
+    return all;
 }
 
 /// A stretch of the example that a record must have at the same length, and any place of another length that follows.
@@ -119,7 +117,6 @@ struct Stencil {
     Offset note_size = 0;
     Offset run_count = 0;
     Offset guard_count = 0;
-    Offset opening_count = 0;
     bool has_names = false;
     bool is_dropped = false;  ///< No search finds it any more.
 
@@ -130,12 +127,11 @@ struct Stencil {
     [[nodiscard]] std::string_view example() const noexcept { return {text().data(), size}; }
     [[nodiscard]] std::span<char> text() const noexcept { return after<char>(note(), size); }
     [[nodiscard]] std::span<Classes> classes() const noexcept { return after<Classes>(text(), classes_size); }
-    [[nodiscard]] std::span<Opening> openings() const noexcept { return after<Opening>(classes(), opening_count); }
 
     /// Enough for the block, and for a vector that is loaded at its end.
     [[nodiscard]] std::size_t bytes() const noexcept {
         return sizeof(Stencil) + run_count * sizeof(Run) + guard_count * sizeof(Guard) +
-               note_size * sizeof(std::uint64_t) + size + classes_size + opening_count * sizeof(Opening) + 64;
+               note_size * sizeof(std::uint64_t) + size + classes_size + 64;
     }
 
 private:
