@@ -5,12 +5,14 @@
 #include <stormfold/detail/stencil/compare.hpp>
 #include <stormfold/detail/stencil/cutter.hpp>
 #include <stormfold/detail/stencil/fit.hpp>
+#include <stormfold/detail/stencil/opener.hpp>
 #include <stormfold/detail/stencil/store.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
@@ -25,9 +27,9 @@ public:
     /// `kernel` is the name of the masker's. Runs are too short for more than AVX2 to gain anything.
     Cache(const mask::Rules& rules, [[maybe_unused]] std::string_view kernel) noexcept : rules_(rules) {
 #if defined(__x86_64__) && defined(__GNUC__)
-        if (kernel != "scalar") search_ = mask::Avx2Block::call<Cache>;
+        if (kernel != "scalar") search_ = mask::Avx2Vector::call<search<mask::Avx2Vector>>;
 #elif defined(__AARCH64EL__) && defined(__ARM_NEON)
-        if (kernel != "scalar") search_ = mask::NeonBlock::call<Cache>;
+        if (kernel != "scalar") search_ = mask::NeonVector::call<search<mask::NeonVector>>;
 #endif
     }
 
@@ -48,18 +50,19 @@ public:
         if (known.stencil != nullptr || budget_ < cost) return known;
         budget_ -= cost;
 
-        cutter_.start(example);
+        const std::span<Classes> open = cutter_.start(example);
         unsigned tried = 0;
         Stencil* const narrower = store_.find(example.family_key, [&](const Stencil& old) {
             budget_ -= (std::min)(budget_, cost / 4);
-            return cutter_.open_like(old, rules_, ++tried > 3);
+            return Opener{old, example.text, cutter_.start(example), rules_}.run(example.names, ++tried > 3);
         });
+        // Another call path's stencil has shown where their header and message vary.
         const Stencil* const sibling = store_.find(example.group_key, [](const Stencil&) { return true; });
-        if (sibling != nullptr && sibling != narrower) cutter_.open_like_sibling(*sibling, rules_);
+        if (sibling != nullptr && sibling != narrower)
+            Opener{*sibling, example.text, open, rules_}.run(example.names, false);
         if (cutter_.prove(rules_) && narrower != nullptr) narrower->is_dropped = true;
 
-        Stencil& stencil = store_.add(cutter_.header());
-        cutter_.write(stencil);
+        Stencil& stencil = cutter_.write(store_);
         store_.link(example.family_key, stencil);
         store_.link(example.group_key, stencil);
         if (std::ranges::any_of(stencil.runs(), [](const Run& run) { return run.then >= Form::ruled; }))
@@ -67,10 +70,19 @@ public:
         return find(example.text, example.context, example.family_key);
     }
 
+private:
+    static constexpr std::size_t widest_vector = 32;
+    // The budget is in bytes of records. A cut costs some tens of maskings, so records that no stencil will ever fit
+    // spend a fraction of their time here, and an outage's first thousand cuts wait for nothing.
+    static constexpr std::size_t fixed_cost = 256;
+    static constexpr std::size_t maskings_per_cut = 256;
+    static constexpr std::size_t full_budget = std::size_t{2} << 20U;
+    static_assert(4 * max_record_size < Store::ring_size, "an example, its classes and its note must fit");
+
     /// `find` on one instruction set.
     template <class Vector>
-    [[STORMFOLD_ALWAYS_INLINE]] static Stencil* run(Cache* cache, std::string_view record, std::uint64_t context,
-                                                    std::uint64_t family_key) noexcept {
+    [[STORMFOLD_ALWAYS_INLINE]] static Stencil* search(Cache* cache, std::string_view record, std::uint64_t context,
+                                                       std::uint64_t family_key) noexcept {
         // The same for most records that fit one stencil.
         const std::size_t size = record.size() < 512 ? record.size() / Vector::width * Vector::width
                                                      : record.size() / 4 * 3 & ~(std::bit_floor(record.size()) / 8 - 1);
@@ -84,15 +96,6 @@ public:
             if (found != nullptr || family_key != 0 || key == with_letters(context)) return found;
         }
     }
-
-private:
-    static constexpr std::size_t widest_vector = 32;
-    // The budget is in bytes of records. A cut costs some tens of maskings, so records that no stencil will ever fit
-    // spend a fraction of their time here, and an outage's first thousand cuts wait for nothing.
-    static constexpr std::size_t fixed_cost = 256;
-    static constexpr std::size_t maskings_per_cut = 256;
-    static constexpr std::size_t full_budget = std::size_t{2} << 20U;
-    static_assert(4 * max_record_size < Store::ring_size, "an example, its classes and its note must fit");
 
     /// A service's caches are cold, and the processor's own prefetcher starts afresh at each run. This goes by the
     /// record's size so as not to wait for the header, and may run into the cutter's memory at the end of the ring.
@@ -110,7 +113,7 @@ private:
                                                                               std::uint64_t context,
                                                                               std::uint64_t family_key) noexcept {
         static_assert(min_record_size >= PortableVector::width);
-        return run<PortableVector>(cache, record, context, family_key);
+        return search<PortableVector>(cache, record, context, family_key);
     }
 
     const mask::Rules& rules_;
