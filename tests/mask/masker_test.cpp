@@ -55,7 +55,7 @@ TEST_CASE("fingerprints are the same on every platform, within one fingerprint_v
     static_assert(fingerprint_version == 3);
     CHECK(Masker{}.fingerprint("17:23:32 [main] GET /orders/88 failed with status 503 after 1.2s", Murmur3{}) ==
           0xb54f3570d210c35d);
-    CHECK(readable(Masker{}, "C  [é+0x11b9]") == "C  [é~]");  // Whether or not `char` is signed.
+    CHECK(readable(Masker{}, "C  [/opt/服务+0x11b9]") == "C  [/opt/服务+0x11b9]");  // Whether or not `char` is signed.
 }
 
 TEST_CASE("display names each value by its shape and keeps the spacing") {

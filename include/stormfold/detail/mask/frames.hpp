@@ -12,15 +12,15 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 inline constexpr std::size_t min_address_size = 8;
 inline constexpr std::size_t max_frame_padding = 24;
-/// A module's path is read over ASCII alone, whether or not `char` is signed.
-inline constexpr ByteSet is_in_path{
-    "!\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~\x7f"};
+/// A module's path may be in any script.
+inline constexpr ByteSet precedes_path{" \t\r\n\x1b"};
 
 /// Whether the hex number after the `+` at `plus` is an offset into a module, where no symbol was found.
 [[STORMFOLD_NOINLINE]] bool is_module_offset(AnyText auto text, std::size_t plus, char closer) noexcept {
     if (text[plus - 1] == '(') return true;  // `./svc(+0x11b9)`, from backtrace_symbols
 
-    const std::size_t module = text.skip_back(plus, [](auto c) { return is_in_path(c) && c != '(' && c != '['; }, 256);
+    const std::size_t module =
+        text.skip_back(plus, [](auto c) { return !precedes_path(c) && c != '(' && c != '['; }, 256);
     if (module == plus) return false;
     if (text[module - 1] == '[' && closer == ']') return true;  // `C  [libfoo.so+0x11b9]`, from the JVM
     if (text[module - 1] == '(' &&
@@ -87,7 +87,7 @@ bool is_in_address_list(AnyText auto text, std::size_t begin) noexcept {
         if (!is_at(text, right + 1, is_line_end)) return false;
         const std::size_t name_end = text.skip_back(left - 1, is_space, 1);
         if (text[name_end - 1] == ')') return text[name_end - 2] == '(';
-        const std::size_t name = text.skip_back(name_end, is_in_path, 256);
+        const std::size_t name = text.skip_back(name_end, [](auto c) { return !precedes_path(c); }, 256);
         return name == name_end ? text[name - 1] == '\n' : text[name] == '/' || text.has(name, "./");
     }
     static constexpr ByteSet starts_frame{"\n\t"};
