@@ -149,9 +149,9 @@ inline void read_frame(const FrameText& frame, Call& call) {
 }
 
 inline Text find_signal(Text text) noexcept {
-    const Choices signals = "SIGSEGV|SIGABRT|SIGBUS|SIGFPE|SIGILL|SIGTRAP|SIGSYS|SIGTERM|SIGQUIT|SIGPIPE";
-    const Text name = leading_word(drop(text, before(text, signals).size()));
-    return ends_any(name, signals) ? name : Text{};
+    const Choices known = "SIGSEGV|SIGABRT|SIGBUS|SIGFPE|SIGILL|SIGTRAP|SIGSYS|SIGTERM|SIGQUIT|SIGPIPE";
+    const Text name = leading_word(drop(text, before(text, known).size()));
+    return ends_any(name, known) ? name : Text{};
 }
 
 inline void read_thrown(Text head, Thrown& thrown) {
