@@ -78,4 +78,24 @@ TEST_CASE("Distinct records and distinct tag sets without end take constant memo
     CHECK(accounted == records);
 }
 
+TEST_CASE("Storms open and end as usual after a record has found no room for its template") {
+    Rig<> rig{{.capacity = 256, .backoff = {}}};
+    std::string text;
+    while (text.size() < 100'000) text += "a b ";
+    std::uint64_t storms = 0;
+    for (;; ++storms) {
+        const std::string tag = support::word(storms);
+        const std::array<std::string_view, 1> tags{tag};
+        if (rig.dedup.check({.text = text, .tags = tags}).verdict == Verdict::untracked) break;
+        REQUIRE(rig.dedup.check({.text = text, .tags = tags}).verdict == Verdict::repeat);
+    }
+    rig.clock.advance(3s);
+    rig.dedup.poll();
+    CHECK(rig.offer("disk is full") == Verdict::first);
+    CHECK(rig.offer("disk is full") == Verdict::repeat);
+    rig.clock.advance(3s);
+    rig.dedup.poll();
+    CHECK(rig.collector.total() == storms + 1);
+}
+
 }  // namespace allocation_test

@@ -233,7 +233,7 @@ private:
         make_room(arrival, reports);
         if (groups_.next() == nullptr || !templates_.open(*groups_.next(), arrival)) return;
         Group& group = *groups_.take();
-        wakes_.resize(groups_.size());
+        wakes_.resize(groups_.size(), never);
         group.index = static_cast<std::uint32_t>(groups_.index_of(group));
         group.fingerprint = arrival.decision.fingerprint;
         group.alias = arrival.alias != 0 ? arrival.alias : alias_key(group.version, arrival.context);
