@@ -24,6 +24,7 @@ struct Trace {
     std::uint64_t family = 0;    ///< The hard checks. No score joins traces of two families.
     std::uint64_t identity = 0;  ///< Traces with an equal one are one fault, with no embedder asked.
     std::uint64_t setting = 0;   ///< Its exceptions' types and its sites, which choose its template.
+    std::uint64_t types = 0;     ///< Those types alone.
     std::string path{};          ///< Its callers, which tell it from other variants of its fault.
     Aliases aliases{};           ///< The hard check that is no equality: these must overlap.
 };
@@ -63,6 +64,7 @@ public:
 
         const std::uint64_t checks = mix(mix(description, facts_.value()), site.family());
         out.setting = mix(mix(kind_of(thrown), other_sites_.value()), mix(site.family(), site.identity()));
+        out.types = mix(kind_of(thrown), other_types_.value());
         out.family = site.has_application() ? checks : hash(checks, thrown.place);
         out.identity = mix(out.family, site.identity());
         out.aliases = site.aliases();
@@ -209,6 +211,7 @@ private:
                 if (fault == root_fault) continue;
                 facts_.insert(fault);
                 other_sites_.insert(hash(site.identity(), other.type));
+                other_types_.insert(kind_of(other));
             } else if (i != 0 && section.relation == Relation::unknown) {
                 add_trailer(section.head, i > root_);
             } else {
@@ -300,6 +303,7 @@ private:
     Text header_;  // What the logger wrote before the first exception.
     Facts facts_;  // Kept codes, and whatever else must be equal besides the root's type, reason and site.
     Facts other_sites_;
+    Facts other_types_;
     std::uint64_t messages_ = 0;  // A hash of those that `reason_of` has read, with their names.
     fields::Tokens tokens_;
 };
