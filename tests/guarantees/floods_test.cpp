@@ -175,4 +175,30 @@ TEST_CASE("a temporary folder in a trace's frames does not flood, and other func
     storm.check_counts();
 }
 
+TEST_CASE("exceptions of many types from one stack each show, whatever its frames hold") {
+    const auto trace = [](const std::string& folder, const std::string& type) {
+        return "Traceback (most recent call last):\n  File \"/srv/run.py\", line 40, in main\n  File \"/tmp/" + folder +
+               "/job.py\", line 7, in call\napi.No" + type + "Error: request refused";
+    };
+    const std::string handling = "\n\nDuring handling of the above exception, another exception occurred:\n\n";
+    stormfold::Deduplicator<Policy> dedup{{}, [](const stormfold::Summary& /*summary*/) {}};
+    Random random{7};
+    for (int index = 0; index < 60; ++index) {
+        const std::string type = random.names(3, 3, "");
+        CHECK(dedup.check(trace("jobs", type)).should_log());
+        CHECK(dedup.check(trace("jobs", type) + handling + trace("jobs", "Retry")).should_log());
+        CHECK(dedup.check(trace("jobs", "Retry") + handling + trace("jobs", type)).should_log());
+        for (int repeat = 0; repeat < 8; ++repeat) dedup.check(trace(random.name(), type));
+    }
+
+    // Each is read as plain text by now, and still has a template of its own.
+    dedup.reset();
+    random = Random{7};
+    for (int index = 0; index < 60; ++index) {
+        const std::string type = random.names(3, 3, "");
+        CHECK(dedup.check(trace("jobs", type)).should_log());
+        for (int repeat = 0; repeat < 8; ++repeat) dedup.check(trace(random.name(), type));
+    }
+}
+
 }  // namespace guarantees

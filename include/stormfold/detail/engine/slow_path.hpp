@@ -167,14 +167,13 @@ private:
         fields::Row& row = search.row;
         search.pattern = {};
         search.trace = settings_.reader.load()->read(search.hashed.record.text, settings_.parts);
-        if (search.trace && matcher_)
-            search.code = VaryingFrames::code_of(search.hashed.record.text, search.trace->signature);
+        if (search.trace && matcher_) search.code = VaryingFrames::code_of(search.hashed.record.text, *search.trace);
         if (varying_frames_.has(search.code)) search.trace.reset();
         row.tokenize(site_of(search));
         search.scope = search.hashed.context + row.record().kept;
         if (const Text rest = row.record()[row.record().rest]; !rest.empty())
             search.scope += settings_.parts.fingerprint(rest);
-        search.context = search.trace ? mix(search.scope, search.trace->setting) : search.scope;
+        search.context = search.trace ? mix(search.scope, search.trace->setting) : search.scope + search.code;
         search.link = search.trace ? Link::signature : Link::slot;
         search.by_words = !search.trace;
         if (search.trace && !matcher_) return;

@@ -1,26 +1,25 @@
 #pragma once
 
+#include <stormfold/detail/group/trace.hpp>
 #include <stormfold/detail/text/scan.hpp>
 #include <stormfold/detail/words/table.hpp>
-#include <stormfold/group/embedder.hpp>
 
 #include <array>
 #include <atomic>
 #include <bit>
-#include <cstddef>
 #include <cstdint>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
 /// Finds stacks whose frames hold data, such as the name of a temporary folder, so that each seems to have a new site.
 ///
-/// Two real sites differ in a function of the application or in some line number. So once four sites have come that
-/// agree in all of those, such a record is to be read as plain text, whose template learns what varies. Any thread may
-/// call it.
+/// Two real faults differ in an exception's type, in a function or in some line number. So once four sites have come
+/// that agree in all of those, such a record is to be read as plain text, whose template learns what varies. Any thread
+/// may call it.
 class VaryingFrames {
 public:
-    /// A hash of each `line 7` and `cart.js:7:3`, and of the application's functions. 0 if there is no line number.
-    [[nodiscard]] static std::uint64_t code_of(Text record, const Signature& signature) noexcept {
+    /// A hash of each `line 7` and `cart.js:7:3`, of the functions and of the types. 0 if there is no line number.
+    [[nodiscard]] static std::uint64_t code_of(Text record, const Trace& trace) noexcept {
         static constexpr ByteSet is_in_position{"0123456789:"};
         std::uint64_t all = 0;
         for (Text rest = record; !(rest = from_digit(rest)).empty(); rest = drop(rest, skip<is_in_position>(rest))) {
@@ -29,11 +28,9 @@ public:
             if (lead.ends_with("line ") || (ending & words::in_message::code_file) != 0)
                 all = hash(all, take(rest, skip<is_in_position>(rest)));
         }
-        for (std::size_t index = 0; all != 0 && index < signature.frames.size(); ++index) {
-            const Frame& frame = signature.frames[index];
-            if (frame.application || index == signature.site) all = hash(all, frame.function);
-        }
-        return all;
+        if (all == 0) return 0;
+        for (const Frame& frame : trace.signature.frames) all = hash(all, frame.function);
+        return mix(all, trace.types);
     }
 
     [[nodiscard]] bool has(std::uint64_t code) const noexcept { return std::popcount(sites_of(code)) >= 4; }
