@@ -1,4 +1,5 @@
 // Which running storm the embedder's scores make a new trace join.
+#include <stormfold/detail/platform/thread.hpp>
 #include <stormfold/stormfold.hpp>
 
 #include <atomic>
@@ -183,6 +184,22 @@ TEST_CASE("a worker takes traces in order, and refuses them when its queue is fu
     offer(400);
     REQUIRE(support::eventually([&] { return heads.dedup.stats().queued == 0; }));
     CHECK(done == accepted);
+}
+
+TEST_CASE("a worker may spend a burst at once, and then rests until it is within its share") {
+    std::vector<std::chrono::steady_clock::time_point> starts;
+    const auto spend = [&](const stormfold::Signature& /*signature*/) {
+        starts.push_back(std::chrono::steady_clock::now());
+        const auto until = stormfold::detail::thread_cpu_time() + (starts.size() < 3 ? 150ms : 0ms);
+        while (stormfold::detail::thread_cpu_time() < until) {
+        }
+    };
+    Heads<OnWorker> heads{{.worker_budget = 0.05}, {.on_embed = spend}};
+    for (std::uint64_t family = 0; family - heads.dedup.stats().queue_overflows < 3; ++family)
+        heads.dedup.check(trace(0, 0, family));
+    REQUIRE(support::eventually([&] { return heads.dedup.stats().queued == 0; }));
+    // The burst is 250 ms, and it takes a second to earn the other 50.
+    CHECK(starts.at(2) - starts.at(0) >= 1s);
 }
 
 }  // namespace clusters_test

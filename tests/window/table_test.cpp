@@ -30,36 +30,26 @@ struct Driver {
 
     Verdict offer(std::uint64_t fingerprint, Ticks now, std::uint64_t fault = 0) {
         latest = now;
-        if (table.hit(record_key(fingerprint, 0), now).counted) return Verdict::repeat;
-        row.start(*example);
         const Record record{.text = text, .level = Level::trace, .fingerprint = fingerprint};
-        const Hashed hashed{record, now};
         Decision decision{Verdict::untracked, fingerprint};
-        Arrival arrival{{.row = row, .example = example}, hashed, decision};
+        Arrival arrival{{record, now, decision}, row};
+        if (table.hit(arrival, arrival.key())) return Verdict::repeat;
+        row.start(*example);
+        arrival.example = example;
         arrival.alias = fault == 0 ? 0 : alias_key(fault, 0);
-        arrival.label.emplace();
-        static_cast<void>(table.place(arrival, brief_wait, reports));
-        collect(reports);
+        Reports reports{outbox};
+        static_cast<void>(table.lock()->place(arrival, reports));
         return decision.verdict;
     }
 
     void poll(Ticks now) {
         latest = now;
-        while (table.poll_due(now)) {
-            table.sweep(brief_wait, reports);
-            collect(reports);
-        }
+        while (table.is_due(now)) table.sweep(brief_wait, outbox);
     }
 
     void flush() {
-        table.walk(
-            brief_wait,
-            [](Groups& groups, Group& group, Ticks now, Reports& out) { groups.flush(group, now, false, out); },
-            [&](Reports& out) { collect(out); });
-    }
-
-    void collect(Reports& out) {
-        out.drain([&](Report& report) { summaries.push_back(std::move(report.summary)); });
+        table.walk(brief_wait, outbox,
+                   [](Groups& groups, Group& group, Ticks now, Reports& out) { groups.flush(group, now, false, out); });
     }
 
     struct Policy : DefaultPolicy {
@@ -78,8 +68,8 @@ struct Driver {
     std::shared_ptr<const fields::Example> example = std::make_shared<fields::Example>(fields::Tokens{}, std::nullopt);
     Templates templates{settings, workspaces};
     WindowTable table{settings, templates};
-    Reports reports = table.reports();
     std::vector<Summary> summaries;
+    Outbox outbox{[this](Report& report) { summaries.push_back(std::move(report.summary)); }};
 };
 
 /// The rules as the manual gives them without `backoff`, with no capacity and no thought for speed.
@@ -328,12 +318,19 @@ TEST_CASE("A merge waits for a walk to end") {
     Driver driver({});
     driver.offer(1, 0, 1);
     driver.offer(2, 0, 2);
-    const auto merge = [&](Reports& /*reports*/) {
-        CHECK_FALSE(driver.table.try_merge(alias_key(2, 0), alias_key(1, 0)));
+    driver.offer(2, 0, 2);
+    bool has_merged = true;
+    driver.outbox.deliver = [&](Report& /*report*/) {
+        has_merged = driver.table.try_merge(alias_key(2, 0), alias_key(1, 0));
     };
-    REQUIRE(driver.table.walk(brief_wait, [](const auto&...) {}, merge));
+    driver.flush();
+    CHECK_FALSE(has_merged);
     CHECK(driver.table.try_merge(alias_key(2, 0), alias_key(1, 0)));
-    CHECK(driver.table.hit(record_key(2, 0), 0).group == 1);
+    const Record record;
+    Decision decision;
+    Hashed hashed{record, 0, decision};
+    CHECK(driver.table.hit(hashed, record_key(2, 0)));
+    CHECK(decision.group == 1);
 }
 
 }  // namespace table_test

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stormfold/detail/group/cpu_budget.hpp>
 #include <stormfold/detail/group/settings.hpp>
 #include <stormfold/detail/group/trace.hpp>
 #include <stormfold/detail/platform/failure.hpp>
@@ -9,25 +8,18 @@
 #include <stormfold/detail/window/table.hpp>
 #include <stormfold/stats.hpp>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
-
-/// A trace whose identity no open group has.
-struct NewTrace {
-    Trace trace{};
-    std::uint64_t context = 0;
-    Key alias = 0;
-};
 
 /// Asks the embedder which open group a new trace belongs to: at once, or later on a worker. Destroying it waits for
 /// the trace that the worker has in hand, and drops the rest.
@@ -38,11 +30,6 @@ struct NewTrace {
 /// A busy lock or a full set costs a fold, and nothing else.
 class Matcher {
 public:
-    struct Match {
-        Key head = 0;
-        double similarity = 0;
-    };
-
     Matcher(const Settings& settings, WindowTable& table)
         : settings_(settings), table_(table), sets_(settings.options.capacity / ways + 1) {
         if (!settings.parts.embeds_on_worker) return;
@@ -50,23 +37,21 @@ public:
         worker_.emplace([this](Thread& thread) { work(thread); });
     }
 
-    /// The head to join. If there is none this trace becomes one, unless the embedder fails.
-    [[nodiscard]] std::optional<Match> match(const NewTrace& new_trace) noexcept {
-        std::optional<Match> found;
-        Parts::Vector vector;
-        const bool returned = completes([&] {
-            vector = settings_.parts.embed(new_trace.trace.signature);
-            const std::uint64_t family = mix(new_trace.trace.family, new_trace.context);
-            if (vector != nullptr) found = assign({family, new_trace.alias, new_trace.trace.aliases, vector});
-        });
-        if (!returned || vector == nullptr) ++failures_;
-        return found;
+    /// For a new trace that is about to open a group: finds one that it may join instead, and gives the score.
+    [[nodiscard]] double match_now(Arrival& arrival) noexcept {
+        const Match found = worker_ ? Match{} : match(*arrival.trace, arrival.scope, arrival.alias);
+        if (found.head == 0) return 0;
+        arrival.link = Link::similarity;
+        arrival.relative = found.head;
+        arrival.by_words = false;
+        return found.similarity;
     }
 
-    /// For a new trace that has opened a group of its own: the worker merges that into the one it matches.
-    void match_later(NewTrace&& new_trace) noexcept {
+    /// For a new trace that has opened a group of its own: a worker merges that into the one it matches.
+    void match_later(Arrival& arrival) noexcept {
+        if (!worker_) return;
         if (const TryGuard guard{worker_->mutex()}; guard && queued_ < queue_size) {
-            queue_[back_] = std::move(new_trace);
+            queue_[back_] = {std::move(*arrival.trace), arrival.scope, arrival.alias};
             back_ = (back_ + 1) % queue_size;
             ++queued_;
         } else {
@@ -78,7 +63,7 @@ public:
     /// `clusters` leaves out the heads of any set that it finds busy.
     void describe(Stats& stats) const noexcept {
         for (const Set& set : sets_) {
-            for (const auto& head : set.copy()) stats.clusters += head && table_.contains(head->key) ? 1U : 0U;
+            for (const Head& head : set.copy()) stats.clusters += table_.contains(head.key) ? 1U : 0U;
         }
         stats.queued = queued_;
         stats.queue_overflows = overflows_;
@@ -89,13 +74,25 @@ private:
     static constexpr std::size_t ways = 8;
     static constexpr std::size_t queue_size = 1 + 256;  // The trace that the worker has in hand, and those that wait.
 
-    struct Head {
-        std::uint64_t family;  ///< With the context.
-        Key key;
-        trace::Aliases aliases;
-        Parts::Vector vector;
+    /// A trace whose identity no open group had.
+    struct NewTrace {
+        Trace trace{};
+        std::uint64_t scope = 0;
+        Key alias = 0;
     };
-    using Heads = std::array<std::shared_ptr<const Head>, ways>;
+
+    struct Match {
+        Key head = 0;  ///< 0 if there is none.
+        double similarity = 0;
+    };
+
+    struct Head {
+        std::uint64_t family = 0;  ///< With the context.
+        Key key = 0;
+        trace::Aliases aliases{};
+        Parts::Vector vector{};
+    };
+    using Heads = std::array<Head, ways>;
 
     struct Set {
         mutable std::mutex mutex;
@@ -104,50 +101,65 @@ private:
         [[nodiscard]] Heads copy() const noexcept { return TryGuard{mutex} ? heads : Heads{}; }
     };
 
+    /// The head to join. If there is none this trace becomes one, unless the embedder fails.
+    [[nodiscard]] Match match(const Trace& trace, std::uint64_t scope, Key alias) noexcept {
+        Match found;
+        Parts::Vector vector;
+        const bool returned = completes([&] {
+            vector = settings_.parts.embed(trace.signature);
+            if (vector != nullptr) found = assign({mix(trace.family, scope), alias, trace.aliases, vector});
+        });
+        if (!returned || vector == nullptr) ++failures_;
+        return found;
+    }
+
     /// Returns the most similar live head above the threshold, or else keeps this one.
-    std::optional<Match> assign(const Head& own) {
+    Match assign(Head own) {
         Set& set = sets_[own.family % sets_.size()];
         const Heads heads = set.copy();
-        std::optional<Match> best;
+        Match best{.similarity = settings_.similarity};
         // The key's own place from an earlier storm, an unused one, that of a storm that has ended, or else any.
         std::size_t place = own.key % ways;
         for (std::size_t way = 0; way < ways; ++way) {
-            const Head* const head = heads[way].get();
-            if (head == nullptr || head->key == own.key || !table_.contains(head->key)) {
-                if (heads[place] == nullptr || heads[place]->key != own.key) place = way;
-            } else if (head->family == own.family && head->aliases.overlap(own.aliases)) {
-                const double similarity = settings_.parts.similarity(own.vector, head->vector);
-                if (similarity > (best ? best->similarity : settings_.similarity.load()))
-                    best = Match{head->key, similarity};
+            const Head& head = heads[way];
+            if (head.key == own.key || !table_.contains(head.key)) {
+                if (heads[place].key != own.key) place = way;
+            } else if (head.family == own.family && head.aliases.overlap(own.aliases)) {
+                const double similarity = settings_.parts.similarity(own.vector, head.vector);
+                if (similarity > best.similarity) best = {head.key, similarity};
             }
         }
-        if (best) return best;
+        if (best.head != 0) return best;
         // The head that this one replaces is destroyed after the guard.
-        auto head = std::make_shared<const Head>(own);
-        if (const TryGuard guard{set.mutex}) std::swap(set.heads[place], head);
-        return std::nullopt;
+        if (const TryGuard guard{set.mutex}) std::swap(set.heads[place], own);
+        return best;
     }
 
-    /// A trace keeps its place in the queue until it is done with.
+    /// A trace keeps its place in the queue until it is done with. Then the worker rests until it is within its budget.
     void work(Thread& thread) {
-        CpuBudget budget;
+        using Seconds = std::chrono::duration<double>;
+        constexpr Seconds burst{
+            0.25};  // What a rested worker may spend at once: an outage brings its new faults together.
+        Seconds balance = burst;
         auto settled = std::chrono::steady_clock::now();
         for (std::size_t front = 0; thread.wait([&] { return queued_ > 0; }); front = (front + 1) % queue_size) {
             const std::chrono::nanoseconds cpu_before = thread_cpu_time();
             merge(std::exchange(queue_[front], {}), thread);
             --queued_;
 
+            const double share = settings_.worker_budget;
             const auto now = std::chrono::steady_clock::now();
-            const auto rest = budget.settle(settings_.worker_budget, now - std::exchange(settled, now),
-                                            thread_cpu_time() - cpu_before);
-            if (rest.count() > 0 && !thread.sleep(rest)) return;
+            balance = std::min<Seconds>(burst, balance + (now - std::exchange(settled, now)) * share);
+            balance -= thread_cpu_time() - cpu_before;
+            const Seconds rest = std::min<Seconds>(-balance / share, std::chrono::hours(1));
+            if (rest.count() > 0 && !thread.sleep(std::chrono::duration_cast<std::chrono::nanoseconds>(rest))) return;
         }
     }
 
     void merge(const NewTrace& new_trace, Thread& thread) {
         if (!table_.contains(new_trace.alias)) return;  // Its storm ended while it waited.
-        const std::optional<Match> found = match(new_trace);
-        while (found && !table_.try_merge(new_trace.alias, found->head)) {
+        const Match found = match(new_trace.trace, new_trace.scope, new_trace.alias);
+        while (found.head != 0 && !table_.try_merge(new_trace.alias, found.head)) {
             if (!thread.sleep(std::chrono::milliseconds(1))) return;
         }
     }

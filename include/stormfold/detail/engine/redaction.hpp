@@ -1,19 +1,38 @@
 #pragma once
 
-// Takes the secrets out of the parts of a summary. Rows never take in one whose key gives it away.
+// Makes a summary of a report, with no lock, and takes its secrets out. Rows never take in one whose key gives it away.
 
 #include <stormfold/detail/fields/tokens.hpp>
+#include <stormfold/detail/group/line_headline.hpp>
+#include <stormfold/detail/group/settings.hpp>
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/reports/values_line.hpp>
 #include <stormfold/detail/text/secrets.hpp>
+#include <stormfold/detail/window/calendar.hpp>
 #include <stormfold/detail/window/report.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// Masks a record, and picks its gist.
+inline std::string headline_of(Text text, const Settings& settings) {
+    std::string out;
+    if (settings.reader.load()->read(text, settings.parts, &out)) return out;
+    settings.parts.display(clip(text, headline_source_bytes), out);
+    return line_headline(out);
+}
+
+inline std::string sample_of(Text record, const Settings& settings) {
+    return headline_of(settings.secrets.load()->redact(record), settings);
+}
+
+/// Where each place of a summary is in its group's first record.
+using PlaceSpans = std::vector<std::pair<std::string, fields::Span>>;
 
 /// Stands for the value of a place while the text around it is masked: `<KEPTGH>`.
 inline std::string marker_of(std::size_t place) {
@@ -51,31 +70,30 @@ inline std::string with_placeholders(Text record, std::span<const fields::Span> 
     return out;
 }
 
-/// Fills in both samples of a report whose values are final. `headline(text)` masks a record and picks its gist.
-template <class Headline>
-void write_samples(Report& report, const Secrets& secrets, const Headline& headline) {
+/// Fills in both samples of a report whose values are final.
+inline void write_samples(Report& report, const PlaceSpans& spans, const Settings& settings) {
     Summary& summary = report.summary;
-    const Description& about = report.description;
-    summary.sample = headline(with_placeholders(about.first->text, about.varying, secrets));
+    const Secrets& secrets = *settings.secrets;
+    summary.sample = headline_of(with_placeholders(report.first->text, report.varying, secrets), settings);
     std::vector<fields::Span> kept;
     std::vector<Text> texts;
-    for (const auto& named : report.spans) {
+    for (const auto& named : spans) {
         const std::string& name = named.first;
         const fields::Span span = named.second;
         // A field of several words may hold another, of which its own value says nothing.
         const auto is_within = [&](const auto& other) { return other.second.overlaps(span) && other.first != name; };
-        if (std::ranges::any_of(report.spans, is_within)) continue;
+        if (std::ranges::any_of(spans, is_within)) continue;
         for (const PlaceValues& place : summary.values) {
             // A trace's line is in a frame, which must still be read as one.
             if (place.name != name || place.count + summary.uncovered != summary.count ||
-                values::only_value(place).empty() || span.size() == 0 || (about.first->site && name == "line"))
+                values::only_value(place).empty() || span.size() == 0 || (report.first->site && name == "line"))
                 continue;
             kept.push_back(span);
             texts.push_back(values::only_value(place));
         }
     }
     if (kept.empty()) return;
-    std::string shown = headline(with_placeholders(about.first->text, about.varying, secrets, kept));
+    std::string shown = headline_of(with_placeholders(report.first->text, report.varying, secrets, kept), settings);
     for (std::size_t index = 0; index < texts.size(); ++index) {
         if (const std::size_t found = shown.find(marker_of(index)); found != npos)
             shown.replace(found, marker_of(index).size(), texts[index]);
@@ -99,12 +117,44 @@ inline void redact_values(std::vector<PlaceValues>& places, const Secrets& secre
     if (!completes([&] { std::erase_if(places, holds_secret); })) places.clear();
 }
 
-/// The tags that name a record's logger or source stay, since they say where its summary goes.
+/// Leaves the tags sorted, without repeats. Those that name a record's logger or source stay as they are, since they
+/// say where its summary goes.
 inline void redact_tags(std::vector<std::string>& tags, const Secrets& secrets) noexcept {
     for (std::string& tag : tags) {
         if (starts_any(tag, "logger:|source:") || !secrets.finds(tag)) continue;
         if (!completes([&] { tag = secrets.redact(tag); })) tag.clear();
     }
+    std::make_heap(tags.begin(), tags.end());  // Less code for every user to compile than std::sort.
+    std::sort_heap(tags.begin(), tags.end());
+    tags.erase(std::unique(tags.begin(), tags.end()), tags.end());
+}
+
+[[STORMFOLD_COLD, STORMFOLD_NOINLINE]] inline Summary& finish(Report& report, const Settings& settings,
+                                                              Calendar& calendar) noexcept {
+    Summary& summary = report.summary;
+    const Secrets& secrets = *settings.secrets;
+    PlaceSpans spans;
+    if (!completes([&] { summary.values = report.values.finish(spans); })) summary.uncovered = summary.count;
+    redact_tags(summary.tags, secrets);
+    redact_values(summary.values, secrets);
+    if (settings.rules != nullptr) completes([&] { write_samples(report, spans, settings); });
+    // A custom normalizer's sample is as old as its group, and the secrets may have changed.
+    if (settings.rules == nullptr && !completes([&] { summary.sample = secrets.redact(summary.sample); }))
+        summary.sample.clear();
+
+    const auto by_calendar = calendar.as_of(settings.parts.now());
+    const auto to_wall = [&](Time time) { return settings.parts.to_wall(time).value_or(by_calendar(time)); };
+    summary.first_observed = to_wall(summary.first);
+    summary.last_observed = to_wall(summary.last);
+    for (PlaceValues& place : summary.values) {
+        for (ValueCount& value : place.frequent) {
+            value.first_observed = to_wall(value.first);
+            value.last_observed = to_wall(value.last);
+        }
+    }
+    summary.storm_started = to_wall(to_time(report.storm_started));
+    if (report.storm_ended) summary.storm_ended = to_wall(to_time(*report.storm_ended));
+    return summary;
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

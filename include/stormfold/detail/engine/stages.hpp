@@ -28,10 +28,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 class Stages final : public Engine {
 public:
     Stages(Options options, Handler handler, Parts& parts)
-        : handler_(std::move(handler)),
-          spill_(options.spill),
-          settings_(parts, std::move(options)),
-          state_(settings_) {}
+        : handler_(std::move(handler)), spill_(options.spill), settings_(parts, std::move(options)), state_(*this) {}
 
     // Flattened, because in a unit of this size a compiler stops inlining even the smallest functions.
     [[STORMFOLD_FLATTEN]] Decision check(const Record& record) noexcept override {
@@ -42,34 +39,16 @@ public:
         if (is_exempt(record) || in_handler(*state)) [[unlikely]] {
             return bypass(*state, record);
         }
-        Ticks clock = settings_.now();
-        if (state->table.sweep_due(clock)) [[unlikely]] {
-            sweep(*state, {});
-            clock = settings_.now();  // Handlers take time.
-        }
-        Hashed hashed{record, clock};
-        if (const auto workspace = state->workspaces.claim()) [[likely]] {
-            const stencil::Fit fit = workspace->stencils.find(record.text, hashed.context);
-            if (const StencilPath::Hit hit = state->stencil_path.count(hashed, fit, *workspace); hit.counted)
-                [[likely]] {
-                const bool is_dry =
-                    settings_.dry_run;  // Read once, or `configure` could have it neither logged nor spilled.
-                if (spill_ && !is_dry) spill(*state, hashed, hit.group, &fit);
-                return {hit.link != Link::none ? Verdict::variant : Verdict::repeat, *hashed.fingerprint, hit.group,
-                        hit.link, is_dry};
-            }
-        }
-        return settle(*state, hashed);
+        return fold(*state, record);
     }
 
     void poll() noexcept override {
         State* const state = state_.get();
-        if (state == nullptr || in_handler(*state) || !state->table.poll_due(settings_.now())) return;
-        // The first pass may be the rest of one that a `check` began.
-        const unsigned start = state->table.passes();
-        while (sweep(*state, brief_wait) && state->table.passes() - start < 2 &&
-               state->table.poll_due(settings_.now())) {
-        }
+        if (state == nullptr || in_handler(*state)) return;
+        // What falls due while handlers run is left to the next call, so that this one ends.
+        const Ticks start = settings_.now();
+        for (Ticks now = start; state->table.is_due(now, start) && state->table.sweep(brief_wait, state->outbox);)
+            now = settings_.now();
     }
 
     void flush(const TagFilter& only, bool closes) noexcept override {
@@ -79,10 +58,12 @@ public:
     }
 
     bool configure(Options options) override {
-        State& state = state_.renew(settings_);
+        State& state = state_.renew(*this);
         const std::lock_guard lock{state.configuring};
         if (options.capacity != settings_.options.capacity || options.spill != spill_) return false;
-        state.table.configure(settings_.adopt(std::move(options)));
+        const bool forgets_values = settings_.adopt(std::move(options));
+        const Ticks clock = settings_.now();
+        state.table.lock(forever)->configure(forgets_values, clock);
         return true;
     }
 
@@ -91,9 +72,10 @@ public:
         const auto peek = [](Groups& groups, Group& group, Ticks clock, Reports& out) {
             groups.peek(group, clock, &out);
         };
-        const auto keep = [&](Report& report) { completes([&] { storms.push_back(std::move(finish(report))); }); };
-        if (State* const state = state_.get())
-            state->table.walk(flush_patience, peek, [&](Reports& reports) { reports.drain(keep); });
+        Outbox outbox{[&](Report& report) {
+            completes([&] { storms.push_back(std::move(finish(report, settings_, calendar_))); });
+        }};
+        if (State* const state = state_.get()) state->table.walk(flush_patience, outbox, peek);
         return storms;
     }
 
@@ -107,13 +89,14 @@ public:
         const auto count = [&](Groups& groups, Group& group, Ticks clock, Reports& /*reports*/) {
             stats.open_storms += groups.peek(group, clock, nullptr) ? 1U : 0U;
         };
-        state->table.walk(flush_patience, count, [](Reports& /*reports*/) {});
-        state->table.describe(stats);
+        state->table.walk(flush_patience, state->outbox, count);
+        state->table.lock(forever)->describe(stats);
         for (std::size_t level = 0; level < state->passed.size(); ++level) {
             stats.passed += stats.passed_by_level[level] = state->passed[level].total();
             stats.suppressed += stats.suppressed_by_level[level];
         }
         stats.records = stats.passed + stats.suppressed;
+        stats.misses = state->stencil_path.misses.total();
         stats.summaries = state->summaries.load(relaxed);
         stats.untracked = state->untracked.load(relaxed);
         stats.handler_failures = state->handler_failures.load(relaxed);
@@ -121,13 +104,11 @@ public:
         return stats;
     }
 
-    [[nodiscard]] std::string sample(std::string_view text) const override {
-        return headline_of(settings_.secrets.load()->redact(text), settings_);
-    }
+    [[nodiscard]] std::string sample(std::string_view text) const override { return sample_of(text, settings_); }
 
     [[nodiscard]] std::optional<Inspection> inspect(const Record& record) const override {
         State* const state = state_.get();
-        return state != nullptr ? state->slow_path.inspect({record, 0}) : std::nullopt;
+        return state != nullptr ? state->slow_path.inspect(record) : std::nullopt;
     }
 
 private:
@@ -138,25 +119,24 @@ private:
     static constexpr std::chrono::milliseconds fatal_patience{100};
     /// A flush may be part of an `exit` from a signal handler, which has interrupted the lock's holder for good.
     static constexpr std::chrono::milliseconds flush_patience{1000};
+    static constexpr std::chrono::nanoseconds forever{never};
     /// A longer record that bypasses the table is not read.
     static constexpr std::size_t longest_bypassed = 65'536;
 
     struct State {
-        explicit State(const Settings& settings)
-            : templates(settings, workspaces),
-              table(settings, templates),
-              stencil_path(settings, table),
-              slow_path(settings, table, templates, workspaces, stencil_path) {
-            if (settings.rules != nullptr)
-                workspaces.create(Templates::group_count(settings.options), Templates::tally_count(settings.options),
-                                  *settings.rules, settings.parts.machine->kernel->name);
-        }
+        explicit State(Stages& stages)
+            : templates(stages.settings_, workspaces),
+              table(stages.settings_, templates),
+              stencil_path(stages.settings_, table),
+              slow_path(stages.settings_, table, templates, workspaces, stencil_path),
+              outbox{[this, &stages](Report& report) { stages.deliver(*this, report); }} {}
 
         Workspaces workspaces;
         Templates templates;
         WindowTable table;
         StencilPath stencil_path;
         SlowPath slow_path;
+        Outbox outbox;
         Reentry reentry;
         std::mutex configuring;
         std::array<StripedCounter, std::tuple_size_v<ByLevel>> passed;
@@ -172,7 +152,7 @@ private:
     }
 
     [[nodiscard]] static bool in_handler(const State& state) noexcept {
-        return state.table.is_delivering() && state.reentry.is_inside();
+        return state.outbox.undelivered != 0 && state.reentry.is_inside();
     }
 
     [[nodiscard]] bool is_exempt(const Record& record) const noexcept {
@@ -186,50 +166,60 @@ private:
             if (!enabled_.load(relaxed)) {
                 state.table.note_unread(settings_.now());
             } else if (record.text.size() <= longest_bypassed) {
-                completes([&] { state.slow_path.touch({record, settings_.now()}); });
+                completes([&] { state.slow_path.touch(record); });
             }
         }
         if (always_passes(record.level)) {
             const bool stuck = state.handler_stuck.load(relaxed);
             flush_within(fatal_patience, stuck ? std::chrono::milliseconds(0) : fatal_patience);
-        } else if (state.table.sweep_due(settings_.now()) && !in_handler(state)) {
-            sweep(state, {});
+        } else if (state.table.is_due(settings_.now()) && !in_handler(state)) {
+            state.table.sweep({}, state.outbox);
         }
         state.passed[index_of(record.level)].add();
         return {.verdict = Verdict::bypassed, .dry_run = settings_.dry_run};
     }
 
-    [[STORMFOLD_NOINLINE]] Decision settle(State& state, Hashed& hashed) noexcept {
-        if (!hashed.fingerprint) hashed.fingerprint = settings_.parts.fingerprint(hashed.record.text);
-        Decision decision{Verdict::untracked, *hashed.fingerprint, *hashed.fingerprint};
-        Reports reports = state.table.reports();
-        completes([&] { state.slow_path.settle(hashed, reports, decision, [&] { deliver(state, reports); }); });
-        if (!reports.empty()) deliver(state, reports);
-        if (decision.verdict == Verdict::untracked) state.untracked.fetch_add(1, relaxed);
-        if (decision.should_log()) state.passed[index_of(hashed.record.level)].add();
-        decision.dry_run = settings_.dry_run;
-        if (spill_ && !decision.should_log()) spill(state, hashed, decision.group, nullptr);
+    Decision fold(State& state, const Record& record) noexcept {
+        Ticks clock = settings_.now();
+        if (state.table.is_due(clock)) [[unlikely]] {
+            state.table.sweep({}, state.outbox);
+            clock = settings_.now();  // Handlers take time.
+        }
+        // The option is read once, or `configure` could have the record neither logged nor spilled.
+        Decision decision{.verdict = Verdict::untracked, .dry_run = settings_.dry_run};
+        Hashed hashed{record, clock, decision};
+        if (const auto workspace = state.workspaces.claim()) [[likely]] {
+            const stencil::Fit fit = workspace->stencils.find(record.text, hashed.context);
+            if (state.stencil_path.count(hashed, fit, *workspace)) [[likely]] {
+                decision.fingerprint = *hashed.fingerprint;
+                if (spill_ && !decision.dry_run) spill(state, hashed, &fit);
+                return decision;
+            }
+        }
+        settle(state, hashed);
         return decision;
     }
 
-    [[STORMFOLD_NOINLINE]] void spill(State& state, const Hashed& hashed, std::uint64_t group,
-                                      const stencil::Fit* fit) noexcept {
-        const Suppressed suppressed{hashed.record, *hashed.fingerprint, hashed.context, group, hashed.now,
-                                    fit,           &settings_.parts,    &calendar_};
+    [[STORMFOLD_NOINLINE]] void settle(State& state, Hashed& hashed) noexcept {
+        if (!hashed.fingerprint) hashed.fingerprint = settings_.parts.fingerprint(hashed.record.text);
+        Decision& decision = hashed.decision;
+        decision.group = decision.fingerprint = *hashed.fingerprint;
+        completes([&] { state.slow_path.settle(hashed, state.outbox); });
+        if (decision.verdict == Verdict::untracked) state.untracked.fetch_add(1, relaxed);
+        if (!decision.is_folded()) state.passed[index_of(hashed.record.level)].add();
+        if (spill_ && !decision.should_log()) spill(state, hashed, nullptr);
+    }
+
+    [[STORMFOLD_NOINLINE]] void spill(State& state, const Hashed& hashed, const stencil::Fit* fit) noexcept {
+        const Suppressed suppressed{hashed.record,         *hashed.fingerprint, hashed.context,
+                                    hashed.decision.group, hashed.now,          fit,
+                                    &settings_.parts,      &calendar_};
         if (!spill_->keep(suppressed)) state.unspilled.fetch_add(1, relaxed);
     }
 
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Decision check_after_fork(const Record& record) noexcept {
-        const bool renewed = completes([&] { state_.renew(settings_); });
+        const bool renewed = completes([&] { state_.renew(*this); });
         return renewed ? check(record) : Decision{.verdict = Verdict::untracked};
-    }
-
-    /// One turn at the table's lock. False if that was not to be had.
-    [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] bool sweep(State& state, std::chrono::nanoseconds patience) noexcept {
-        Reports reports = state.table.reports();
-        const bool had_lock = state.table.sweep(patience, reports);
-        deliver(state, reports);
-        return had_lock;
     }
 
     /// False if it gave up on the table's lock.
@@ -241,37 +231,18 @@ private:
         const auto report = [&](Groups& groups, Group& group, Ticks clock, Reports& reports) {
             if (!only || only(group.label.tags)) groups.flush(group, clock, closes, reports);
         };
-        if (!state->table.walk(for_lock, report, [&](Reports& reports) { deliver(*state, reports); })) return false;
+        if (!state->table.walk(for_lock, state->outbox, report)) return false;
         // Bounded, because another thread's handler may be waiting for something that this caller holds.
-        const bool idle = within_patience(for_handlers, [&] { return !state->table.is_delivering(); });
+        const bool idle = within_patience(for_handlers, [&] { return state->outbox.undelivered == 0; });
         state->handler_stuck.store(!idle, relaxed);
         return true;
     }
 
-    /// The part of a summary that is made with no lock.
-    [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Summary& finish(Report& report) const noexcept {
-        Summary& summary = report.summary;
-        const Secrets& secrets = *settings_.secrets;
-        const auto by_calendar = calendar_.as_of(settings_.parts.now());
-        redact_tags(summary.tags, secrets);
-        report.finish([&](Time time) { return settings_.parts.to_wall(time).value_or(by_calendar(time)); });
-        redact_values(summary.values, secrets);
-        const auto headline = [&](Text text) { return headline_of(text, settings_); };
-        if (report.description.first && settings_.rules != nullptr)
-            completes([&] { write_samples(report, secrets, headline); });
-        // A custom normalizer's sample is as old as its group, and the secrets may have changed.
-        if (settings_.rules == nullptr && !completes([&] { summary.sample = secrets.redact(summary.sample); }))
-            summary.sample.clear();
-        return summary;
-    }
-
-    [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] void deliver(State& state, Reports& reports) noexcept {
+    [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] void deliver(State& state, Report& report) noexcept {
         const auto inside = state.reentry.enter();
-        reports.drain([&](Report& report) {
-            const Summary& summary = finish(report);
-            state.summaries.fetch_add(1, relaxed);
-            if (!completes([&] { handler_(summary); })) state.handler_failures.fetch_add(1, relaxed);
-        });
+        const Summary& summary = finish(report, settings_, calendar_);
+        state.summaries.fetch_add(1, relaxed);
+        if (!completes([&] { handler_(summary); })) state.handler_failures.fetch_add(1, relaxed);
     }
 
     const Handler handler_;

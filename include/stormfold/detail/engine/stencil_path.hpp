@@ -19,94 +19,85 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// The hit: counts the records that fit a stencil, and gives stencils to those that have proved routine.
 class StencilPath {
 public:
-    struct Hit : WindowTable::Hit {
-        Link link = Link::none;  ///< Set for a variant, which was counted on its group's alias.
-    };
-
-    /// The words of a routine record that a stencil may leave open.
-    struct Names {
-        std::array<mask::Token, 8> all{};
-        std::size_t count = 0;
-    };
-
     StencilPath(const Settings& settings, WindowTable& table) : settings_(settings), table_(table) {}
 
-    /// It sets the record's fingerprint if the stencil gives that.
-    [[STORMFOLD_ALWAYS_INLINE]] Hit count(Hashed& hashed, const stencil::Fit& fit, Workspace& workspace) noexcept {
-        if (fit.stencil == nullptr) return {};
-        hashed.has_fitted = !fit.stencil->has_names;
+    StripedCounter misses;  ///< Records whose fingerprint the table did not know, here or on the long way.
+
+    /// False if the record must go the long way. It sets the record's fingerprint if the stencil gives that.
+    [[STORMFOLD_ALWAYS_INLINE]] bool count(Hashed& hashed, const stencil::Fit& fit, Workspace& workspace) noexcept {
+        if (fit.stencil == nullptr) return false;
         const Text text = hashed.record.text;
         const bool has_names = fit.stencil->has_names;
-        if (has_names && !read_names(hashed, fit, workspace)) return {};
+        if (has_names && !read_names(hashed, fit, workspace)) return false;
         if (!hashed.fingerprint) hashed.fingerprint = fit.stencil->fingerprint;
         const Key key = hashed.key();
         table_.prefetch(key);
         stencil::Layout& layout = stencil::Layout::of(fit);
-        if (layout.pattern() == nullptr) return {};
-        const std::uint64_t period = layout.pattern()->period.load(std::memory_order_acquire);
+        if (layout.pattern == nullptr) return false;
+        const std::uint64_t period = layout.pattern->period.load(std::memory_order_acquire);
         const auto refuse = [](fields::Field& /*field*/, std::uint32_t /*identity*/) { return false; };
         fields::RowBuffer::Draft row = workspace.rows.start();
         if (!layout.admits(fit, text, row, refuse)) [[unlikely]] {
             row = note_values(layout, fit, text, workspace.rows.start());
-            if (row.end == nullptr) return {};
+            if (row.end == nullptr) return false;
         }
         const bool is_variant = has_names && !table_.contains(key);
-        Hit hit{table_.hit(is_variant ? layout.alias() : key, hashed.now, layout.pattern())};
-        if (!hit.counted) return {};
+        if (!table_.hit(hashed, is_variant ? layout.alias : key, layout.pattern)) return false;
         if (is_variant) {
-            hit.link = layout.is_trace() ? Link::signature : Link::slot;
-            variants_.add();
+            hashed.decision.link = layout.is_trace ? Link::signature : Link::slot;
+            misses.add();
         }
-        if (settings_.reports_values) workspace.rows.finish(row, layout.index(), period, hashed.now);
-        return hit;
+        if (settings_.reports_values) workspace.rows.finish(row, layout.index, period, hashed.now);
+        return true;
     }
 
-    /// For a record that has been found routine for `pattern`. A group with more variants than it can name gets
-    /// a stencil with `names` open, for each call `path`.
-    [[STORMFOLD_NOINLINE]] void add(const Arrival& arrival, fields::Pattern& pattern, const Names& names,
-                                    std::uint64_t path, Workspace& workspace) const {
-        const Hashed& hashed = arrival.hashed;
-        const Text text = hashed.record.text;
+    /// For a record that has been found routine. A group with more variants than it can name gets a stencil with the
+    /// record's names open, for each call path.
+    [[STORMFOLD_NOINLINE]] void add(const Arrival& arrival, Workspace& workspace) const {
+        const Text text = arrival.record.text;
+        fields::Pattern& pattern = *arrival.pattern;
         // A stencil must not remember a fingerprint that only the host vouches for.
         if (!settings_.parts.machine->uses_stencils || arrival.row.against != pattern.owner->serial ||
-            (hashed.record.fingerprint && *hashed.fingerprint != settings_.parts.fingerprint(text)))
+            (arrival.record.fingerprint && *arrival.fingerprint != settings_.parts.fingerprint(text)))
             return;
-        stencil::Example example{text, *hashed.fingerprint, hashed.context, hashed.key(), pattern.owner->serial};
+        stencil::Example example{text, *arrival.fingerprint, arrival.context, arrival.key(), pattern.owner->serial};
         example.note_bytes = stencil::Layout::bytes_for(arrival.row);
-        if (names.count != 0) {
+        std::array<mask::Token, 8> names{};
+        if (arrival.is_unnamed) {
             // It stands for one group, so it must not open what tells that from another, such as the line at fault.
-            example.group_key = pattern.alias;
-            example.family_key = mix(pattern.alias, path);
-            example.names = std::span(names.all).first(names.count);
+            example.group_key = example.family_key = pattern.alias;
+            for (const Frame& frame : arrival.trace ? arrival.trace->signature.frames : std::span<const Frame>{})
+                example.family_key = hash(example.family_key, frame.function);
+            std::size_t count = 0;
+            for (const fields::Cell& cell : arrival.row.cells) {
+                if (count < names.size() && is_name(cell, arrival.row)) names[count++] = {cell.begin, cell.end};
+            }
+            example.names = std::span(names).first(count);
             example.note_bytes += (std::min)(text.size(), longest_masked);
         }
         const stencil::Fit fit = workspace.stencils.add(example);
         if (fit.stencil == nullptr) return;
         fit.stencil->is_dropped =
-            !stencil::Layout::write(fit, arrival.row, pattern, arrival.routine_version, settings_.reports_values,
+            !stencil::Layout::write(fit, arrival.row, pattern, arrival.version, settings_.reports_values,
                                     fit.stencil->has_names ? mask_around_names(fit, text) : "");
     }
 
-    /// The plain words that are all of a field that is watched no more. A key is none: it may be a secret's, or a
-    /// rule's.
-    [[nodiscard]] Names find_names(const fields::Row& row) const noexcept {
-        const mask::Rules& rules = *settings_.rules;
-        Names names;
-        for (const fields::Cell& cell : row.cells) {
-            if (names.count == names.all.size() || rules.has_kept_words() || rules.has_kept_fields()) break;
-            if (cell.is_words() && cell.is_data && cell.field != nullptr && !cell.field->is_watched() &&
-                fields::is_plain_name(row.record()[cell]) &&
-                !starts_any(drop(row.record().text, cell.end), "=|:| =|\":|\\\":"))
-                names.all[names.count++] = {cell.begin, cell.end};
-        }
-        return names;
+    /// Whether a routine record has words that a stencil may leave open.
+    [[nodiscard]] bool finds_names(const fields::Row& row) const noexcept {
+        const mask::Rules* const rules = settings_.rules;
+        return rules != nullptr && !rules->has_kept_words() && !rules->has_kept_fields() &&
+               std::ranges::any_of(row.cells, [&](const fields::Cell& cell) { return is_name(cell, row); });
     }
-
-    /// Records whose fingerprint the table did not know.
-    [[nodiscard]] std::uint64_t variants() const noexcept { return variants_.total(); }
 
 private:
     static constexpr std::size_t longest_masked = sizeof Workspace::masked;
+
+    /// A plain word that is all of a field that is watched no more. A key is none: it may be a secret's, or a rule's.
+    static bool is_name(const fields::Cell& cell, const fields::Row& row) noexcept {
+        return cell.is_words() && cell.is_data && cell.field != nullptr && !cell.field->is_watched() &&
+               fields::is_plain_name(row.record()[cell]) &&
+               !starts_any(drop(row.record().text, cell.end), "=|:| =|\":|\\\":");
+    }
 
     /// The normalized record with a NUL for each name. Empty if it is too long, or if a name has masked bytes.
     [[nodiscard]] std::string mask_around_names(const stencil::Fit& fit, Text text) const {
@@ -159,17 +150,18 @@ private:
     /// Gives the record's row, or a null one if it is still not routine.
     [[STORMFOLD_NOINLINE]] fields::RowBuffer::Draft note_values(stencil::Layout& layout, const stencil::Fit& fit,
                                                                 Text text, fields::RowBuffer::Draft row) noexcept {
-        const auto teach = [&](const fields::Template& statement) {
-            return layout.admits(fit, text, row, [&](fields::Field& field, std::uint32_t identity) {
-                return field.note(identity, statement.records.load(std::memory_order_relaxed), statement.learned.quiet);
-            });
+        const auto groups = table_.lock();
+        if (!groups || !layout.is_current()) return {};
+        fields::Template& statement = *layout.pattern->owner;
+        groups->count_records(statement);
+        const auto note = [&](fields::Field& field, std::uint32_t identity) {
+            return field.note(identity, statement.records.load(std::memory_order_relaxed), statement.learned.quiet);
         };
-        return table_.try_teach(*layout.pattern(), layout.version(), teach) ? row : fields::RowBuffer::Draft{};
+        return layout.admits(fit, text, row, note) ? row : fields::RowBuffer::Draft{};
     }
 
     const Settings& settings_;
     WindowTable& table_;
-    StripedCounter variants_;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

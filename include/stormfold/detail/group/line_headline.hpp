@@ -84,11 +84,4 @@ inline std::string line_headline(Text masked) {
     return headline + "...";
 }
 
-template <class Normalizer>
-std::string line_headline(Text text, const Normalizer& normalizer) {
-    std::string masked;
-    normalizer.display(clip(text, headline_source_bytes), masked);
-    return line_headline(masked);
-}
-
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

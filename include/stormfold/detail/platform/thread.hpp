@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <ctime>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -18,6 +19,17 @@
 #endif
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// The calling thread's processor time. Where the system does not say, all time counts.
+inline std::chrono::nanoseconds thread_cpu_time() noexcept {
+#ifdef CLOCK_THREAD_CPUTIME_ID
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+#else
+    return std::chrono::steady_clock::now().time_since_epoch();
+#endif
+}
 
 /// A background thread whose waits end when its owner is destroyed.
 class Thread {

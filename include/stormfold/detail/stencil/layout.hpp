@@ -24,6 +24,12 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 /// the long way, which then writes it anew.
 class Layout {
 public:
+    const fields::Pattern* pattern;  ///< It is not pinned, so only its `version` and its `period` may be read.
+    std::uint64_t version = 0;
+    std::uint64_t alias;
+    std::uint32_t index;
+    bool is_trace;
+
     /// Room for the cells of a row, and for some steady tokens. Any `masked` text needs more.
     static std::size_t bytes_for(const fields::Row& row) noexcept {
         return sizeof(Layout) + (row.cells.size() + 8) * sizeof(Entry);
@@ -85,18 +91,16 @@ public:
             std::all_of(row.cells.begin(), row.cells.end(), add_cell) &&
             pattern.steady.all_of(row.record(), statement.align_with(pattern, row), add_steady) &&
             (pattern.first == statement.first || statement.steady.all_of(row.record(), row.alignment, add_steady));
-        layout.version_ = is_whole ? version : 0;
+        layout.version = is_whole ? version : 0;
         if (sizeof(Layout) + layout.size_ * sizeof(Entry) + masked.size() <= note.size())
             layout.masked_size_ = static_cast<std::uint16_t>(masked.copy(layout.after_entries(), masked.size()));
         return is_whole;
     }
 
-    /// It is not pinned, so only its `version` and its `period` may be read.
-    [[nodiscard]] const fields::Pattern* pattern() const noexcept { return pattern_; }
-    [[nodiscard]] std::uint64_t alias() const noexcept { return alias_; }
-    [[nodiscard]] std::uint32_t index() const noexcept { return index_; }
-    [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
-    [[nodiscard]] bool is_trace() const noexcept { return is_trace_; }
+    [[nodiscard]] bool is_current() const noexcept {
+        return version != 0 && pattern->version.load(std::memory_order_acquire) == version;
+    }
+
     /// What `write` was given, if there was room for it.
     [[nodiscard]] Text masked() noexcept { return {after_entries(), masked_size_}; }
 
@@ -122,7 +126,7 @@ public:
         }
         row = draft;
         // Last, since the fields may have gone to another template meanwhile.
-        return version_ != 0 && pattern_->version.load(std::memory_order_acquire) == version_;
+        return is_current();
     }
 
 private:
@@ -140,11 +144,8 @@ private:
         bool may_change_unit = false;
     };
 
-    explicit Layout(const fields::Pattern& pattern) noexcept
-        : pattern_(&pattern),
-          alias_(pattern.alias),
-          index_(pattern.index),
-          is_trace_(pattern.first->site.has_value()) {}
+    explicit Layout(const fields::Pattern& own) noexcept
+        : pattern(&own), alias(own.alias), index(own.index), is_trace(own.first->site.has_value()) {}
 
     [[nodiscard]] std::span<Entry> entries() noexcept { return {reinterpret_cast<Entry*>(this + 1), size_}; }
     [[nodiscard]] char* after_entries() noexcept { return reinterpret_cast<char*>(entries().data() + size_); }
@@ -165,13 +166,8 @@ private:
         return std::abs(number) < ceiling;
     }
 
-    const fields::Pattern* pattern_;
-    std::uint64_t version_ = 0;
-    std::uint64_t alias_;
-    std::uint32_t index_;
     std::uint16_t size_ = 0;
     std::uint16_t masked_size_ = 0;
-    bool is_trace_;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stencil

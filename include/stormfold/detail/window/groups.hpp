@@ -4,14 +4,16 @@
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/window/arrival.hpp>
 #include <stormfold/detail/window/roster.hpp>
+#include <stormfold/detail/window/templates.hpp>
 
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <optional>
+#include <string>
 #include <utility>
-#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -25,67 +27,59 @@ public:
     /// Bounds the time that any one group takes under the lock.
     static constexpr Index max_members = 512;
 
-    Groups(Buckets& buckets, const Options& options, Templates& templates)
+    Groups(Buckets& buckets, const Settings& settings, Templates& templates)
         : buckets_(buckets),
-          options_(options),
-          roster_(buckets, options),
+          settings_(settings),
+          options_(settings.options),
+          roster_(buckets, options_),
           templates_(templates),
-          groups_(Templates::group_count(options)),
-          id_(options.id_seed ? *options.id_seed : fresh_seed(this)) {
-        wakes_.reserve(Templates::group_count(options));
-    }
+          groups_(Templates::group_count(options_)),
+          id_(options_.id_seed ? *options_.id_seed : fresh_seed(this)) {}
 
-    // Any thread may use these two, with no lock.
-    std::atomic<Ticks> full_until{at_once};  ///< A window after a new group last evicted one that was not idle.
+    // Any thread may use these, with no lock.
+    std::atomic<Ticks> first_wake{never};
+    std::atomic<Ticks> least_clock{at_once};  ///< Far before the last wake. A clock that reads less has gone back.
+    std::atomic<Ticks> full_until{at_once};   ///< A window after a new group last evicted one that was not idle.
     /// When a record last passed unread. It may belong to any open storm, so none of them can then say that it ended.
     std::atomic<Ticks> last_unread{at_once};
+    /// No groups merge during a walk, or counts could move to one that it has already passed.
+    std::atomic<unsigned> walks{0};
 
-    /// For each index of a group, a time no later than when it next needs `tend`; `never` if it is not open.
-    [[nodiscard]] const std::vector<Ticks>& wakes() const noexcept { return wakes_; }
-    [[nodiscard]] Group& at(std::size_t index) const noexcept { return groups_.at(index); }
+    /// Some are not open.
+    [[nodiscard]] const LazyPool<Group>& all() const noexcept { return groups_; }
 
     /// Fills in `evictions`, and the records suppressed but for those still in the buckets' cells.
     void describe(Stats& stats) const noexcept {
-        stats.suppressed_by_level = roster_.harvested();
+        stats.suppressed_by_level = roster_.harvested;
         stats.evictions = evictions_;
     }
 
-    /// Passes or counts a record. False if it has no open group and no label to open one with. Without `may_merge`,
-    /// groups that turn out to be one stay apart until a later call. It throws only before the record is counted.
-    [[nodiscard]] bool place(Arrival& arrival, bool may_merge, Reports& reports) {
+    /// Passes or counts a record. False if it has no open group and no example to open one with. `reports` must be
+    /// empty. It throws only before the record is counted.
+    [[nodiscard]] bool place(Arrival& arrival, Reports& reports) {
         Index bucket = nowhere;
-        for (const Key key : {arrival.hashed.key(), arrival.alias, arrival.relative}) {
-            if (bucket == nowhere) bucket = if_open(buckets_.find(key), arrival.hashed, reports);
+        for (const Key key : {arrival.key(), arrival.alias, arrival.relative}) {
+            if (bucket == nowhere) bucket = if_open(buckets_.find(key), arrival, reports);
         }
         const Group* const known = bucket == nowhere ? nullptr : &roster_.group_of(bucket);
-        const bool is_routine = known != nullptr && known->version == arrival.routine_version;
-        if (known != nullptr && !is_routine) learn(*known->owner, known, arrival, may_merge);
+        const bool is_routine = known != nullptr && arrival.is_routine && known->version == arrival.version;
+        if (known != nullptr && !is_routine) learn(*known->owner, known, arrival);
         if (bucket == nowhere && arrival.nearest && arrival.nearest->is_live()) {
-            learn(*arrival.nearest, nullptr, arrival, may_merge);
+            learn(*arrival.nearest, nullptr, arrival);
             fields::Pattern* const found = arrival.nearest->group_of(arrival.row, arrival.identity);
-            if (found != nullptr) bucket = if_open(Group::of(*found).members, arrival.hashed, reports);
+            if (found != nullptr) bucket = if_open(Group::of(*found).members, arrival, reports);
             if (bucket != nowhere) arrival.alias = found->alias;
             arrival.by_words = true;
         }
         if (bucket != nowhere) offer(roster_.group_of(bucket), arrival, is_routine, reports);
-        if (bucket == nowhere && arrival.label) open(arrival, reports);
-        return bucket != nowhere || arrival.label;
+        if (bucket == nowhere && arrival.example) open(arrival, reports);
+        return bucket != nowhere || arrival.example;
     }
 
-    /// Ends the group's storm if its window has run out, or else its interval if that has. Says whether it is open.
-    bool tend(Group& group, Ticks clock, Reports& reports) noexcept {
-        if (expire(group, clock, reports)) return false;
-        if (const Ticks now = group.time_at(clock); now >= group.pace.next_report()) {
-            if (group.pace.is_summary_due(options_, group.pending.count, group.total, now))
-                group.pace.note_summary(report(group, reports), now);
-            roster_.for_members(group, [&](Index bucket) {
-                if (buckets_.holds_aliases(bucket) || !buckets_.is_idle(bucket, now) || group.size == 1) return;
-                roster_.retire(bucket, group);
-                roster_.unlink(bucket, group);
-            });
-            group.pace.start_interval(options_, now);
-        }
-        schedule(group, roster_.last_seen(group));
+    /// Tends a group whose window or interval may have run out. False if there is none.
+    bool tend_next(Ticks clock, Reports& reports) noexcept {
+        if (first_wake == never || (clock < first_wake && clock >= least_clock)) return false;
+        tend(*(clock >= first_wake ? wakes_.begin() : last_wake())->second, clock, reports);
         return true;
     }
 
@@ -105,16 +99,17 @@ public:
         return is_storm;
     }
 
-    /// For when the options have changed from `old`. With `forgets_values`, rows are to hold other fields from now on.
-    void configure(const Options& old, bool forgets_values) noexcept {
+    /// Takes over the options of the settings. With `forgets_values`, rows are to hold other fields from now on.
+    void configure(bool forgets_values, Ticks clock) {
+        const Options old = std::exchange(options_, settings_.options);
         if (options_.id_seed != old.id_seed) id_ = options_.id_seed.value_or(fresh_seed(this));
-        for (std::size_t index = 0; index < wakes_.size(); ++index) {
-            Group& group = at(index);
+        for (std::size_t index = 0; index < groups_.size(); ++index) {
+            Group& group = groups_.at(index);
             if (!group.is_live()) continue;
             roster_.harvest(group);
             group.pace.configure(options_, old, group.label.level);
             start_batch(group);
-            schedule(group, roster_.last_seen(group));
+            schedule(group, clock);
             if (!forgets_values) continue;
             templates_.restart(group);
             roster_.for_members(group, [&](Index bucket) { roster_.variant(bucket).difference.clear(); });
@@ -135,7 +130,7 @@ public:
         target.total += source.total;
         if (!source.pace.is_idle()) target.started = (std::min)(target.started, source.started);
         roster_.announce(target);
-        wakes_[target.index] = (std::min)(wakes_[target.index], wakes_[source.index]);
+        wake_at(target, (std::min)((*target.wake)->first, (*source.wake)->first));
         release(source);
     }
 
@@ -160,15 +155,32 @@ private:
     }
 
     /// Teaches a template a record. When a field becomes data, the groups that it kept apart join the oldest of them.
-    void learn(fields::Template& statement, const Group* known, Arrival& arrival, bool may_merge) {
+    void learn(fields::Template& statement, const Group* known, Arrival& arrival) {
         count_records(statement);
         templates_.learn(statement, known, arrival);
-        if (!may_merge || !std::exchange(statement.learned.may_merge, false)) return;
+        if (walks != 0 || !std::exchange(statement.learned.may_merge, false)) return;
         statement.for_each_pattern([&](fields::Pattern& pattern) {
             Group& own = Group::of(pattern);
             Group& twin = Group::of(*statement.find(pattern.words));
             own.started < twin.started ? merge(twin, own) : merge(own, twin);
         });
+    }
+
+    /// Ends the group's storm if its window has run out, or else its interval if that has. Says whether it is open.
+    bool tend(Group& group, Ticks clock, Reports& reports) noexcept {
+        if (expire(group, clock, reports)) return false;
+        if (const Ticks now = group.time_at(clock); now >= group.pace.next_report()) {
+            if (group.pace.is_summary_due(options_, group.pending.count, group.total, now))
+                group.pace.note_summary(report(group, reports), now);
+            roster_.for_members(group, [&](Index bucket) {
+                if (buckets_.holds_aliases(bucket) || !buckets_.is_idle(bucket, now) || group.size == 1) return;
+                roster_.retire(bucket, group);
+                roster_.unlink(bucket, group);
+            });
+            group.pace.start_interval(options_, now);
+        }
+        schedule(group, clock);
+        return true;
     }
 
     /// Ends the group's storm if its window has run out. Says whether that closed the group, or else left it idle.
@@ -192,7 +204,7 @@ private:
         group.stats = {};
         group.total = 0;
         roster_.restart(group, last);
-        schedule(group, last);
+        schedule(group, clock);
         return false;
     }
 
@@ -214,39 +226,41 @@ private:
     /// Closes some groups that are idle or have had one record, until the first records take no more memory than they
     /// may.
     void make_room(const Arrival& arrival, Reports& reports) noexcept {
-        for (std::size_t left = std::min<std::size_t>(wakes_.size(), 256);
+        for (std::size_t left = std::min<std::size_t>(groups_.size(), 256);
              left > 0 && !templates_.has_room_for(*arrival.example) && reports.size() < 4; --left) {
-            Group& group = at(++evicted_ % wakes_.size());
+            Group& group = groups_.at(++evicted_ % groups_.size());
             roster_.harvest(group);
             if (group.is_live() && (group.records == 1 || group.pace.is_idle()))
-                expire(group, arrival.hashed.clock, reports, true);
+                expire(group, arrival.clock, reports, true);
         }
     }
 
     /// The record stays untracked if there is no memory for its template.
     void open(Arrival& arrival, Reports& reports) {
-        const Hashed& hashed = arrival.hashed;
         // The bucket first: evicting one is what frees a group when all are in use.
         const std::uint64_t evictions = evictions_;
-        const Index bucket = vacate(buckets_.vacancy(hashed.key(), hashed.now).index, nullptr, arrival.hashed, reports);
-        if (evictions_ != evictions) full_until = after(hashed.now, options_.window.count());
+        const Index bucket = vacate(buckets_.vacancy(arrival.key(), arrival.now).index, nullptr, arrival, reports);
+        if (evictions_ != evictions) full_until = after(arrival.now, options_.window.count());
         make_room(arrival, reports);
-        if (groups_.next() == nullptr || !templates_.open(*groups_.next(), arrival)) return;
-        Group& group = *groups_.take();
-        wakes_.resize(groups_.size(), never);
+        if (groups_.next() == nullptr) return;
+        Group& group = *groups_.next();
+        if (!group.wake) group.wake = wakes_.emplace(never, &group);
+        if (!templates_.open(group, arrival)) return;
+        groups_.take();
         group.index = static_cast<std::uint32_t>(groups_.index_of(group));
-        group.fingerprint = arrival.decision.fingerprint;
-        group.alias = arrival.alias != 0 ? arrival.alias : alias_key(group.version, arrival.context);
-        std::swap(group.label, *arrival.label);  // The caller frees the old one, after the lock.
-        group.pace = Pace(options_, group.label.level, hashed.now);
+        group.fingerprint = *arrival.fingerprint;
+        group.alias = arrival.alias != 0 ? arrival.alias : alias_key(group.version, arrival.setting);
+        std::swap(group.label, arrival.label);  // The caller frees the old one, after the lock.
+        group.pace = Pace(options_, group.label.level, arrival.now);
         group.records = group.passed = 1;
-        group.lag = before(hashed.clock, hashed.now);
+        group.lag = before(arrival.clock, arrival.now);
         group.publish();
-        start_storm(group, hashed.now, hashed.record.text.size());
+        start_storm(group, arrival.now, arrival.record.text.size());
 
-        add(bucket, hashed.key(), group, arrival);
+        add(bucket, arrival.key(), group, arrival);
         roster_.variant(bucket).passed = 1;
         if (arrival.alias != 0) alias_of(group, arrival, reports);
+        schedule(group, arrival.clock);
         arrival.decision.verdict = Verdict::first;
     }
 
@@ -255,7 +269,6 @@ private:
         group.started = now;
         group.total = 0;
         start_batch(group);
-        schedule(group, now);
     }
 
     /// Tells counters how many more records would fill the group's batch.
@@ -266,13 +279,13 @@ private:
 
     /// The record stays untracked if it has words that there is no memory for.
     void offer(Group& group, Arrival& arrival, bool is_routine, Reports& reports) {
-        const Ticks now = arrival.hashed.now;
-        const std::size_t bytes = arrival.hashed.record.text.size();
+        const Ticks now = arrival.now;
+        const std::size_t bytes = arrival.record.text.size();
         Decision& decision = arrival.decision;
         decision.group = group.fingerprint;
-        if (!is_routine && !Templates::judge(group, arrival, arrival.by_words)) return;
+        if (!is_routine && !Templates::judge(group, arrival)) return;
         if (group.pace.is_idle()) roster_.restart(group, now);  // The clock may have gone back.
-        const bool joined = buckets_.find(arrival.hashed.key()) == nowhere;
+        const bool joined = buckets_.find(arrival.key()) == nowhere;
         if (joined && arrival.by_words && !arrival.has_names) {
             roster_.credit(group, group.members, buckets_.harvest(group.members));
             Templates::weigh_variant(group, roster_.variant(group.members).count, arrival);
@@ -287,7 +300,7 @@ private:
         const Ticks due = group.pace.due(options_);
         Verdict verdict = group.pace.is_idle() ? Verdict::first : group.pace.judge(options_, group.records, now, bytes);
         if (verdict == Verdict::first) start_storm(group, now, bytes);
-        if (group.pace.due(options_) != due) roster_.announce(group);
+        if (verdict == Verdict::first || group.pace.due(options_) != due) schedule(group, arrival.clock);
         if (!is_routine && (arrival.news || verdict != Verdict::repeat))
             fields::Learner::show(*group.owner, arrival.row);
         if (arrival.news && verdict == Verdict::repeat && options_.pass_novel) verdict = Verdict::novel;
@@ -316,10 +329,10 @@ private:
 
     /// The arrival's own bucket, made if the group and the table have room. It never displaces a running storm.
     Index variant_of(Group& group, Arrival& arrival, Reports& reports) noexcept {
-        const Key key = arrival.hashed.key();
+        const Key key = arrival.key();
         if (const Index bucket = buckets_.find(key); bucket != nowhere || group.variants >= max_variants) return bucket;
-        const auto [bucket, is_roomy] = buckets_.vacancy(key, arrival.hashed.now);
-        return is_roomy ? add(vacate(bucket, &group, arrival.hashed, reports), key, group, arrival) : nowhere;
+        const auto [bucket, is_roomy] = buckets_.vacancy(key, arrival.now);
+        return is_roomy ? add(vacate(bucket, &group, arrival, reports), key, group, arrival) : nowhere;
     }
 
     /// The arrival's alias bucket, made if the group has room.
@@ -327,8 +340,8 @@ private:
         if (const Index bucket = buckets_.find(arrival.alias); bucket != nowhere)
             return &roster_.group_of(bucket) == &group ? bucket : nowhere;
         if (group.size >= max_members) return nowhere;
-        const Index bucket = buckets_.vacancy(arrival.alias, arrival.hashed.now).index;
-        return add(vacate(bucket, &group, arrival.hashed, reports), arrival.alias, group, arrival);
+        const Index bucket = buckets_.vacancy(arrival.alias, arrival.now).index;
+        return add(vacate(bucket, &group, arrival, reports), arrival.alias, group, arrival);
     }
 
     /// Evicts whatever is in `bucket`. Its group goes with its last member, unless it is `growing`. One variant among
@@ -349,38 +362,75 @@ private:
 
     Index add(Index bucket, Key key, Group& group, Arrival& arrival) noexcept {
         Variant& variant = roster_.variant(bucket);
-        variant.fingerprint = arrival.decision.fingerprint;
+        variant.fingerprint = *arrival.fingerprint;
         variant.count = variant.passed = 0;
-        if (!is_alias(key)) variant.difference.swap(arrival.difference);
+        variant.difference.clear();
+        if (!is_alias(key)) completes([&] { variant.difference = difference_of(arrival, group); });
         roster_.link(bucket, group);
-        buckets_.publish(bucket, key, arrival.hashed.now);
+        buckets_.publish(bucket, key, arrival.now);
         return bucket;
+    }
+
+    /// What tells a variant from the others of its group: its words in the template's fields, and a trace's callers.
+    /// It is made under the lock, so that it cannot outlast a `configure` that makes those words a secret.
+    [[nodiscard]] std::string difference_of(const Arrival& arrival, const Group& group) const {
+        constexpr std::size_t longest = 120;
+        const fields::Row& row = arrival.row;
+        std::string words;
+        for (const fields::Cell& cell : row.cells) {
+            if (!options_.report_values || row.against != group.owner->serial || words.size() >= longest) break;
+            if (!cell.is_words() || cell.is_same || row.secrets.overlap(cell)) continue;
+            append(words, words.empty() ? "" : " ", clip(row.record()[cell], longest - words.size()));
+        }
+        std::string shown;
+        if (!words.empty()) settings_.parts.display(words, shown);
+        if (arrival.trace) append(shown, shown.empty() || arrival.trace->path.empty() ? "" : " ", arrival.trace->path);
+        return shown;
     }
 
     void release(Group& group) noexcept {
         group.pending = {};
         group.members = nowhere;
         group.size = group.variants = 0;
-        wakes_[group.index] = never;
+        wake_at(group, never);
         templates_.close(group);
         groups_.retire(group);
         groups_.reclaim([&](Group& unused) { templates_.clear(unused); });
     }
 
-    void schedule(const Group& group, Ticks last) noexcept {
+    [[nodiscard]] Ticks longest_window() const noexcept {
+        return (std::max)(options_.window, options_.backoff).count();
+    }
+    /// Of the open groups, of which there must be one.
+    [[nodiscard]] Wakes::iterator last_wake() noexcept { return std::prev(wakes_.lower_bound(never)); }
+
+    /// An open group never waits for longer than the longest window.
+    void schedule(Group& group, Ticks clock) noexcept {
         roster_.announce(group);
-        wakes_[group.index] =
-            after((std::min)(group.pace.next_report(), after(last, group.pace.window(options_))), group.lag);
+        const Ticks end = after(roster_.last_seen(group), group.pace.window(options_));
+        const Ticks time = (std::min)(group.pace.next_report(), end);
+        const Ticks wait = time == never ? never : before(time, group.time_at(clock));
+        wake_at(group, after(clock, (std::min)(wait, longest_window())));
+    }
+
+    void wake_at(Group& group, Ticks time) noexcept {
+        Wakes::node_type node = wakes_.extract(*group.wake);
+        node.key() = time;
+        group.wake = wakes_.insert(std::move(node));
+        first_wake = wakes_.begin()->first;
+        const Ticks last = first_wake == never ? at_once : last_wake()->first;
+        least_clock = before(before(last, longest_window()), longest_window());
     }
 
     Buckets& buckets_;
-    const Options& options_;
+    const Settings& settings_;
+    alignas(cache_line) Options options_;  // The one copy that decides when groups pass, report and close.
     Roster roster_;
     Templates& templates_;
     PinnablePool<Group> groups_;
-    std::vector<Ticks> wakes_;  // Apart from the groups, so that a sweep reads little memory.
-    std::uint64_t id_;          // Of the latest summary.
-    std::size_t evicted_ = 0;   // Where `make_room` goes on.
+    Wakes wakes_;
+    std::uint64_t id_;         // Of the latest summary.
+    std::size_t evicted_ = 0;  // Where `make_room` goes on.
     std::uint64_t evictions_ = 0;
 };
 

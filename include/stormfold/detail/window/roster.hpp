@@ -1,6 +1,8 @@
 #pragma once
 
+#include <stormfold/detail/window/arrival.hpp>
 #include <stormfold/detail/window/buckets.hpp>
+#include <stormfold/detail/window/group_values.hpp>
 #include <stormfold/detail/window/pace.hpp>
 #include <stormfold/detail/window/report.hpp>
 #include <stormfold/stats.hpp>
@@ -8,10 +10,15 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <utility>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
+
+/// Each group, under a time no later than when it next needs to be tended; `never` while it is not open.
+using Wakes = std::multimap<Ticks, Group*>;
 
 /// The buckets that report together, and what they have yet to report.
 struct Group : fields::Pattern {
@@ -19,6 +26,7 @@ struct Group : fields::Pattern {
     Label label;
     Pace pace;
     Ticks lag = 0;
+    std::optional<Wakes::iterator> wake;
     Occurrences pending;  // All that it has to report. What its members do not account for is the remainder.
     std::uint64_t passed = 0;
     Ticks started = 0;        // Its latest storm.
@@ -42,10 +50,9 @@ class Roster {
 public:
     Roster(Buckets& buckets, const Options& options) : buckets_(buckets), options_(options), members_(buckets.size()) {}
 
-    /// Records suppressed, but for those still in the buckets' cells.
-    [[nodiscard]] const ByLevel& harvested() const noexcept { return harvested_; }
-    [[nodiscard]] Variant& variant(Index bucket) noexcept { return members_[bucket].variant; }
+    ByLevel harvested{};  ///< Records suppressed, but for those still in the buckets' cells.
 
+    [[nodiscard]] Variant& variant(Index bucket) noexcept { return members_[bucket].variant; }
     [[nodiscard]] Group& group_of(Index bucket) const noexcept { return *buckets_.notice(bucket).group; }
 
     /// `visit` may remove or move the member that it is given.
@@ -100,12 +107,12 @@ public:
         group.pending.add(tally);
         group.pace.note_suppressed(tally.count);
         group.records += tally.count;
-        harvested_[index_of(group.label.level)] += tally.count;
+        harvested[index_of(group.label.level)] += tally.count;
     }
 
     /// Fills in a report, and unless it only `peeks`, takes the group's counts and values away.
     void describe(Group& group, GroupValues& values, bool peeks, Report& out) noexcept {
-        values.describe(group, out.description, peeks);
+        values.describe(group, out, peeks);
         harvest(group);
         if (!peeks) values.start_period(group);
         // A group with nothing to report is dated by its last record.
@@ -120,7 +127,7 @@ public:
                        .level = group.label.level,
                        .unattributed = pending.count,
                        .storm_total = group.total + pending.count,
-                       .uncovered = options_.report_values ? pending.count - out.description.values.covered.count : 0,
+                       .uncovered = options_.report_values ? pending.count - out.values.covered.count : 0,
                        .max_bytes = options_.max_summary_bytes,
                        .dry_run = options_.dry_run};
         // Short of memory, the count goes out without its description.
@@ -155,7 +162,6 @@ private:
     Buckets& buckets_;
     const Options& options_;
     std::vector<Member> members_;
-    ByLevel harvested_{};
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <stormfold/detail/group/group_values.hpp>
 #include <stormfold/detail/group/template_index.hpp>
+#include <stormfold/detail/window/arrival.hpp>
+#include <stormfold/detail/window/group_values.hpp>
 #include <stormfold/options.hpp>
 
 #include <algorithm>
@@ -14,33 +15,20 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// A record that is on its way to a group, with what its row has shown so far.
-struct Candidate {
-    fields::Row& row;
-    std::uint64_t context = 0;   ///< See `Template::context`.
-    std::uint64_t identity = 0;  ///< Of a trace.
-    Pin<fields::Template> nearest{};
-    std::shared_ptr<const fields::Example> example{};  ///< Set when it may open a group.
-    std::uint64_t routine_version = 0;                 ///< That of a pattern for which it has been found routine.
-    std::optional<Novelty> news{};
-};
-
 /// The templates of all open groups, in bounded memory. But for `index`, it is for the holder of the table's lock.
 class Templates {
 public:
     using Template = fields::Template;
     using Pattern = fields::Pattern;
 
-    /// How many groups can be open, and how many fields one stripe can keep values for between two summaries.
+    /// How many groups can be open.
     static std::size_t group_count(const Options& options) noexcept {
         return std::min<std::size_t>(2 * options.capacity + 64, 1U << TemplateIndex::index_bits);
     }
-    static std::size_t tally_count(const Options& options) noexcept {
-        return std::clamp<std::size_t>(options.capacity / 16, 64, 4096);
-    }
 
     Templates(const Settings& settings, Workspaces& workspaces)
-        : values(group_count(settings.options), tally_count(settings.options), workspaces, settings),
+        : values(group_count(settings.options), std::clamp<std::size_t>(settings.options.capacity / 16, 64, 4096),
+                 workspaces, settings),
           budget_((std::size_t{8} << 20U) + 4096 * std::min<std::size_t>(settings.options.capacity, 1U << 18U)),
           learner_(std::clamp<std::size_t>(4 * settings.options.capacity, 1024, 131'072)),
           templates_(group_count(settings.options)),
@@ -62,12 +50,12 @@ public:
         return used_ + example.bytes() <= budget_;
     }
 
-    /// Gives a new group its place in the candidate's nearest template, or else in a new one. False if there is no
+    /// Gives a new group its place in the arrival's nearest template, or else in a new one. False if there is no
     /// room.
-    [[STORMFOLD_NOINLINE]] bool open(Pattern& pattern, Candidate& candidate) {
-        const std::shared_ptr<const fields::Example>& first = candidate.example;
-        const bool is_new = !candidate.nearest || !candidate.nearest->is_live();
-        Template* const statement = is_new ? templates_.next() : candidate.nearest.get();
+    [[STORMFOLD_NOINLINE]] bool open(Pattern& pattern, Arrival& arrival) {
+        const std::shared_ptr<const fields::Example>& first = arrival.example;
+        const bool is_new = !arrival.nearest || !arrival.nearest->is_live();
+        Template* const statement = is_new ? templates_.next() : arrival.nearest.get();
         if (statement == nullptr || !has_room_for(*first)) return false;
         pattern.steady = fields::SteadyTokens{first->tokens};
         if (is_new) {
@@ -75,21 +63,21 @@ public:
             statement->positions.reset(first->tokens.chunks.size() + 1);
             statement->first = first;
             statement->serial = ++serial_;
-            statement->context = candidate.context;
+            statement->context = arrival.setting;
             templates_.take()->publish();
             index_.add(*statement);
         }
         used_ += first->bytes();
         pattern.owner = pin(statement);
         pattern.first = first;
-        pattern.identity = candidate.identity;
+        pattern.identity = arrival.identity;
         pattern.own_words = 0;
-        for (const fields::Cell& cell : is_new ? std::span<const fields::Cell>{} : candidate.row.cells)
+        for (const fields::Cell& cell : is_new ? std::span<const fields::Cell>{} : arrival.row.cells)
             pattern.own_words |= !cell.is_data && !cell.is_same && cell.field != nullptr ? cell.field->label.bit() : 0;
-        pattern.words = is_new ? candidate.identity : statement->words_of(candidate.row, candidate.identity);
+        pattern.words = is_new ? arrival.identity : statement->words_of(arrival.row, arrival.identity);
         restart(pattern);
         *std::find(statement->patterns.begin(), statement->patterns.end() - 1, nullptr) = &pattern;
-        if (!is_new) fields::Learner::show(*statement, candidate.row);
+        if (!is_new) fields::Learner::show(*statement, arrival.row);
         return true;
     }
 
@@ -116,12 +104,12 @@ public:
 
     /// Teaches a template a record that is not routine, and leaves the row as the template then reads it. Its
     /// `records`, and those of its patterns, must be up to date.
-    [[STORMFOLD_NOINLINE]] void learn(Template& statement, const Pattern* group, Candidate& candidate) {
-        statement.read(candidate.row);
+    [[STORMFOLD_NOINLINE]] void learn(Template& statement, const Pattern* group, Arrival& arrival) {
+        statement.read(arrival.row);
         // What every row has had so far is known only until the template changes.
-        const bool ends_period = fields::Learner::changes(statement, candidate.row);
+        const bool ends_period = fields::Learner::changes(statement, arrival.row);
         if (ends_period) statement.for_each_pattern([&](Pattern& pattern) { values.collect(pattern); });
-        const bool has_changed = learner_.learn(statement, group, candidate.row, candidate.news);
+        const bool has_changed = learner_.learn(statement, group, arrival.row, arrival.news);
         statement.for_each_pattern([&](Pattern& pattern) {
             if (has_changed) pattern.version = ++serial_;
             // Last, so that no row of the new period can lack a new field.
@@ -130,17 +118,18 @@ public:
             statement.read(pattern, row_);
             pattern.words = statement.words_of(row_, pattern.identity);
         });
-        if (has_changed) statement.read(candidate.row);
+        if (has_changed) statement.read(arrival.row);
     }
 
-    /// For a record that `learn` has seen and that joins the group. With `by_words`, only its words brought it there,
-    /// and so any that are new make it news. False if it has words that there is no memory for.
-    [[STORMFOLD_NOINLINE]] static bool judge(Pattern& pattern, Candidate& candidate, bool by_words) {
-        fields::Row& row = candidate.row;
-        const fields::Cell* const words = by_words && !pattern.owner->has_many_words ? row.unshown_words() : nullptr;
-        if (words != nullptr && !candidate.news) candidate.news = row.novelty(*words);
+    /// For a record that `learn` has seen and that joins the group. If only its words brought it there, any that are
+    /// new make it news. False if it has words that there is no memory for.
+    [[STORMFOLD_NOINLINE]] static bool judge(Pattern& pattern, Arrival& arrival) {
+        fields::Row& row = arrival.row;
+        const fields::Cell* const words =
+            arrival.by_words && !pattern.owner->has_many_words ? row.unshown_words() : nullptr;
+        if (words != nullptr && !arrival.news) arrival.news = row.novelty(*words);
         fields::Learner::lose_tokens(pattern.steady, row, pattern.owner->align_with(pattern, row), pattern.records,
-                                     candidate.news);
+                                     arrival.news);
         const bool has_field = words == nullptr || words->field != nullptr;
         pattern.owner->learned.shown_words += has_field ? 0U : 1U;
         return has_field;
@@ -148,15 +137,15 @@ public:
 
     /// For a record whose fingerprint is new in its group. Its words are news, though each is shown or data, if the new
     /// ones before them have had 32 `repeats`: one fault has then followed another. That doubles with every eighth.
-    static void weigh_variant(const Pattern& pattern, std::uint64_t repeats, Candidate& candidate) noexcept {
+    static void weigh_variant(const Pattern& pattern, std::uint64_t repeats, Arrival& arrival) noexcept {
         unsigned& surprises = pattern.owner->learned.surprises;
-        const auto words = std::find_if(candidate.row.cells.begin(), candidate.row.cells.end(),
+        const auto words = std::find_if(arrival.row.cells.begin(), arrival.row.cells.end(),
                                         [](const fields::Cell& cell) { return cell.is_words() && !cell.is_same; });
-        if (candidate.news || words == candidate.row.cells.end() ||
+        if (arrival.news || words == arrival.row.cells.end() ||
             repeats >> surprises / 8 < fields::SteadyTokens::records_needed)
             return;
         ++surprises;
-        candidate.news = candidate.row.novelty(*words);
+        arrival.news = arrival.row.novelty(*words);
     }
 
     /// For a group that is about to join `target`, which takes its first record as one of its own, and its values.

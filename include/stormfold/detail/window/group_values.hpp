@@ -4,22 +4,15 @@
 #include <stormfold/detail/group/settings.hpp>
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/stencil/workspace.hpp>
+#include <stormfold/detail/window/report.hpp>
 
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
-
-/// What a summary says of its group's records.
-struct Description {
-    fields::FieldStats values{};
-    std::shared_ptr<const fields::Example> first{};
-    std::vector<fields::Span> varying{};  ///< The words of `first` that its sample has placeholders for.
-};
 
 /// Adds the row that a template has just read. No secret goes into a row.
 inline void add_row(fields::RowBuffer& rows, const fields::Row& row, const fields::Pattern& pattern,
@@ -41,8 +34,12 @@ inline void add_row(fields::RowBuffer& rows, const fields::Row& row, const field
 /// Whatever it cannot account for, for want of memory or of a stripe, it leaves out of `FieldStats::covered`.
 class GroupValues {
 public:
+    /// It creates the workspaces, in each of which `tallies` fields can keep values between two summaries.
     GroupValues(std::size_t groups, std::size_t tallies, Workspaces& workspaces, const Settings& settings)
-        : workspaces_(workspaces), settings_(settings), row_(settings.secrets), rows_(groups, tallies) {}
+        : workspaces_(workspaces), settings_(settings), row_(settings.secrets), rows_(groups, tallies) {
+        if (settings.rules != nullptr)
+            workspaces.create(groups, tallies, *settings.rules, settings.parts.machine->kernel->name);
+    }
 
     /// For a record that has been counted under the lock.
     void add(const fields::Pattern& pattern, const fields::Row& row, Ticks time) noexcept {
@@ -71,7 +68,7 @@ public:
 
     /// Takes the group's values, or with `peeks` copies them. Unless it peeks, the caller must then take the group's
     /// counts and call `start_period`, in that order, so that every record that the values cover is among those counts.
-    void describe(fields::Pattern& pattern, Description& out, bool peeks) noexcept {
+    void describe(fields::Pattern& pattern, Report& out, bool peeks) noexcept {
         collect(pattern);
         out.first = pattern.first;
         const auto take = [&] {
@@ -86,7 +83,7 @@ private:
     /// Finds each field in the group's first record. A value that no record has changed has no field, and is added
     /// here.
     [[STORMFOLD_NOINLINE]] static void relate_to_first(const fields::Pattern& pattern, const fields::Row& row,
-                                                       Description& out) {
+                                                       Report& out) {
         constexpr std::uint64_t most_constants = 24;
         const fields::Template& statement = *pattern.owner;
         for (fields::FieldStats::Sum& sum : out.values.sums) {
