@@ -8,7 +8,6 @@
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/reports/values_line.hpp>
 #include <stormfold/detail/text/secrets.hpp>
-#include <stormfold/detail/window/calendar.hpp>
 #include <stormfold/detail/window/report.hpp>
 
 #include <algorithm>
@@ -129,8 +128,7 @@ inline void redact_tags(std::vector<std::string>& tags, const Secrets& secrets) 
     tags.erase(std::unique(tags.begin(), tags.end()), tags.end());
 }
 
-[[STORMFOLD_COLD, STORMFOLD_NOINLINE]] inline Summary& finish(Report& report, const Settings& settings,
-                                                              Calendar& calendar) noexcept {
+[[STORMFOLD_COLD, STORMFOLD_NOINLINE]] inline Summary& finish(Report& report, const Settings& settings) noexcept {
     Summary& summary = report.summary;
     const Secrets& secrets = *settings.secrets;
     PlaceSpans spans;
@@ -142,8 +140,7 @@ inline void redact_tags(std::vector<std::string>& tags, const Secrets& secrets) 
     if (settings.rules == nullptr && !completes([&] { summary.sample = secrets.redact(summary.sample); }))
         summary.sample.clear();
 
-    const auto by_calendar = calendar.as_of(settings.parts.now());
-    const auto to_wall = [&](Time time) { return settings.parts.to_wall(time).value_or(by_calendar(time)); };
+    const auto to_wall = settings.parts.calendar();
     summary.first_observed = to_wall(summary.first);
     summary.last_observed = to_wall(summary.last);
     for (PlaceValues& place : summary.values) {

@@ -2,7 +2,6 @@
 
 #include <stormfold/detail/group/parts.hpp>
 #include <stormfold/detail/stencil/fit.hpp>
-#include <stormfold/detail/window/calendar.hpp>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -13,8 +12,7 @@ struct Suppressed {
     std::uint64_t group;
     Ticks time;
     const stencil::Fit* fit;  ///< Null if no stencil counted it.
-    const Parts* parts;       ///< These two put `time` on the wall clock, as they do for a summary.
-    Calendar* calendar;
+    const Parts* parts;       ///< It puts `time` on the wall clock, as it does for a summary.
 };
 
 /// All that the core knows of `Spill`.

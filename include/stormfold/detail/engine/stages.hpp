@@ -9,7 +9,6 @@
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/platform/fork.hpp>
 #include <stormfold/detail/platform/reentry.hpp>
-#include <stormfold/detail/window/calendar.hpp>
 
 #include <array>
 #include <atomic>
@@ -72,9 +71,8 @@ public:
         const auto peek = [](Groups& groups, Group& group, Ticks clock, Reports& out) {
             groups.peek(group, clock, &out);
         };
-        Outbox outbox{[&](Report& report) {
-            completes([&] { storms.push_back(std::move(finish(report, settings_, calendar_))); });
-        }};
+        Outbox outbox{
+            [&](Report& report) { completes([&] { storms.push_back(std::move(finish(report, settings_))); }); }};
         if (State* const state = state_.get()) state->table.walk(flush_patience, outbox, peek);
         return storms;
     }
@@ -213,7 +211,7 @@ private:
     [[STORMFOLD_NOINLINE]] void spill(State& state, const Hashed& hashed, const stencil::Fit* fit) noexcept {
         const Suppressed suppressed{hashed.record,         *hashed.fingerprint, hashed.context,
                                     hashed.decision.group, hashed.now,          fit,
-                                    &settings_.parts,      &calendar_};
+                                    &settings_.parts};
         if (!spill_->keep(suppressed)) state.unspilled.fetch_add(1, relaxed);
     }
 
@@ -240,7 +238,7 @@ private:
 
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] void deliver(State& state, Report& report) noexcept {
         const auto inside = state.reentry.enter();
-        const Summary& summary = finish(report, settings_, calendar_);
+        const Summary& summary = finish(report, settings_);
         state.summaries.fetch_add(1, relaxed);
         if (!completes([&] { handler_(summary); })) state.handler_failures.fetch_add(1, relaxed);
     }
@@ -250,7 +248,6 @@ private:
     Settings settings_;  // Changed under `State::configuring`.
     std::atomic<bool> enabled_{true};
     std::atomic<bool> lock_stuck_{false};  // The last `flush` gave up on the table's lock.
-    mutable Calendar calendar_;
     PerProcess<State> state_;
 };
 

@@ -4,8 +4,10 @@
 // interface here, so it is no template and can be compiled once.
 
 #include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/platform/ticks.hpp>
 #include <stormfold/policy.hpp>
 
+#include <atomic>
 #include <chrono>
 #include <concepts>
 #include <cstdint>
@@ -38,8 +40,32 @@ public:
     [[nodiscard]] virtual Vector embed(const Signature& signature) = 0;
     [[nodiscard]] virtual double similarity(const Vector& first, const Vector& second) = 0;
 
+    /// A function from a reading of the clock to the wall clock. Any thread may call this.
+    ///
+    /// It keeps the distance between the two clocks until that really changes, as when the wall clock is set. Measured
+    /// afresh each time, it would give one storm a start that differs by a few milliseconds in each summary.
+    [[nodiscard]] auto calendar() const noexcept {
+        using std::chrono::duration_cast;
+        using Wall = std::chrono::system_clock;
+        constexpr Ticks tolerance = 20'000'000;  // Twice the longest tick of `CoarseClock`.
+        const Ticks present = to_ticks(now());
+        const Ticks measured =
+            before(duration_cast<std::chrono::nanoseconds>(Wall::now().time_since_epoch()).count(), present);
+        if (!within(measured, wall_offset_, tolerance)) wall_offset_ = measured;
+        return [this, present, offset = wall_offset_.load()](Time time) {
+            // A time that no clock could have given is reported as the present.
+            constexpr Ticks century = Ticks{100} * 365 * 24 * 3600 * 1'000'000'000;
+            const Ticks plausible = within(present, to_ticks(time), century) ? to_ticks(time) : present;
+            const std::chrono::nanoseconds since_epoch{after(plausible, offset)};
+            return to_wall(time).value_or(Wall::time_point(duration_cast<Wall::duration>(since_epoch)));
+        };
+    }
+
 protected:
     ~Parts() = default;
+
+private:
+    mutable std::atomic<Ticks> wall_offset_{never};
 };
 
 template <class Policy>
@@ -51,9 +77,6 @@ public:
         if constexpr (Embedder<E>) default_threshold = E::default_threshold;
         embeds_on_worker = Policy::embed_on_worker;
     }
-    PartsOf(const PartsOf&) = delete;
-    PartsOf& operator=(const PartsOf&) = delete;
-    ~PartsOf() = default;
 
     [[nodiscard]] Time now() const noexcept override { return components_.clock.now(); }
     [[nodiscard]] std::optional<std::chrono::system_clock::time_point> to_wall(Time time) const noexcept override {

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
@@ -152,28 +153,21 @@ public:
     /// whose next record would pass anyway goes first.
     [[nodiscard]] Vacancy vacancy(Key key, Ticks now) noexcept {
         enum Worth { empty, on_probation, running };
-        Index choice = nowhere;
-        Worth least_worth = running;
-        Ticks oldest = never;
-        Index spare = 0;
         const Index first = home(key);
         const auto draw = static_cast<Index>(mix(key, ++draws_));
+        std::tuple least{running, never, nowhere};
+        Index spare = reach_;
         for (Index index = first; index < first + reach_; ++index) {
-            Worth worth = is_empty(index) ? empty : on_probation;
-            Ticks last = (index + draw) % max_reach + (notices_[index].due.load(relaxed) == at_once ? 0 : max_reach);
-            if (worth == empty) last = at_once;
-            if (worth != empty && notices_[index].repeated.load(relaxed) && !is_idle(index, now)) {
-                worth = running;
-                last = last_seen(index);
+            const Notice& notice = notices_[index];
+            const Ticks lot = (index + draw) % max_reach + (notice.due.load(relaxed) == at_once ? 0 : max_reach);
+            std::tuple own{is_empty(index) ? empty : on_probation, is_empty(index) ? 0 : lot, index};
+            if (!is_empty(index) && notice.repeated.load(relaxed) && !is_idle(index, now)) {
+                own = {running, last_seen(index), index};
+                --spare;
             }
-            spare += worth == running ? 0 : 1;
-            if (choice == nowhere || worth < least_worth || (worth == least_worth && last < oldest)) {
-                choice = index;
-                least_worth = worth;
-                oldest = last;
-            }
+            least = (std::min)(least, own);
         }
-        return {choice, 4 * spare >= reach_};
+        return {std::get<Index>(least), 4 * spare >= reach_};
     }
 
     /// Gives an empty bucket a key. Its notice must be filled in first.

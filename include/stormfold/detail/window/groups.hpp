@@ -292,9 +292,10 @@ private:
         }
         const Index alias = joined && arrival.alias != 0 ? alias_of(group, arrival, reports) : nowhere;
         const Index own = variant_of(group, arrival, reports);
-        if (own != nowhere) buckets_.touch(own, now);
+        const Index named = own != nowhere ? own : alias;
+        const Index bucket = named != nowhere ? named : group.members;
+        buckets_.touch(bucket, now);
         if (alias != nowhere) buckets_.touch(alias, now);
-        if (own == nowhere && alias == nowhere) buckets_.touch(group.members, now);
 
         if (group.pace.needs_flood()) roster_.harvest(group);
         const Ticks due = group.pace.due(options_);
@@ -308,9 +309,7 @@ private:
             templates_.values.add(group, arrival.row, now);
             roster_.credit(group, own, {1, now, now});
             // A counter whose cell is full comes here too.
-            if (const Index counted_on = own != nowhere ? own : alias; counted_on != nowhere) {
-                roster_.credit(group, counted_on, buckets_.harvest(counted_on));
-            }
+            roster_.credit(group, bucket, buckets_.harvest(bucket));
         } else {
             ++group.passed;
             ++group.records;
