@@ -45,7 +45,7 @@ private:
         }
         if (!within(time_, checked_, recheck_after)) {
             checked_ = time_;
-            offset_ = before(ticks_of(suppressed.calendar->as_of(parts_->now())(to_time(time_))), time_);
+            offset_ = before(ticks_of(parts_->calendar()(to_time(time_))), time_);
         }
         wall_ = after(time_, offset_);
     }
