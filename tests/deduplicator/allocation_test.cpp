@@ -73,7 +73,7 @@ TEST_CASE("Distinct records and distinct tag sets without end take constant memo
         accounted += dedup.check({.text = text, .tags = tags}).should_log() ? 1U : 0U;
     }
     CHECK(live_blocks() - blocks_before <=
-          8 * std::size_t{256});  // A group has its first record, its tokens and its tags.
+          8 * std::size_t{256});  // A group has its first record, its tokens, its tags and its wake time.
     dedup.flush();
     CHECK(accounted == records);
 }

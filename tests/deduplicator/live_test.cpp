@@ -136,6 +136,24 @@ TEST_CASE("a secret that configure adds leaves the storm that is running") {
     CHECK(rig.collector.total() + rig.dedup.stats().passed == 1200);
 }
 
+TEST_CASE("a secret that configure adds names no variant that was on its way meanwhile") {
+    for (std::uint64_t round = 0; round < 200; ++round) {
+        Rig<> rig{timeless()};
+        std::atomic<std::uint64_t> offered{0};
+        support::on_threads(2, [&](std::size_t thread) {
+            for (; thread == 0 && offered < 60; ++offered)
+                rig.offer("gate jammed for user " + support::word(offered) + ", doorcode=sesame" +
+                          support::word(offered));
+            while (offered < 20 + round % 30) std::this_thread::yield();
+            if (thread == 1) rig.dedup.configure(with(&Options::secret_keys, {"doorcode"}));
+        });
+        for (const Summary& summary : rig.dedup.open_storms()) {
+            for (const Variant& variant : summary.variants)
+                REQUIRE(variant.difference.find("sesame") == std::string::npos);
+        }
+    }
+}
+
 TEST_CASE("a secret that configure adds no longer names the field after it") {
     Rig<> rig{timeless()};
     const auto text_of = [](int took) { return "gate jammed, doorcode=sesame " + std::to_string(took) + "ms"; };

@@ -15,7 +15,6 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -57,12 +56,11 @@ public:
     }
 
     bool configure(Options options) override {
-        State& state = state_.renew(*this);
-        const std::lock_guard lock{state.configuring};
-        if (options.capacity != settings_.options.capacity || options.spill != spill_) return false;
-        const bool forgets_values = settings_.adopt(std::move(options));
         const Ticks clock = settings_.now();
-        state.table.lock(forever)->configure(forgets_values, clock);
+        const auto groups = state_.renew(*this).table.lock(forever);
+        const Options old = settings_.options;
+        if (options.capacity != old.capacity || options.spill != spill_) return false;
+        groups->configure(old, settings_.adopt(std::move(options)), clock);
         return true;
     }
 
@@ -136,7 +134,6 @@ private:
         SlowPath slow_path;
         Outbox outbox;
         Reentry reentry;
-        std::mutex configuring;
         std::array<StripedCounter, std::tuple_size_v<ByLevel>> passed;
         std::atomic<std::uint64_t> summaries{0};
         std::atomic<std::uint64_t> untracked{0};
@@ -245,7 +242,7 @@ private:
 
     const Handler handler_;
     const std::shared_ptr<SpillHook> spill_;
-    Settings settings_;  // Changed under `State::configuring`.
+    Settings settings_;
     std::atomic<bool> enabled_{true};
     std::atomic<bool> lock_stuck_{false};  // The last `flush` gave up on the table's lock.
     PerProcess<State> state_;

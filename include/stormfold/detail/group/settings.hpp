@@ -16,7 +16,8 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// A deduplicator's components and options. Any thread reads the components and the atomics, while one may `adopt`.
+/// A deduplicator's components and options. Any thread reads the components and the atomics. The rest is for the holder
+/// of the table's lock.
 class Settings {
 public:
     Settings(Parts& given, Options first)
@@ -35,7 +36,7 @@ public:
     std::atomic<double> worker_budget{};
     std::atomic<const Secrets*> secrets{};
     std::atomic<const TraceReader*> reader{};
-    /// For the caller of `adopt`. Its lists and its spill are gone, so a child that is forked meanwhile can read it.
+    /// Its lists and its spill are gone, so a child that is forked meanwhile can read it.
     Options options;
 
     [[nodiscard]] Ticks now() const noexcept { return to_ticks(parts.now()); }

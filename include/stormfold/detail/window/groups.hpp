@@ -99,9 +99,8 @@ public:
         return is_storm;
     }
 
-    /// Takes over the options of the settings. With `forgets_values`, rows are to hold other fields from now on.
-    void configure(bool forgets_values, Ticks clock) {
-        const Options old = std::exchange(options_, settings_.options);
+    /// For when the options have changed from `old`. With `forgets_values`, rows are to hold other fields from now on.
+    void configure(const Options& old, bool forgets_values, Ticks clock) noexcept {
         if (options_.id_seed != old.id_seed) id_ = options_.id_seed.value_or(fresh_seed(this));
         for (std::size_t index = 0; index < groups_.size(); ++index) {
             Group& group = groups_.at(index);
@@ -400,16 +399,16 @@ private:
     [[nodiscard]] Ticks longest_window() const noexcept {
         return (std::max)(options_.window, options_.backoff).count();
     }
-    /// Of the open groups, of which there must be one.
+    /// The last before `never`. There must be one.
     [[nodiscard]] Wakes::iterator last_wake() noexcept { return std::prev(wakes_.lower_bound(never)); }
 
-    /// An open group never waits for longer than the longest window.
+    /// A wake is at most the longest window away, unless the group is to stay idle until it is evicted.
     void schedule(Group& group, Ticks clock) noexcept {
         roster_.announce(group);
         const Ticks end = after(roster_.last_seen(group), group.pace.window(options_));
         const Ticks time = (std::min)(group.pace.next_report(), end);
-        const Ticks wait = time == never ? never : before(time, group.time_at(clock));
-        wake_at(group, after(clock, (std::min)(wait, longest_window())));
+        const Ticks wait = (std::min)(before(time, group.time_at(clock)), longest_window());
+        wake_at(group, time == never ? never : after(clock, wait));
     }
 
     void wake_at(Group& group, Ticks time) noexcept {
@@ -423,8 +422,8 @@ private:
 
     Buckets& buckets_;
     const Settings& settings_;
-    alignas(cache_line) Options options_;  // The one copy that decides when groups pass, report and close.
-    Roster roster_;
+    const Options& options_;
+    alignas(cache_line) Roster roster_;
     Templates& templates_;
     PinnablePool<Group> groups_;
     Wakes wakes_;

@@ -17,7 +17,7 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// Each group, under a time no later than when it next needs to be tended; `never` while it is not open.
+/// Each group, under a time no later than when it next needs `Groups::tend`; `never` if it needs none.
 using Wakes = std::multimap<Ticks, Group*>;
 
 /// The buckets that report together, and what they have yet to report.
