@@ -78,7 +78,7 @@ public:
         if (spilled.is_original) record.original = spilled.text;
         const std::uint64_t context = tag_context(spilled.tags) + static_cast<std::uint64_t>(spilled.level);
         const auto time = std::chrono::duration_cast<std::chrono::nanoseconds>(spilled.time.time_since_epoch());
-        return keep({record, 0, context, spilled.group, time.count(), nullptr, nullptr, nullptr});
+        return keep({record, 0, context, spilled.group, time.count(), nullptr, nullptr});
     }
 
 private:
