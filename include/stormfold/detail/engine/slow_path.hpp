@@ -1,8 +1,8 @@
 #pragma once
 
 #include <stormfold/decision.hpp>
+#include <stormfold/detail/engine/finish.hpp>
 #include <stormfold/detail/engine/matcher.hpp>
-#include <stormfold/detail/engine/redaction.hpp>
 #include <stormfold/detail/engine/stencil_path.hpp>
 #include <stormfold/detail/group/admission.hpp>
 #include <stormfold/detail/group/settings.hpp>

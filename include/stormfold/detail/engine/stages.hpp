@@ -1,7 +1,7 @@
 #pragma once
 
 #include <stormfold/detail/engine/engine.hpp>
-#include <stormfold/detail/engine/redaction.hpp>
+#include <stormfold/detail/engine/finish.hpp>
 #include <stormfold/detail/engine/slow_path.hpp>
 #include <stormfold/detail/engine/spill_hook.hpp>
 #include <stormfold/detail/mask/kernels.hpp>
