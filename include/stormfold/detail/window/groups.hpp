@@ -375,9 +375,11 @@ private:
         constexpr std::size_t longest = 120;
         const fields::Row& row = arrival.row;
         std::string words;
+        const bool has_words =
+            options_.report_values && row.against == group.owner->serial && arrival.link != Link::similarity;
         for (const fields::Cell& cell : row.cells) {
-            if (!options_.report_values || row.against != group.owner->serial || words.size() >= longest) break;
-            if (!cell.is_words() || cell.is_same || row.secrets.overlap(cell)) continue;
+            if (!has_words || !cell.is_words() || cell.is_same || words.size() >= longest || row.secrets.overlap(cell))
+                continue;
             append(words, words.empty() ? "" : " ", clip(row.record()[cell], longest - words.size()));
         }
         std::string shown;

@@ -17,9 +17,9 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// Counts repeats in a sliding window, in fixed memory, from any number of threads.
 ///
 /// Protocol:
-/// - `hit`, `group_of`, `contains` and `is_due` take no lock. `Buckets` explains why a count made that
-///   way survives a concurrent eviction.
-/// - Everything else takes the one mutex and acts as the keeper, through `Groups`. No thread holds another lock with
+/// - `hit`, `group_of`, `contains` and `is_due` take no lock. `Buckets` explains why a count made that way survives a
+///   concurrent eviction.
+/// - Whoever has `lock` holds the one mutex and acts as the keeper, through `Groups`. No thread holds another lock with
 ///   it, and it calls no code of the host's.
 /// - A logging thread waits `brief_wait` for the mutex at most. Failing that, it counts its record without the lock
 ///   if a bucket will take it and it cannot be news, leaving what is due to the next caller, and otherwise passes it.
@@ -38,6 +38,7 @@ public:
 
     /// Counts a record that `pattern` finds routine, if its bucket has that pattern and nothing is due. Null stands for
     /// any pattern. With `is_late`, the lock was not to be had, and only a record that must pass is refused.
+    /// It fills in the verdict and the group of a record that it counts.
     [[nodiscard, STORMFOLD_ALWAYS_INLINE]] bool hit(Hashed& hashed, Key key, const fields::Pattern* pattern = nullptr,
                                                     bool is_late = false) noexcept {
         const Index bucket = buckets_.find(key);
