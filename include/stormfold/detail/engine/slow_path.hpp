@@ -47,17 +47,9 @@ public:
         const std::unique_ptr<fields::Row> spare = claim ? nullptr : std::make_unique<fields::Row>(settings_.secrets);
         Arrival arrival{hashed, claim ? *claim : *spare};
         start(arrival);
-        if (read(arrival) && (count(arrival, hashed.key(), false) || place(arrival, reports)))
-            return add_stencil(arrival);
-        stencils_.misses.add();
-        find_group(arrival);
-        if (read(arrival) && place(arrival, reports)) return add_stencil(arrival);
-        prepare_to_open(arrival);
-        const bool is_matched = arrival.trace && matcher_;
-        const double similarity = is_matched ? matcher_->match_now(arrival) : 0;
-        place(arrival, reports);
-        if (hashed.decision.link == Link::similarity) hashed.decision.similarity = static_cast<float>(similarity);
-        if (is_matched && hashed.decision.verdict == Verdict::first) matcher_->match_later(arrival);
+        const bool is_known = read(arrival) && (count(arrival, hashed.key(), false) || place(arrival, reports));
+        if (!is_known) settle_miss(arrival, reports);
+        add_stencil(arrival);
     }
 
     [[nodiscard]] std::optional<Inspection> inspect(const Record& record) {
@@ -110,6 +102,21 @@ private:
         if (!workspace) return false;
         return stencils_.count(hashed, workspace->stencils.find(hashed.record.text, hashed.context, hashed.key()),
                                *workspace);
+    }
+
+    /// An attempt that finds no open group may have closed one, which is reported before the next.
+    void settle_miss(Arrival& arrival, Reports& reports) {
+        stencils_.misses.add();
+        reports.deliver();
+        find_group(arrival);
+        if (read(arrival) && place(arrival, reports)) return;
+        reports.deliver();
+        prepare_to_open(arrival);
+        const bool is_matched = arrival.trace && matcher_;
+        const double similarity = is_matched ? matcher_->match_now(arrival) : 0;
+        place(arrival, reports);
+        if (arrival.decision.link == Link::similarity) arrival.decision.similarity = static_cast<float>(similarity);
+        if (is_matched && arrival.decision.verdict == Verdict::first) matcher_->match_later(arrival);
     }
 
     /// False if the record has no group.
@@ -193,7 +200,6 @@ private:
 
     /// False if the record has no open group, and nothing to open one with.
     [[STORMFOLD_NOINLINE]] bool place(Arrival& arrival, Reports& reports) {
-        reports.deliver();  // Of an earlier attempt.
         arrival.has_names = arrival.is_routine && stencils_.finds_names(arrival.row);
         // The lock would only give a routine variant a name, so it is not waited for.
         if (const auto groups = table_.lock({})) return groups->place(arrival, reports);
