@@ -73,9 +73,29 @@ TEST_CASE("Distinct records and distinct tag sets without end take constant memo
         accounted += dedup.check({.text = text, .tags = tags}).should_log() ? 1U : 0U;
     }
     CHECK(live_blocks() - blocks_before <=
-          8 * std::size_t{256});  // A group has its first record, its tokens and its tags.
+          8 * std::size_t{256});  // A group has its first record, its tokens, its tags and its wake time.
     dedup.flush();
     CHECK(accounted == records);
+}
+
+TEST_CASE("Storms open and end as usual after a record has found no room for its template") {
+    Rig<> rig{{.capacity = 256, .backoff = {}}};
+    std::string text;
+    while (text.size() < 100'000) text += "a b ";
+    std::uint64_t storms = 0;
+    for (;; ++storms) {
+        const std::string tag = support::word(storms);
+        const std::array<std::string_view, 1> tags{tag};
+        if (rig.dedup.check({.text = text, .tags = tags}).verdict == Verdict::untracked) break;
+        REQUIRE(rig.dedup.check({.text = text, .tags = tags}).verdict == Verdict::repeat);
+    }
+    rig.clock.advance(3s);
+    rig.dedup.poll();
+    CHECK(rig.offer("disk is full") == Verdict::first);
+    CHECK(rig.offer("disk is full") == Verdict::repeat);
+    rig.clock.advance(3s);
+    rig.dedup.poll();
+    CHECK(rig.collector.total() == storms + 1);
 }
 
 }  // namespace allocation_test
