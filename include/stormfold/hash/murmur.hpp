@@ -102,7 +102,7 @@ struct Murmur64A {
         const auto fold = [](std::uint64_t word) { return word ^ (word >> 47); };
         std::uint64_t hash = 0x9747b28c ^ (text.size() * factor);
         for (; text.size() >= 8; text.remove_prefix(8))
-            hash = (hash ^ (fold(detail::load_little_endian<std::uint64_t>(text.data()) * factor) * factor)) * factor;
+            hash = (hash ^ (fold(detail::load_little_endian<std::uint64_t>(&text.front()) * factor) * factor)) * factor;
         if (!text.empty()) hash = (hash ^ detail::load_partial(text.data(), text.size())) * factor;
         return fold(fold(hash) * factor);
     }

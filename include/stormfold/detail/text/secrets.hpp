@@ -389,7 +389,8 @@ private:
         for (int most = 40; most > 0 && !sign.is(",;:[/\n") && !is_verb(sign); --most)
             last = std::exchange(sign, symbol_at(text, sign.end));
         const std::size_t begin = skip_symbols(text, sign.end, " ");
-        if (!is_verb(sign) && !(sign.is(":") && (last.is_wide || sign.is_wide || begin > sign.end))) return {};
+        const bool ends_clause = sign.is(":") && (last.is_wide || sign.is_wide || begin > sign.end);
+        if (!is_verb(sign) && !ends_clause) return {};
         const Extent value = value_at(text, begin, InDoubt::take_more);
         const bool is_reason =
             !is_letter(at(text, value.begin)) || (at(text, value.end) == ' ' && is_letter(at(text, value.end + 1)));

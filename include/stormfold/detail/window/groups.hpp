@@ -37,7 +37,7 @@ public:
           id_(options_.id_seed ? *options_.id_seed : fresh_seed(this)) {}
 
     // Any thread may use these, with no lock.
-    std::atomic<Ticks> first_wake{never};
+    alignas(cache_line) std::atomic<Ticks> first_wake{never};
     std::atomic<Ticks> least_clock{at_once};  ///< Far before the last wake. A clock that reads less has gone back.
     std::atomic<Ticks> full_until{at_once};   ///< A window after a new group last evicted one that was not idle.
     /// When a record last passed unread. It may belong to any open storm, so none of them can then say that it ended.
