@@ -54,6 +54,7 @@ TEST_CASE("a steady record that changes in a small way passes") {
         {"lost the worker #{}", "1", "-1"},
         {"剩余{}个节点", "〇", "々"},
         {R"({"msg":"the call failed","elapsed_time":"{}"})", "00:00:30", "01:00:00"},
+        {"<{}>Mar  3 10:15:01 gate cron[77]: cannot fork", "14", "11"},
         {"rejected with api-version={}", "2024-06-20", "2019-02-11"},
         {"java.sql.SQLException: bad query\n  at line {}, column 3" + frames, "5", "9"},
         {"java.io.IOException: bad value\n at [Source: (String); line: 1] (through Order[\"{}\"])" + frames, "price",

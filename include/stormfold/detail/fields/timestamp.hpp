@@ -27,12 +27,22 @@ inline bool take_clock(Cursor& cursor) noexcept {
     return !goes_on;
 }
 
-/// `Tue`, `Mar  3` or `March 3`, where the masker takes it for part of a date.
+/// A date of that form, unless the number goes on.
+inline bool take_date(Cursor& cursor, Text form) noexcept {
+    Cursor date = cursor;
+    if (!date.take_form(form) || is_digit(at(date.rest, 0)) || has_form(date.rest, ".9")) return false;
+    cursor = date;
+    return true;
+}
+
+/// `Tue`, `Mar  3`, `March 3` or `03/Mar/2031`, where the masker takes the name for part of a date.
 inline bool take_calendar_name(mask::Text text, Cursor& cursor) noexcept {
-    const std::size_t begin = text.size() - cursor.rest.size();
+    const bool has_day = has_form(cursor.rest, "99?a") && is_one_of(cursor.rest[2], " -/");
+    const std::size_t begin = text.size() - cursor.rest.size() + (has_day ? 3 : 0);
     const mask::Token name{begin, text.skip(begin, is_letter, mask::longest_word)};
     if (!is_upper(text[begin]) || !mask::is_calendar_name(text, name, mask::roles_of(text, name))) return false;
-    cursor.rest.remove_prefix(name.size());
+    cursor.rest = text.slice(name.end, text.size());
+    if (has_day && take_date(cursor, "?9999")) return true;
     Cursor day = cursor;
     if ((day.take_form("~99") || day.take_form("~9")) && is_one_of(at(day.rest, 0), " ,")) cursor = day;
     return true;
@@ -68,11 +78,10 @@ inline std::size_t bare_time_end(Text text, std::size_t begin) noexcept {
 
 /// Where the timestamp that starts at `begin` ends, or `begin` if none does.
 [[STORMFOLD_NOINLINE]] inline std::size_t timestamp_end(Text text, std::size_t begin) noexcept {
-    static constexpr auto dates =
-        std::to_array<Text>({"9999-99-99", "9999/99/99", "9999.99.99", "9999年%月%日", "99?aaa?9999"});
+    static constexpr auto dates = std::to_array<Text>({"9999-99-99", "9999/99/99", "9999.99.99", "9999年%月%日"});
     // These count only before a clock.
     static constexpr auto doubtful =
-        std::to_array<Text>({"%/%/%", "99-99-%", "99.99.9999", "99-99", "99999999", "9999", "99"});
+        std::to_array<Text>({"%/%/%", "99-99-%", "99.99.9999", "99-99", "99999999", "2099"});
     std::size_t end = is_digit(text[begin]) ? bare_time_end(text, begin) : begin;
     if (end != begin || (at(text, begin - 1) == ':' && is_digit(at(text, begin - 2)))) return end;
     // Most numbers are far from any byte that joins the parts of a date or a clock, or that starts a month.
@@ -81,22 +90,13 @@ inline std::size_t bare_time_end(Text text, std::size_t begin) noexcept {
         "ADFJMNOSTW"};
     if (!has_any<is_sign>(take(drop(text, begin), 24))) return begin;
     Cursor cursor{drop(text, begin)};
-    const auto take_date = [&](Text form) {
-        Cursor date = cursor;
-        if (!date.take_form(form) || is_digit(at(date.rest, 0)) || has_form(date.rest, ".9")) return false;
-        if (at(form, 2) == '?' && !mask::plays(mask::Text{cursor.rest}, {3, 6}, mask::role::calendar)) return false;
-        const bool is_glog_day = form == "9999" && cursor.rest.data() == &text[begin] && is_upper(at(text, begin - 1));
-        if (form == "9999" ? !is_glog_day && !cursor.rest.starts_with("20")
-                           : form == "99" && (at(date.rest, 0) != ' ' || !is_upper(at(date.rest, 1))))
-            return false;
-        cursor = date;
-        return true;
-    };
+    if (is_upper(at(text, begin - 1))) cursor.take_form("9999 ");  // glog's month and day, after its level.
+    const auto takes = [&](Text form) { return take_date(cursor, form); };
     for (int part = 0; part < 6; ++part) {
         const bool follows_time = end != begin && cursor.rest.starts_with("20") && skip<is_digit>(cursor.rest) == 4;
-        const bool is_sure = take_clock(cursor) || std::any_of(dates.begin(), dates.end(), take_date) ||
+        const bool is_sure = take_clock(cursor) || std::any_of(dates.begin(), dates.end(), takes) ||
                              take_calendar_name(mask::Text{text}, cursor);
-        if (!is_sure && std::none_of(doubtful.begin(), doubtful.end(), take_date)) break;
+        if (!is_sure && std::none_of(doubtful.begin(), doubtful.end(), takes)) break;
         if (is_sure || follows_time) end = text.size() - cursor.rest.size();
         if (!cursor.take(", ") && !(is_one_of(at(cursor.rest, 0), " T:-_") && cursor.take_form("?"))) break;
     }
