@@ -55,7 +55,6 @@ private:
     Aligner(const Tokens& old, const Tokens& now, Alignment& out) noexcept
         : old_(old), now_(now), out_(out), old_end_(narrow(old.chunks.size())) {}
 
-    static Offset narrow(std::size_t position) noexcept { return static_cast<Offset>(position); }
     [[nodiscard]] const Chunk& now(Offset at) const noexcept { return now_.chunks[out_.order[at]]; }
     [[nodiscard]] bool has_same_shape(Offset old, Offset at) const noexcept {
         return old_.chunks[old].shape == now(at).shape;

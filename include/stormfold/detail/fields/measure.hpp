@@ -22,9 +22,9 @@ inline std::size_t minus_size(Text text) noexcept {
     return text.starts_with("\xe2\x88\x92") || text.starts_with("\xe2\x80\x93") ? 3 : 0;
 }
 
-/// The size of the apostrophe or the typographic space that `text` starts with, if a digit follows as in `1'000`.
+/// The size of the comma, apostrophe or typographic space that `text` starts with, if a digit follows as in `1'000`.
 inline std::size_t group_mark_size(Text text) noexcept {
-    for (const Text mark : {"'", "\xe2\x80\x99", "\xc2\xa0", "\xe2\x80\x89", "\xe2\x80\xaf"}) {
+    for (const Text mark : {",", "'", "\xe2\x80\x99", "\xc2\xa0", "\xe2\x80\x89", "\xe2\x80\xaf"}) {
         if (text.starts_with(mark) && is_digit(at(text, mark.size()))) return mark.size();
     }
     return 0;
@@ -107,7 +107,7 @@ private:
         };
         read_digits(1);
         for (const bool may_group = next - begin <= 3 && digits != 0; may_group; read_digits(1)) {  // `1,526`, `1'526`
-            const std::size_t group = next + (at(text, next) == ',' ? 1 : group_mark_size(drop(text, next)));
+            const std::size_t group = next + group_mark_size(drop(text, next));
             if (group == next || skip<is_digit>(text, group) != group + 3) break;
             if (text[next] == ',') readings_ &= ~comma;
             next = group;

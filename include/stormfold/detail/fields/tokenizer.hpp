@@ -42,7 +42,7 @@ public:
         tokenizer.mark_members();
         const mask::Token line = site && rules != nullptr ? find_line_number(out.text, *site) : mask::Token{0, 0};
         out.ends_with_site = line.size() > 0;
-        if (out.ends_with_site) tokenizer.add_whole(line.begin, line.end, Chunk::Kind::value).shape = 1;
+        if (out.ends_with_site) tokenizer.add_value(line).shape = 1;
         if (std::none_of(out.chunks.begin(), out.chunks.end(),
                          [](const Chunk& c) { return c.is_word() && c.in_message; })) {
             const auto word =
@@ -64,7 +64,7 @@ private:
         ++unit_;
         for (at_ = (std::max)(at_, line.begin); at_ < line.end; at_ = step()) {
             if (out_.chunks.size() + out_.tokens.size() < max_pieces) continue;
-            out_.rest = add_whole(at_, text_.size(), Kind::value);
+            out_.rest = add_value({at_, text_.size()});
             at_ = text_.size();
             return;
         }
@@ -84,14 +84,13 @@ private:
         if (ruling.fate == mask::Fate::thread) return add_pieces(ruling.end, Kind::thread);
         if (token.size() > 0) return read_token(token, ruling);
         if (byte == value_mark && rules_ == nullptr) return add_token({at_, next}, Token::Kind::value);
-        if (const std::size_t mark = number_mark_size(); mark != 0) return extend(at_ + mark).end;
+        if (at_ < number_end_ || (byte == ':' && joins_numbers(next))) return extend(next).end;
+        if (sign_ = {at_, at_ + sign_size()}; sign_.size() != 0) return extend(sign_.end).end;
         if (static_cast<unsigned char>(byte) >= 0x80) return read_character(escape.size != 0);
         if (byte == '\\' && words::is_quote(text_[next])) return add_separator(text_[next], next + 1);
-        if (byte == ':' && !is_open_ && !is_alnum(text_[at_ - 1]) && text_[next] == ':') number_end_ = end_of_ipv6();
-        const bool is_in_number = next <= number_end_ || (is_open_ && byte == ':' && joins_numbers(next));
         const bool is_in_query = (byte == '=' || byte == '&') && is_open_ && query_ > out_.chunks.back().begin;
         if (byte == '?' && is_open_ && has(take(out_[out_.chunks.back()], 128), "/")) query_ = at_;
-        if (is_separator(byte) && !is_in_number && !is_in_query) return add_separator(byte, next);
+        if (is_separator(byte) && !is_in_query) return add_separator(byte, next);
         // A host and a port are no part of the path after them.
         if (byte == '/' && is_open_ && out_.chunks.back().tokens.size() != 0 &&
             text_[out_.chunks.back().begin - 1] == ':' &&
@@ -115,8 +114,7 @@ private:
         Cursor address{drop(out_.text, at_)};
         if (text_[token.end] == '.' && address.take_form("%.%.%.%") && !is_alnum(at(address.rest, 0)))
             token.end = text_.size() - address.rest.size();
-        if (text_[token.end] == ':' && at_ >= number_end_) number_end_ = end_of_ipv6();
-        if (text_[token.end] == ',' && at_ > number_end_) number_end_ = end_of_commas(token);
+        if (at_ >= number_end_) number_end_ = end_of_number(token);
         const bool is_unit = text_[at_ - 1] == ' ' && !out_.chunks.empty() && out_.chunks.back().end + 1 == at_ &&
                              out_.chunks.back().kind == Kind::value &&
                              mask::is_unit(text_, token, mask::roles_of(text_, token));
@@ -153,44 +151,41 @@ private:
                (!ends_with_time_key(lead) && (time.begin >= message_.end || has(lead, "=|{\"")));
     }
 
-    /// The size of a number's minus sign, or of the mark between its thousands, if one starts at `at_`.
-    [[nodiscard]] std::size_t number_mark_size() const noexcept {
+    /// The size of the `-`, `.` or both that start a number at `at_`, if only symbols such as `$` or `£` precede them.
+    [[nodiscard]] std::size_t sign_size() const noexcept {
         const Text rest = drop(out_.text, at_);
+        const std::size_t size = minus_size(rest) + (at(rest, minus_size(rest)) == '.' ? 1 : 0);
         // An en dash that touches a word or a bracket is a dash.
-        if (rest.starts_with("–") && !is_one_of(text_[at_ - 1], " \n=:([\"")) return 0;
-        const std::size_t sign = minus_size(rest);
-        if (!is_open_ || is_wide_) return is_digit(at(rest, sign + (at(rest, sign) == '.' ? 1 : 0))) ? sign : 0;
-        return out_.chunks.back().kind == Kind::value && is_digit(text_[at_ - 1]) ? group_mark_size(rest) : 0;
+        if (!is_digit(at(rest, size)) || (rest.starts_with("–") && !is_one_of(text_[at_ - 1], " \n=:([\""))) return 0;
+        const Text lead = is_open_ && !is_wide_ ? out_[out_.chunks.back()] : Text{};
+        const bool is_symbol = lead.empty() || (lead.size() == 2 && lead[0] == '\xc2') ||
+                               (out_.chunks.back().tokens.size() == 0 && last(lead) != '.');
+        return is_symbol ? size : 0;
     }
 
-    /// The colons of `0000:03:00.0` do, and that of `10.0.0.7:80` does not.
+    /// The colons of `0000:03:00.0`, `fd00::7` and `::1` do, and that of `10.0.0.7:80` does not.
     [[nodiscard]] bool joins_numbers(std::size_t next) const noexcept {
-        const Chunk& chunk = out_.chunks.back();
-        const bool is_byte = text_.skip(next, is_hex, 3) == next + 2 && !is_alnum(text_[next + 2]);
-        return chunk.kind == Kind::value && is_hex(text_[at_ - 1]) && (is_digit(text_[next]) || is_byte) &&
-               !has(take_last(out_[chunk], 4), ".");
+        const std::size_t begin = at_ - (text_[at_ - 1] == ':' ? 1 : 0);
+        const mask::Token group = mask::token_at(text_, next + (text_[next] == ':' ? 1 : 0));
+        const bool follows = is_open_ && out_.chunks.back().kind == Kind::value && is_hex(text_[begin - 1]) &&
+                             !has(take_last(out_[out_.chunks.back()], 4), ".");
+        const bool precedes = is_digit(text_[group.begin]) ||
+                              (group.size() > 0 && text_.skip(group.begin, is_hex, 4) == group.end &&
+                               mask::rule_on_any(text_, group, mask::built_in_rules).fate == mask::Fate::value);
+        if (follows == precedes) return follows;
+        // Two colons may also start or end an address.
+        return (begin != at_ || group.begin != next) && !is_alnum(text_[follows ? group.begin : begin - 1]);
     }
 
-    /// The end of the IPv6 address that starts at `at_`, or 0.
-    [[nodiscard]] std::size_t end_of_ipv6() const noexcept {
-        Text groups = take(drop(out_.text, at_), 40);
-        groups = take(groups, groups.find_first_not_of("0123456789abcdefABCDEF:"));
-        if (!groups.ends_with("::")) groups = take(groups, groups.find_last_not_of(':') + 1);
-        const bool is_address =
-            has(groups, "::") ? has_any<is_digit>(groups) : std::count(groups.begin(), groups.end(), ':') == 7;
-        return is_address && !is_alnum(text_[at_ + groups.size()]) ? at_ + groups.size() : 0;
-    }
-
-    /// The commas of `1,526,000` and `4210,5` are part of their number, and those of `7,503,42` are not.
-    [[nodiscard]] std::size_t end_of_commas(mask::Token first) const noexcept {
+    /// Marks are part of a number if they make one, as in `1,526,000`, `1'000` and `4210,5`. Gives 0 for `7,503,42`.
+    [[nodiscard]] std::size_t end_of_number(mask::Token first) const noexcept {
         std::size_t end = first.end;
-        std::size_t groups = 0;
-        bool has_thousands = true;
-        for (; text_[end] == ',' && is_digit(text_[end + 1]) && groups < 8; ++groups) {
-            const std::size_t begin = std::exchange(end, text_.skip(end + 1, is_digit));
-            has_thousands = has_thousands && end - begin == 4;
-        }
-        return text_[first.begin - 1] != ',' && (groups == 1 || (has_thousands && first.size() <= 3)) ? end : 0;
+        for (std::size_t mark = 0; end - first.end < 32 && (mark = group_mark_size(drop(out_.text, end))) != 0;)
+            end = text_.skip(end + mark, is_digit);
+        if (end == first.end || text_[first.begin - 1] == ',') return 0;
+        Ruler ruler;
+        ruler.measure(text_.slice(text_.skip_back(first.end, is_digit, first.size()), end));
+        return ruler.is_consistent() ? end : 0;
     }
 
     std::size_t read_character(bool is_escaped) {
@@ -232,19 +227,8 @@ private:
         return is_one_of(byte, ",;|") ? end_unit(end) : end;
     }
 
-    /// How much of what leads up to a number is part of it: `-`, `.` or both, if only symbols such as `$` or `£`
-    /// precede them.
-    [[nodiscard]] std::size_t sign_size() const noexcept {
-        const Text before = is_open_ ? out_[out_.chunks.back()] : Text{};
-        Text lead = take(before, before.size() - (before.ends_with('.') ? 1 : 0));
-        if (ends_any(lead, "-|−|–")) lead.remove_suffix(last(lead) == '-' ? 1 : 3);
-        const bool is_symbol = lead.empty() || (lead.size() == 2 && lead[0] == '\xc2') ||
-                               (out_.chunks.back().tokens.size() == 0 && last(lead) != '.');
-        return is_symbol ? before.size() - lead.size() : 0;
-    }
-
     std::size_t add_token(mask::Token token, Token::Kind kind, bool is_wide = false) {
-        const std::size_t sign = sign_size();
+        const std::size_t sign = sign_.end == token.begin ? sign_.size() : 0;
         Chunk& chunk = extend(token.end, is_wide);
         const Span span{narrow(token.begin - (kind == Token::Kind::value ? sign : 0)), chunk.end};
         const std::uint32_t hash = hash_value(out_[span]);
@@ -286,12 +270,11 @@ private:
     }
 
     /// A chunk of one token.
-    Chunk& add_whole(std::size_t begin, std::size_t end, Kind kind) {
-        Chunk& chunk = add_chunk(begin, end, kind);
-        out_.tokens.push_back(
-            {chunk, hash_value(out_[chunk]), chunk.is_word() ? Token::Kind::code : Token::Kind::value});
-        ++chunk.tokens.end;
-        return chunk;
+    Chunk& add_value(mask::Token token) {
+        is_open_ = false;
+        at_ = token.begin;
+        add_token(token, Token::Kind::value);
+        return out_.chunks.back();
     }
 
     /// A chunk whose runs of letters and digits are all values.
@@ -319,14 +302,15 @@ private:
         std::size_t next = 0;
         out_.is_json = true;
         const auto keep_until = [&](std::size_t position) {
-            for (; next < chunks.size() && chunks[next].begin <= position; ++next) {
+            for (; next < chunks.size() && chunks[next].begin < position; ++next) {
                 chunks[next].shape += out_.is_json ? out_.members.back().key : 0;
-                if (chunks[next].begin != position) chunks[kept++] = chunks[next];
+                chunks[kept++] = chunks[next];
             }
         };
         const auto start = [&](std::size_t position, std::uint32_t key) {
             if (out_.members.empty()) out_.members.push_back({0, 0});
             keep_until(position);
+            while (out_.is_json && kept > 0 && is_any(out_[chunks[kept - 1]], {"{", ",", "}"})) --kept;
             if (out_.members.size() < max_members) out_.members.push_back({key, narrow(kept)});
         };
         for_each_member_start(out_.text, start);
@@ -337,8 +321,6 @@ private:
         chunks.resize(kept);
     }
 
-    static Offset narrow(std::size_t position) noexcept { return static_cast<Offset>(position); }
-
     const mask::Rules* rules_;
     Tokens& out_;
     mask::Text text_;
@@ -346,8 +328,9 @@ private:
     std::size_t at_ = 0;
     std::size_t line_end_ = 0;
     std::size_t enclosed_until_ = 0;  // The end of the quotes or brackets that are open.
-    std::size_t number_end_ = 0;      // Of the latest number with commas in it, or IPv6 address.
+    std::size_t number_end_ = 0;      // Of the latest number with marks in it.
     std::size_t query_ = 0;           // Where the latest URL's starts.
+    mask::Token sign_{0, 0};          // Of the latest number.
     std::uint32_t shape_ = 0;
     std::uint32_t last_piece_ = 0;
     std::uint16_t unit_ = 0;

@@ -12,6 +12,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 
 /// A position in a record, or among its tokens or chunks.
 using Offset = std::uint32_t;
+constexpr Offset narrow(std::size_t position) noexcept { return static_cast<Offset>(position); }
 
 struct Span {
     Offset begin;
