@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -23,21 +24,19 @@ public:
     [[STORMFOLD_NOINLINE]] bool admits(const Tokens& first, const Tokens& record, bool is_alone) noexcept {
         const std::span<const Token> own = message_of(first);
         const std::span<const Token> other = message_of(record);
-        const auto is_same = [](const Token& one, const Token& two) {
-            return one.hash == two.hash || (one.kind == Token::Kind::value && two.kind == Token::Kind::value);
-        };
-        // In halves of a word, which is about what a Chinese character is.
-        const auto weigh = [&](auto begin, const auto& end) {
+        // What they share, in halves of a word, which is about what a Chinese character is.
+        const auto weigh = [&](auto one, auto two) {
             std::uint32_t halves = 0;
-            for (; begin != end && halves < 250; ++begin) {
-                if (begin->kind != Token::Kind::value) halves += words::wide_size(first[*begin]) != 0 ? 1U : 2U;
+            for (std::size_t left = (std::min)(own.size(), other.size()); left > 0 && halves < 250;
+                 --left, ++one, ++two) {
+                if (one->kind == Token::Kind::value && two->kind == Token::Kind::value) continue;
+                if (one->hash != two->hash) break;
+                halves += words::wide_size(first[*one]) != 0 ? 1U : 2U;
             }
             return halves;
         };
-        const std::uint32_t start =
-            weigh(own.begin(), std::mismatch(own.begin(), own.end(), other.begin(), other.end(), is_same).first);
-        const std::uint32_t end =
-            weigh(own.rbegin(), std::mismatch(own.rbegin(), own.rend(), other.rbegin(), other.rend(), is_same).first);
+        const std::uint32_t start = weigh(own.begin(), other.begin());
+        const std::uint32_t end = weigh(own.rbegin(), other.rbegin());
         // An end alone may be the context that a logger adds to every statement.
         if (start < 2 || start + end < 4) return false;
 
