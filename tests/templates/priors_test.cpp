@@ -133,6 +133,28 @@ TEST_CASE("what says what happened passes, even where names have made a field da
     }
 }
 
+TEST_CASE("one outcome that repeats while it waits to pass does not make all outcomes data") {
+    const auto line = [](std::string_view user, std::size_t slot = 7, std::string_view reason = {}) {
+        std::string text = "the nightly backup job ended for user=" + std::string(user);
+        for (std::size_t at = 0; at < 7; ++at)
+            text.append(" ")
+                .append(1, static_cast<char>('t' + at))
+                .append("_reason=")
+                .append(at == slot ? reason : "zoe");
+        return text;
+    };
+    std::mt19937 random{3};
+    Log log;
+    for (const std::string_view name : names) log.shows(line(name));
+    // These use up what the template may pass for new words.
+    for (std::size_t slot = 0; slot < 7; ++slot) {
+        for (const std::string_view name : names) log.shows(line(random_name(random), slot, name));
+    }
+    for (int record = 0; record < 20; ++record) log.shows(line("denied"));
+    for (int record = 0; record < 2000; ++record) log.shows(line(random_name(random)));
+    CHECK(log.shows(line("evicted")));
+}
+
 TEST_CASE("the name of an error is no name") {
     const Values errors{"TypeError",           "RangeError",         "ENOENT",    "EACCES",        "SIGSEGV",
                         "NOT_READY",           "Bad Request",        "Not Found", "Payment Error", "Database Error",

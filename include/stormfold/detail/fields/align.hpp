@@ -202,6 +202,4 @@ private:
     std::int64_t effort_ = std::int64_t{2} * max_distance * max_distance;  // Left for words that are far off.
 };
 
-inline void align(const Tokens& old, const Tokens& now, Alignment& out) { Aligner::run(old, now, out); }
-
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::fields

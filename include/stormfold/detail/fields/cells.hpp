@@ -127,7 +127,7 @@ private:
     [[nodiscard]] Field* data_field(Cell& cell) const noexcept {
         Field* found = cell.old.size() == 0 ? positions_.find(cell.old.begin, cell.part) : nullptr;
         unsigned width = found != nullptr ? found->data_width() : 0;
-        if (cell.old.size() == 0 && width == 0) found = positions_.data_beside(cell.old.begin);
+        if (width == 0) found = nullptr;
         const Field* latest = nullptr;
         for (Offset at = cell.old.begin; at < cell.old.end; ++at) {
             Field* const data = positions_.data_at(at);

@@ -28,9 +28,9 @@ struct FieldLabel {
     Role prior = Role::pointer;
     bool is_words = false;
     bool is_number = false;
-    bool is_listed = true;  ///< Summaries list its values, and not only their range.
 
-    [[nodiscard]] std::uint64_t bit() const noexcept { return column < max_columns ? std::uint64_t{1} << column : 0; }
+    /// Whether summaries list its values, and not only their range.
+    [[nodiscard]] bool is_listed() const noexcept { return prior > Role::quantity; }
 };
 
 /// A position of a template at which records have differed: the values that it has had, and which of them are news.
@@ -115,7 +115,7 @@ public:
     }
 
     /// Notes new words, of `width` units, that stand for the template's chunks up to `end`. `uses` is how many records
-    /// have had other words here than the template. Gives the end of the chunks that are data by now.
+    /// have had other words than the template. Gives the end of the chunks that are data by now.
     Offset weigh_words(Likelihood likelihood, Offset width, Offset end, std::uint64_t uses) noexcept {
         // Sixteen vetoed values or phrases make data, as do eight words, or two random ids.
         static constexpr std::array<unsigned, 7> weights{3, 3, 6, 10, 12, 16, 24};

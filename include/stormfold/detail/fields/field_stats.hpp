@@ -40,7 +40,7 @@ public:
     /// Notes that all the records covered so far had this value.
     void add_constant(const FieldLabel& field, Text value) {
         if (covered.count != 0)
-            (*this)[field].tally.add(value, head_of(value), field.is_number, field.is_listed, covered);
+            (*this)[field].tally.add(value, head_of(value), field.is_number, field.is_listed(), covered);
     }
 
     /// For another group of the same template.
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] FieldStats take() {
         FieldStats taken = *this;
         for (Sum& sum : sums) {
-            sum.in_storm.add(sum.tally.all_distinct());
+            sum.in_storm.add(sum.tally.distinct);
             sum.tally.clear();
         }
         covered = {};
@@ -112,15 +112,14 @@ private:
             };
             out.frequent.insert(std::partition_point(out.frequent.begin(), out.frequent.end(), is_before), value);
         }
-        const DistinctCounter distinct = tally.all_distinct();
         out.estimated = tally.unlisted != 0;
         out.distinct =
-            out.estimated ? std::clamp<std::uint64_t>(distinct.estimate(), tally.size, out.count) : tally.size;
+            out.estimated ? std::clamp<std::uint64_t>(tally.distinct.estimate(), tally.size, out.count) : tally.size;
         if (out.estimated) out.frequent.resize(most_frequent);
         DistinctCounter in_storm = sum.in_storm;
-        in_storm.add(distinct);
+        in_storm.add(tally.distinct);
         out.storm_distinct =
-            in_storm.ranks == distinct.ranks ? out.distinct : (std::max)(in_storm.estimate(), out.distinct);
+            in_storm.ranks == tally.distinct.ranks ? out.distinct : (std::max)(in_storm.estimate(), out.distinct);
         return out;
     }
 };

@@ -20,11 +20,10 @@ class Learner {
 public:
     explicit Learner(std::size_t fields) : fields_(fields) {}
 
-    /// Whether `learn` will open a field or lose a steady token.
+    /// Whether `learn` will open a field.
     [[nodiscard]] static bool changes(const Template& statement, const Row& row) noexcept {
         return std::any_of(row.cells.begin(), row.cells.end(),
-                           [&](const Cell& cell) { return needs_field(statement, cell); }) ||
-               !statement.steady.are_in(row.record(), row.alignment);
+                           [&](const Cell& cell) { return needs_field(statement, cell); });
     }
 
     /// Says whether a field has opened, or has changed what it takes as data. `group` is the record's, if that is
@@ -39,7 +38,8 @@ public:
         const bool has_many_words = statement.learned.shown_words >= budget;
         statement.has_many_words.store(has_many_words, std::memory_order_relaxed);
         const Cell* const words = row.unshown_words();
-        if (words != nullptr && words->is_on_data) {
+        if (words != nullptr && words->is_on_data &&
+            (words->field == nullptr || words->field->is_new(words->identity))) {
             const bool is_telling = likelihood_of(*words, row, statement.first->tokens) == Likelihood::telling;
             statement.positions.add_refusals(is_telling ? 1 : 0, is_telling ? 0 : 1);
         }
@@ -47,7 +47,7 @@ public:
             const bool is_opened = needs_field(statement, cell) && open_field(statement, cell, row, records);
             has_changed = has_changed || is_opened;
             Field* const field = cell.field;
-            if (field == nullptr || (cell.is_same && cell.is_words())) continue;
+            if (field == nullptr) continue;
             const double number = field->label.is_number ? magnitude(row.record()[cell]) : -1;
             bool is_news =
                 number >= field->ceiling() && field->weigh_number(number) && records >= SteadyTokens::records_needed;
@@ -55,7 +55,7 @@ public:
             if (is_opened && cell.old_text.size() == 0 && words == nullptr && !cell.is_words() &&
                 records >= statement.learned.quiet)
                 is_news = is_surprise = true;
-            if (!field->knows(cell.identity, cell.is_data)) {
+            if (!cell.is_known()) {
                 const bool had_many = field->has_many();
                 if (cell.is_words() && field->is_new(cell.identity))
                     has_changed = weigh_words(statement, cell, row) || has_changed;
@@ -78,26 +78,21 @@ public:
     /// The first guarantee: a record that lacks a token which enough before it have had is news.
     static void lose_tokens(SteadyTokens& steady, const Row& row, const Alignment& alignment, std::uint64_t records,
                             std::optional<Novelty>& news) noexcept {
-        bool has_lost = false;
         const auto lose = [&](Offset token, const Step& step, const Token* found) {
             if (found != nullptr) return true;
-            has_lost = true;
             steady.lose(token);
             if (records >= SteadyTokens::records_needed && !news)
                 news = step.now.size() == 0 ? Novelty{} : novelty_at(alignment.order[step.now.begin], row);
             return true;
         };
-        steady.all_of(row.record(), alignment, lose);
-        if (has_lost) steady.all_of(row.record(), alignment, lose);
+        while (!steady.are_in(row.record(), alignment)) steady.all_of(row.record(), alignment, lose);
     }
 
     /// For a record that passes.
     static void show(Template& statement, const Row& row) noexcept {
         statement.learned.shown_words += row.unshown_words() != nullptr ? 1U : 0U;
         for (const Cell& cell : row.cells) {
-            const bool is_own = cell.is_same && cell.is_words();
-            if (cell.field != nullptr && !is_own && !cell.field->knows(cell.identity, cell.is_data))
-                cell.field->show(cell.identity);
+            if (cell.field != nullptr && !cell.is_known()) cell.field->show(cell.identity);
         }
     }
 
@@ -123,8 +118,7 @@ public:
                 .part = cell.part,
                 .prior = role,
                 .is_words = cell.is_words(),
-                .is_number = !cell.is_words() && role != Role::pointer && is_measure(value),
-                .is_listed = role > Role::quantity};
+                .is_number = !cell.is_words() && role != Role::pointer && is_measure(value)};
     }
 
     void close(Template& statement) noexcept {
@@ -176,10 +170,11 @@ private:
         }
         if (cell.part <= Cell::inserted_words || !own.empty()) field.show(hash_value(own));
         statement.positions.add(field);
+        const SecretSpans secrets = row.secrets.in(first.text);
         // Until now, every record had what the template has.
         statement.for_each_pattern([&](Pattern& pattern) {
             if (!own.empty() && pattern.stats.covered.count != 0 && label.column != max_columns &&
-                statement.steady.holds(cell.old_tokens) && !row.secrets.in(first.text).overlap(cell.old_text))
+                statement.steady.holds(cell.old_tokens) && !secrets.overlap(cell.old_text))
                 pattern.stats.add_constant(label, own);
         });
         return true;
@@ -190,10 +185,8 @@ private:
         Field& field = *cell.field;
         const unsigned width = field.data_width();
         const Likelihood likelihood = likelihood_of(cell, row, statement.first->tokens);
-        std::uint64_t uses = 0;
-        statement.for_each_pattern([&](const Pattern& pattern) {
-            uses += (pattern.own_words & field.label.bit()) != 0 ? pattern.records : 0;
-        });
+        std::uint64_t uses = statement.records.load(std::memory_order_relaxed);
+        statement.for_each_pattern([&](const Pattern& own) { uses -= own.first == statement.first ? own.records : 0; });
         const Offset end = field.weigh_words(likelihood, cell.width, cell.old.end, uses);
         if (field.data_width() == 0) return false;
         // The vetoed words that it took to make the field data have passed, as refused ones do.

@@ -26,11 +26,6 @@ public:
     /// The field of words that has made the chunk data, or null.
     [[nodiscard]] Field* data_at(Offset position) const noexcept { return positions_[position].data.load(acquire); }
 
-    /// The same for the chunks on either side of a gap.
-    [[nodiscard]] Field* data_beside(Offset position) const noexcept {
-        return position == 0 || data_at(position) != nullptr ? data_at(position) : data_at(position - 1);
-    }
-
     /// The least likely words that data fields take. They refuse vetoed ones, and more than they are known to hold. But
     /// data has such words by chance, so after eight refusals between them they refuse only telling ones. After
     /// sixteen, of which eight were telling, they refuse none. That bounds what passes, however many fields there are.

@@ -41,6 +41,8 @@ struct Cell : Span {
     bool is_on_data = false;  ///< Its words stand in a data field, whether or not that takes them.
 
     [[nodiscard]] bool is_words() const noexcept { return part <= inserted_words || part >= name_in_phrase; }
+    /// Whether its field, which it must have, can learn nothing from it.
+    [[nodiscard]] bool is_known() const noexcept { return (is_same && is_words()) || field->knows(identity, is_data); }
 };
 
 /// A record that is kept, with its tokens.
@@ -133,8 +135,7 @@ struct Row {
     /// The first words that keep groups apart and that no record has shown, or null.
     [[nodiscard]] const Cell* unshown_words() const noexcept {
         const auto found = std::find_if(cells.begin(), cells.end(), [](const Cell& cell) {
-            return !cell.is_data && !cell.is_same &&
-                   (cell.field == nullptr || !cell.field->knows(cell.identity, false));
+            return !cell.is_data && (cell.field == nullptr || !cell.is_known());
         });
         return found == cells.end() ? nullptr : &*found;
     }

@@ -23,7 +23,7 @@ struct Column {
     std::uint8_t bits = 0;  ///< 0 for a value that summaries leave out.
 
     static Column of(const FieldLabel& label) noexcept {
-        const int treatment = (label.is_number ? measures : 0) | (label.is_listed ? lists : 0);
+        const int treatment = (label.is_number ? measures : 0) | (label.is_listed() ? lists : 0);
         return {
             static_cast<std::uint8_t>(label.column == max_columns || treatment == 0 ? 0 : label.column | treatment)};
     }

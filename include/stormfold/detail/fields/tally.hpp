@@ -75,11 +75,12 @@ struct Tally {
     Extreme least;
     Extreme greatest;
     std::array<Entry, listed> entries;
-    DistinctCounter distinct;  ///< Valid once `unlisted` is not 0.
+    DistinctCounter distinct;
 
     void clear() noexcept {
         count = unlisted = size = 0;
         hashes = {};
+        distinct = {};
         ruler = {};
         least.number = std::numeric_limits<double>::infinity();
         greatest.number = -std::numeric_limits<double>::infinity();
@@ -100,16 +101,8 @@ struct Tally {
         }
         for (std::size_t index = 0; index < other.size; ++index)
             list(other.hashes[index], other.entries[index].text.view(), other.entries[index].records);
-        if (other.unlisted == 0) return;
-        distinct = all_distinct();
-        distinct.add(other.all_distinct());
+        distinct.add(other.distinct);
         unlisted += other.unlisted;
-    }
-
-    [[nodiscard, STORMFOLD_NOINLINE]] DistinctCounter all_distinct() const noexcept {
-        DistinctCounter all = unlisted != 0 ? distinct : DistinctCounter{};
-        for (std::size_t index = 0; index < size; ++index) all.add(hashes[index]);
-        return all;
     }
 
 private:
@@ -129,13 +122,10 @@ private:
             if (!is_close) return one < other;
             return one < 0 ? digits(other_text) < digits(one_text) : digits(one_text) < digits(other_text);
         };
-        for (Extreme* const end : {&least, &greatest}) {
-            if (end == &least ? !is_less(number, value, end->number, end->text.view())
-                              : !is_less(end->number, end->text.view(), number, value))
-                continue;
-            end->number = number;
-            end->text.assign(value);
-        }
+        Extreme now{number, {}};
+        now.text.assign(value);
+        if (is_less(number, value, least.number, least.text.view())) least = now;
+        if (is_less(greatest.number, greatest.text.view(), number, value)) greatest = now;
     }
 
     /// One more than the index of its entry, or 0. In this form compilers make it four vector comparisons.
@@ -154,29 +144,19 @@ private:
             entries[place - 1].records.add(records);
             return;
         }
-        if (size < listed) {
-            put(size++, hash, value, records, 0);
-            return;
-        }
-        if (unlisted == 0) distinct = all_distinct();
         distinct.add(hash);
-        const std::uint64_t before = std::exchange(unlisted, unlisted + records.count);
-        if (unlisted / sampled != before / sampled) replace_rarest(hash, value, records);
+        const std::uint64_t before = std::exchange(unlisted, unlisted + (size < listed ? 0 : records.count));
+        if (size < listed || unlisted / sampled != before / sampled) put(hash, value, records);
     }
 
-    [[STORMFOLD_NOINLINE]] void replace_rarest(std::uint32_t hash, Text value, Occurrences records) noexcept {
+    /// In a full list, the value takes the place of the rarest.
+    [[STORMFOLD_NOINLINE]] void put(std::uint32_t hash, Text value, Occurrences records) noexcept {
         const auto weight = [](const Entry& entry) { return entry.records.count + entry.inherited; };
-        const Entry* const rarest =
-            std::min_element(entries.data(), entries.data() + listed,
-                             [&](const Entry& one, const Entry& other) { return weight(one) < weight(other); });
-        put(static_cast<std::size_t>(rarest - entries.data()), hash, value, records, weight(*rarest) + sampled - 1);
-    }
-
-    [[STORMFOLD_NOINLINE]] void put(std::size_t index, std::uint32_t hash, Text value, Occurrences records,
-                                    std::uint64_t inherited) noexcept {
-        hashes[index] = hash;
-        entries[index] = {records, inherited, {}};
-        entries[index].text.assign(value);
+        const bool is_full = size == listed;
+        Entry& entry = is_full ? *std::ranges::min_element(entries, {}, weight) : entries[size++];
+        entry = {records, is_full ? weight(entry) + sampled - 1 : 0, {}};
+        entry.text.assign(value);
+        hashes[static_cast<std::size_t>(&entry - entries.data())] = hash;
     }
 };
 

@@ -36,9 +36,8 @@ struct Pattern : Pinnable {
     std::atomic<std::uint64_t> version{0};  ///< Changes with the template's fields, and is 0 once it has closed.
     std::atomic<std::uint64_t> period{0};   ///< See `RowBuffer`.
 
-    std::uint64_t identity = 0;   ///< Of its first record, if that is a trace.
-    std::uint64_t own_words = 0;  ///< The bits of the fields whose words set it apart.
-    std::uint64_t records = 0;    ///< Passed or harvested since it opened.
+    std::uint64_t identity = 0;  ///< Of its first record, if that is a trace.
+    std::uint64_t records = 0;   ///< Passed or harvested since it opened.
     FieldStats stats;
 };
 
@@ -92,7 +91,7 @@ public:
     /// Fills in the row's alignment and cells.
     [[STORMFOLD_NOINLINE]] void read(Row& row) const {
         row.tokenize(first->site);
-        if (std::exchange(row.against, 0) != serial) align(first->tokens, row.record(), row.alignment);
+        if (std::exchange(row.against, 0) != serial) Aligner::run(first->tokens, row.record(), row.alignment);
         CellFinder::run(first->tokens, positions, row);
         row.against = serial;
     }
@@ -137,7 +136,7 @@ public:
     /// How a row that it has read lies against the first record of one of its groups.
     const Alignment& align_with(const Pattern& pattern, Row& row) const {
         if (pattern.first == first) return row.alignment;
-        align(pattern.first->tokens, row.record(), row.against_group);
+        Aligner::run(pattern.first->tokens, row.record(), row.against_group);
         return row.against_group;
     }
 
@@ -146,8 +145,7 @@ public:
         const auto is_known = [&](const Cell& cell) {
             if (cell.field == nullptr)
                 return cell.is_same || (!cell.is_words() && is_full.load(std::memory_order_relaxed));
-            if (cell.is_words()) return cell.is_same || cell.field->knows(cell.identity, cell.is_data);
-            return cell.field->knows(cell.identity) &&
+            return cell.is_known() &&
                    (!cell.field->label.is_number || magnitude(row.record()[cell]) < cell.field->ceiling());
         };
         return std::all_of(row.cells.begin(), row.cells.end(), is_known) &&

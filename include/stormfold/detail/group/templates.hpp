@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -83,9 +82,6 @@ public:
         pattern.owner = pin(statement);
         pattern.first = first;
         pattern.identity = candidate.identity;
-        pattern.own_words = 0;
-        for (const fields::Cell& cell : is_new ? std::span<const fields::Cell>{} : candidate.row.cells)
-            pattern.own_words |= !cell.is_data && !cell.is_same && cell.field != nullptr ? cell.field->label.bit() : 0;
         pattern.words = is_new ? candidate.identity : statement->words_of(candidate.row, candidate.identity);
         restart(pattern);
         *std::find(statement->patterns.begin(), statement->patterns.end() - 1, nullptr) = &pattern;
