@@ -195,6 +195,7 @@ TEST_CASE("different statements stay apart") {
         {"INFO Window onSetNewMode: 1", "INFO Window getTopAppPkg: 1", "INFO Window isAppOnTopOfUi: 1"},
         {"INFO Steps getStepCounterMode= fast", "INFO Steps setWakeLockPolicy= fast"},
         {"block has an md5 mismatch", "block has an sha1 mismatch", "block has an crc32 mismatch"},
+        {R"({"msg":"call ended","error":7,"n":1})", R"({"msg":"call ended","error":{},"n":1})"},
         {"copy /a/b to 10.0.0.1 now", "copy to /a/b 10.0.0.1 now", "Copy /a/b to 10.0.0.1 now"},
     };
     for (const Values& lines : families) {

@@ -169,9 +169,8 @@ private:
         const mask::Token group = mask::token_at(text_, next + (text_[next] == ':' ? 1 : 0));
         const bool follows = is_open_ && out_.chunks.back().kind == Kind::value && is_hex(text_[begin - 1]) &&
                              !has(take_last(out_[out_.chunks.back()], 4), ".");
-        const bool precedes = is_digit(text_[group.begin]) ||
-                              (group.size() > 0 && text_.skip(group.begin, is_hex, 4) == group.end &&
-                               mask::rule_on_any(text_, group, mask::built_in_rules).fate == mask::Fate::value);
+        const bool precedes =
+            is_digit(text_[group.begin]) || (group.size() > 0 && text_.skip(group.begin, is_hex, 4) == group.end);
         if (follows == precedes) return follows;
         // Two colons may also start or end an address.
         return (begin != at_ || group.begin != next) && !is_alnum(text_[follows ? group.begin : begin - 1]);
@@ -307,10 +306,13 @@ private:
                 chunks[kept++] = chunks[next];
             }
         };
+        const auto is_between_members = [&](const Chunk& chunk) {
+            return is_any(out_[chunk], {"{", ",", "}"}) && !text_.has_before(chunk.end, "{}");
+        };
         const auto start = [&](std::size_t position, std::uint32_t key) {
             if (out_.members.empty()) out_.members.push_back({0, 0});
             keep_until(position);
-            while (out_.is_json && kept > 0 && is_any(out_[chunks[kept - 1]], {"{", ",", "}"})) --kept;
+            while (out_.is_json && kept > 0 && is_between_members(chunks[kept - 1])) --kept;
             if (out_.members.size() < max_members) out_.members.push_back({key, narrow(kept)});
         };
         for_each_member_start(out_.text, start);
