@@ -74,25 +74,36 @@ inline Span message_span(Text text) noexcept {
     return {begin, static_cast<Offset>(begin + message.size())};
 }
 
-/// Calls `visit(position, key)` where each JSON member starts, and after each object that is in no other. What an array
-/// holds is all one member's.
+/// Calls `visit(position, key)` at each `{` or `,` that starts a JSON member, and at the `}` that ends the last.
+/// What an array holds is all one member's.
 template <class Visit>
 void for_each_member_start(Text text, const Visit& visit) {
     std::array<std::uint32_t, 8> keys{};  // Of the members around the present one.
-    for (Text rest = text; has(rest, "{");) {
-        bool has_members = false;
-        rest = for_each_json_member(drop(rest, rest.find('{')), [&](const JsonMember& member) {
-            if (member.arrays != 0 || member.depth >= keys.size()) return false;
-            has_members = true;
-            keys[member.depth] = hash_value(member.key) + 31 * keys[member.depth - 1];
-            visit(static_cast<std::size_t>(member.key.data() - text.data()) - 1, keys[member.depth]);
-            return false;
-        });
-        if (has_members) visit(text.size() - rest.size(), ++keys[0]);
+    std::size_t depth = 0;
+    std::size_t nested = 0;  // Brackets that are open inside the present member.
+    for (std::size_t i = 0; (i = depth == 0 ? text.find('{', i) : text.find_first_of("{}[],\"", i)) != npos; ++i) {
+        const char byte = text[i];
+        const std::size_t quote = skip<is_json_space>(text, i + 1);
+        const bool may_start = nested == 0 && (byte == ',' || (byte == '{' && depth + 1 < keys.size()));
+        const std::size_t key_end = may_start && at(text, quote) == '"' ? json_string_end(text, quote + 1) : npos;
+        if (key_end != npos && at(text, skip<is_json_space>(text, key_end + 1)) == ':') {
+            depth += byte == '{' ? 1U : 0U;
+            keys[depth] = hash_value(text.substr(quote, key_end - quote)) + 31 * keys[depth - 1];
+            visit(i, keys[depth]);
+            i = key_end;
+        } else if (byte == '"') {
+            i = (std::min)(json_string_end(text, i + 1), text.size());
+        } else if (byte == '[' || byte == '{') {
+            nested += depth == 0 ? 0U : 1U;
+        } else if (nested > 0 && byte != ',') {
+            --nested;
+        } else if (byte == '}') {
+            visit(i, --depth == 0 ? ++keys[0] : ~keys[depth]);
+        }
     }
 }
 
-/// The same at each `key=value` of those that end the record.
+/// The same at the space before each `key=value` of those that end the record.
 template <class Visit>
 void for_each_final_pair(const Tokens& record, const Visit& visit) {
     const std::vector<Chunk>& chunks = record.chunks;
@@ -106,7 +117,7 @@ void for_each_final_pair(const Tokens& record, const Visit& visit) {
         first = index;
     }
     for (; first < chunks.size(); ++first) {
-        if (starts_unit(first)) visit(chunks[first].begin, hash_value(record[chunks[first]]));
+        if (starts_unit(first)) visit(chunks[first].begin - 1, hash_value(record[chunks[first]]));
     }
 }
 

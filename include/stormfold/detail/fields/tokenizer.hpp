@@ -301,18 +301,14 @@ private:
         std::size_t next = 0;
         out_.is_json = true;
         const auto keep_until = [&](std::size_t position) {
-            for (; next < chunks.size() && chunks[next].begin < position; ++next) {
+            for (; next < chunks.size() && chunks[next].begin <= position; ++next) {
                 chunks[next].shape += out_.is_json ? out_.members.back().key : 0;
-                chunks[kept++] = chunks[next];
+                if (chunks[next].begin != position) chunks[kept++] = chunks[next];
             }
-        };
-        const auto is_between_members = [&](const Chunk& chunk) {
-            return is_any(out_[chunk], {"{", ",", "}"}) && !text_.has_before(chunk.end, "{}");
         };
         const auto start = [&](std::size_t position, std::uint32_t key) {
             if (out_.members.empty()) out_.members.push_back({0, 0});
             keep_until(position);
-            while (out_.is_json && kept > 0 && is_between_members(chunks[kept - 1])) --kept;
             if (out_.members.size() < max_members) out_.members.push_back({key, narrow(kept)});
         };
         for_each_member_start(out_.text, start);

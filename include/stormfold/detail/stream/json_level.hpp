@@ -27,7 +27,7 @@ public:
     /// Returns whether the level is now certain.
     bool take_member(const JsonMember& member) noexcept {
         if (member.depth > 1) return take_nested(member);
-        const auto [key, value, outer_key, depth, arrays] = member;
+        const auto [key, value, outer_key, depth] = member;
         if (is_level_key(key)) {
             if (is_digit(last(value)) && !is_letter(value[0])) number_ = member;
             certain_ = level_leading(value);
