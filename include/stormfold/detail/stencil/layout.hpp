@@ -19,7 +19,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
 /// Where a group's fields lie in one stencil, so that a record that fits needs no tokens and no alignment. It is the
 /// stencil's note, so a hit finds all that it needs in one block.
 ///
-/// A record that fits differs from the example only in the stencil's openings. So the layout lists the steady tokens
+/// A record that fits differs from the example only in the stencil's places. So the layout lists the steady tokens
 /// and the fields that overlap one, and the fields that go into rows. It is only a cache: what it does not admit goes
 /// the long way, which then writes it anew.
 class Layout {

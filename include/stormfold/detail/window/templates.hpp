@@ -11,7 +11,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -71,9 +70,6 @@ public:
         pattern.owner = pin(statement);
         pattern.first = first;
         pattern.identity = arrival.identity;
-        pattern.own_words = 0;
-        for (const fields::Cell& cell : is_new ? std::span<const fields::Cell>{} : arrival.row.cells)
-            pattern.own_words |= !cell.is_data && !cell.is_same && cell.field != nullptr ? cell.field->label.bit() : 0;
         pattern.words = is_new ? arrival.identity : statement->words_of(arrival.row, arrival.identity);
         restart(pattern);
         *std::find(statement->patterns.begin(), statement->patterns.end() - 1, nullptr) = &pattern;
