@@ -2,7 +2,9 @@
 #include "support/catch.hpp"
 
 #include <array>
+#include <atomic>
 #include <set>
+#include <thread>
 
 namespace templates_test {
 
@@ -135,6 +137,23 @@ TEST_CASE("threads learn together and never confuse statements") {
     for (std::size_t id = 0; id < results.size(); ++id) {
         CHECK(results[id].shown <= 20);
         for (const std::uint64_t group : results[id].groups) CHECK(!results[id ^ 1U].groups.contains(group));
+    }
+}
+
+TEST_CASE("two threads that meet a storm together give it one template") {
+    const Values names{"anna", "bruno", "carla", "dmitri", "elena", "farid", "greta", "hugo"};
+    const auto line = [&](std::size_t index) { return "login failed for user=" + std::string(names[index]); };
+    for (int run = 0; run < 100; ++run) {
+        stormfold::Deduplicator<Policy> dedup{{.capacity = 64}, [](const stormfold::Summary& /*summary*/) {}};
+        std::atomic<int> ready = 0;
+        support::on_threads(2, [&](std::size_t id) {
+            for (++ready; ready < 2;) std::this_thread::yield();
+            dedup.check(line(id));
+        });
+        for (std::size_t index = 0; index < names.size(); ++index) dedup.check(line(index));
+        std::set<std::uint64_t> groups;
+        for (std::size_t index = 0; index < names.size(); ++index) groups.insert(dedup.check(line(index)).group);
+        REQUIRE(groups.size() == 1);
     }
 }
 

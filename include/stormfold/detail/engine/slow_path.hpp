@@ -164,8 +164,7 @@ private:
             arrival.pattern = table_.group_of(arrival.alias);
             if (arrival.pattern) return;
         }
-        if (settings_.learns_words)
-            arrival.nearest = templates_.index().nearest(row, arrival.trace.has_value(), arrival.setting);
+        if (settings_.learns_words) templates_.search(arrival);
         if (!arrival.nearest) return;
         arrival.pattern = pin(arrival.nearest->group_of(row, arrival.identity));
         if (!arrival.pattern) return;

@@ -61,9 +61,10 @@ struct Arrival : Hashed {
     Key alias = 0;     ///< Shared with the other variants of its fault.
     Key relative = 0;  ///< A bucket whose group it may join, if its alias has none.
     Pin<fields::Template> nearest{};
-    Pin<fields::Pattern> pattern{};  ///< The group that it has found.
-    Link link = Link::none;          ///< How it came by that group, if its own key has none.
-    bool by_words = true;            ///< False for a trace that its signature has placed.
+    std::optional<const fields::Template*> newest{};  ///< Of all templates, when it looked for the nearest.
+    Pin<fields::Pattern> pattern{};                   ///< The group that it has found.
+    Link link = Link::none;                           ///< How it came by that group, if its own key has none.
+    bool by_words = true;                             ///< False for a trace that its signature has placed.
 
     std::uint64_t period = 0;  ///< These two are the pattern's, before the record was read.
     std::uint64_t version = 0;

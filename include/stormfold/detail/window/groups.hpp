@@ -64,6 +64,7 @@ public:
         const Group* const known = bucket == nowhere ? nullptr : &roster_.group_of(bucket);
         const bool is_routine = known != nullptr && arrival.is_routine && known->version == arrival.version;
         if (known != nullptr && !is_routine) learn(*known->owner, known, arrival);
+        if (bucket == nowhere && arrival.newest && !arrival.nearest) templates_.search_again(arrival);
         if (bucket == nowhere && arrival.nearest && arrival.nearest->is_live()) {
             learn(*arrival.nearest, nullptr, arrival);
             fields::Pattern* const found = arrival.nearest->group_of(arrival.row, arrival.identity);

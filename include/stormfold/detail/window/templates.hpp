@@ -11,10 +11,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// The templates of all open groups, in bounded memory. But for `index`, it is for the holder of the table's lock.
+/// The templates of all open groups, in bounded memory. But for `search`, it is for the holder of the table's lock.
 class Templates {
 public:
     using Template = fields::Template;
@@ -36,7 +37,20 @@ public:
 
     GroupValues values;
 
-    [[nodiscard]] const TemplateIndex& index() const noexcept { return index_; }
+    /// Finds the arrival's nearest template, if it has one.
+    void search(Arrival& arrival) const {
+        arrival.newest = newest_.load();
+        arrival.nearest = index_.nearest(arrival.row, arrival.trace.has_value(), arrival.setting);
+    }
+
+    /// For an arrival whose `search` found none. Threads meet a storm together, so another may have opened its
+    /// template.
+    void search_again(Arrival& arrival) const {
+        Pin<Template> newest = pin(newest_.load());
+        if (!newest || newest.get() == *arrival.newest || newest->context != arrival.setting) return;
+        newest->read(arrival.row);
+        if (newest->matches(arrival.row)) arrival.nearest = std::move(newest);
+    }
 
     /// Forgets the group's values, and voids its stencils, which would go on putting the same fields in rows.
     void restart(Pattern& pattern) noexcept {
@@ -65,6 +79,7 @@ public:
             statement->context = arrival.setting;
             templates_.take()->publish();
             index_.add(*statement);
+            newest_ = statement;
         }
         used_ += first->bytes();
         pattern.owner = pin(statement);
@@ -176,6 +191,7 @@ private:
     fields::Learner learner_;
     PinnablePool<Template> templates_;
     TemplateIndex index_;
+    std::atomic<Template*> newest_{nullptr};
     fields::Row row_;
 };
 
