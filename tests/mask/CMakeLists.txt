@@ -15,7 +15,7 @@ endif()
 # An emulated Haswell runs the AVX2 kernel, unless LZCNT is hidden from it. The emulator cannot run a sanitized program.
 find_program(STORMFOLD_QEMU_X86 qemu-x86_64)
 if(STORMFOLD_QEMU_X86 AND "avx2" IN_LIST mask_kernels AND NOT sanitized AND NOT CMAKE_CXX_FLAGS MATCHES -march)
-    set(program -E STORMFOLD_KERNEL=avx2 $<TARGET_FILE:test-mask> "kernels equal the scalar machine wherever blocks are cut")
+    set(program -E STORMFOLD_KERNEL=avx2 $<TARGET_FILE:test-mask> "kernels equal the scalar machine at every batch edge")
     add_test(NAME cpu-with-lzcnt COMMAND ${STORMFOLD_QEMU_X86} -cpu Haswell ${program})
     add_test(NAME cpu-without-lzcnt COMMAND ${STORMFOLD_QEMU_X86} -cpu Haswell,-abm ${program})
     set_tests_properties(cpu-without-lzcnt PROPERTIES PASS_REGULAR_EXPRESSION "cannot run the kernel avx2")

@@ -49,7 +49,7 @@ inline std::string_view dissenter(const std::vector<KernelMasker>& maskers, std:
     return {};
 }
 
-/// Rules of each sort that the kernels treat differently: none, kept words, fields, and short or Chinese entries.
+/// Rules of each sort that the kernels treat differently: none, kept words, fields, and entries that defeat the filter.
 inline std::vector<MaskRules> rule_sets() {
     return {{},
             {.keep_after = {"shard", "exit_state", "lsn"}},

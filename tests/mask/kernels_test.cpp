@@ -117,12 +117,11 @@ TEST_CASE("kernels equal the scalar machine with every example at every block ed
     }
 }
 
-TEST_CASE("kernels equal the scalar machine wherever blocks are cut") {
-    const auto maskers = on_every_kernel(rule_sets()[1]);
-    for (std::size_t offset = 0; offset <= 200; ++offset) {
+TEST_CASE("kernels equal the scalar machine at every batch edge") {
+    const auto maskers = on_every_kernel(rule_sets()[2]);
+    for (std::size_t offset = 0; offset <= 600; ++offset) {
         require_agreement(maskers,
-                          std::string(offset, '*') +
-                              " status: 503 [pool-1-thread-2] 5 ms ORA-00942 shard=\"7\" [o-8080-exec-1] 7, x");
+                          std::string(offset, '*') + " status: 503 [pool-1-thread-2] 5 ms ORA-00942 user=\"a b\" 7, x");
     }
 }
 

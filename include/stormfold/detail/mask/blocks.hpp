@@ -2,22 +2,27 @@
 
 // The rules of scanner.hpp as algebra on bit masks, written once for every instruction set.
 //
-// Text is taken in blocks of up to 63 bytes. A block is cut after its last whole token or other byte, and the next one
-// starts there, so no token or run of glue spans two blocks. What does not fit in a block, and the rare bytes of
-// colour codes, micro signs, escapes and carriage returns, get one step of the scalar machine.
+// Text is taken in blocks of up to 64 bytes. A block is cut after its last whole token or other byte, and the next one
+// starts there, so no token or run of glue spans two blocks and only a few bits pass between them. That lets a batch of
+// blocks go through the algebra together, one in each lane of a vector. What does not fit in a block, and the rare
+// bytes of colour codes, micro signs and escapes with digits, get one step of the scalar machine.
 //
-// `Vector` is the thin layer over an instruction set. That of AVX2 and of NEON also serves stencil/compare.hpp.
+// `Block` is the thin layer over an instruction set. That of AVX2 and of NEON is also the `Vector` of
+// stencil/compare.hpp.
 //
-// - `Vector(bytes)` loads 64 bytes.
+// - `Block(bytes, size)` loads up to 64 bytes, reads no more than `size`, and fills up with zeros.
 // - `equal`, `between`, `between_any_case` and `in` give a Word with the bytes that pass a test.
-// - `squeeze(keep, marks, out)`, where the instruction set has it, does what `squeeze_by_runs` does.
-// - `call<function>(args...)` is `function(args...)`, compiled for the instruction set.
+// - `endings(filter)` gives the bytes at which an EndingFilter passes.
+// - `store(bytes)` writes the block back, and `squeeze(bytes, keep, marks, out)` then does what `squeeze_by_runs` does.
+// - `Bits` is the Lanes that suit it, and `occupied(bits)` gives a bit for each lane that is not zero.
+// - `call<Job>(args...)` is `Job::run<Block>(args...)`, compiled for the instruction set.
 
+#include <stormfold/detail/mask/bits.hpp>
+#include <stormfold/detail/mask/ending_filter.hpp>
 #include <stormfold/detail/mask/output.hpp>
 #include <stormfold/detail/mask/rules.hpp>
 #include <stormfold/detail/mask/scanner.hpp>
 #include <stormfold/detail/mask/token.hpp>
-#include <stormfold/detail/mask/vocabulary.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 
 #include <array>
@@ -30,32 +35,6 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
-/// A bit mask over text: bit i describes byte i of a block.
-using Word = std::uint64_t;
-inline constexpr std::size_t block_size = 64;
-
-/// The bits below `count`, which is less than 64.
-constexpr Word below(std::size_t count) noexcept { return (Word{1} << count) - 1; }
-constexpr std::size_t lowest(Word bits) noexcept { return static_cast<unsigned>(std::countr_zero(bits)); }
-/// The place after the highest bit, or 0 if there is none.
-constexpr std::size_t width_of(Word bits) noexcept { return 64U - static_cast<unsigned>(std::countl_zero(bits)); }
-
-/// The bit after each of the runs that holds a seed: adding a seed carries to the end of its run.
-constexpr Word ends_of(Word runs, Word seeds) noexcept { return (runs + seeds) & ~runs; }
-
-/// Those of the runs that begin with a seed.
-constexpr Word beginning_with(Word runs, Word seeds) noexcept { return runs & ~(runs + seeds); }
-
-/// Those of the runs that end with a seed. No carry goes this way, so the seeds spread a bit at a time.
-constexpr Word ending_with(Word runs, Word seeds) noexcept {
-    Word covered = 0;
-    for (; seeds != 0; seeds = seeds >> 1 & runs) covered |= seeds;
-    return covered;
-}
-
-/// What a vector instruction can look up at once for every byte.
-using NibbleTable = std::array<std::uint8_t, 16>;
-
 /// A set of bytes whose low nibbles differ, so that `table[byte & 15] == byte` tests for it.
 struct NibbleSet {
     NibbleTable table{1};
@@ -66,6 +45,13 @@ struct NibbleSet {
     }
 };
 
+inline constexpr NibbleSet glue_set{glue_bytes};
+inline constexpr NibbleSet dot_or_underscore_set{"._"};
+inline constexpr NibbleSet space_or_stop_set{" \n]/"};
+inline constexpr NibbleSet field_start_set{field_start_bytes.substr(0, 11)};
+inline constexpr NibbleSet more_field_start_set{field_start_bytes.substr(11)};
+inline constexpr NibbleSet rare_set{"\r\x1b\xc2\xce\\#"};
+
 /// The entries for a byte's two nibbles, ANDed, give 1 for a digit, 2 for `a` to `f`, 4 for `A` to `F`, and else 0.
 inline constexpr NibbleTable class_by_low_nibble{1, 7, 7, 7, 7, 7, 7, 1, 1, 1};
 inline constexpr NibbleTable class_by_high_nibble{0, 0, 0, 1, 4, 0, 2};
@@ -73,14 +59,12 @@ inline constexpr NibbleTable class_by_high_nibble{0, 0, 0, 1, 4, 0, 2};
 /// Writes the bytes of `keep`, with `value_mark` for those of `marks`. A block has few runs of them, so each is copied
 /// with all that follows it, for the next to overwrite. It reads and writes anything within two blocks' length.
 [[STORMFOLD_ALWAYS_INLINE]] inline void squeeze_by_runs(const char* bytes, Word keep, Word marks, char* out) noexcept {
-    using HalfBlock [[gnu::vector_size(block_size / 2)]] = Word;
-    static_assert(2 * block_size <= Output::slack);
     const Word plain = keep & ~marks;
     for (Word starts = keep & ~(plain << 1); starts != 0; starts &= starts - 1) {
         const std::size_t start = lowest(starts);
         char* const run = out + std::popcount(keep & below(start));
-        for (const std::size_t half : {std::size_t{0}, sizeof(HalfBlock)}) {
-            HalfBlock words;  // GCC would make a plain copy in pieces of 16 bytes.
+        for (const std::size_t half : {std::size_t{0}, sizeof(FourWords)}) {
+            FourWords words;  // GCC would make a plain copy in pieces of 16 bytes.
             std::memcpy(&words, bytes + start + half, sizeof words);
             std::memcpy(run + half, &words, sizeof words);
         }
@@ -88,226 +72,326 @@ inline constexpr NibbleTable class_by_high_nibble{0, 0, 0, 1, 4, 0, 2};
     }
 }
 
-/// Each byte 32 times over, for the x86 kernels to read from memory. It is never written. Were it `const`, GCC 12 would
-/// rebuild every constant from a general register in every block, on the ports that the kernels are short of.
-alignas(32) inline constinit auto repeated_bytes = [] {
-    std::array<std::array<Word, 4>, 256> bytes{};
-    for (Word byte = 0; byte < bytes.size(); ++byte) bytes[byte].fill(byte * 0x0101010101010101);
+/// Each byte four times over, for the x86 kernels to broadcast from memory. It is never written. Were it `const`, GCC
+/// 12 would rebuild every constant from a general register in every block, on the ports that the kernels are short of.
+inline constinit auto repeated_bytes = [] {
+    std::array<std::uint32_t, 256> bytes{};
+    for (std::uint32_t byte = 0; byte < bytes.size(); ++byte) bytes[byte] = byte * 0x01010101;
     return bytes;
 }();
 
-/// One block on its way through the rules.
-template <class Vector>
-class Block {
+/// A few blocks on their way through the rules.
+template <class Block>
+class Batch {
 public:
     [[STORMFOLD_ALWAYS_INLINE]] static void normalize(Text text, const Rules& rules, Output& out) {
-        if (rules.has_fields()) {  // A field's value may be any bytes.
-            normalize_scalar(text, rules, out);
-            return;
-        }
-        const bool has_kept_words = rules.has_kept_words();
-        std::array<char, 2 * block_size> padded;
+        Batch batch;
         for (Position position; position.at < text.size();) {
-            const char* bytes = text.data() + position.at;
-            if (const std::size_t rest = text.size() - position.at; rest < padded.size()) {
-                padded = {};
-                bytes = static_cast<const char*>(std::memcpy(padded.data(), bytes, rest));
-            }
-            Block block{text, position, bytes};
-            if (block.size_ == 0) [[unlikely]] {
+            batch.classify(text, position.at, rules);
+            if (batch.count_ == 0) [[unlikely]] {
                 position = step(text, position, rules, out);
+                batch.cue_behind_ = true;
                 continue;
             }
-            if (block.digit_ != 0) {
-                block.find_numbers();
-                block.find_cued(has_kept_words);
-            }
-            block.find_names();
-            block.find_hex_ids();
-            position.at = block.look_at_suspects(rules);
-            position.behind = block.write(bytes, out);
+            const unsigned suspect_lanes = batch.find_values(text, position.at, rules);
+            position.at = batch.look_at_suspects(suspect_lanes, text, rules);
+            position.behind = batch.write(position.behind, out);
+            batch.hand_on_cue(position.at);
         }
     }
 
 private:
-    static constexpr NibbleSet glue_set{glue_bytes};
-    static constexpr NibbleSet rare_set{"\r\x1b\xc2\xce\\#"};
-    static constexpr ByteSet ends_prefix{"ABCDEFGHIJKLMNOPQRSTUVWXYZ_"};  ///< As in `ORA-00942` and `ERR_1001`.
+    using Bits = typename Block::Bits;
+    using Words = std::array<Word, Bits::count>;
+    static constexpr std::size_t room = (Bits::count + 1) * block_size;  ///< One more, for `squeeze` to overrun.
+    static_assert(room <= Output::slack);
 
-    /// Classifies and cuts the block that begins at `from`, whose `bytes` have zeros after the text's end.
-    [[STORMFOLD_ALWAYS_INLINE]] Block(Text text, Position from, const char* bytes) noexcept
-        : vector_(bytes), text_(text), from_(from) {
-        Word lasts = ~glue_ & ~(alnum_ & alnum_ >> 1) & below(block_size - 1);  // The bytes that it may end with.
-        if (const std::size_t rest = text.size() - from.at; rest < block_size)
-            lasts = (lasts | Word{1} << (rest - 1)) & below(rest);
-        if (Word rare = vector_.in(rare_set); rare != 0) [[unlikely]] {
-            rare &= ~vector_.equal('#') | vector_.equal('0') >> 1;    // Only `#0` may start an escape.
-            rare |= alnum_ & (rare & ~vector_.between(0, 127)) >> 1;  // A token goes on over a micro sign.
-            lasts &= (rare - 1) & ~rare;
-        }
-        size_ = width_of(lasts);
+    /// A cue is handed on by one lane only, so a block too short to hold the gap after a cue ends its batch.
+    static constexpr std::size_t min_inner_size = 16;
+
+    [[STORMFOLD_ALWAYS_INLINE]] Batch() noexcept {
+        STORMFOLD_UNROLL(16)
+        for (Words& words : masks_) store(words, Bits{});
     }
 
-    /// The tokens that hold a seed. As a suspect, a token is marked at the bit after it.
-    [[nodiscard]] Word tokens_with(Word seeds) const noexcept { return ends_of(alnum_, seeds); }
-    /// The bits at which the block's own tokens may be marked.
-    [[nodiscard]] Word taken() const noexcept { return below(size_) << 1; }
-    [[nodiscard]] std::size_t begin_of(std::size_t end) const noexcept { return width_of(starts_ & below(end)) - 1; }
-
-    /// Those of the words that may be among `endings`.
-    [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Word ending_in(const Endings& endings, Word words) const noexcept {
-        Word found = 0;
-        for (; words != 0; words &= words - 1) {
-            if (endings.has(text_, from_.at + lowest(words))) found |= Word{1} << lowest(words);
-        }
-        return found;
+    [[STORMFOLD_ALWAYS_INLINE]] static Bits load(const Words& words) noexcept {
+        Bits bits;
+        std::memcpy(&bits.words, words.data(), sizeof bits);
+        return bits;
+    }
+    [[STORMFOLD_ALWAYS_INLINE]] static void store(Words& words, const Bits& bits) noexcept {
+        std::memcpy(words.data(), &bits.words, sizeof bits);
     }
 
-    /// Applies rule 1 to digits, and finds the numbers that their shape or place may make more than a value.
-    [[STORMFOLD_ALWAYS_INLINE]] void find_numbers() noexcept {
-        const Word first_digits = starts_ & digit_;
-        const Word numbers = beginning_with(alnum_, first_digits);
-        values_ = numbers | digit_;
+    /// Cuts and classifies blocks.
+    [[STORMFOLD_ALWAYS_INLINE]] void classify(Text text, std::size_t at, const Rules& rules) noexcept {
+        std::size_t lane = 0;
+        while (lane < Bits::count) {
+            const std::size_t rest = text.size() - at;
+            const Block block{text.data() + at, rest};
+            const Word digit = block.between('0', '9');
+            Word letter = block.between_any_case('a', 'z');
+            const Word glue = block.in(glue_set);
+            const Word alnum = digit | letter;
+            Word lasts = ~glue & below(63) & ~(alnum & alnum >> 1);  // The bytes that a block may end with.
+            if (rest < block_size) lasts = Word{1} << (rest - 1);
+            Word dropped = 0;
+            Word line_ends = 0;
+            Word after_escapes = 0;
+            if (const Word rare = block.in(rare_set); rare != 0) [[unlikely]] {
+                const Word returns = block.equal('\r');
+                const Word backslash = block.equal('\\');
+                const Word hash = block.equal('#');
 
-        // Three digits alone, in brackets, or after capitals.
-        if (const Word three_digits = digit_ & digit_ >> 1 & digit_ >> 2; three_digits != 0) {
-            const Word after_upper = upper_ << 1 | Word{ends_prefix(before_)};
-            const Word after_prefix = after_upper | (after_upper & ~alnum_ & ~space_) << 1;
-            const Word alone = starts_ & ~(alnum_ >> 3) & ~(joiner_ << 1);
-            odd_numbers_ |= tokens_with(three_digits & (alone | after_prefix | bracketed_));
+                line_ends = backslash & (block.equal('n') | block.equal('r')) >> 1;
+                const Word escape_letters = (line_ends | (backslash & block.equal('t') >> 1)) << 1;
+                letter &= ~escape_letters;
+                after_escapes = escape_letters << 1 | escape_letters << 2 | escape_letters << 3;
+                dropped = returns | (backslash & block.equal('/') >> 1);
+                const Word with_digits = (backslash & block.equal('u') >> 1) | (hash & block.equal('0') >> 1);
+                // An escape must be seen whole, so near the block's end it is left to the next.
+                const Word near_end = rest < block_size ? 0 : (backslash | hash) & ~below(block_size - 4);
+                const Word stop = (rare & ~(returns | backslash | hash)) | with_digits;
+                if (const Word end = stop | near_end; end != 0) {
+                    const Word micro = stop & ~with_digits;
+                    lasts = ((alnum & ~(alnum | micro) >> 1) | ~(alnum | glue)) & below(lowest(end));
+                }
+                lasts &= ~(backslash & (escape_letters >> 1 | dropped));
+            }
+            if (rules.has_fields()) [[unlikely]] {  // See `may_start_field`.
+                const Word odd = block.in(field_start_set) | block.in(more_field_start_set);
+                if (const Word starts = (odd & ~(letter << 1)) | ~block.between(0, 127); starts != 0)
+                    lasts &= ~glue & below(lowest(starts));
+            }
+            if (lasts == 0) [[unlikely]]
+                break;
+            const std::size_t spare = leading_zeros(lasts);
+            const std::size_t last = block_size - 1 - spare;
+            block.store(&bytes_[lane * block_size]);
+            begins_[lane] = at;
+            masks_[last_place][lane] = last;
+            masks_[digits][lane] = digit;
+            masks_[letters][lane] = letter;
+            masks_[glues][lane] = glue;
+            masks_[dropped_bytes][lane] = dropped;
+            masks_[hex_letters][lane] = block.between_any_case('a', 'f');
+            masks_[capitals_and_brackets][lane] = block.between('A', '[');
+            masks_[spaces_and_stops][lane] = block.in(space_or_stop_set) | line_ends;
+            masks_[dots_and_underscores][lane] = block.in(dot_or_underscore_set);
+            masks_[may_end_cue][lane] = block.endings(rules.endings()) | after_escapes;
+            masks_[may_end_name][lane] = block.endings(name_endings) | after_escapes;
+            at = at + block_size - spare;
+            ++lane;
+            if (at == text.size() || last < min_inner_size) break;
         }
+        count_ = lane;
+        end_ = at;
+    }
+
+    /// Applies rule 1, and finds the lanes with tokens that need a closer look. A suspect is marked at the bit after
+    /// it.
+    [[STORMFOLD_ALWAYS_INLINE]] unsigned find_values(Text text, std::size_t at, const Rules& rules) noexcept {
+        const char before = text[at - 1];
+        const Word after_bracket = Word{before == '['};
+        const Bits last = load(masks_[last_place]);
+        const Bits digit = load(masks_[digits]);
+        const Bits letter = load(masks_[letters]);
+        const Bits glue = load(masks_[glues]);
+        const Bits upper = load(masks_[capitals_and_brackets]) & letter;
+        const Bits space = load(masks_[spaces_and_stops]) & glue;
+        const Bits stop = load(masks_[spaces_and_stops]) & ~glue;
+        const Bits dot = load(masks_[dots_and_underscores]) & glue;
+        const Bits underscore = load(masks_[dots_and_underscores]) & ~glue;
+        const Bits name_end = load(masks_[may_end_name]) << 1;
+        const Bits hex = digit | load(masks_[hex_letters]);
+        const Bits alnum = digit | letter;
+        const Bits joiner = glue & ~space;
+        const Bits starts = alnum & ~(alnum << 1);
+        const Bits ends = alnum << 1 & ~alnum;
+        const Bits first_digits = starts & digit;
+        const Bits first_letters = starts & letter;
+        const Bits numbers = alnum.beginning_with(first_digits);
+        Bits values = numbers | digit;
+
+        // Three digits alone, or after capitals.
+        const Bits three_digits = digit & digit >> 1 & digit >> 2;
+        const Bits short_tokens = starts & ~(alnum >> 3);
+        const Bits after_upper = upper << 1 | upper.handed_on(last, Word{is_upper(before)});
+        const Bits after_prefix =
+            (after_upper & (joiner | underscore)) << 1 | underscore.handed_on(last, Word{before == '_'});
+        Bits odd_numbers = alnum.after(
+            three_digits & ((short_tokens & ~(joiner << 1) & ~(dot >> 3 & digit >> 4)) | after_upper | after_prefix));
 
         // Hex numbers after a plus, long ones with no symbol after them, "5xx", and numbers with a word attached.
-        if (const Word not_hex = numbers & ~hex_; not_hex != 0) {
-            const Word prefixed = first_digits & not_hex >> 1;
-            const Word four_long = alnum_ & alnum_ >> 1 & alnum_ >> 2 & alnum_ >> 3;
-            const Word symbol = (letter_ & alnum_ >> 1 & alnum_ >> 2) | vector_.equal('_');
-            const Word before_symbol = space_ & (symbol | (space_ & symbol >> 1)) >> 1;
-            const Word four_letters = numbers & letter_ & letter_ >> 1 & letter_ >> 2 & letter_ >> 3;
-            odd_numbers_ |= tokens_with(prefixed & ((joiner_ << 1 & ~(space_ << 2)) | (not_hex >> 2 & ~(alnum_ >> 3))));
-            odd_numbers_ |= tokens_with(prefixed & hex_ >> 2 & four_long >> 1 & four_long >> 4) & ~before_symbol;
-            odd_numbers_ |= tokens_with(four_letters) & tokens_with(not_hex & ~(first_digits << 1));
+        if (const Bits not_hex = numbers & ~hex; Block::occupied(not_hex) != 0) {
+            const Bits prefixed = first_digits & not_hex >> 1;
+            const Bits four_long = alnum & alnum >> 1 & alnum >> 2 & alnum >> 3;
+            const Bits symbol = (letter & alnum >> 1 & alnum >> 2) | underscore;
+            const Bits before_symbol = space & (symbol | (space & symbol >> 1)) >> 1;
+            const Bits past_block{(~Bits{} << 1).words << last.words};
+            const Bits may_end_address = (glue & ~before_symbol) | stop | load(masks_[dropped_bytes]) | past_block;
+            const Bits four_letters = numbers & letter & letter >> 1 & letter >> 2 & letter >> 3;
+            odd_numbers = odd_numbers |
+                          alnum.after(prefixed & ((joiner << 1 & ~(space << 2)) | (short_tokens & not_hex >> 2))) |
+                          (alnum.after(prefixed & hex >> 2 & four_long >> 1 & four_long >> 4) & may_end_address) |
+                          (alnum.after(four_letters) & alnum.after(not_hex & ~(first_digits << 1)));
         }
-    }
 
-    /// Finds the tokens with digits that follow a word which may be a cue. A cue carries over the gap after it, and one
-    /// may lie behind a gap or an escape that comes just before the block.
-    [[STORMFOLD_ALWAYS_INLINE]] void find_cued(bool has_kept_words) noexcept {
-        if (has_kept_words) {
-            cued_ = tokens_with(digit_);
-            return;
+        // Units, and capitalised names before a number or another such name.
+        const Bits after_number = ((digit << 1 | digit.handed_on(last, Word{is_digit(before)})) & space) << 1;
+        const Bits digit_or_upper = digit | upper;
+        const Bits before_date = ~(dot | (~digit_or_upper >> 1 & ~(space >> 1 & ~(~digit_or_upper >> 2))));
+        Bits odd_words = name_end & (alnum.after(after_number & first_letters) |
+                                     (alnum.after(starts & upper) & before_date & (glue | starts << 3)));
+
+        // The first word or number in brackets.
+        const Bits bracket =
+            load(masks_[capitals_and_brackets]) & ~letter & ~(alnum << 1) & ~(space << 2 & ~(space << 1));
+        if (Block::occupied(bracket) != 0 || after_bracket != 0) {
+            const Bits inside = bracket << 1 | bracket.handed_on(last, after_bracket);
+            const Bits bracketed = (space + inside) & first_letters;
+            odd_numbers = odd_numbers | (alnum.after(inside & three_digits) & stop);
+            odd_words = odd_words | (alnum.after(bracketed) & (joiner | digit << 1 | (name_end & bracketed << 4)));
         }
-        const Word gap = ~alnum_;
-        const Word code_starts = starts_ & (digit_ | (upper_ & (digit_ | upper_) >> 1));
-        const Word near_code = code_starts >> 1 | (gap >> 1 & (code_starts | gap) >> 2);
-        Word cues = ending_in(cue_endings, (letter_ << 1 | Word{is_letter(before_)}) & gap & near_code & below(size_));
-        if (from_.behind == Side::other && (is_link(before_) || is_alnum(before_))) cues |= 1;
-        cued_ = tokens_with((gap + cues) & code_starts) & tokens_with(digit_);
+
+        // Hex ids that begin with a letter, and shorter runs of hex letters that may be part of one.
+        const Bits hex_starts = first_letters & hex;
+        if (const Bits hex_ends = hex.after(hex_starts) & ends; Block::occupied(hex_ends) != 0) {
+            static_assert(min_letter_id == 6);
+            const Bits two = hex & hex << 1;
+            const Bits four = two & two << 2;
+            const Bits id_ends = hex_ends & hex.after(digit | (four & two << 4));
+            const Bits tie = joiner & ~dot;
+            const Bits tied = (tie & two << 1 & ~(~(hex | tie) >> 1) & ~hex.after(hex_starts & dot << 1)) |
+                              hex.after(hex_starts & tie << 1 & ~(~(hex | tie) << 2));
+            odd_words = odd_words | (hex_ends & ~id_ends & (tied | four << 1));
+            values = values | hex.ending_with(id_ends >> 1);
+        }
+
+        // A cue carries over the gap after it, to the next token. The "rs" of `main.rs:8` is not one.
+        const Bits cues = (load(masks_[may_end_cue]) & letter) << 1 & ends & ~(dot << 3 & joiner);
+        const Bits gap = rules.has_fields() ? ~alnum : ~(alnum | stop);
+        const Bits reached = gap.after(cues) | gap.beginning_with(cues);
+        const Bits cue_behind = (reached >> 1).handed_on(last, Word{cue_behind_});
+        store(cue_reached_, reached >> 1);
+        Bits cued = rules.unfiltered() ? starts : (gap + (cues | cue_behind)) & starts;
+        if (!rules.has_fields() && !rules.has_kept_words()) cued = cued & (digit | (upper & digit_or_upper >> 1));
+        cued = alnum.after(cued);
+        if (!rules.has_fields()) cued = cued & alnum.after(digit);
+
+        store(starts_, starts);
+        store(values_, values);
+        store(cued_, cued);
+        store(odd_numbers_, odd_numbers);
+        store(odd_words_, odd_words & ends);
+        const Bits taken = ~Bits{(~Bits{} << 2).words << last.words};
+        const Bits suspects = (cued | odd_numbers | (odd_words & ends)) & taken;
+        store(suspects_, suspects);
+        return Block::occupied(suspects) & ((1U << count_) - 1);
     }
 
-    /// Finds units, capitalised names before a number or another such name, and what may begin a thread's name.
-    [[STORMFOLD_ALWAYS_INLINE]] void find_names() noexcept {
-        const Word units = tokens_with(((digit_ << 1 | Word{is_digit(before_)}) & space_) << 1 & letter_);
-        const Word other = ~(digit_ | upper_);
-        const Word before_date = ~(other >> 1 & (other >> 2 | ~space_ >> 1));
-        odd_words_ |= ending_in(name_endings, (units | (tokens_with(starts_ & upper_) & before_date)) & taken());
+    /// Applies rule 2, and gives the position of the next batch.
+    [[STORMFOLD_ALWAYS_INLINE]] std::size_t look_at_suspects(unsigned lanes, Text text, const Rules& rules) noexcept {
+        for (; lanes != 0; lanes &= lanes - 1) {
+            const std::size_t lane = lowest(lanes);
+            const std::size_t at = begins_[lane];
+            for (Word ends = suspects_[lane]; ends != 0; ends &= ends - 1) {
+                const std::size_t end = lowest(ends);
+                const std::size_t begin = highest(starts_[lane] & below(end));
+                const Suspicion suspicion{.cued = (cued_[lane] >> end & 1) != 0,
+                                          .number = (odd_numbers_[lane] >> end & 1) != 0,
+                                          .word = (odd_words_[lane] >> end & 1) != 0};
+                const Ruling ruling = look_closer(text, {at + begin, at + end}, rules, suspicion);
+                if (ruling.fate == Fate::usual) continue;
+                const std::size_t size = masks_[last_place][lane] + 1;
+                if (ruling.end > at + size) {  // A field or a thread's name reaches past the cut, and ends the batch.
+                    values_[lane] |= ~below(begin);
+                    count_ = lane + 1;
+                    return ruling.end;
+                }
+                const Word place = below(ruling.end - at) & ~below(begin);
+                Word masked = place;
+                if (ruling.fate == Fate::kept) masked = 0;
+                if (ruling.fate == Fate::identifier) masked &= masks_[digits][lane];
 
-        // The first word in brackets, if it goes on, is numbered or may be "main". Not that of `a[b` or ` ~[b`.
-        if (bracketed_ == 0) return;
-        const Word inside = bracketed_ & ~(alnum_ << 2) & ~(space_ << 3 & ~(space_ << 2));
-        const Word first_letters = (space_ + inside) & starts_ & letter_;
-        odd_words_ |= tokens_with(first_letters) & (joiner_ | digit_ << 1 | (first_letters & ~upper_) << 4);
-    }
-
-    /// Applies rule 1 to ids that begin with a letter, and finds shorter runs of hex letters that may be part of one.
-    [[STORMFOLD_ALWAYS_INLINE]] void find_hex_ids() noexcept {
-        static_assert(min_letter_id == 6);
-        const Word hex_starts = starts_ & letter_ & hex_;
-        const Word hex_ends = ends_of(hex_, hex_starts) & ~alnum_;
-        if (hex_ends == 0) return;
-        const Word two = hex_ & hex_ << 1;
-        const Word four = two & two << 2;
-        const Word id_ends = hex_ends & ends_of(hex_, digit_ | (four & two << 4));
-        const Word dot = vector_.equal('.');
-        const Word tie = joiner_ & ~dot;
-        const Word tied = (tie & two << 1 & ~(~(hex_ | tie) >> 1) & ~ends_of(hex_, hex_starts & dot << 1)) |
-                          ends_of(hex_, hex_starts & tie << 1 & ~(~(hex_ | tie) << 2));
-        odd_words_ |= hex_ends & ~id_ends & (tied | four << 1);
-        values_ |= ending_with(hex_, id_ends >> 1);
-    }
-
-    /// Applies rule 2, and gives the position of the next block.
-    [[STORMFOLD_ALWAYS_INLINE]] std::size_t look_at_suspects(const Rules& rules) noexcept {
-        const std::size_t at = from_.at;
-        for (Word ends = (cued_ | odd_numbers_ | odd_words_) & taken(); ends != 0;) {
-            const std::size_t end = lowest(ends);
-            const std::size_t begin = begin_of(end);
-            const Suspicion suspicion{.cued = (cued_ >> end & 1) != 0,
-                                      .number = (odd_numbers_ >> end & 1) != 0,
-                                      .word = (odd_words_ >> end & 1) != 0};
-            const Ruling ruling = look_closer(text_, {at + begin, at + end}, rules, suspicion);
-            if (ruling.end > at + size_) {  // A thread's name reaches past the cut.
-                values_ |= ~below(begin);
-                return ruling.end;
+                if (ruling.fate == Fate::address) masked &= masked >> page_digits;
+                values_[lane] = (values_[lane] & ~place) | masked;
+                ends = (ends & ~(place << 1)) | Word{1} << end;  // Skips the other tokens that it covers.
             }
-            const Word place = below(ruling.end - at) & ~below(begin);
-            ends &= ~(place << 1);  // Also skips the other tokens that it covers.
-            if (ruling.fate == Fate::usual) continue;
-            Word masked = place;
-            if (ruling.fate == Fate::kept) masked = 0;
-            if (ruling.fate == Fate::identifier) masked &= digit_;
-            if (ruling.fate == Fate::address) masked &= masked >> page_digits;
-            values_ = (values_ & ~place) | masked;
         }
-        return at + size_;
+        return end_;
     }
 
-    /// Applies rules 3 and 4, and says what the block ends with.
-    [[STORMFOLD_ALWAYS_INLINE]] Side write(const char* bytes, Output& out) const {
-        const Word words = alnum_ & ~values_;
-        const Word glue = glue_ & ~values_;
-        const Word value_behind = Word{from_.behind == Side::value};
-        const Word word_behind = Word{from_.behind == Side::word};
-        const Word touching =
-            beginning_with(glue, (values_ << 1 | value_behind) & glue) | ending_with(glue, values_ >> 1 & glue);
-        const Word masked = values_ | (touching & ~(words << 1 | word_behind | words >> 1));
-        const Word marks = masked & ~(masked << 1 | value_behind);
-        const Word keep = (~masked | marks) & below(size_);
-        if constexpr (requires { &Vector::squeeze; }) {
-            vector_.squeeze(keep, marks, out.cursor());
-        } else {
-            squeeze_by_runs(bytes, keep, marks, out.cursor());
-        }
-        out.advance_to(out.cursor() + std::popcount(keep));
+    /// Applies rules 3 and 4, and says what the batch ends with.
+    [[STORMFOLD_ALWAYS_INLINE]] Side write(Side behind, Output& out) {
+        const Bits last = load(masks_[last_place]);
+        const Bits values = load(values_);
+        const Bits words = (load(masks_[digits]) | load(masks_[letters])) & ~values;
+        const Bits glue = load(masks_[glues]) & ~values;
+        const Bits value_behind = values.handed_on(last, Word{behind == Side::value});
+        const Bits word_behind = words.handed_on(last, Word{behind == Side::word});
+        Bits before_value = values >> 1 & glue;
+        before_value = before_value | (before_value >> 1 & glue);
+        if (Block::occupied(before_value >> 1 & glue & ~before_value) != 0)
+            before_value = glue.ending_with(before_value);
+        const Bits touching = glue.beginning_with((values << 1 | value_behind) & glue) | before_value;
+        const Bits masked = values | (touching & ~(words << 1 | word_behind | words >> 1));
+        const Bits firsts = masked & ~(masked << 1 | value_behind);
+        Words marks;
+        Words keep;
+        store(marks, firsts);
+        store(keep, (~(masked | load(masks_[dropped_bytes])) | firsts) & ~Bits{(~Bits{} << 1).words << last.words});
 
-        const Word last = Word{1} << (size_ - 1);
-        if ((values_ & last) != 0) return Side::value;
-        return (words & last) != 0 ? Side::word : Side::other;
+        char* cursor = out.cursor();
+        STORMFOLD_UNROLL(8)
+        for (std::size_t lane = 0; lane < count_; ++lane) {
+            Block::squeeze(&bytes_[lane * block_size], keep[lane], marks[lane], cursor);
+            cursor += std::popcount(keep[lane]);
+        }
+        out.advance_to(cursor);
+
+        const std::size_t lane = count_ - 1;
+        const Word last_bit = Word{1} << masks_[last_place][lane];
+        if ((values_[lane] & last_bit) != 0) return Side::value;
+        return ((masks_[digits][lane] | masks_[letters][lane]) & last_bit) != 0 ? Side::word : Side::other;
     }
 
-    Vector vector_;
-    Text text_;
-    Position from_;
-    char before_ = text_[from_.at - 1];
-    std::size_t size_;  // 0 if the scalar machine must take the next step.
+    /// Notes whether a cue may precede the next batch, which begins at `at`.
+    [[STORMFOLD_ALWAYS_INLINE]] void hand_on_cue(std::size_t at) noexcept {
+        const std::size_t lane = count_ - 1;
+        const Word last = masks_[last_place][lane];
+        cue_behind_ = (cue_reached_[lane] >> last & 1) != 0 || last < min_inner_size || at != begins_[lane] + last + 1;
+    }
 
-    Word digit_ = vector_.between('0', '9');
-    Word letter_ = vector_.between_any_case('a', 'z');
-    Word upper_or_bracket_ = vector_.between('A', '[');
-    Word upper_ = upper_or_bracket_ & letter_;
-    Word hex_ = digit_ | vector_.between_any_case('a', 'f');
-    Word alnum_ = digit_ | letter_;
-    Word starts_ = alnum_ & ~(alnum_ << 1);
-    Word glue_ = vector_.in(glue_set);
-    Word space_ = vector_.equal(' ');
-    Word joiner_ = glue_ & ~space_;
-    Word bracketed_ = (upper_or_bracket_ & ~letter_) << 1 | Word{before_ == '['};  // Just after a `[`.
+    enum Mask : std::uint8_t {
+        last_place,  ///< Not a mask: the place of each block's last byte, which is below 63.
+        digits,
+        letters,
+        hex_letters,
+        glues,
+        // Each of these holds two classes, which `letters` or `glues` tells apart.
+        capitals_and_brackets,
+        spaces_and_stops,  ///< A stop can end an address, and never links a cue to its number.
+        dots_and_underscores,
+        dropped_bytes,
+        may_end_cue,
+        may_end_name,  ///< Of a unit, a month, a weekday or "main".
+        mask_count,
+    };
 
-    Word values_ = 0;
-    // The suspects of each kind.
-    Word cued_ = 0;
-    Word odd_numbers_ = 0;
-    Word odd_words_ = 0;
+    alignas(block_size) std::array<char, room> bytes_;
+    alignas(Bits) std::array<Words, mask_count> masks_;
+    Words starts_;
+    Words values_;
+    Words suspects_;
+    Words cued_;
+    Words cue_reached_;
+    Words odd_numbers_;
+    Words odd_words_;
+    std::array<std::size_t, Bits::count> begins_;
+    std::size_t count_ = 0;
+    std::size_t end_ = 0;
+    bool cue_behind_ = false;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::mask

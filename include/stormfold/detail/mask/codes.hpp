@@ -3,8 +3,8 @@
 // Numbers that name a fault, known by the words and layouts that clients and runtimes put around them.
 // Where a number may be either a code or data it is kept: showing a fault twice is better than hiding one.
 
+#include <stormfold/detail/mask/ending_filter.hpp>
 #include <stormfold/detail/mask/escapes.hpp>
-#include <stormfold/detail/mask/fields.hpp>
 #include <stormfold/detail/mask/rules.hpp>
 #include <stormfold/detail/mask/token.hpp>
 #include <stormfold/detail/mask/vocabulary.hpp>
@@ -33,16 +33,13 @@ struct Cue {
 };
 
 [[STORMFOLD_NOINLINE]] Cue cue_ending_at(AnyText auto text, std::size_t end) noexcept {
-    constexpr std::size_t min_part_size = 4;
     std::size_t begin = text.skip_back(end, is_letter, 2 * longest_word);
-    static constexpr ByteSet may_be_in_sequence{"\\[;:0123456789"};
-    const std::size_t last = may_be_in_sequence(text[begin - 1]) ? (std::min)(begin + unicode_escape_size - 1, end) : 0;
-    for (std::size_t at = last; at > begin; --at) {
+    for (std::size_t at = (std::min)(begin + unicode_escape_size - 1, end); at > begin; --at) {
         if (follows_sequence(text, at)) begin = at;  // It ends with letters, as `\u5eab` does.
     }
     if (const Roles roles = roles_of(text, Token{begin, end}); roles != 0) return {{begin, end}, roles, false};
     const std::size_t part = text.skip_back(end, is_lower, end - begin) - 1;
-    if (part + 1 <= begin + 1 || part + min_part_size > end) return {{begin, end}, 0, false};
+    if (part + 1 <= begin + 1 || part + EndingFilter::reach > end) return {{begin, end}, 0, false};
     return {{part, end}, roles_of(text, Token{part, end}), true};
 }
 
@@ -151,7 +148,7 @@ bool is_idiom(AnyText auto text, Token word, Token token) noexcept {
 /// Whether the word before a token makes it a code.
 [[STORMFOLD_NOINLINE]] bool is_cued_code(AnyText auto text, Token token, const Rules& rules) noexcept {
     const std::size_t cue_end = skip_link_back(text, token.begin);
-    if (rules.has_kept_words() && entry_before(rules.kept_words(), text, cue_end) != 0) {
+    if (rules.has_kept_words() && rules.kept_word_ends_at(text, cue_end)) {
         return text.skip(token.begin, is_letter) < token.end;
     }
     if (token.size() > max_code_size || !is_letter(text[cue_end - 1])) return false;

@@ -16,23 +16,13 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 inline constexpr std::size_t max_kept_value_size = 128;
-/// The punctuation between a name and the first masked byte of its value.
+/// The punctuation between a name and the first masked byte of its value. A kernel carries a cue no further.
 inline constexpr std::size_t max_field_gap = 16;
-
-/// The size of the entry that ends at `end` as a whole word, or 0 if none does.
-[[STORMFOLD_NOINLINE]] std::size_t entry_before(Entries entries, AnyText auto text, std::size_t end) noexcept {
-    for (const std::string_view entry : entries) {
-        const std::size_t begin = end - entry.size();
-        std::size_t rest = entry.size();
-        while (rest > 0 && equals_in_any_case(text[begin + rest - 1], to_lower(entry[rest - 1]))) --rest;
-        if (rest == 0 && (!is_alnum(entry.front()) || !follows_token(text, begin))) return entry.size();
-    }
-    return 0;
-}
+inline constexpr std::string_view field_start_bytes = "@!#$%(*[<^?{~";
 
 /// Whether a masked value may start at a byte that is in no token: `Émile`, `\u00c9mile`, `!ann`, `["ann"]`.
 inline bool may_start_field(Text text, std::size_t at, const Rules& rules) noexcept {
-    static constexpr ByteSet starts_field{"@!#$%(*[<^?{~"};
+    static constexpr ByteSet starts_field{field_start_bytes};
     if (rules.masked_fields().empty()) return false;
     if (static_cast<unsigned char>(text[at]) >= 0x80) return true;
     if (const Escape escape = escape_at(text, at); escape.size != 0) return escape.byte == other_character;

@@ -9,24 +9,33 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #define STORMFOLD_DETAIL_AVX2 gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
-/// The Vector of blocks.hpp in two registers, for Haswell, Zen and later.
-class Avx2Vector {
+/// The Block of blocks.hpp in two registers, for Haswell, Zen and later.
+class Avx2Block {
 public:
+    using Bits = Lanes<FourWords>;
     static constexpr std::size_t width = 32;
     static constexpr std::size_t bits = 1;
 
-    template <auto Function, class Result, class... Args>
+    template <class Job, class Result, class... Args>
     [[STORMFOLD_DETAIL_AVX2, STORMFOLD_NOINLINE, gnu::flatten]] static Result call(Args... args) {
-        return Function(args...);
+        return Job::template run<Avx2Block>(args...);
     }
 
-    [[STORMFOLD_DETAIL_AVX2]] explicit Avx2Vector(const char* bytes) noexcept
-        : low_(load(bytes)), high_(load(bytes + width)) {}
+    [[STORMFOLD_DETAIL_AVX2]] Avx2Block(const char* bytes, std::size_t size) noexcept {
+        std::array<char, block_size> padded;
+        if (size < block_size) {
+            padded = {};
+            bytes = static_cast<const char*>(std::memcpy(padded.data(), bytes, size));
+        }
+        low_ = load(bytes);
+        high_ = load(bytes + width);
+    }
 
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word equal(char c) const noexcept {
         return gather(_mm256_cmpeq_epi8(low_, splat(c)), _mm256_cmpeq_epi8(high_, splat(c)));
@@ -40,8 +49,24 @@ public:
     }
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word in(const NibbleSet& set) const noexcept {
         const __m256i nibble = splat(15);
-        return gather(_mm256_cmpeq_epi8(low_, look_up(set.table, low_ & nibble)),
-                      _mm256_cmpeq_epi8(high_, look_up(set.table, high_ & nibble)));
+        return gather(_mm256_cmpeq_epi8(low_, look_up_constant(set.table, low_ & nibble)),
+                      _mm256_cmpeq_epi8(high_, look_up_constant(set.table, high_ & nibble)));
+    }
+    [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word endings(const EndingFilter& filter) const noexcept {
+        return ~gather(misses(filter, nibbles(low_), _mm256_setzero_si256()),
+                       misses(filter, nibbles(high_), nibbles(low_)));
+    }
+    [[STORMFOLD_DETAIL_AVX2]] static unsigned occupied(const Bits& lanes) noexcept {
+        const __m256i empty = _mm256_cmpeq_epi64(reinterpret_cast<__m256i>(lanes.words), _mm256_setzero_si256());
+        return static_cast<unsigned>(_mm256_movemask_pd(_mm256_castsi256_pd(empty))) ^ 15U;
+    }
+
+    [[STORMFOLD_DETAIL_AVX2]] void store(char* bytes) const noexcept {
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(bytes), low_);
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(bytes + width), high_);
+    }
+    [[STORMFOLD_DETAIL_AVX2]] static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
+        squeeze_by_runs(bytes, keep, marks, out);
     }
 
     [[STORMFOLD_DETAIL_AVX2]] static bool equal_blocks(const char* record, const char* example) noexcept {
@@ -53,22 +78,27 @@ public:
     [[STORMFOLD_DETAIL_AVX2]] static Word weigh_letters(const char* bytes, std::size_t size) noexcept {
         __m256i sums = _mm256_setzero_si256();
         const __m256i least = _mm256_set1_epi8('f');
-        STORMFOLD_UNROLL(4)
-        for (std::size_t at = 0; at < size; at += width)
-            sums += _mm256_sad_epu8(_mm256_max_epu8(least, load(bytes + at)), least);
+        std::size_t at = 0;
+        for (; at + 4 * width <= size; at += 4 * width) {
+            STORMFOLD_UNROLL(4)
+            for (std::size_t part = 0; part < 4 * width; part += width)
+                sums += _mm256_sad_epu8(_mm256_max_epu8(least, load(bytes + at + part)), least);
+        }
+        for (; at < size; at += width) sums += _mm256_sad_epu8(_mm256_max_epu8(least, load(bytes + at)), least);
         return static_cast<Word>(sums[0] + sums[1] + sums[2] + sums[3]);
     }
     [[STORMFOLD_DETAIL_AVX2]] static Word unfit(const char* record, const char* example, const void* classes) noexcept {
         const __m256i bytes = load(record);
         const __m256i high = _mm256_srli_epi16(bytes, 4) & _mm256_set1_epi8(15);
-        const __m256i found = look_up(class_by_low_nibble, bytes) & look_up(class_by_high_nibble, high);
+        const __m256i found =
+            look_up_constant(class_by_low_nibble, bytes) & look_up_constant(class_by_high_nibble, high);
         const __m256i fitting = (found & load(classes)) | _mm256_cmpeq_epi8(bytes, load(example));
         return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(fitting, _mm256_setzero_si256())));
     }
 
 private:
     [[STORMFOLD_DETAIL_AVX2]] static __m256i splat(int byte) noexcept {
-        return load(repeated_bytes[static_cast<std::uint8_t>(byte)].data());
+        return _mm256_set1_epi32(static_cast<int>(repeated_bytes[static_cast<std::uint8_t>(byte)]));
     }
     [[STORMFOLD_DETAIL_AVX2]] static __m256i load(const void* bytes) noexcept {
         return _mm256_loadu_si256(static_cast<const __m256i*>(bytes));
@@ -82,10 +112,25 @@ private:
         const __m256i moved = _mm256_add_epi8(bytes, splat(128 - low));
         return _mm256_cmpgt_epi8(splat(high - low - 127), moved);
     }
-    /// It takes the table as numbers, of which a compiler makes one constant that stays in a register.
     [[STORMFOLD_DETAIL_AVX2]] static __m256i look_up(const NibbleTable& table, __m256i indices) noexcept {
+        const __m128i entries = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table.data()));
+        return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries), indices);
+    }
+    /// The same with the table as numbers, of which a compiler makes one constant that stays in a register.
+    [[STORMFOLD_DETAIL_AVX2]] static __m256i look_up_constant(const NibbleTable& table, __m256i indices) noexcept {
         const auto [low, high] = std::bit_cast<std::array<long long, 2>>(table);
         return _mm256_shuffle_epi8(_mm256_setr_epi64x(low, high, low, high), indices);
+    }
+    [[STORMFOLD_DETAIL_AVX2]] static __m256i nibbles(__m256i bytes) noexcept {
+        return bytes & splat(15) & within(bytes | splat(0x20), 'a', 'z');
+    }
+    [[STORMFOLD_DETAIL_AVX2]] static __m256i misses(const EndingFilter& filter, __m256i last, __m256i before) noexcept {
+        const __m256i earlier = _mm256_permute2x128_si256(before, last, 0x21);
+        const __m256i buckets = look_up(filter.table(0), last) &
+                                look_up(filter.table(1), _mm256_alignr_epi8(last, earlier, 15)) &
+                                look_up(filter.table(2), _mm256_alignr_epi8(last, earlier, 14)) &
+                                look_up(filter.table(3), _mm256_alignr_epi8(last, earlier, 13));
+        return _mm256_cmpeq_epi8(buckets, _mm256_setzero_si256());
     }
 
     __m256i low_;

@@ -5,6 +5,7 @@
 
 #include <immintrin.h>
 
+#include <cstddef>
 #include <cstdint>
 
 #define STORMFOLD_DETAIL_AVX512 \
@@ -12,15 +13,18 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
-/// The Vector of blocks.hpp in one register, for Ice Lake, Zen 4 and later.
-class Avx512Vector {
+/// The Block of blocks.hpp in one register, for Ice Lake, Zen 4 and later.
+class Avx512Block {
 public:
-    template <auto Function, class Result, class... Args>
+    using Bits = Lanes<EightWords>;
+
+    template <class Job, class Result, class... Args>
     [[STORMFOLD_DETAIL_AVX512, gnu::flatten]] static Result call(Args... args) {
-        return Function(args...);
+        return Job::template run<Avx512Block>(args...);
     }
 
-    [[STORMFOLD_DETAIL_AVX512]] explicit Avx512Vector(const char* bytes) noexcept : bytes_(_mm512_loadu_si512(bytes)) {}
+    [[STORMFOLD_DETAIL_AVX512]] Avx512Block(const char* bytes, std::size_t size) noexcept
+        : bytes_(size < block_size ? _mm512_maskz_loadu_epi8(below(size), bytes) : _mm512_loadu_si512(bytes)) {}
 
     [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word equal(char c) const noexcept {
         return _mm512_cmpeq_epi8_mask(bytes_, splat(c));
@@ -34,14 +38,28 @@ public:
     [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word in(const NibbleSet& set) const noexcept {
         return _mm512_cmpeq_epi8_mask(bytes_, look_up(set.table, bytes_ & splat(15)));
     }
-    [[STORMFOLD_DETAIL_AVX512]] void squeeze(Word keep, Word marks, char* out) const noexcept {
-        const __m512i marked = _mm512_mask_mov_epi8(bytes_, marks, splat(value_mark));
+    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word endings(const EndingFilter& filter) const noexcept {
+        const __m512i last = _mm512_maskz_mov_epi8(between_any_case('a', 'z'), bytes_ & splat(15));
+        const __m512i earlier = _mm512_maskz_alignr_epi64(0xff, last, _mm512_setzero_si512(), 6);
+        return _mm512_test_epi8_mask(look_up(filter.table(0), last) &
+                                         look_up(filter.table(1), _mm512_alignr_epi8(last, earlier, 15)) &
+                                         look_up(filter.table(2), _mm512_alignr_epi8(last, earlier, 14)),
+                                     look_up(filter.table(3), _mm512_alignr_epi8(last, earlier, 13)));
+    }
+    [[STORMFOLD_DETAIL_AVX512]] static unsigned occupied(const Bits& lanes) noexcept {
+        const auto words = reinterpret_cast<__m512i>(lanes.words);
+        return _mm512_test_epi64_mask(words, words);
+    }
+
+    [[STORMFOLD_DETAIL_AVX512]] void store(char* bytes) const noexcept { _mm512_storeu_si512(bytes, bytes_); }
+    [[STORMFOLD_DETAIL_AVX512]] static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
+        const __m512i marked = _mm512_mask_mov_epi8(_mm512_loadu_si512(bytes), marks, splat(value_mark));
         _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(keep, marked));
     }
 
 private:
     [[STORMFOLD_DETAIL_AVX512]] static __m512i splat(int byte) noexcept {
-        return _mm512_set1_epi64(static_cast<long long>(repeated_bytes[static_cast<std::uint8_t>(byte)][0]));
+        return _mm512_set1_epi32(static_cast<int>(repeated_bytes[static_cast<std::uint8_t>(byte)]));
     }
     [[STORMFOLD_DETAIL_AVX512]] static Word within(__m512i bytes, char low, char high) noexcept {
         return _mm512_cmple_epu8_mask(_mm512_sub_epi8(bytes, splat(low)), splat(high - low));

@@ -8,22 +8,30 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
-/// The Vector of blocks.hpp in four registers. Every AArch64 CPU has them.
-class NeonVector {
+/// The Block of blocks.hpp in four registers. Every AArch64 CPU has them.
+class NeonBlock {
 public:
+    using Bits = Lanes<FourWords>;
     static constexpr std::size_t width = 16;
     static constexpr std::size_t bits = 4;
 
-    template <auto Function, class Result, class... Args>
+    template <class Job, class Result, class... Args>
     [[gnu::flatten]] static Result call(Args... args) {
-        return Function(args...);
+        return Job::template run<NeonBlock>(args...);
     }
 
-    explicit NeonVector(const char* bytes) noexcept
-        : parts_{load(bytes), load(bytes + width), load(bytes + 2 * width), load(bytes + 3 * width)} {}
+    NeonBlock(const char* bytes, std::size_t size) noexcept {
+        std::array<char, block_size> padded;
+        if (size < block_size) {
+            padded = {};
+            bytes = static_cast<const char*>(std::memcpy(padded.data(), bytes, size));
+        }
+        parts_ = {load(bytes), load(bytes + width), load(bytes + 2 * width), load(bytes + 3 * width)};
+    }
 
     [[nodiscard]] Word equal(char c) const noexcept {
         return gather([&](std::size_t i) { return vceqq_u8(parts_[i], splat(c)); });
@@ -37,6 +45,26 @@ public:
     }
     [[nodiscard]] Word in(const NibbleSet& set) const noexcept {
         return gather([&](std::size_t i) { return vceqq_u8(parts_[i], look_up(set.table, parts_[i] & splat(15))); });
+    }
+    [[nodiscard]] Word endings(const EndingFilter& filter) const noexcept {
+        return gather([&](std::size_t i) {
+            const uint8x16_t last = nibbles(parts_[i]);
+            const uint8x16_t earlier = i == 0 ? splat(0) : nibbles(parts_[i - 1]);
+            return vtstq_u8(look_up(filter.table(0), last) & look_up(filter.table(1), vextq_u8(earlier, last, 15)),
+                            look_up(filter.table(2), vextq_u8(earlier, last, 14)) &
+                                look_up(filter.table(3), vextq_u8(earlier, last, 13)));
+        });
+    }
+
+    static unsigned occupied(const Bits& lanes) noexcept {
+        unsigned found = 0;
+        for (unsigned lane = 0; lane < Bits::count; ++lane) found |= (lanes.words[lane] != 0 ? 1U : 0U) << lane;
+        return found;
+    }
+
+    void store(char* bytes) const noexcept { std::memcpy(bytes, parts_.data(), block_size); }
+    static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
+        squeeze_by_runs(bytes, keep, marks, out);
     }
 
     static bool equal_blocks(const char* record, const char* example) noexcept {
@@ -65,6 +93,9 @@ private:
     static uint8x16_t splat(int byte) noexcept { return vdupq_n_u8(static_cast<std::uint8_t>(byte)); }
     static uint8x16_t look_up(const NibbleTable& table, uint8x16_t indices) noexcept {
         return vqtbl1q_u8(vld1q_u8(table.data()), indices);
+    }
+    static uint8x16_t nibbles(uint8x16_t bytes) noexcept {
+        return bytes & splat(15) & vcleq_u8((bytes | splat(0x20)) - splat('a'), splat('z' - 'a'));
     }
     /// Four bits of each byte's result, which is the cheapest way to get them out of one register.
     static Word narrow(uint8x16_t results) noexcept {

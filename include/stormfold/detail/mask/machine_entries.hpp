@@ -3,10 +3,15 @@
 #include <stormfold/detail/mask/display.hpp>
 #include <stormfold/detail/mask/kernels.hpp>
 #include <stormfold/detail/mask/machine.hpp>
+#include <stormfold/detail/mask/rules.hpp>
+#include <stormfold/detail/text/quote.hpp>
 
 #include <cstdlib>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI {
 namespace detail::mask {
@@ -19,7 +24,49 @@ inline bool are_stencils_wanted() noexcept {
     return wanted;
 }
 
+/// An entry as a JSON writer that keeps to ASCII spells it: `\u7528\u6237` for "用户", if `escape` is `\u`.
+inline std::string escaped_spelling(std::string_view entry, std::string_view escape) {
+    std::string spelling;
+    while (!entry.empty()) {
+        const auto [point, size] = first_code_point(entry);
+        if (size <= 1) {
+            spelling += entry.front();
+        } else if (point <= 0xffff) {
+            append_hex(spelling.append(escape), point, 4);
+        } else {  // A pair of surrogates.
+            append_hex(spelling.append(escape), 0xd800 + ((point - 0x10000) >> 10U), 4);
+            append_hex(spelling.append(escape), 0xdc00 + (point & 0x3ffU), 4);
+        }
+        entry.remove_prefix(size == 0 ? 1 : size);
+    }
+    return spelling;
+}
+
 STORMFOLD_DETAIL_ENTRY Machine::Machine() noexcept : kernel(&active_kernel()), uses_stencils(are_stencils_wanted()) {}
+
+STORMFOLD_DETAIL_ENTRY Machine::Machine(MaskRules user) : Machine() {
+    // Each entry also counts as it is spelt in JSON, and in JSON inside a string.
+    for (std::vector<std::string>* const entries : {&user.keep_after, &user.mask_fields, &user.keep_fields}) {
+        for (const std::string& entry : std::vector(*entries)) {
+            for (const std::string_view escape : {R"(\u)", R"(\\u)"}) {
+                if (const std::string spelling = escaped_spelling(entry, escape); spelling != entry)
+                    entries->push_back(spelling);
+            }
+        }
+    }
+    struct Owned {
+        explicit Owned(MaskRules given) noexcept : entries(std::move(given)) {}
+
+        MaskRules entries;
+        Rules rules{entries};
+    };
+    const auto owned = std::make_shared<const Owned>(std::move(user));
+    with_user_rules = {owned, &owned->rules};
+}
+
+STORMFOLD_DETAIL_ENTRY const Rules& Machine::rules() const noexcept {
+    return with_user_rules ? *with_user_rules : built_in_rules;
+}
 
 STORMFOLD_DETAIL_ENTRY void Machine::normalize(std::string_view text, Output& out) const {
     kernel->normalize(Text{text}, rules(), out);

@@ -16,7 +16,7 @@ class Output {
 public:
     static constexpr std::size_t piece_size = 4096;
     /// How much may be written at `cursor()` before the next `advance_to`.
-    static constexpr std::size_t slack = 128;
+    static constexpr std::size_t slack = 576;
 
     /// `take(piece)` is called for each full piece, and must outlive this object.
     template <class Take>

@@ -1,67 +1,75 @@
 #pragma once
 
-#include <stormfold/detail/text/quote.hpp>
+#include <stormfold/detail/mask/ending_filter.hpp>
+#include <stormfold/detail/mask/escapes.hpp>
+#include <stormfold/detail/mask/token.hpp>
+#include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/mask/rules.hpp>
 
 #include <cstddef>
-#include <initializer_list>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 using Entries = std::span<const std::string>;
 
-/// An entry as a JSON writer that keeps to ASCII spells it: `\u7528\u6237` for "用户", if `escape` is `\u`.
-inline std::string escaped_spelling(std::string_view entry, std::string_view escape) {
-    std::string spelling;
-    while (!entry.empty()) {
-        const auto [point, size] = first_code_point(entry);
-        if (size <= 1) {
-            spelling += entry.front();
-        } else if (point <= 0xffff) {
-            append_hex(spelling.append(escape), point, 4);
-        } else {  // A pair of surrogates.
-            append_hex(spelling.append(escape), 0xd800 + ((point - 0x10000) >> 10U), 4);
-            append_hex(spelling.append(escape), 0xdc00 + (point & 0x3ffU), 4);
-        }
-        entry.remove_prefix(size == 0 ? 1 : size);
+/// The size of the entry that ends at `end` as a whole word, or 0 if none does.
+[[STORMFOLD_NOINLINE]] std::size_t entry_before(Entries entries, AnyText auto text, std::size_t end) noexcept {
+    for (const std::string_view entry : entries) {
+        const std::size_t begin = end - entry.size();
+        std::size_t rest = entry.size();
+        while (rest > 0 && equals_in_any_case(text[begin + rest - 1], to_lower(entry[rest - 1]))) --rest;
+        if (rest == 0 && (!is_alnum(entry.front()) || !follows_token(text, begin))) return entry.size();
     }
-    return spelling;
+    return 0;
 }
 
-/// Valid MaskRules, as the scanner and the kernels use them. Copies share their entries.
+/// Valid MaskRules, as the scanner and the kernels use them.
 class Rules {
 public:
     /// The built-in rules alone.
-    Rules() = default;
+    constexpr Rules() = default;
 
-    /// Each entry also counts as it is spelt in JSON, and in JSON inside a string.
-    explicit Rules(MaskRules user) {
-        for (std::vector<std::string>* const entries : {&user.keep_after, &user.mask_fields, &user.keep_fields}) {
-            for (const std::string& entry : std::vector(*entries)) {
-                for (const std::string_view escape : {R"(\u)", R"(\\u)"}) {
-                    if (const std::string spelling = escaped_spelling(entry, escape); spelling != entry)
-                        entries->push_back(spelling);
-                }
+    /// `user` must outlive this object.
+    explicit Rules(const MaskRules& user) noexcept
+        : keep_after_(user.keep_after),
+          mask_fields_(user.mask_fields),
+          keep_fields_(user.keep_fields),
+          unfiltered_(!user.keep_fields.empty()) {
+        for (const Entries entries : {keep_after_, mask_fields_}) {
+            for (const std::string_view entry : entries) {
+                endings_.add(entry);
+                unfiltered_ = unfiltered_ || entry.size() <= 2 || !is_letter(entry.back()) ||
+                              entry[entry.size() - 3] == '.' ||
+                              (entry.size() < EndingFilter::reach && !is_alnum(entry.front()));
             }
         }
-        user_ = std::make_shared<const MaskRules>(std::move(user));
     }
 
-    [[nodiscard]] Entries kept_words() const noexcept { return user_ ? user_->keep_after : Entries{}; }
-    [[nodiscard]] Entries masked_fields() const noexcept { return user_ ? user_->mask_fields : Entries{}; }
-    [[nodiscard]] Entries kept_fields() const noexcept { return user_ ? user_->keep_fields : Entries{}; }
-    [[nodiscard]] bool has_kept_words() const noexcept { return !kept_words().empty(); }
-    [[nodiscard]] bool has_kept_fields() const noexcept { return !kept_fields().empty(); }
-    [[nodiscard]] bool has_fields() const noexcept { return !masked_fields().empty() || has_kept_fields(); }
+    [[nodiscard]] bool has_fields() const noexcept { return !mask_fields_.empty() || has_kept_fields(); }
+    [[nodiscard]] bool has_kept_fields() const noexcept { return !keep_fields_.empty(); }
+    [[nodiscard]] bool has_kept_words() const noexcept { return !keep_after_.empty(); }
+    [[nodiscard]] Entries masked_fields() const noexcept { return mask_fields_; }
+    [[nodiscard]] Entries kept_fields() const noexcept { return keep_fields_; }
+    [[nodiscard]] bool kept_word_ends_at(AnyText auto text, std::size_t end) const noexcept {
+        return entry_before(keep_after_, text, end) != 0;
+    }
+
+    /// How the built-in cues and the user's entries end.
+    [[nodiscard]] const EndingFilter& endings() const noexcept { return endings_; }
+    /// Whether any token may be ruled by an entry: one of a kept field, or one whose end `endings` cannot describe.
+    [[nodiscard]] bool unfiltered() const noexcept { return unfiltered_; }
 
 private:
-    std::shared_ptr<const MaskRules> user_;
+    Entries keep_after_;
+    Entries mask_fields_;
+    Entries keep_fields_;
+    EndingFilter endings_ = cue_endings;
+    bool unfiltered_ = false;
 };
+
+inline constexpr Rules built_in_rules;
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::mask

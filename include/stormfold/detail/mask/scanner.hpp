@@ -27,13 +27,11 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
-Ruling look_at_field(AnyText auto text, Token token, const Rules& rules) noexcept {
-    if (!rules.has_fields()) return {Fate::usual, token.end};
-    if (const std::size_t end = field_value_end(text, token, rules); end != 0) return {Fate::field, end};
-    return {rules.has_kept_fields() && is_in_kept_field(text, token, rules) ? Fate::kept : Fate::usual, token.end};
-}
-
 [[STORMFOLD_NOINLINE]] Ruling look_at_cue(AnyText auto text, Token token, const Rules& rules) noexcept {
+    if (rules.has_fields()) {
+        if (const std::size_t end = field_value_end(text, token, rules); end != 0) return {Fate::field, end};
+        if (rules.has_kept_fields() && is_in_kept_field(text, token, rules)) return {Fate::kept, token.end};
+    }
     if (is_program_counter(text, token)) return {Fate::address, token.end};
     return {is_cued_code(text, token, rules) ? Fate::kept : Fate::usual, token.end};
 }
@@ -100,25 +98,24 @@ std::size_t end_of_other(AnyText auto text, std::size_t at) noexcept {
     }
     // No token starts inside an escape. But a stencil's place might turn into one, and must then fail to fit.
     if (escape_at(text, token.begin - 1).size != 0) return {Fate::kept, token.begin - 1};
-    Ruling ruling = look_at_field(text, token, rules);
-    if (ruling.fate == Fate::usual) ruling = look_closer(text, token, rules, Suspicion{});
+    const Ruling ruling = look_closer(text, token, rules, Suspicion{});
     if (ruling.fate != Fate::usual) return ruling;
     const bool is_id = text.skip(token.begin, is_hex) == token.end &&
                        (token.size() >= min_letter_id || text.skip(token.begin, is_letter) != token.end);
     return {is_digit(text[token.begin]) || is_id ? Fate::value : Fate::identifier, token.end};
 }
 
-/// Whether a token is a word that stays as it is, as most do, whatever stands around it but the name of a user's field.
-inline bool is_plain_word(Text text, Token token) noexcept {
+/// Whether a token is a word that stays as it is whatever stands around it, as most do. No closer look is taken at one.
+inline bool is_plain_word(Text text, Token token, const Rules& rules) noexcept {
     return text.skip(token.begin, is_letter) == token.end && text.skip(token.begin, is_hex) != token.end &&
-           text[token.begin - 1] != '\\' && !plays(text, token, role::unit | role::calendar | role::thread);
+           text[token.begin - 1] != '\\' && !rules.has_fields() &&
+           !plays(text, token, role::unit | role::calendar | role::thread);
 }
 
 /// `rule_on`, where `token` may be empty. The ruling then keeps the byte, colour code or escape that starts there,
 /// unless that starts a masked field's value.
 inline Ruling rule_on_any(Text text, Token token, const Rules& rules) noexcept {
-    if (token.size() > 0 && is_plain_word(text, token) && look_at_field(text, token, rules).fate == Fate::usual)
-        return {Fate::identifier, token.end};
+    if (token.size() > 0 && is_plain_word(text, token, rules)) return {Fate::identifier, token.end};
     if (token.size() > 0 || may_start_field(text, token.begin, rules)) return rule_on(text, token, rules);
     return {Fate::kept, end_of_other(text, token.begin)};
 }
@@ -188,7 +185,7 @@ inline std::size_t write_other(Text text, std::size_t at, Output& out) {
 inline bool is_kept_by_user(Text text, Token token, const Rules& rules) noexcept {
     if (rules.has_kept_fields() && is_in_kept_field(text, token, rules)) return true;
     return rules.has_kept_words() && text.skip(token.begin, is_letter) < token.end &&
-           entry_before(rules.kept_words(), text, skip_link_back(text, token.begin)) != 0;
+           rules.kept_word_ends_at(text, skip_link_back(text, token.begin));
 }
 
 inline void normalize_scalar(Text text, const Rules& rules, Output& out) {

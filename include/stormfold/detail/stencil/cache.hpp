@@ -27,9 +27,9 @@ public:
     /// `kernel` is the name of the masker's. Runs are too short for more than AVX2 to gain anything.
     Cache(const mask::Rules& rules, [[maybe_unused]] std::string_view kernel) noexcept : rules_(rules) {
 #if defined(__x86_64__) && defined(__GNUC__)
-        if (kernel != "scalar") search_ = mask::Avx2Vector::call<search<mask::Avx2Vector>>;
+        if (kernel != "scalar") search_ = mask::Avx2Block::call<Cache>;
 #elif defined(__AARCH64EL__) && defined(__ARM_NEON)
-        if (kernel != "scalar") search_ = mask::NeonVector::call<search<mask::NeonVector>>;
+        if (kernel != "scalar") search_ = mask::NeonBlock::call<Cache>;
 #endif
     }
 
@@ -70,19 +70,10 @@ public:
         return find(example.text, example.context, example.family_key);
     }
 
-private:
-    static constexpr std::size_t widest_vector = 32;
-    // The budget is in bytes of records. A cut costs some tens of maskings, so records that no stencil will ever fit
-    // spend a fraction of their time here, and an outage's first thousand cuts wait for nothing.
-    static constexpr std::size_t fixed_cost = 256;
-    static constexpr std::size_t maskings_per_cut = 256;
-    static constexpr std::size_t full_budget = std::size_t{2} << 20U;
-    static_assert(4 * max_record_size < Store::ring_size, "an example, its classes and its note must fit");
-
     /// `find` on one instruction set.
     template <class Vector>
-    [[STORMFOLD_ALWAYS_INLINE]] static Stencil* search(Cache* cache, std::string_view record, std::uint64_t context,
-                                                       std::uint64_t family_key) noexcept {
+    [[STORMFOLD_ALWAYS_INLINE]] static Stencil* run(Cache* cache, std::string_view record, std::uint64_t context,
+                                                    std::uint64_t family_key) noexcept {
         // The same for most records that fit one stencil.
         const std::size_t size = record.size() < 512 ? record.size() / Vector::width * Vector::width
                                                      : record.size() / 4 * 3 & ~(std::bit_floor(record.size()) / 8 - 1);
@@ -96,6 +87,15 @@ private:
             if (found != nullptr || family_key != 0 || key == with_letters(context)) return found;
         }
     }
+
+private:
+    static constexpr std::size_t widest_vector = 32;
+    // The budget is in bytes of records. A cut costs some tens of maskings, so records that no stencil will ever fit
+    // spend a fraction of their time here, and an outage's first thousand cuts wait for nothing.
+    static constexpr std::size_t fixed_cost = 256;
+    static constexpr std::size_t maskings_per_cut = 256;
+    static constexpr std::size_t full_budget = std::size_t{2} << 20U;
+    static_assert(4 * max_record_size < Store::ring_size, "an example, its classes and its note must fit");
 
     /// A service's caches are cold, and the processor's own prefetcher starts afresh at each run. This goes by the
     /// record's size so as not to wait for the header, and may run into the cutter's memory at the end of the ring.
@@ -113,7 +113,7 @@ private:
                                                                               std::uint64_t context,
                                                                               std::uint64_t family_key) noexcept {
         static_assert(min_record_size >= PortableVector::width);
-        return search<PortableVector>(cache, record, context, family_key);
+        return run<PortableVector>(cache, record, context, family_key);
     }
 
     const mask::Rules& rules_;

@@ -2,7 +2,7 @@
 
 // Compares a record with a stencil, written once for every instruction set.
 //
-// `Vector` is the thin layer over an instruction set, which is `PortableVector` or one of mask/blocks.hpp:
+// `Vector` is the thin layer over an instruction set, which is `PortableVector` or a Block of mask/blocks.hpp:
 //
 // - `width` is the bytes that it compares at once, and `bits` how many bits of a result stand for each.
 // - `equal_blocks(record, example)` says whether `block_size` bytes are equal.

@@ -125,7 +125,7 @@ private:
         const mask::Text text{example_.text};
         for (std::size_t at = 0; at < text.size();) {
             const mask::Token token = mask::token_at(text, at);
-            if (token.size() > 0 && !rules.has_fields() && mask::is_plain_word(text, token)) {
+            if (token.size() > 0 && mask::is_plain_word(text, token, rules)) {
                 at = token.end;
                 continue;
             }
