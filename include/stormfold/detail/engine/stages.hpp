@@ -180,8 +180,10 @@ private:
             state.table.sweep({}, state.outbox);
             clock = settings_.now();  // Handlers take time.
         }
+        Decision decision;  // With braces, GCC would clear it by a slow `rep stos`.
+        decision.verdict = Verdict::untracked;
         // The option is read once, or `configure` could have the record neither logged nor spilled.
-        Decision decision{.verdict = Verdict::untracked, .dry_run = settings_.dry_run};
+        decision.dry_run = settings_.dry_run;
         Hashed hashed{record, clock, decision};
         if (const auto workspace = state.workspaces.claim()) [[likely]] {
             const stencil::Fit fit = workspace->stencils.find(record.text, hashed.context);
