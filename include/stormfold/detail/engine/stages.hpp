@@ -180,8 +180,9 @@ private:
             state.table.sweep({}, state.outbox);
             clock = settings_.now();  // Handlers take time.
         }
-        Decision decision;  // With braces, GCC would clear it by a slow `rep stos`.
-        decision.verdict = Verdict::untracked;
+        // A copy of a variable, since GCC would clear a new one by a slow `rep stos`.
+        static constinit Decision untracked{.verdict = Verdict::untracked};
+        Decision decision = untracked;
         // The option is read once, or `configure` could have the record neither logged nor spilled.
         decision.dry_run = settings_.dry_run;
         Hashed hashed{record, clock, decision};
