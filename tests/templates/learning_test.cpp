@@ -141,8 +141,8 @@ TEST_CASE("threads learn together and never confuse statements") {
 }
 
 TEST_CASE("two threads that meet a storm together give it one template") {
-    const Values names{"anna", "bruno", "carla", "dmitri", "elena", "farid", "greta", "hugo"};
-    const auto line = [&](std::size_t index) { return "login failed for user=" + std::string(names[index]); };
+    const Values users{"anna", "bruno", "carla", "dmitri", "elena", "farid", "greta", "hugo"};
+    const auto line = [&](std::size_t index) { return "login failed for user=" + std::string(users[index]); };
     for (int run = 0; run < 100; ++run) {
         stormfold::Deduplicator<Policy> dedup{{.capacity = 64}, [](const stormfold::Summary& /*summary*/) {}};
         std::atomic<int> ready = 0;
@@ -150,9 +150,9 @@ TEST_CASE("two threads that meet a storm together give it one template") {
             for (++ready; ready < 2;) std::this_thread::yield();
             dedup.check(line(id));
         });
-        for (std::size_t index = 0; index < names.size(); ++index) dedup.check(line(index));
+        for (std::size_t index = 0; index < users.size(); ++index) dedup.check(line(index));
         std::set<std::uint64_t> groups;
-        for (std::size_t index = 0; index < names.size(); ++index) groups.insert(dedup.check(line(index)).group);
+        for (std::size_t index = 0; index < users.size(); ++index) groups.insert(dedup.check(line(index)).group);
         REQUIRE(groups.size() == 1);
     }
 }
