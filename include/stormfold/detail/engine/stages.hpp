@@ -57,7 +57,7 @@ public:
 
     bool configure(Options options) override {
         const Ticks clock = settings_.now();
-        const auto groups = state_.renew(*this).table.lock(forever);
+        const auto groups = state_.renew(*this).table.lock(no_limit);
         const Options old = settings_.options;
         if (options.capacity != old.capacity || options.spill != spill_) return false;
         groups->configure(old, settings_.adopt(std::move(options)), clock);
@@ -86,7 +86,7 @@ public:
             stats.open_storms += groups.peek(group, clock, nullptr) ? 1U : 0U;
         };
         state->table.walk(flush_patience, state->outbox, count);
-        state->table.lock(forever)->describe(stats);
+        state->table.lock(no_limit)->describe(stats);
         for (std::size_t level = 0; level < state->passed.size(); ++level) {
             stats.passed += stats.passed_by_level[level] = state->passed[level].total();
             stats.suppressed += stats.suppressed_by_level[level];
@@ -115,7 +115,7 @@ private:
     static constexpr std::chrono::milliseconds fatal_patience{100};
     /// A flush may be part of an `exit` from a signal handler, which has interrupted the lock's holder for good.
     static constexpr std::chrono::milliseconds flush_patience{1000};
-    static constexpr std::chrono::nanoseconds forever{never};
+    static constexpr std::chrono::nanoseconds no_limit{never};
     /// A longer record that bypasses the table is not read.
     static constexpr std::size_t longest_bypassed = 65'536;
 
