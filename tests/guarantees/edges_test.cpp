@@ -120,16 +120,18 @@ TEST_CASE("a text folds the same whether or not its JSON writer escapes what is 
     }
 }
 
-TEST_CASE("a word changes past the most tokens that a record can have, among numbers that vary") {
-    std::string start = "rejected";
-    for (int token = 0; token < 40'000; ++token) start += " row";
+TEST_CASE("any change past the most tokens that a record can have passes, even after others have") {
+    std::string rows;
+    for (int token = 0; token < 40'000; ++token) rows += " row";
     Log log;
-    for (int record = 0; record < 40; ++record)
-        log.shows(start + " " + std::string(100, 'x') + " " + std::to_string(record) + " timeout");
-    CHECK(!log.shows(start + " " + std::string(100, 'x') + " 77 timeout"));
-    for (const char* const end :
-         {" 78 corrupt", " 79 timeout dead", " 80 timeout added", " 81 timeout HTTP 503", " 82 timeout HTTP 401"})
-        CHECK(log.shows(start + " " + std::string(100, 'x') + end));
+    const auto shows = [&](int id, const std::string& end) {
+        return log.shows("rejected " + std::to_string(id) + rows + end);
+    };
+    for (int record = 0; record < 40; ++record) shows(record, " 1 on shard 3");
+    CHECK(!shows(40, " 1 on shard 3"));
+    for (const char* const end : {" 2 on shard 3", " 3 on shard 3", " 3 on shard 4", " 1 on shard 3 dead"})
+        CHECK(shows(40, end));
+    CHECK(log.dedup.stats().untracked == 3);
 }
 
 TEST_CASE("a steady part of an address changes while another part varies") {

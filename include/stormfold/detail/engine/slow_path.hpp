@@ -45,7 +45,9 @@ public:
         const std::unique_ptr<fields::Row> spare = claim ? nullptr : std::make_unique<fields::Row>(settings_.secrets);
         Arrival arrival{hashed, claim ? *claim : *spare};
         start(arrival);
-        const bool is_known = read(arrival) && (count(arrival, hashed.key(), false) || place(arrival, reports));
+        const bool has_group = read(arrival);
+        if (has_group && has_other_rest(arrival)) return;
+        const bool is_known = has_group && (count(arrival, hashed.key(), false) || place(arrival, reports));
         if (!is_known) settle_miss(arrival, reports);
         add_stencil(arrival);
     }
@@ -144,6 +146,13 @@ private:
         return true;
     }
 
+    /// Nobody knows which tokens are steady past the most that a record is cut into, so any change there passes.
+    static bool has_other_rest(const Arrival& arrival) noexcept {
+        const fields::Tokens& own = arrival.row.record();
+        const fields::Tokens& first = arrival.pattern->first->tokens;
+        return own[own.rest] != first[first.rest];
+    }
+
     [[STORMFOLD_NOINLINE]] void find_group(Arrival& arrival) {
         fields::Row& row = arrival.row;
         arrival.pattern = {};
@@ -152,8 +161,7 @@ private:
         if (varying_frames_.has(arrival.code)) arrival.trace.reset();
         row.tokenize(site_of(arrival));
         arrival.scope = arrival.context + row.record().kept;
-        if (const Text rest = row.record()[row.record().rest]; !rest.empty())
-            arrival.scope += settings_.parts.fingerprint(rest);
+        if (const Text rest = row.record()[row.record().rest]; !rest.empty()) arrival.scope = hash(arrival.scope, rest);
         arrival.setting = arrival.trace ? mix(arrival.scope, arrival.trace->setting) : arrival.scope + arrival.code;
         arrival.link = arrival.trace ? Link::signature : Link::slot;
         arrival.by_words = !arrival.trace;

@@ -94,7 +94,7 @@ struct Tokens {
     std::vector<Chunk> chunks{};
     std::vector<Member> members{};  ///< Empty if the record has none.
     std::uint64_t kept = 0;         ///< A hash of the values that the user's own rules keep.
-    Span rest{};  ///< What there were too many tokens to cut. Records whose rests mask differently share no template.
+    Span rest{};                    ///< What there were too many tokens to cut. Records fold only if theirs are equal.
     bool is_json = false;
     bool ends_with_site = false;  ///< The last chunk is the line number in the function at fault.
 
