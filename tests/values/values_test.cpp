@@ -59,6 +59,40 @@ TEST_CASE("The line puts the peer first, and says when a value came or went") {
     CHECK(values_text(summary) == "to 10.0.0.7:6401 x75, 10.0.0.7:6402 x25 from " + began + "; after 2ms..101ms");
 }
 
+TEST_CASE("A duration comes before an id, so a short line keeps it") {
+    Rig<> rig;
+    for (int record = 0; record < 400; ++record) {
+        rig.offer("request " + std::to_string(100'000 + record) + " failed on 10.0.0." + (record % 2 == 0 ? "7" : "8") +
+                  ":5432 after " + std::to_string(record == 300 ? 900 : 20 + record % 90) + "ms");
+    }
+    const Summary summary = only_summary(rig);
+    CHECK(summary.values.back().name == "request");
+    CHECK(values_text(summary).find("after 20ms..900ms") != std::string::npos);
+}
+
+TEST_CASE("A field is not named after a word that is data") {
+    Rig<> rig;
+    for (std::size_t record = 0; record < 200; ++record)
+        rig.offer("no quota for " + support::word(record * 977) + " " + std::to_string(record) + "ms");
+    const Summary summary = only_summary(rig);
+    CHECK(place_named(summary, "for").estimated);
+    CHECK(place_named(summary, "for.2").greatest == "199ms");
+}
+
+TEST_CASE("A name inside a run of Chinese is the value, and the steady text around it names the fields") {
+    const std::array<std::string, 8> families{"张", "王", "李", "赵", "陈", "刘", "杨", "黄"};
+    const std::array<std::string, 7> given{"伟", "芳", "娜", "小明", "建国", "丽华", "秀英"};
+    Rig<> rig;
+    for (std::size_t record = 0; record < 1000; ++record) {
+        rig.offer("用户" + families[record % 8] + given[record % 7] + "连接后端10.0.0." + (record < 500 ? "7" : "8") +
+                  "被拒绝");
+    }
+    const Summary summary = only_summary(rig);
+    CHECK(summary.sample == "用户<VALUE>连接后端<IP>被拒绝");
+    CHECK(place_named(summary, "连接后端").distinct == 2);
+    for (const ValueCount& name : place_named(summary, "用户").frequent) CHECK(name.value.size() <= 9);
+}
+
 TEST_CASE("Many values give an estimate, the frequent ones, and a count for the whole storm") {
     Rig<> rig;
     for (std::uint64_t record = 0; record < 6000; ++record) {

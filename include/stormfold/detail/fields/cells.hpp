@@ -2,6 +2,7 @@
 
 #include <stormfold/detail/fields/positions.hpp>
 #include <stormfold/detail/fields/row.hpp>
+#include <stormfold/detail/fields/steady_tokens.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 
 #include <algorithm>
@@ -48,7 +49,8 @@ inline Text differing_part(Text own, Text other) noexcept {
 /// Turns an alignment into cells: one for each value, and one for each stretch of words that differs or has a field.
 class CellFinder {
 public:
-    [[STORMFOLD_NOINLINE]] static void run(const Tokens& first, const Positions& positions, Row& row) {
+    [[STORMFOLD_NOINLINE]] static void run(const Tokens& first, const Positions& positions, const SteadyTokens& steady,
+                                           Row& row) {
         row.cells.clear();
         row.words = row.shared = row.shared_in_all = 0;
         CellFinder finder{first, positions, row};
@@ -59,6 +61,9 @@ public:
                         : finder.add_difference({own, own + 1}, {other, other + 1});
         }
         row.differing = (std::max)(finder.lost_.count, finder.gained_.count);
+        for (Cell& cell : row.cells) {
+            if (cell.is_words() && cell.is_data && cell.now.size() == 1) finder.drop_steady_ends(cell, steady);
+        }
     }
 
 private:
@@ -105,6 +110,19 @@ private:
             if (!cell.is_data) add_other_words(row_.cells.size() - 1);
         }
         add_values(old, now);
+    }
+
+    /// In a run of Chinese, the data lies between the characters that are steady: `李四` of `用户李四登录失败`.
+    void drop_steady_ends(Cell& cell, const SteadyTokens& steady) const noexcept {
+        if (words::wide_size(record_[cell]) == 0) return;
+        Span own = row_.chunk(cell.now.begin).tokens;
+        Span old = cell.old_tokens;
+        const auto is_steady = [&](Offset token, Offset found) {
+            return own.size() > 1 && old.size() != 0 && steady.holds(token) &&
+                   first_.tokens[token].hash == record_.tokens[found].hash;
+        };
+        for (; is_steady(old.begin, own.begin); ++old.begin) cell.begin = record_.tokens[++own.begin].begin;
+        for (; is_steady(old.end - 1, own.end - 1); --old.end) cell.end = record_.tokens[--own.end].begin;
     }
 
     /// Whether many values have stood where the masker has kept one by chance: `GET /cart/200`, or the hex id `ad`.

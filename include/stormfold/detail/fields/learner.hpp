@@ -142,7 +142,9 @@ private:
         for (const Cell& cell : row.cells) {
             if (cell.overlaps(chunk) && !cell.is_same) return row.novelty(cell);
         }
-        return {field_name(row.record(), index, row.secrets.all()).view(), row.value_of({chunk})};
+        const auto at = narrow(
+            static_cast<std::size_t>(std::ranges::find(row.alignment.order, index) - row.alignment.order.begin()));
+        return row.novelty({chunk, {}, {at, at + 1}});
     }
 
     bool open_field(Template& statement, Cell& cell, Row& row, std::uint64_t records) {

@@ -125,17 +125,10 @@ private:
     }
 };
 
-/// The key or the word before a chunk, or the end of the Chinese text before it. A port is named after its host.
-inline ShortText<31> field_name(const Tokens& record, std::size_t chunk, std::span<const Span> secrets) noexcept {
-    const auto is_name = [&](const Chunk& other) {
-        return other.is_word() && from_digit(record[other]).empty() && !has(record[other], "/") &&
-               !overlaps_any(secrets, other);
-    };
-    std::size_t index = chunk;
-    while (index > 0 && !is_name(record.chunks[index - 1])) --index;
+/// The name of a field that starts at a chunk, from the `word` before it. A port is named after its host.
+inline ShortText<31> field_name(const Tokens& record, std::size_t chunk, Text word) noexcept {
     const bool is_site = record.ends_with_site && chunk + 1 == record.chunks.size();
-    const Text label = index == 0 ? "start" : record[record.chunks[index - 1]];
-    const Text word = is_site ? "line" : label;
+    if (is_site) word = "line";
     ShortText<26> stem{};
     const std::size_t width = words::wide_size(word);
     stem.assign(unescaped(width != 0 ? take_last(word, 8 * width) : word).view());

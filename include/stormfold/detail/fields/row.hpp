@@ -146,10 +146,24 @@ struct Row {
                                                        : static_cast<Offset>(alignment.order.size());
     }
 
-    /// That of the cell's field. But the word that named the field may have been made a secret since.
-    [[nodiscard]] ShortText<31> name_of(const Cell& cell) const noexcept {
-        if (cell.field != nullptr && secrets.all().empty()) return cell.field->label.name;
-        return field_name(*record_, first_chunk(cell), secrets.all());
+    /// The key or the word before the cell, or the end of the Chinese text before it. Data and secrets name nothing.
+    [[nodiscard, STORMFOLD_NOINLINE]] ShortText<31> name_of(const Cell& cell) const noexcept {
+        const Offset chunk = first_chunk(cell);
+        auto data = cells.rbegin();
+        for (std::size_t index = (std::min)(chunk + std::size_t{cell.is_words()}, record_->chunks.size());
+             index-- > 0;) {
+            Span span = record_->chunks[index];
+            if (index == chunk) span.end = std::clamp(cell.begin, span.begin, span.end);
+            data = std::find_if(data, cells.rend(), [&](const Cell& other) {
+                return other.is_words() && other.is_data && other.size() != 0 && other.begin < span.end;
+            });
+            if (data != cells.rend()) span.begin = std::clamp(data->end, span.begin, span.end);
+            const Text word = (*record_)[span];
+            if (record_->chunks[index].is_word() && !word.empty() && from_digit(word).empty() && !has(word, "/") &&
+                !secrets.overlap(span))
+                return field_name(*record_, chunk, word);
+        }
+        return field_name(*record_, chunk, "start");
     }
 
     [[nodiscard]] Text value_of(const Cell& cell) const noexcept {

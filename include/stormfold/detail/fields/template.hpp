@@ -92,7 +92,7 @@ public:
     [[STORMFOLD_NOINLINE]] void read(Row& row) const {
         row.tokenize(first->site);
         if (std::exchange(row.against, 0) != serial) Aligner::run(first->tokens, row.record(), row.alignment);
-        CellFinder::run(first->tokens, positions, row);
+        CellFinder::run(first->tokens, positions, steady, row);
         row.against = serial;
     }
 
