@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <ratio>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,11 +23,12 @@ using stormfold::may_hold_summary;
 
 /// A summary in the input, in the terms of a table's row.
 struct LoggedSummary : stormfold::LoggedSummary {
-    std::string source;      ///< From its tag, or else from the wrapper around it.
-    std::string headline{};  ///< Its sample with all values masked, and `wildcard` for the words that vary.
-    Span when{};             ///< Of its records, in the log's time. Empty if that is not known.
-    Span others{};           ///< The same, for the records that are left once `take_share` has taken some.
-    Period period{};         ///< Only its records in this count.
+    std::string source;           ///< From its tag, or else from the wrapper around it.
+    std::string headline{};       ///< Its sample with all values masked, and `wildcard` for the words that vary.
+    Span when{};                  ///< Of its records, in the log's time. Empty if that is not known.
+    Span others{};                ///< The same, for the records that are left once `take_share` has taken some.
+    std::chrono::minutes zone{};  ///< How far the log's time is ahead of its own.
+    Period period{};              ///< Only its records in this count.
 
     LoggedSummary(stormfold::LoggedSummary read, std::string_view wrappers_source)
         : stormfold::LoggedSummary(std::move(read)), source(wrappers_source) {
@@ -44,12 +46,14 @@ struct LoggedSummary : stormfold::LoggedSummary {
     }
 
     /// `logged` is the time of its line. A summary's own times are those of its writer's clock, which was not the log's
-    /// if a saved file was folded.
+    /// if a saved file was folded. They are also in UTC, where the log may have local times with no zone.
     void set_time(stormfold::EventTime logged) {
-        constexpr std::chrono::minutes plausible{10};
+        using namespace std::chrono_literals;
+        using QuarterHours = std::chrono::duration<std::int64_t, std::ratio<900>>;
         if (!logged.is_known()) return;
-        const bool has_own_time = last_observed && abs(*last_observed - logged.value) < plausible + span;
-        const stormfold::Timestamp last = has_own_time ? *last_observed : logged.value;
+        const auto lag = logged.value - last_observed.value_or(logged.value);
+        if (abs(lag) < 15h && abs(lag - round<QuarterHours>(lag)) < 30s) zone = round<QuarterHours>(lag);
+        const stormfold::Timestamp last = logged.value - (abs(lag - zone) < 10min + span ? lag - zone : 0s);
         when = others = {last - span, last};
     }
 

@@ -82,16 +82,20 @@ private:
         return pattern;
     }
 
-    /// The sample with a name such as `kalemo` for each wildcard, and other names for each number.
+    /// The sample with a name for each wildcard, and other names for each number: `kalemo`, or two Chinese characters
+    /// where it touches such text.
     static std::string filled(std::string_view sample, std::size_t number) {
         constexpr std::string_view consonants = "klmnprst";
         constexpr std::string_view vowels = "aeiou";
         std::string name;
         for (std::size_t rest = number * 977; name.size() < 6; rest /= consonants.size() * vowels.size())
             name.append({consonants[rest % consonants.size()], vowels[rest / consonants.size() % vowels.size()]});
+        const auto byte = [](std::size_t bits) { return static_cast<char>(0x80 + bits % 64); };
+        const std::string wide_name{'\xe7', '\x8e', byte(number), '\xe7', '\x90', byte(number + number / 64)};
         std::string text(sample);
+        const auto is_wide = [&](std::size_t at) { return at < text.size() && (text[at] & 0x80) != 0; };
         for (std::size_t at = 0; (at = text.find(wildcard, at)) != std::string::npos;)
-            text.replace(at, wildcard.size(), name);
+            text.replace(at, wildcard.size(), is_wide(at - 1) || is_wide(at + wildcard.size()) ? wide_name : name);
         return text;
     }
 

@@ -130,6 +130,25 @@ def test_a_summary_leaves_the_row_of_another_fault(mode: str, other: str) -> Non
 
 
 @pytest.mark.parametrize("mode", ["--top", "--timeline"])
+def test_a_chinese_sample_takes_in_the_rows_that_it_describes(mode: str) -> None:
+    shown = [f"请求失败：用户{name}连接后端被拒绝" for name in ("杨芳", "黄建国", "陈秀英")]
+    log = adapters_log("请求失败：用户杨芳连接后端证书过期", *shown, (1, "请求失败：用户<VALUE>连接后端被拒绝"))
+    assert sorted(count for count, _ in table(log, mode)) == [1, 103]
+
+
+@pytest.mark.parametrize("hour", ["09", "17", "04"])
+def test_a_summarys_times_are_moved_to_the_logs_own_zone(hour: str) -> None:
+    summary = '[DUPLICATE_SUPPRESSED] StackHash=0x0000000000000001 count=100 span=0.50s Sample="disk is full"'
+    log = (
+        f"2026-03-14 {hour}:00:01.000 error disk is full\n"
+        f"2026-03-14 {hour}:00:03.000 error {summary} since=2026-03-14T09:00:01.000Z total=100"
+        " last=2026-03-14T09:00:01.500Z\n"
+    )
+    (row,) = rows(fold(log.encode(), "--timeline", "--format", "json"))
+    assert (row["count"], row["last"]) == (101, f"2026-03-14T{hour}:00:01.500Z")
+
+
+@pytest.mark.parametrize("mode", ["--top", "--timeline"])
 def test_a_row_with_a_summary_of_its_own_stays_apart(mode: str) -> None:
     log = adapters_log(*LOOKUPS[:2], ANY_LOOKUP, (2, LOOKUPS[1]))
     assert [count for count, _ in table(log, mode)] == [101, 101]

@@ -65,9 +65,11 @@ inline const stormfold::PlaceValues* place_with(const LoggedSummary& summary, st
 }
 
 /// When the records with one listed value came. The line states only the ends that differ from the summary's.
-inline Span span_of(const stormfold::ValueCount& value, const Span& whole) {
+inline Span span_of(const stormfold::ValueCount& value, const LoggedSummary& summary) {
+    const Span& whole = summary.when;
     const auto moment = [&](std::chrono::system_clock::time_point stated, stormfold::Timestamp otherwise) {
-        const stormfold::Timestamp time = stated + round<std::chrono::days>(whole.last - stated);
+        const stormfold::Timestamp time =
+            stated + summary.zone + round<std::chrono::days>(whole.last - summary.zone - stated);
         const bool is_logs =
             time >= whole.first - std::chrono::seconds(1) && time <= whole.last + std::chrono::seconds(1);
         return stated != std::chrono::system_clock::time_point() && is_logs ? time : otherwise;
@@ -92,7 +94,7 @@ inline Share take_share(LoggedSummary& summary, const stormfold::Novelty& novelt
         std::erase_if(summary.values[static_cast<std::size_t>(found - summary.values.data())].frequent,
                       [&](const stormfold::ValueCount& value) {
                           const bool is_novel = is_value(value.value, novelty.value());
-                          (is_novel ? share.span : rest).include(span_of(value, summary.when));
+                          (is_novel ? share.span : rest).include(span_of(value, summary));
                           share.count += is_novel ? value.count : 0;
                           return is_novel;
                       });
