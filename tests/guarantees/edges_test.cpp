@@ -190,6 +190,58 @@ TEST_CASE("a statement that is mostly data does not flood") {
     }
 }
 
+TEST_CASE("data of several words from a small vocabulary does not flood") {
+    std::mt19937 random{2};
+    const auto some = [&](const Values& vocabulary, std::string_view separator) {
+        std::string text{vocabulary[random() % vocabulary.size()]};
+        for (std::size_t more = random() % 4; more > 0; --more)
+            text.append(separator).append(vocabulary[random() % vocabulary.size()]);
+        return text;
+    };
+    const Values goods{"red",   "blue",   "kettle", "lamp",  "desk",   "chair", "cable", "mouse",
+                       "shoes", "coffee", "garden", "steel", "cotton", "shirt", "book",  "water"};
+    const Values kanji{"佐藤", "鈴木", "高橋", "田中", "佐々木", "さくら", "健一", "ゆうき", "大輔", "陽菜"};
+    const std::vector<std::function<std::string()>> statements{
+        [&] { return R"({"level":"error","msg":"query failed","q":")" + some(goods, " ") + R"(","db":"primary"})"; },
+        [&] { return "Duplicate entry '" + some(goods, " ") + "' for key 'products.title'"; },
+        [&] { return some(kanji, "") + "さんのログインに失敗しました"; },
+        [&] { return "商品「" + some(kanji, " ") + "」は在庫切れです。顧客：" + some(kanji, ""); },
+    };
+    for (const auto& statement : statements) {
+        CAPTURE(statement());
+        Log log;
+        std::size_t shown = 0;
+        for (int record = 0; record < 2000; ++record) shown += log.shows(statement()) ? 1U : 0U;
+        CHECK(shown <= 24);
+    }
+}
+
+TEST_CASE("a reason after a colon keeps its own group beside data of several words") {
+    std::mt19937 random{3};
+    Log log;
+    const auto check = [&](const std::string& reason) {
+        return log.dedup.check("cannot route the order of " + words(random, 1 + static_cast<int>(random() % 3)) + ": " +
+                               reason);
+    };
+    for (int record = 0; record < 200; ++record) check("no healthy upstream");
+    for (int record = 0; record < 200; ++record) check(record % 2 == 0 ? "circuit open" : "no healthy upstream");
+    const stormfold::Decision usual = check("no healthy upstream");
+    const stormfold::Decision other = check("circuit open");
+    CHECK((usual.is_folded() && other.is_folded()));
+    CHECK(usual.group != other.group);
+}
+
+TEST_CASE("a second disk shows early in a storm, though its paths are data") {
+    std::mt19937 random{5};
+    Log log;
+    const auto shows = [&](const std::string& disk) {
+        return log.shows("write /mnt/" + disk + "/" + words(random, 2, "/") + " failed: No space left");
+    };
+    for (int record = 0; record < 11; ++record) shows("alpha");
+    CHECK(!shows("alpha"));
+    CHECK(shows("beta"));
+}
+
 TEST_CASE("messages that share only their ending stay apart") {
     std::mt19937 random{4};
     Log log;

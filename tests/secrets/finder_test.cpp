@@ -138,6 +138,20 @@ TEST_CASE("A plain word is found after the colon that ends its key's clause") {
     CHECK(Secrets{}.finds("password for ann: hunter", 8));
 }
 
+TEST_CASE("A random word is found after any key's clause") {
+    check_marked({"token expired: «4f9c01ab77d2e0»", "Invalid API key provided: «ruv0nCaqqDnUVzarUcKk»",
+                  "invalid token «ruvQnCaqqDnUVzarUcKk» for ann", "トークンが無効です: «abcdefghij12»",
+                  "인증번호 불일치: «482913»", "認証コード «482913» が一致しません",
+                  "CREATE USER ann IDENTIFIED BY '«hunter»'"});
+    check_marked({"token refresh failed: SSLPeerUnverifiedException", "session closed early: Http2ConnectionException",
+                  "session lookup failed: redis-primary-01.internal"});
+}
+
+TEST_CASE("Some keys count only in a URL's query") {
+    check_marked({"GET /geo?key=«54f851ae»&city=1", "/callback?state=1&code=«abc» failed",
+                  "/a?X-Amz-Signature=«9c0d» 403", "key=orders code=503 sign=-1"});
+}
+
 TEST_CASE("What is taken for a value does not shield the secret after it") {
     check_marked({"cannot refresh token: «password:» «hunter» is wrong",
                   "auth: «Authorization:» «Basic YWJj» was refused", "bad credentials: «pin» = «4821»",
@@ -196,6 +210,8 @@ TEST_CASE("Mail addresses and long numbers are found with no key") {
                   "card «4111111111111111», «4111 1111 1111 1111» or «3782-822463-10005»",
                   "call «+44 20 7946 0958», «(415) 555-0132», «415.555.0132», «138 0013 8000» or «06 12 34 56 78»",
                   "tel«13800138000» ref_«4155550132» 卡号«6222020200112233445»",
+                  "ssn «500-59-1457», 주민번호 «900101-1465999», DE«89370400440532013000»",
+                  "電話：«０９０－０２３０－２７７０»、２０２６年",
                   "at 1772356500, 1772356500123, 1772356500.25, 20260301091500 and 2026-03-01 09:15:00.123 4711",
                   "01-03-2026 09:15:00 +0000 192.168.100.200 \"GET /\" 503 1234 5678 0.30000000000000004",
                   "4294967296 bytes in 9876543210ns, 123456789 rows",

@@ -204,6 +204,14 @@ TEST_CASE("A secret is left out where earlier records had other data") {
     CHECK_FALSE(restate(record, 120).has("zqsame"));
 }
 
+TEST_CASE("A field that has had a secret shows none of its values") {
+    // A plain word after a key is no secret by itself.
+    const auto record = [](std::size_t n) {
+        return "invalid token zq" + support::word(n * 977) + (n % 3 == 2 ? "" : "42") + " at the gate of the shop";
+    };
+    CHECK_FALSE(restate(record, 200).has("zq"));
+}
+
 TEST_CASE("The values beside a secret stay") {
     const Restated restated = restate(
         [](std::size_t n) { return "Failed password for alice token=zq shard " + std::to_string(70 + (n % 2)); }, 40);

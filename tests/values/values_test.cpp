@@ -93,6 +93,36 @@ TEST_CASE("A name inside a run of Chinese is the value, and the steady text arou
     for (const ValueCount& name : place_named(summary, "用户").frequent) CHECK(name.value.size() <= 9);
 }
 
+TEST_CASE("A sample has no word that one of its records lacked") {
+    const std::array<std::string, 5> endings{"bad price", "nil stock", "cart is far too old", "lost", "ｎｏ １２"};
+    Rig<> rig;
+    std::map<std::uint64_t, std::vector<std::string>> counted;
+    for (std::size_t record = 0; record < 3000; ++record) {
+        std::string text = "the shop cannot sell item";
+        for (std::size_t word = 0; word <= record % 3; ++word) text += " " + support::word(record * 977 + word);
+        text += " " + endings[record < 200 ? 0 : record % 5];
+        if (const Decision decision = rig.dedup.check(text); decision.is_folded())
+            counted[decision.group].push_back(text);
+    }
+    rig.dedup.flush();
+    REQUIRE_FALSE(rig.collector.summaries().empty());
+    for (const Summary& summary : rig.collector.summaries()) {
+        for (const std::string_view word : {"bad", "price", "nil", "stock", "old", "lost", "１２"}) {
+            CAPTURE(summary.sample, word);
+            const auto has_word = [&](const std::string& text) { return text.find(word) != std::string::npos; };
+            CHECK((!has_word(summary.sample) || std::ranges::all_of(counted[summary.fingerprint], has_word)));
+        }
+    }
+}
+
+TEST_CASE("Full-width digits that vary are a placeholder in the sample") {
+    Rig<> rig;
+    const std::array<std::string, 10> digits{"０", "１", "２", "３", "４", "５", "６", "７", "８", "９"};
+    for (std::size_t record = 0; record < 600; ++record)
+        rig.offer("棚の番号が不正です：" + digits[record % 10] + digits[record / 10 % 10] + digits[record % 7]);
+    CHECK(only_summary(rig).sample == "棚の番号が不正です：<VALUE>");
+}
+
 TEST_CASE("Many values give an estimate, the frequent ones, and a count for the whole storm") {
     Rig<> rig;
     for (std::uint64_t record = 0; record < 6000; ++record) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stormfold/detail/fields/positions.hpp>
 #include <stormfold/detail/fields/tokens.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 
@@ -33,9 +34,10 @@ struct Alignment {
 /// Pairs the words that both have, and then the values and punctuation between each two of those.
 class Aligner {
 public:
-    /// It takes time linear in the chunks, and allocates only if `out` has too little room.
-    [[STORMFOLD_NOINLINE]] static void run(const Tokens& old, const Tokens& now, Alignment& out) {
-        Aligner aligner{old, now, out};
+    /// It takes time linear in the chunks, and allocates only if `out` has too little room. `positions` may be null.
+    [[STORMFOLD_NOINLINE]] static void run(const Tokens& old, const Positions* positions, const Tokens& now,
+                                           Alignment& out) {
+        Aligner aligner{old, positions, now, out};
         aligner.order_members();
         out.steps.clear();
         aligner.pair_words();
@@ -52,12 +54,24 @@ private:
     /// A word that is further off than this many chunks is not found again.
     static constexpr Offset max_distance = 512;
 
-    Aligner(const Tokens& old, const Tokens& now, Alignment& out) noexcept
-        : old_(old), now_(now), out_(out), old_end_(narrow(old.chunks.size())) {}
+    Aligner(const Tokens& old, const Positions* positions, const Tokens& now, Alignment& out) noexcept
+        : old_(old), positions_(positions), now_(now), out_(out), old_end_(narrow(old.chunks.size())) {}
 
     [[nodiscard]] const Chunk& now(Offset at) const noexcept { return now_.chunks[out_.order[at]]; }
     [[nodiscard]] bool has_same_shape(Offset old, Offset at) const noexcept {
         return old_.chunks[old].shape == now(at).shape;
+    }
+
+    /// A word of data is the same only by chance, so it says nothing of where the others stand.
+    [[nodiscard]] bool is_data(Offset old) const noexcept {
+        return positions_ != nullptr && positions_->data_at(old) != nullptr;
+    }
+
+    /// Any separator does but a comma in brackets, since a tuple is one value.
+    static bool divides(const Tokens& record, Offset index) noexcept {
+        const Chunk& chunk = record.chunks[index];
+        return chunk.is_mark() &&
+               (chunk.shape != ',' || &chunk == &record.chunks.back() || chunk.unit != (&chunk)[1].unit);
     }
 
     /// Of JSON, or of logfmt.
@@ -117,7 +131,7 @@ private:
             Offset size = run_from(at_, old_end_);
             // The values that end a run may pair better with later ones. Giving back only some keeps the time linear.
             least = (std::max)(least, size - (std::min)(size, Offset{32}));
-            while (size > least && !old_.chunks[at_.old + size - 1].is_word()) --size;
+            while (size > least && (!old_.chunks[at_.old + size - 1].is_word() || is_data(at_.old + size - 1))) --size;
             add({at_.old + size, at_.now + size}, true);
             const Point anchor = next_anchor();
             pair_gap(anchor);
@@ -136,7 +150,7 @@ private:
         const auto weigh = [&](Offset old, Offset at) {
             const Point point{at_.old + old, at_.now + at};
             const Offset run = run_from(point, long_run);
-            if (run <= longest) return;
+            if (run <= longest || is_data(point.old)) return;
             const Chunk& own = old_.chunks[point.old];
             if (own.is_word() ||
                 (run == long_run && own.kind == Chunk::Kind::value && old_[own] == now_[now(point.now)]))
@@ -154,14 +168,34 @@ private:
         return best;
     }
 
+    /// If both have the same separators, those divide the gap. So `ann lee: timeout` and `bob: no route` differ in two
+    /// fields, and the name's being data says nothing of the reason.
+    void pair_gap(const Point end) {
+        const auto next = [&](Point from) {
+            while (from.old < end.old && !divides(old_, from.old)) ++from.old;
+            while (from.now < end.now && !divides(now_, out_.order[from.now])) ++from.now;
+            return from;
+        };
+        Point mark = next(at_);
+        while (mark.old < end.old && mark.now < end.now && has_same_shape(mark.old, mark.now))
+            mark = next({mark.old + 1, mark.now + 1});
+        const bool are_same = mark.old == end.old && mark.now == end.now;
+        for (mark = next(at_); are_same && mark.old < end.old; mark = next(at_)) {
+            pair_ends(mark);
+            add({mark.old + 1, mark.now + 1}, true);
+        }
+        pair_ends(end);
+    }
+
     /// What is the same at either end is paired, first by its text and then by its shape. So in `7 8 9 503` and
     /// `4 503`, the status is.
-    void pair_gap(const Point end) {
+    void pair_ends(const Point end) {
         Point head = at_;
         Point tail = end;
         for (const bool by_text : {true, false}) {
             const auto pairs = [&](Offset old, Offset at) {
-                return has_same_shape(old, at) && (!by_text || old_[old_.chunks[old]] == now_[now(at)]);
+                return has_same_shape(old, at) && !is_data(old) &&
+                       (!by_text || old_[old_.chunks[old]] == now_[now(at)]);
             };
             const auto is_uneven = [&] {
                 return head.old < tail.old && head.now < tail.now && tail.old - head.old != tail.now - head.now;
@@ -195,6 +229,7 @@ private:
     }
 
     const Tokens& old_;
+    const Positions* positions_;
     const Tokens& now_;
     Alignment& out_;
     Offset old_end_;

@@ -13,27 +13,41 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 
-/// What is left of a run of Chinese without the start and the end that it shares with another, if they share four
-/// characters and differ in no more: `李四` of `用户李四登录失败`. Otherwise the whole run.
-inline Text differing_part(Text own, Text other) noexcept {
-    const std::size_t width = words::wide_size(own);
-    if (width == 0 || width != words::wide_size(other)) return own;
-    const std::size_t four = 4 * width;
-    const auto shared = [width](const auto& one, const auto& one_end, const auto& two, const auto& two_end) {
-        return static_cast<std::size_t>(std::mismatch(one, one_end, two, two_end).first - one) / width * width;
+/// A cell without the Chinese characters that the template has at its ends too: `李四` of `用户李四登录失败`. With
+/// `steady`, only those that all records have had count.
+inline Span without_shared_ends(const Cell& cell, const Row& row, const Tokens& first,
+                                const SteadyTokens* steady = nullptr) noexcept {
+    Span rest = cell;
+    if (cell.old.size() == 0 || cell.now.size() == 0) return rest;
+    const std::vector<Token>& tokens = row.record().tokens;
+    Span old{first.chunks[cell.old.begin].tokens.begin, first.chunks[cell.old.end - 1].tokens.end};
+    Span own{row.chunk(cell.now.begin).tokens.begin, row.chunk(cell.now.end - 1).tokens.end};
+    const auto is_shared = [&](Offset token, Offset found) {
+        return old.size() != 0 && own.begin + 1 < own.end && first.tokens[token].hash == tokens[found].hash &&
+               words::wide_size(row.record()[tokens[found]]) != 0 && (steady == nullptr || steady->holds(token));
     };
-    const std::size_t head = shared(own.begin(), own.end(), other.begin(), other.end());
-    const Text rest = drop(own, head);
-    other = drop(other, head);
-    const std::size_t tail = shared(rest.rbegin(), rest.rend(), other.rbegin(), other.rend());
-    return head + tail >= four && (std::max)(rest.size(), other.size()) <= tail + four ? take(rest, rest.size() - tail)
-                                                                                       : own;
+    for (; is_shared(old.begin, own.begin) && tokens[own.begin].begin == rest.begin; ++old.begin)
+        rest.begin = tokens[own.begin++].end;
+    for (; is_shared(old.end - 1, own.end - 1) && tokens[own.end - 1].end == rest.end; --old.end)
+        rest.end = tokens[--own.end].begin;
+    return rest;
+}
+
+/// How many words, of two characters each, a cell of Chinese shares with the template. One is chance, and so is little
+/// beside what differs.
+inline unsigned shared_words(const Cell& cell, Span rest, const Row& row) noexcept {
+    const Offset bytes = cell.size() - rest.size();
+    const Offset count = bytes / (has(row.record()[cell], "\\u") ? 12 : 6);
+    return count >= 2 && rest.size() <= 3 * bytes ? count : 0;
 }
 
 /// That of the likeliest of a cell's words, unless one is vetoed.
 [[STORMFOLD_NOINLINE]] inline Likelihood likelihood_of(const Cell& cell, const Row& row, const Tokens& first) noexcept {
-    const Text part = differing_part(row.record()[cell], first[cell.old_text]);
-    if (part.size() < cell.size()) return words::has_chinese_outcome(part) ? Likelihood::telling : Likelihood::word;
+    if (const Span rest = without_shared_ends(cell, row, first); shared_words(cell, rest, row) != 0) {
+        const Text part = row.record()[rest];
+        if (words::has_chinese_outcome(part)) return Likelihood::telling;
+        return part.size() <= 6 * words::wide_size(part) ? Likelihood::word : Likelihood::vetoed;
+    }
     Likelihood least = Likelihood::word;
     Likelihood most = Likelihood::word;
     for (Offset at = cell.now.begin; at < cell.now.end && least != Likelihood::telling; ++at) {
@@ -62,7 +76,8 @@ public:
         }
         row.differing = (std::max)(finder.lost_.count, finder.gained_.count);
         for (Cell& cell : row.cells) {
-            if (cell.is_words() && cell.is_data && cell.now.size() == 1) finder.drop_steady_ends(cell, steady);
+            if (cell.is_words() && cell.is_data)
+                static_cast<Span&>(cell) = without_shared_ends(cell, row, first, &steady);
         }
     }
 
@@ -103,26 +118,13 @@ private:
         for (Offset at = now.begin; at < now.end; ++at) has_words = has_words || says_something(row_.chunk(at));
         if (has_words && !is_kept_by_chance(old, now)) {
             Cell& cell = add_words(old, now);
-            row_.shared += differing_part(record_[cell], first_[cell.old_text]).size() < cell.size() ? 1U : 0U;
+            row_.shared += shared_words(cell, without_shared_ends(cell, row_, first_), row_);
             cell.field = data_field(cell);
             cell.is_data = cell.field != nullptr;
             if (cell.is_data && cell.field->has_many()) return;
             if (!cell.is_data) add_other_words(row_.cells.size() - 1);
         }
         add_values(old, now);
-    }
-
-    /// In a run of Chinese, the data lies between the characters that are steady: `李四` of `用户李四登录失败`.
-    void drop_steady_ends(Cell& cell, const SteadyTokens& steady) const noexcept {
-        if (words::wide_size(record_[cell]) == 0) return;
-        Span own = row_.chunk(cell.now.begin).tokens;
-        Span old = cell.old_tokens;
-        const auto is_steady = [&](Offset token, Offset found) {
-            return own.size() > 1 && old.size() != 0 && steady.holds(token) &&
-                   first_.tokens[token].hash == record_.tokens[found].hash;
-        };
-        for (; is_steady(old.begin, own.begin); ++old.begin) cell.begin = record_.tokens[++own.begin].begin;
-        for (; is_steady(old.end - 1, own.end - 1); --old.end) cell.end = record_.tokens[--own.end].begin;
     }
 
     /// Whether many values have stood where the masker has kept one by chance: `GET /cart/200`, or the hex id `ad`.

@@ -2,6 +2,7 @@
 
 #include <stormfold/detail/fields/value_priors.hpp>
 #include <stormfold/detail/fields/word_priors.hpp>
+#include <stormfold/detail/text/secrets.hpp>
 #include <stormfold/detail/text/short_text.hpp>
 
 #include <algorithm>
@@ -44,10 +45,13 @@ public:
 
     FieldLabel label;
     std::atomic<Field*> next{nullptr};  ///< At the same position.
+    /// What has found a secret in it. Its other values are then taken for secrets too. Any thread may set this.
+    std::atomic<const Secrets*> secret_by{nullptr};
 
     /// `records` is how many the template had before the field could have had a value.
     void open(const FieldLabel& new_label, std::uint64_t records) noexcept {
         label = new_label;
+        secret_by = nullptr;
         learned_ = {.opened_at = records, .last_new = records};
         for (std::atomic<std::uint32_t>& entry : entries_) entry.store(0, release);
         count_.store(0, release);

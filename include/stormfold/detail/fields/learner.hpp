@@ -81,7 +81,7 @@ public:
         const auto lose = [&](Offset token, const Step& step, const Token* found) {
             if (found != nullptr) return true;
             steady.lose(token);
-            if (records >= SteadyTokens::records_needed && !news)
+            if (records >= steady.records_for(token) && !news)
                 news = step.now.size() == 0 ? Novelty{} : novelty_at(alignment.order[step.now.begin], row);
             return true;
         };
@@ -172,11 +172,11 @@ private:
         }
         if (cell.part <= Cell::inserted_words || !own.empty()) field.show(hash_value(own));
         statement.positions.add(field);
-        const SecretSpans secrets = row.secrets.in(first.text);
+        if (row.secrets.in(first.text).hide(cell.old_text, &field)) return true;
         // Until now, every record had what the template has.
         statement.for_each_pattern([&](Pattern& pattern) {
             if (!own.empty() && pattern.stats.covered.count != 0 && label.column != max_columns &&
-                statement.steady.holds(cell.old_tokens) && !secrets.overlap(cell.old_text))
+                statement.steady.holds(cell.old_tokens))
                 pattern.stats.add_constant(label, own);
         });
         return true;

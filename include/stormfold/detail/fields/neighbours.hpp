@@ -66,10 +66,6 @@ struct Neighbours {
     }
 
 private:
-    static bool is_mark(const Chunk& chunk) noexcept {
-        return chunk.kind == Chunk::Kind::glue || chunk.kind == Chunk::Kind::punctuation;
-    }
-
     /// The scheme's chunk for a URL's host or path, and otherwise `index`.
     [[nodiscard]] std::size_t url_start(std::size_t index) const noexcept {
         const std::vector<Chunk>& chunks = record.chunks;
@@ -92,7 +88,7 @@ private:
         std::size_t at = from;
         do {
             forwards ? ++at : --at;
-        } while (at < record.chunks.size() && is_mark(record.chunks[at]));
+        } while (at < record.chunks.size() && record.chunks[at].is_mark());
         const Chunk& own = record.chunks[from];
         const Offset edge = forwards ? static_cast<Offset>(record.text.size()) : 0;
         const Span other = at < record.chunks.size() ? Span{record.chunks[at]} : Span{edge, edge};
@@ -109,7 +105,7 @@ private:
         std::size_t first = index;
         std::size_t end = index + 1;
         const auto is_inside = [&](std::size_t at) {
-            return at < chunks.size() && !is_mark(chunks[at]) && end - first < most_words;
+            return at < chunks.size() && !chunks[at].is_mark() && end - first < most_words;
         };
         while (is_inside(first - 1)) --first;
         while (is_inside(end)) ++end;

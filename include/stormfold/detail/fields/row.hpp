@@ -73,6 +73,13 @@ public:
     [[nodiscard]] SecretSpans in(Text other) const noexcept { return {*finder_, other}; }
     [[nodiscard]] bool overlap(Span span) const noexcept { return overlaps_any(all(), span); }
 
+    /// Whether a value is a secret, or stands in a field that has had one. The field may be null.
+    [[nodiscard]] bool hide(Span value, Field* field) const noexcept {
+        if (field == nullptr) return overlap(value);
+        if (field->secret_by != *finder_ && overlap(value)) field->secret_by = used_;
+        return field->secret_by == *finder_ || overlap(value);
+    }
+
     /// Where there are too many, the last span covers all the rest.
     [[nodiscard, STORMFOLD_NOINLINE]] std::span<const Span> all() const noexcept {
         if (const Secrets* const finder = *finder_; std::exchange(used_, finder) != finder) {
@@ -167,7 +174,7 @@ struct Row {
     }
 
     [[nodiscard]] Text value_of(const Cell& cell) const noexcept {
-        return secrets.overlap(cell) ? secret_placeholder : (*record_)[cell];
+        return secrets.hide(cell, cell.field) ? secret_placeholder : (*record_)[cell];
     }
 
     [[nodiscard]] Novelty novelty(const Cell& cell) const noexcept {

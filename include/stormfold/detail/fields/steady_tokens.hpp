@@ -31,6 +31,11 @@ public:
         while (tokens.size() > 0 && holds(tokens.begin)) ++tokens.begin;
         return tokens.size() == 0;
     }
+    /// A word needs fewer. Inside data, as the disk of a path is, nothing else would show that it has changed.
+    [[nodiscard]] std::uint64_t records_for(Offset token) const noexcept {
+        return first_->tokens[token].kind == Token::Kind::value ? records_needed : 8;
+    }
+
     /// For a token that was not found. One that had a place may still be found elsewhere.
     void lose(Offset token) noexcept {
         failed_[token].fetch_or(failed_[token].load(relaxed) < placed ? placed : anywhere, relaxed);

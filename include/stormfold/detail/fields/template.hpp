@@ -91,7 +91,8 @@ public:
     /// Fills in the row's alignment and cells.
     [[STORMFOLD_NOINLINE]] void read(Row& row) const {
         row.tokenize(first->site);
-        if (std::exchange(row.against, 0) != serial) Aligner::run(first->tokens, row.record(), row.alignment);
+        if (std::exchange(row.against, 0) != serial)
+            Aligner::run(first->tokens, &positions, row.record(), row.alignment);
         CellFinder::run(first->tokens, positions, steady, row);
         row.against = serial;
     }
@@ -136,7 +137,7 @@ public:
     /// How a row that it has read lies against the first record of one of its groups.
     const Alignment& align_with(const Pattern& pattern, Row& row) const {
         if (pattern.first == first) return row.alignment;
-        Aligner::run(pattern.first->tokens, row.record(), row.against_group);
+        Aligner::run(pattern.first->tokens, nullptr, row.record(), row.against_group);
         return row.against_group;
     }
 

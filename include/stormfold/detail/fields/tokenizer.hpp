@@ -193,10 +193,16 @@ private:
             is_escaped ? CodePoint{escaped_unit(rest), mask::unicode_escape_size} : first_code_point(rest);
         const char32_t point = character.value;
         std::size_t end = at_ + character.size;
-        if ((point >= 0x2000 && point < 0x2070) || (point >= 0x3000 && point < 0x3040) ||
-            (point >= 0xff00 && point < 0xff66)) {
+        if ((point >= 0x2000 && point < 0x2070) || (point >= 0x3000 && point < 0x3040 && point != U'々') ||
+            (point >= 0xff00 && point < 0xff66 && !is_alnum(static_cast<char>(point - 0xfee0)))) {
             constexpr std::u32string_view quotes = U"“”‘’「」『』《》";
             const char ascii = point > 0xff00 ? static_cast<char>(point - 0xfee0) : ',';
+            if (std::u32string_view(U"“‘「『《【（").find(point) != npos) {
+                ShortText<6> closer{};  // Each is closed by the next character.
+                closer.assign(take(rest, character.size));
+                ++closer.bytes[character.size - 1];
+                enclose(end, closer.view());
+            }
             add_separator(quotes.find(point) != npos ? '"' : ascii, end);
             // A dash, a bracket or `〇` ends a phrase as a comma does, but is not the same as one.
             if (Chunk& chunk = out_.chunks.back();
@@ -213,14 +219,19 @@ private:
         return add_token({at_, end}, Token::Kind::word, point >= 0x800);
     }
 
+    /// For a quote or a bracket that ends at `end`.
+    void enclose(std::size_t end, Text closer) noexcept {
+        if (at_ < enclosed_until_ || end == message_.begin) return;
+        const std::size_t closed = take(out_.text, (std::min)(line_end_, end + 256)).find(closer, end);
+        const bool holds_message = at_ <= message_.begin && closed > message_.begin && closed >= message_.end;
+        if (closed != npos && !holds_message) enclosed_until_ = closed + closer.size();
+    }
+
     std::size_t add_separator(char byte, std::size_t end) {
         const std::size_t opener = Text("\"'([{").find(byte);
         const bool is_apostrophe = byte == '\'' && is_alnum(text_[at_ - 1]);
-        if (opener != npos && at_ >= enclosed_until_ && !is_apostrophe && end != message_.begin) {
-            const std::size_t closer = take(out_.text, (std::min)(line_end_, end + 256)).find("\"')]}"[opener], end);
-            const bool holds_message = at_ <= message_.begin && closer > message_.begin && closer >= message_.end;
-            if (closer != npos && !holds_message) enclosed_until_ = closer + 1;
-        }
+        if (opener != npos && !is_apostrophe && static_cast<unsigned char>(text_[at_]) < 0x80)
+            enclose(end, Text("\"')]}").substr(opener, 1));
         add_chunk(at_, end, mask::is_glue(byte) ? Kind::glue : Kind::punctuation).shape =
             static_cast<unsigned char>(byte);
         return is_one_of(byte, ",;|") ? end_unit(end) : end;

@@ -76,6 +76,7 @@ struct Chunk : Span {
     bool in_message;  ///< It is not in the logger's header, nor in another member of a structured record.
 
     [[nodiscard]] bool is_word() const noexcept { return kind == Kind::word; }
+    [[nodiscard]] bool is_mark() const noexcept { return kind == Kind::glue || kind == Kind::punctuation; }
 };
 
 /// A JSON member or a logfmt pair, whose chunks last until the next one's.

@@ -66,8 +66,9 @@ public:
             if (cell.field == nullptr)
                 return statement.is_full.load(std::memory_order_relaxed) ||
                        add(cell, {.hash = cell.identity, .test = Test::equal});
-            const fields::Column column =
-                has_rows && !row.secrets.overlap(cell) ? fields::Column::of(cell.field->label) : fields::Column{};
+            const fields::Column column = has_rows && !row.secrets.hide(cell, cell.field)
+                                              ? fields::Column::of(cell.field->label)
+                                              : fields::Column{};
             const Test unwatched = cell.field->label.is_number ? Test::magnitude : Test::none;
             const Test for_value = cell.field->is_watched() ? Test::known : unwatched;
             return add(cell, {.field = cell.field,

@@ -1,6 +1,6 @@
 #pragma once
 
-// Finds numbers that may be a card's or a phone's.
+// Finds numbers that may be a card's, an account's, a phone's or a person's.
 
 #include <stormfold/detail/text/scan.hpp>
 
@@ -21,7 +21,7 @@ inline bool starts_with_unit(Text rest) noexcept {
 }
 
 /// Where a number of ten or more digits ends, or 0 if none starts at `begin`, or it is a time, has a unit, or is
-/// part of a hex id or a fraction. Of numbers in groups, only the shapes of cards and phones count.
+/// part of a hex id or a fraction. Of numbers in groups, only the usual shapes count.
 inline std::size_t long_number_end(Text text, std::size_t begin) noexcept {
     static constexpr ByteSet is_gap{" -.()"};
     const bool is_marked = is_one_of(at(text, begin), "+(");
@@ -34,9 +34,10 @@ inline std::size_t long_number_end(Text text, std::size_t begin) noexcept {
         std::size_t word = first;
         while (first - word < 64 && is_hex(at(text, word - 1))) --word;
         const std::size_t word_end = skip<is_hex>(take(text, end + 64), end);
+        const bool is_iban = word + 2 == first && word_end == end && is_upper(text[word]);
         const bool is_id =
-            take(text, word).ends_with("0x") ||
-            ((word < first || word_end > end) && !is_alnum(at(text, word_end)) && !is_alnum(at(text, word - 1)));
+            take(text, word).ends_with("0x") || ((word < first || word_end > end) && !is_iban &&
+                                                 !is_alnum(at(text, word_end)) && !is_alnum(at(text, word - 1)));
         const bool ends_uuid = digits.size() == 12 && at(text, first - 1) == '-' && at(text, first - 6) == '-';
         const bool is_epoch = digits.size() % 3 == 1 && digits.size() <= 19 && digits >= "15" && digits < "2";
         const bool is_date = digits.size() >= 14 && digits.size() <= 17 && digits.size() % 3 == 2 &&
@@ -54,8 +55,9 @@ inline std::size_t long_number_end(Text text, std::size_t begin) noexcept {
         if (shape < 100) shape = (shape * 10) + group_end - group;
         end = group_end;
     }
-    if (count < 10) return 0;
     const char joint = at(text, first + digits.size());
+    const bool is_persons = joint == '-' && (shape == 324 || shape == 67);  // In the United States and in Korea.
+    if (count < 10 && !is_persons) return 0;
     const bool is_card = (shape == 444 && count >= 13) || shape == 464 || shape == 465;
     const bool is_phone = shape == 334 || (shape == 344 && (joint != ' ' || digits[0] == '1')) ||
                           (shape == 133 && count == 11 && joint != '.') || (text[begin] == '+' && digits[0] != '0') ||
@@ -63,7 +65,7 @@ inline std::size_t long_number_end(Text text, std::size_t begin) noexcept {
                           (digits[0] == '0' && at(digits, 1) > '0' && digits.size() < 6 && count <= 11 && shape != 224);
     const bool is_inside =
         is_alnum(at(text, begin - 1)) || (at(text, begin - 1) == ':' && is_digit(at(text, begin - 2)));
-    return !is_inside && (is_card || is_phone) ? end : 0;
+    return !is_inside && (is_card || is_phone || is_persons) ? end : 0;
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

@@ -3,8 +3,8 @@
 // Finds what a summary must not restate: the value of a secret's key, a URL's credentials, a token that is random or of
 // a known issuer, a mail address, and a number that may be a card's or a phone's. In doubt it finds more.
 
-#include <stormfold/detail/text/field_value.hpp>
 #include <stormfold/detail/text/long_numbers.hpp>
+#include <stormfold/detail/text/secret_value.hpp>
 
 #include <algorithm>
 #include <array>
@@ -41,7 +41,8 @@ public:
         expect({"/", "/\\"});                                      // `//` and `\/\/`.
         expect({"%\\", "0123456789abcdefu", "0123456789abcdef"});  // `%40` and `\u0040`.
         expect({"\xef", "\xbd"});                                  // The full-width small letters.
-        expect({"\xef", "\xbc", "＠ＡＢＣＤＥＦＧＨＩＪＫＬＭＮＯＰＱＲＳＴＵＶＷＸＹＺ"});  // By their last bytes.
+        expect({"\xef", "\xbc",
+                "＠ＡＢＣＤＥＦＧＨＩＪＫＬＭＮＯＰＱＲＳＴＵＶＷＸＹＺ０１２３４５６７８９"});  // By their last bytes.
         expect({"0123456789+(", number_bytes, number_bytes});
         expect({capitals, "0123456789"});  // A random word has this or the next.
         expect({"0123456789", capitals});
@@ -50,6 +51,7 @@ public:
             expect({take(prefix, 1), prefix.substr(1, 1), prefix.substr(2, 1)});
         }
         add_all(built_in_keys, Kind::secret);
+        add_all("key|code|sig|sign|signature", Kind::in_query);
         for (const std::string& name : keys) add(name, Kind::secret);
         for (const std::string& name : masked) add(name, Kind::secret);
     }
@@ -89,8 +91,9 @@ public:
 private:
     static constexpr Choices built_in_keys =
         "pass|pin|otp|cvv|cvc|auth|token|bearer|jwt|session|sess_id|connect.sid|symfony|csrf|xsrf|credential|"
-        "credentials|api_key|api_keys|private_key|access_key|account_key|signing_key|encryption_key|master_key|"
-        "密钥|密鑰|秘钥|私钥|令牌|凭证|验证码";
+        "credentials|api_key|api_keys|app_key|identified_by|"
+        "private_key|access_key|account_key|signing_key|encryption_key|master_key|"
+        "密钥|密鑰|秘钥|私钥|令牌|凭证|验证码|トークン|認証コード|토큰|인증번호";
 
     /// How JSON web tokens start, and the keys of Stripe, OpenAI, AWS, Google, GitHub, GitLab and Slack.
     static constexpr Choices credential_prefixes =
@@ -99,8 +102,8 @@ private:
     static constexpr Text number_bytes = "0123456789 +-.()";
 
     /// A `stem` makes a key of any name that has it, such as `password_confirmation`. A `password` may be a
-    /// plain word, and so may the value of a stem that stands alone.
-    enum class Kind : std::uint8_t { wanted, header, stem, password, secret };
+    /// plain word, and so may the value of a stem that stands alone. A key that is `in_query` counts only in a URL.
+    enum class Kind : std::uint8_t { wanted, header, stem, password, secret, in_query };
 
     struct Key {
         std::u32string letters;  ///< In lower case and without `_-.` or spaces.
@@ -138,12 +141,6 @@ private:
         return i;
     }
 
-    static bool is_wordlike(Symbol symbol) noexcept {
-        return symbol.is_alnum() || (symbol.point >= 0xc0 && (symbol.point < 0x2000 || symbol.point > 0x3020));
-    }
-    static bool is_copula(Symbol symbol) noexcept {
-        return std::u32string_view(U"为為是は는은").find(symbol.point) != npos;
-    }
     static char32_t lowered(char32_t c) noexcept { return c >= 'A' && c <= 'Z' ? c + 32 : c; }
 
     /// The name's first `sure` bytes become a pattern. A user's `myKey` may be logged as `my_key`.
@@ -174,6 +171,9 @@ private:
             if (is_digit(text[i]) || text[i] == '+' || text[i] == '(') {
                 if (i >= scan.numbers_from && i >= scan.wanted.end) found = {i, long_number_end(text, i)};
                 if (i >= scan.numbers_from) scan.numbers_from = skip<is_digit>(text, i);
+            } else if (symbol.is_wide && symbol.is("0123456789") && i >= scan.wanted.end) {
+                const std::size_t end = skip_symbols(text, i, "0123456789-");
+                if (end - i >= 10 * (symbol.end - i)) found = {i, end};
             } else if (starts_any(drop(text, i), credential_prefixes) && !symbol_before(text, i).is_alnum()) {
                 const Text head = drop(take(text, skip<is_name_byte>(take(text, i + 256), i)), i);
                 if (head.size() >= 20 && (has_any<is_digit>(head) || has_any<is_upper>(head)) && i >= scan.wanted.end)
@@ -224,19 +224,8 @@ private:
         if (words_from - i < 32) return {};
         if (i > 0) i = symbol_at(text, i - 1).end;  // Past an escape, such as `\n` or `%3D`.
         const Text word = after_last(drop(take(text, words_from), i), "_");
-        if (word.size() < 32 || text[i] == '_' || !has_any<is_digit>(word)) return {};
-        const auto rarer = (std::min)(std::ranges::count_if(word, is_upper), std::ranges::count_if(word, is_lower));
-        return {words_from - word.size(), 5 * rarer >= std::ssize(word) ? words_from : 0};
-    }
-
-    /// The symbol that ends at `end`. Its own `end` is where it begins, so that calls can be chained.
-    [[STORMFOLD_NOINLINE]] static Symbol symbol_before(Text text, std::size_t end) noexcept {
-        while (skip_colour_back(text, end) != end) end = skip_colour_back(text, end);
-        for (std::size_t i = end - (std::min)(end, std::size_t{9}); i < end; ++i) {
-            const Symbol symbol = is_alnum(text[i]) && i + 1 < end ? Symbol{} : symbol_at(text, i);
-            if (symbol.end == end) return {symbol.point, i, symbol.level, symbol.is_wide};
-        }
-        return {};
+        const bool is_random = word.size() >= 32 && text[i] != '_' && has_any<is_digit>(word) && has_random_case(word);
+        return {words_from - word.size(), is_random ? words_from : 0};
     }
 
     /// Where `letters` end if they stand at `i`, or else 0. Case and `_-.` or spaces do not matter: `Api-Key`.
@@ -266,6 +255,7 @@ private:
     [[STORMFOLD_NOINLINE]] static Extent value_of_name(Text text, Extent name, const Key& key, Scan& scan) noexcept {
         // `bypass` and `spin` are no keys, and `csrftoken` is one.
         if (key.letters.size() <= 4 && !starts_word(text, name.begin)) return {};
+        if (key.kind == Kind::in_query && (at(text, name.end) != '=' || separator_of(text, name) != '&')) return {};
         const std::size_t key_end = name.end;
         if (key.kind == Kind::stem) {
             Symbol next = symbol_at(text, name.end);
@@ -291,9 +281,12 @@ private:
         const Symbol after = symbol_at(text, key_end);
         const bool is_password =
             key.kind == Kind::password || (key.kind == Kind::stem && (after.is(" (") || after.is_wide));
-        const Extent later =
-            is_password || key.letters[0] > 0x7f ? value_after_clause(text, key_end, is_password) : Extent{};
-        if (!later.empty() && name.end != scan.wanted.begin) scan.later = widened(text, later, 0, false);
+        const Extent later = value_after_clause(text, key_end);
+        const Text word = leading_word(drop(take(text, later.end), later.begin));
+        const bool is_random = word.size() >= 12 && (has_any<is_digit>(word) || has_random_case(word)) &&
+                               !ends_any(word, "Exception|Error");
+        const bool is_secret = is_random || is_password || (key.letters[0] > 0x7f && !looks_like_reason(text, later));
+        if (!later.empty() && is_secret && name.end != scan.wanted.begin) scan.later = widened(text, later, 0, false);
         return {};
     }
 
@@ -306,15 +299,6 @@ private:
                (lowered(first.point) != first.point && (is_small(before) || is_small(symbol_at(text, first.end))));
     }
 
-    /// What parts this field from the next, going by how its key is written: `"pin":`, `?pin=`, `&pin=` or `;pin=`.
-    static char32_t separator_of(Text text, Extent key) noexcept {
-        if (symbol_at(text, key.end).is_quote()) return ',';
-        Symbol lead = symbol_before(text, key.begin);
-        for (int most = 64; most > 0 && (lead.is_alnum() || lead.is("_-.[]")); --most)
-            lead = symbol_before(text, lead.end);
-        return lead.is("?") ? '&' : lead.point;
-    }
-
     /// The mail address that ends at `end`. Its local part is the last part of `room`.
     static Extent mail(Text text, Extent room, std::size_t end) noexcept {
         std::size_t begin = room.end;
@@ -325,105 +309,6 @@ private:
             begin = (std::max)(one.end, room.begin);
         }
         return {begin, begin < room.end ? end : 0};
-    }
-
-    /// A value that no `=` or `:` joins to its key: `name="pin" value="1"`, `('pin', '1')`, `password 'hunter'`,
-    /// `pin is: 1`, `密码设置为hunter`, and a word that cannot be prose, as in `bad token 4f9c01ab` and
-    /// `验证码错误：4821`.
-    static Extent unsigned_value(Text text, Extent key) noexcept {
-        const std::size_t name_end = key.end;
-        Symbol lead = symbol_before(text, key.end);
-        for (int most = lead.is_wide ? 4 : 1; most > 0; --most) {
-            const Symbol next = symbol_at(text, key.end);
-            if (!next.is_wide || next.is_alnum() || !is_wordlike(next)) break;
-            lead = next;
-            key.end = next.end;
-        }
-        const bool has_copula = is_copula(lead);
-        const bool has_verb = starts_any(drop(text, key.end), " is | was | IS | is:| was:| IS:");
-        if (has_verb) key.end = skip<is_letter>(text, key.end + 1);
-        if (const Extent value = has_copula || has_verb ? value_of_key(text, key, InDoubt::take_more) : Extent{};
-            !value.empty())
-            return value;
-        const Symbol after = symbol_at(text, key.end);
-        const bool is_wide = lead.is_wide && !after.is_quote();  // Such a language needs no space before a value.
-        const std::size_t begin = after.is_quote() ? skip_symbols(text, after.end, ", ")
-                                                   : skip_symbols(text, key.end, is_wide ? " (:" : " (");
-        const std::size_t word = skip_symbols(text, begin, "\"'");
-        if (starts_any(drop(text, word), "value|Value")) {
-            if (const Extent value = value_of_key(text, {word, word + 5}, InDoubt::take_more); value.end != 0)
-                return value;
-        }
-        const bool is_quoted = word != begin || starts(drop(text, begin), "b'");
-        if (!is_wide && (begin == (after.is_quote() ? after.end : key.end) || (!is_quoted && !after.is(" "))))
-            return {};
-        const Extent value = value_at(take(text, begin + 256), begin, InDoubt::take_less);
-        Text found = text.substr(value.begin, value.end - value.begin);
-        if (is_wide && !is_quoted) found = take(found, skip<is_name_byte>(found));
-        const Text digits = leading_digits(found);
-        const bool is_code = digits.size() >= 3 && found.find_first_not_of(".!?", digits.size()) == npos;
-        if (is_quoted)
-            return symbol_at(text, symbol_at(text, value.end).end).is(":") || (found.size() < 4 && !is_code)
-                       ? Extent{}
-                       : value_at(text, begin, InDoubt::take_more);
-        const Text head = take(found, found.find_first_of("=:("));
-        if (is_code && separator_of(text, key) != '/') {  // `482 913` is one code, and `POST /token 401` has none.
-            std::size_t end = begin + digits.size();
-            while (at(text, end) == ' ' && is_digit(at(text, end + 1))) end = skip<is_name_byte>(text, end + 1);
-            if (end > begin + 3 || key.end == name_end || !is_wide)
-                return {begin, end};  // `令牌失效：401` has none either.
-        }
-        const bool is_random = head.size() >= 24 || (head.size() >= 6 && !from_digit(head).empty());
-        return is_random || (has_copula && is_wide && !symbol_at(text, begin).is_wide)
-                   ? value_at(text, begin, InDoubt::take_more)
-                   : Extent{};
-    }
-
-    /// The word after the colon or copula that ends a key's clause: `wrong password for ann: hunter`,
-    /// `密码错误：hunter`. Unless it may be a password, it is none if it looks like a reason: `令牌失效：401`,
-    /// `令牌无效: Connection refused`.
-    static Extent value_after_clause(Text text, std::size_t key_end, bool is_password) noexcept {
-        Symbol last{};
-        Symbol sign = symbol_at(text, key_end);
-        const auto is_verb = [&](Symbol one) { return is_copula(one) && symbol_at(text, one.end).is_alnum(); };
-        for (int most = 40; most > 0 && !sign.is(",;:[/\n") && !is_verb(sign); --most)
-            last = std::exchange(sign, symbol_at(text, sign.end));
-        const std::size_t begin = skip_symbols(text, sign.end, " ");
-        const bool ends_clause = sign.is(":") && (last.is_wide || sign.is_wide || begin > sign.end);
-        if (!is_verb(sign) && !ends_clause) return {};
-        const Extent value = value_at(text, begin, InDoubt::take_more);
-        const bool is_reason =
-            !is_letter(at(text, value.begin)) || (at(text, value.end) == ' ' && is_letter(at(text, value.end + 1)));
-        return symbol_at(text, value.begin).is_wide || (is_reason && !is_password) ? Extent{} : value;
-    }
-
-    /// Takes in what may be more of the value: the rest of `ab,cd`, of a header, or of a key in PEM form. A value
-    /// runs to white space, unless a string is closed before that, or `separator` comes before another field.
-    static Extent widened(Text text, Extent value, char32_t separator, bool is_header) noexcept {
-        const Text rest = drop(text, value.begin);
-        if (starts(rest, "-----BEGIN"))
-            return {value.begin, (std::max)(value.end, (std::min)(value.begin + find(rest, "-----END"), text.size()))};
-        const Text first = take(rest, value.end - value.begin);
-        bool wants_word = symbol_at(text, value.end).is(" ") && first.find('=') == npos &&
-                          (is_header || starts_any(first, "Bearer|bearer|Basic"));
-        for (;; wants_word = false) {
-            const Symbol stop = symbol_at(text, value.end);
-            const bool goes_on = wants_word || (is_header && stop.is(",;") && stop.end == value.end + 1);
-            const std::size_t i = skip_symbols(text, value.end, goes_on ? " ,;&)]}" : ",;&\"'`)]}");
-            if (i == value.end || stop.is_wide) return value;
-            const std::size_t word_end = skip<is_name_byte>(text, i);
-            const bool is_key = word_end > i && symbol_at(text, skip_symbols(text, word_end, "\"'")).is("=:");
-            const bool is_inside = at(text, value.end - 1) == '=' && stop.is_quote() && is_header;  // `realm="a b"`
-            const Symbol mark = symbol_at(text, skip_symbols(text, value.end, ")]}"));
-            const bool separates =
-                mark.is_quote() ? !symbol_at(text, mark.end).is_alnum() && skip_symbols(text, value.end, "'`)]}") < i
-                                : mark.is(",;&") && mark.point == separator;
-            if (!goes_on && !is_inside && separates && (is_key || (!stop.is(",;&") && symbol_at(text, i).is("{[/>"))))
-                return value;
-            const Extent more = value_at(text, is_inside ? value.end : i, InDoubt::take_less);
-            if (more.empty()) return value;
-            value.end = is_inside ? symbol_at(text, more.end).end : more.end;
-        }
     }
 
     /// `user:password` of a URL whose authority starts at `begin`, or Oracle's `user/password`. A password may hold a

@@ -22,7 +22,7 @@ inline void add_row(fields::RowBuffer& rows, const fields::Row& row, const field
     for (const fields::Cell& cell : row.cells) {
         const fields::Column column = cell.field != nullptr ? fields::Column::of(cell.field->label) : fields::Column{};
         const std::uint64_t bit = std::uint64_t{1} << column.index();
-        if (column.bits == 0 || (added & bit) != 0 || row.secrets.overlap(cell)) continue;
+        if (column.bits == 0 || (added & bit) != 0 || row.secrets.hide(cell, cell.field)) continue;
         draft.add(column, row.record()[cell], row.record().text);
         added |= bit;
     }
@@ -87,11 +87,9 @@ private:
         constexpr std::uint64_t most_constants = 24;
         const fields::Template& statement = *pattern.owner;
         for (fields::FieldStats::Sum& sum : out.values.sums) {
-            const fields::Field& field = *statement.positions.find(sum.field.position, sum.field.part);
+            fields::Field& field = *statement.positions.find(sum.field.position, sum.field.part);
             sum.is_suspect = field.role() >= fields::Role::suspect || (!field.has_many() && field.has_unshown());
-            // Ten digits are a secret, and rows lack those, so the range and the counts of the rest would mislead.
-            if (field.ceiling() > 2e9 && sum.tally.ruler.is_plain() && sum.tally.count < out.values.covered.count)
-                sum.tally.clear();
+            if (row.secrets.hide({}, &field)) sum.tally.clear();
             // The words that are data say all that the values among them would.
             if (!sum.field.is_words && sum.field.chunks != 0 &&
                 statement.positions.data_at(sum.field.position) != nullptr)
@@ -114,6 +112,15 @@ private:
                 out.values.add_constant(label, row.record()[cell]);
                 out.values[label].in_first = cell;
                 out.values[label].is_suspect = label.prior >= fields::Role::suspect;
+            }
+        }
+        // Words that varied within a longer difference have no cell of their own.
+        for (const fields::Chunk& chunk : row.record().chunks) {
+            for (fields::Offset index = chunk.tokens.begin; index < chunk.tokens.end; ++index) {
+                const fields::Token& token = row.record().tokens[index];
+                if (token.kind < fields::Token::Kind::numbered && !pattern.steady.holds(index))
+                    out.varying.push_back(words::wide_size(row.record()[token]) != 0 ? fields::Span{token}
+                                                                                     : fields::Span{chunk});
             }
         }
         std::erase_if(out.values.sums, [](const fields::FieldStats::Sum& sum) { return sum.tally.count == 0; });

@@ -379,7 +379,8 @@ private:
         const bool has_words =
             options_.report_values && row.against == group.owner->serial && arrival.link != Link::similarity;
         for (const fields::Cell& cell : row.cells) {
-            if (!has_words || !cell.is_words() || cell.is_same || words.size() >= longest || row.secrets.overlap(cell))
+            if (!has_words || !cell.is_words() || cell.is_same || words.size() >= longest ||
+                row.secrets.hide(cell, cell.field))
                 continue;
             append(words, words.empty() ? "" : " ", clip(row.record()[cell], longest - words.size()));
         }
