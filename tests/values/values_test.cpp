@@ -93,26 +93,19 @@ TEST_CASE("A name inside a run of Chinese is the value, and the steady text arou
     for (const ValueCount& name : place_named(summary, "用户").frequent) CHECK(name.value.size() <= 9);
 }
 
-TEST_CASE("A sample has no word that one of its records lacked") {
-    const std::array<std::string, 5> endings{"bad price", "nil stock", "cart is far too old", "lost", "ｎｏ １２"};
+TEST_CASE("A sample loses the words that a field of data has come to cover") {
     Rig<> rig;
-    std::map<std::uint64_t, std::vector<std::string>> counted;
-    for (std::size_t record = 0; record < 3000; ++record) {
-        std::string text = "the shop cannot sell item";
-        for (std::size_t word = 0; word <= record % 3; ++word) text += " " + support::word(record * 977 + word);
-        text += " " + endings[record < 200 ? 0 : record % 5];
-        if (const Decision decision = rig.dedup.check(text); decision.is_folded())
-            counted[decision.group].push_back(text);
+    const auto name = [](std::size_t number) { return " " + support::word(number * 977); };
+    for (std::size_t record = 0; record < 300; ++record) {
+        const std::string rest =
+            record < 100 ? " garden hose" : name(record + 1000) + name(record + 2000) + name(record + 3000);
+        rig.offer("the shop has no shelf and no price for" + name(record) + rest);
     }
     rig.dedup.flush();
-    REQUIRE_FALSE(rig.collector.summaries().empty());
-    for (const Summary& summary : rig.collector.summaries()) {
-        for (const std::string_view word : {"bad", "price", "nil", "stock", "old", "lost", "１２"}) {
-            CAPTURE(summary.sample, word);
-            const auto has_word = [&](const std::string& text) { return text.find(word) != std::string::npos; };
-            CHECK((!has_word(summary.sample) || std::ranges::all_of(counted[summary.fingerprint], has_word)));
-        }
-    }
+    const std::vector<Summary> summaries = rig.collector.summaries();
+    const Summary& largest = *std::ranges::max_element(summaries, {}, &Summary::count);
+    CHECK(largest.count > 250);
+    CHECK(largest.sample == "the shop has no shelf and no price for <VALUE> <VALUE> <VALUE>");
 }
 
 TEST_CASE("Full-width digits that vary are a placeholder in the sample") {
