@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <functional>
 #include <random>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -240,6 +241,38 @@ TEST_CASE("a second disk shows early in a storm, though its paths are data") {
     for (int record = 0; record < 11; ++record) shows("alpha");
     CHECK(!shows("alpha"));
     CHECK(shows("beta"));
+}
+
+TEST_CASE("each of thirty reasons shows, however evenly they come, and so does a late one") {
+    const std::string form =
+        GENERATE(as<std::string>{}, "request failed for order 7: {}", R"({"msg":"request failed","error":"{}"})",
+                 "java.io.IOException: order 7: {}" + frames);
+    CAPTURE(form);
+    std::mt19937 random{6};
+    std::vector<std::string> reasons;
+    for (int reason = 0; reason < 31; ++reason) reasons.push_back("cannot " + words(random, 1 + reason % 4));
+    Log log;
+    std::set<std::size_t> shown;
+    std::size_t passed = 0;
+    for (int record = 0; record < 2000; ++record) {
+        const std::size_t index = record == 1999 ? 30 : random() % 30;
+        if (!log.shows(fill(form, [&] { return reasons[index]; }))) continue;
+        shown.insert(index);
+        ++passed;
+    }
+    CHECK(shown.size() == 31);
+    CHECK(passed <= 40);
+}
+
+TEST_CASE("statements that share only their context, or that have their own source lines, each show") {
+    std::mt19937 random{7};
+    Log log;
+    for (int statement = 0; statement < 100; ++statement) {
+        CHECK(log.shows("ERROR " + chinese(random, 6) + " id=7"));
+        CHECK(log.shows("ERROR " + words(random, 3) + " [trace_id=4f9c01ab user=ann order=7]"));
+        CHECK(log.shows("E0301 10:00:11.160000 4106 shop.cc:" + std::to_string(statement) + "] failed to load " +
+                        random_name(random)));
+    }
 }
 
 TEST_CASE("messages that share only their ending stay apart") {

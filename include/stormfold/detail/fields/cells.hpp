@@ -66,7 +66,7 @@ public:
     [[STORMFOLD_NOINLINE]] static void run(const Tokens& first, const Positions& positions, const SteadyTokens& steady,
                                            Row& row) {
         row.cells.clear();
-        row.words = row.shared = row.shared_in_all = 0;
+        row.words = row.shared = row.shared_context = row.shared_in_all = 0;
         CellFinder finder{first, positions, row};
         for (const auto& [old, now, is_same] : row.alignment.steps) {
             if (old.size() != now.size()) finder.add_difference(old, now);
@@ -101,7 +101,9 @@ private:
     void add_same(Span old, Offset now) {
         const Chunk& chunk = row_.chunk(now);
         const Field* const data = positions_.data_at(old.begin);
-        row_.shared += chunk.is_word() && chunk.in_message && data == nullptr ? 1U : 0U;
+        const bool is_shared = chunk.is_word() && chunk.in_message && data == nullptr;
+        row_.shared += is_shared ? 1U : 0U;
+        row_.shared_context += is_shared && chunk.begin >= record_.context ? 1U : 0U;
         row_.shared_in_all += chunk.is_word() ? 1U : 0U;
         if (Field* const field = positions_.find(old.begin, Cell::replacing_words)) {
             const Offset size = (std::min)(field->label.chunks, old.size());

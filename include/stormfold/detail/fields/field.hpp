@@ -74,8 +74,8 @@ public:
     /// Whether a value can teach nothing and be no news. `is_data` is false for words that the field does not take.
     [[nodiscard]] bool knows(std::uint32_t identity, bool is_data = true) const noexcept {
         if (is_data && !is_watched()) return true;
-        const std::uint32_t entry = entries_[find(identity)].load(acquire);
-        return entry != 0 && ((entry & shown) == shown || (is_data && has_many()));
+        // One of many that has come six times has had its chance, or each of its repeats would take the lock.
+        return (entries_[find(identity)].load(acquire) & shown) >= (is_data && has_many() ? shown - 1 : shown);
     }
 
     /// The next power of ten above its greatest number. Only a number from there up needs `weigh_number`.
@@ -91,15 +91,19 @@ public:
     }
 
     /// Notes a value that `knows` does not, and says whether its record should pass. `quiet` is how many records must
-    /// have had no new value, for a new one to pass in a field with many.
-    bool weigh(std::uint32_t identity, bool is_data, std::uint64_t records, std::uint64_t in_group,
-               std::uint64_t quiet) noexcept {
+    /// have had no new value, for a new one to pass in a field with many. A value that `may_tell` of a fault passes
+    /// there
+    /// too, if the field looks like a list: the value recurs, or the field is steady.
+    bool weigh(std::uint32_t identity, bool is_data, std::uint64_t records, std::uint64_t in_group, std::uint64_t quiet,
+               bool may_tell = false) noexcept {
         const bool recurs = !is_new(identity);
         const unsigned repeats = add(identity, 1);
         const std::uint64_t since_new = recurs ? 0 : records - std::exchange(learned_.last_new, records);
-        if (has_many()) return !is_data || since_new >= quiet;
         const std::uint64_t seen = (std::min)(records - learned_.opened_at, in_group);
-        if (role() == Role::code || seen >= records_per_value * std::max<std::uint64_t>(count() - 1, 1)) return true;
+        const bool is_steady = seen >= records_per_value * std::max<std::uint64_t>(count() - 1, 1);
+        if (has_many() && is_data && !may_tell) show(identity);
+        if (has_many()) return !is_data || since_new >= quiet || (may_tell && (is_steady || repeats >= 3));
+        if (role() == Role::code || is_steady) return true;
         if (role() == Role::suspect) return recurs || count() <= few_values;
         return role() == Role::words &&
                (repeats >= telling_repeats || (recurs && count() <= few_values && seen >= records_per_value));

@@ -59,9 +59,12 @@ public:
                 const bool had_many = field->has_many();
                 if (cell.is_words() && field->is_new(cell.identity))
                     has_changed = weigh_words(statement, cell, row) || has_changed;
-                const bool passes = field->weigh(cell.identity, cell.is_data, records,
-                                                 group != nullptr ? group->records : records, statement.learned.quiet);
-                is_surprise = is_surprise || (passes && cell.is_data && field->has_many());
+                const bool may_tell = cell.is_words() && likelihood_of(cell, row, statement.first->tokens) <=
+                                                             (cell.width > 1 ? Likelihood::word : Likelihood::vetoed);
+                const bool passes =
+                    field->weigh(cell.identity, cell.is_data, records, group != nullptr ? group->records : records,
+                                 statement.learned.quiet, may_tell);
+                is_surprise = is_surprise || (passes && cell.is_data && field->has_many() && !may_tell);
                 const bool is_in_budget = field->role() >= Role::suspect || statement.learned.shown_values < budget;
                 is_news = is_news || (passes && (cell.is_data ? is_in_budget : !has_many_words));
                 has_changed = has_changed || (cell.is_words() && field->has_many() != had_many);

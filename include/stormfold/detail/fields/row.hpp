@@ -188,10 +188,11 @@ struct Row {
     Alignment against_group;  ///< To the first record of its group, where that is not the template.
     std::vector<Cell> cells;
 
-    std::uint64_t words = 0;     ///< A hash of its words that are neither the template's nor data.
-    unsigned shared = 0;         ///< Words of the message that it has in common with the template.
-    unsigned shared_in_all = 0;  ///< The same in its header and its other members too.
-    unsigned differing = 0;      ///< Units that differ outside data fields, in whichever of the two has more.
+    std::uint64_t words = 0;      ///< A hash of its words that are neither the template's nor data.
+    unsigned shared = 0;          ///< Words of the message that it has in common with the template.
+    unsigned shared_context = 0;  ///< Those of them that are in the pairs at its end.
+    unsigned shared_in_all = 0;   ///< Like `shared`, with its header and its other members too.
+    unsigned differing = 0;       ///< Units that differ outside data fields, in whichever of the two has more.
 
 private:
     Text text_;

@@ -106,7 +106,7 @@ public:
     /// Whether a row that it has read is of the same statement. Messages that share no word never are.
     [[nodiscard]] bool matches(const Row& row) noexcept {
         const unsigned most = (std::max)({row.shared, row.shared_in_all / 2, (std::min)(row.shared + 1, 3U)});
-        return first->site || (row.shared > 0 && row.differing <= most) ||
+        return first->site || (row.shared > row.shared_context && row.differing <= most) ||
                ends.admits(first->tokens, row.record(), records.load(std::memory_order_relaxed) == 0);
     }
 

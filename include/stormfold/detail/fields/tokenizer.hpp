@@ -35,10 +35,12 @@ public:
         out.members.clear();
         out.kept = 0;
         out.rest = {};
+        out.context = narrow(out.text.size());
         Tokenizer tokenizer{rules, out};
         if (!site) tokenizer.read({0, out.text.size()});
         MessageLines lines{site ? out.text : Text{}};
         for (mask::Token line{}; (line = lines.next()).size() > 0;) tokenizer.read(line);
+        if (!site) tokenizer.mark_context();
         tokenizer.mark_members();
         const mask::Token line = site && rules != nullptr ? find_line_number(out.text, *site) : mask::Token{0, 0};
         out.ends_with_site = line.size() > 0;
@@ -302,6 +304,25 @@ private:
         is_open_ = false;
         if (at_ >= enclosed_until_) ++unit_;
         return next;
+    }
+
+    /// Finds the keys that a logger may add to every statement, and the source line in its header, which tells two
+    /// statements apart.
+    void mark_context() noexcept {
+        std::vector<Chunk>& chunks = out_.chunks;
+        std::size_t end = chunks.size();
+        for (std::size_t index = end, equals = end; index-- > 1 && chunks[index].begin > message_.begin;) {
+            if (chunks[index].shape == '=') equals = index;
+            if (chunks[index - 1].unit == chunks[index].unit) continue;
+            if (equals == end) break;
+            end = equals = index;
+        }
+        if (end < chunks.size()) out_.context = chunks[end].begin;
+        for (std::size_t index = 2; index < chunks.size() && !chunks[index].in_message && text_[0] != '{'; ++index) {
+            const words::Roles ending = words::word_table.roles(after_last(out_[chunks[index - 2]], "."));
+            if (chunks[index - 1].shape == ':' && (ending & words::in_message::code_file) != 0)
+                out_.kept = hash(out_.kept, out_[chunks[index]]);
+        }
     }
 
     /// Finds the members, whose order may change. In JSON it salts each chunk's shape with its key, and drops the

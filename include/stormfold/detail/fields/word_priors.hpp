@@ -136,7 +136,7 @@ private:
     /// Chinese is the statement itself, unless it is as short as a name.
     [[nodiscard]] Likelihood judge_wide(std::size_t characters) const noexcept {
         if (words::has_chinese_outcome(text)) return Likelihood::telling;
-        if (characters > 8) return vetoed;
+        if (characters > 8 || (follows(words::in_message::reason) && is_tied())) return vetoed;
         if (is_labelled()) return named;
         return is_quoted() || characters <= 3 ? likely : vetoed;
     }
