@@ -175,7 +175,7 @@ private:
         }
         if (cell.part <= Cell::inserted_words || !own.empty()) field.show(hash_value(own));
         statement.positions.add(field);
-        if (row.secrets.in(first).hide(cell.old_text, &field)) return true;
+        if (row.secrets.in(first.text).hide(cell.old_text, &field)) return true;
         // Until now, every record had what the template has.
         statement.for_each_pattern([&](Pattern& pattern) {
             if (!own.empty() && pattern.stats.covered.count != 0 && label.column != max_columns &&

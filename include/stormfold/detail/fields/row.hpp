@@ -65,15 +65,12 @@ struct Example {
     Tokens tokens;
 };
 
-/// Where a record has secrets, by the keys that are in force now. They are looked for only once something is to be
-/// shown.
+/// Where a text has secrets, by the keys that are in force now. They are looked for only once something is to be shown.
 class SecretSpans {
 public:
-    SecretSpans(const std::atomic<const Secrets*>& finder, const Tokens* record) noexcept
-        : finder_(&finder), record_(record) {}
+    SecretSpans(const std::atomic<const Secrets*>& finder, Text text) noexcept : finder_(&finder), text_(text) {}
 
-    [[nodiscard]] SecretSpans in(const Tokens& other) const noexcept { return {*finder_, &other}; }
-
+    [[nodiscard]] SecretSpans in(Text other) const noexcept { return {*finder_, other}; }
     [[nodiscard]] bool overlap(Span span) const noexcept { return overlaps_any(all(), span); }
 
     /// Whether a value is a secret, or stands in a field that has had one. The field may be null.
@@ -87,28 +84,17 @@ public:
     [[nodiscard, STORMFOLD_NOINLINE]] std::span<const Span> all() const noexcept {
         if (const Secrets* const finder = *finder_; std::exchange(used_, finder) != finder) {
             count_ = 0;
-            // No field lies in the frames of a trace, which are most of it.
-            Span part{};
-            for (const Chunk& chunk : record_->chunks) {
-                if (chunk.begin > part.end + 128 && has_any<is_letter>((*record_)[{part.end, chunk.begin}]))
-                    search(std::exchange(part, chunk));
-                part.end = (std::max)(part.end, chunk.end);
-            }
-            search(part);
+            finder->for_each(text_, [&](std::size_t begin, std::size_t end) {
+                if (count_ < spans_.size()) spans_[count_++].begin = static_cast<Offset>(begin);
+                spans_[count_ - 1].end = static_cast<Offset>(end);
+            });
         }
         return std::span(spans_).first(count_);
     }
 
 private:
-    void search(Span part) const noexcept {
-        used_->for_each((*record_)[part], [&](std::size_t begin, std::size_t end) {
-            if (count_ < spans_.size()) spans_[count_++].begin = part.begin + narrow(begin);
-            spans_[count_ - 1].end = part.begin + narrow(end);
-        });
-    }
-
     const std::atomic<const Secrets*>* finder_;
-    const Tokens* record_;
+    Text text_;
     mutable const Secrets* used_ = nullptr;
     mutable std::size_t count_ = 0;
     mutable std::array<Span, 32> spans_{};
@@ -117,7 +103,7 @@ private:
 /// One record, laid against one template. It is scratch memory, which a thread uses for record after record.
 struct Row {
     /// With room for records of that many chunks.
-    explicit Row(const std::atomic<const Secrets*>& finder, std::size_t room = 0) : secrets(finder, nullptr) {
+    explicit Row(const std::atomic<const Secrets*>& finder, std::size_t room = 0) : secrets(finder, {}) {
         own_tokens_.tokens.reserve(room);
         own_tokens_.chunks.reserve(room);
         own_tokens_.members.reserve((std::min)(room, max_members));
@@ -133,13 +119,12 @@ struct Row {
         rules_ = rules;
         record_ = nullptr;
         against = 0;
-        secrets = secrets.in(own_tokens_);
+        secrets = secrets.in(text);
     }
 
     void start(const Example& example) noexcept {
         start(example.text, nullptr);
         record_ = &example.tokens;
-        secrets = secrets.in(example.tokens);
     }
 
     /// Does nothing if the record has been cut for the same site already.
