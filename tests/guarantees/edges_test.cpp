@@ -132,7 +132,7 @@ TEST_CASE("any change past the most tokens that a record can have passes, even a
     CHECK(!shows(40, " 1 on shard 3"));
     for (const char* const end : {" 2 on shard 3", " 3 on shard 3", " 3 on shard 4", " 1 on shard 3 dead"})
         CHECK(shows(40, end));
-    CHECK(log.dedup.stats().untracked == 3);
+    CHECK(!shows(41, " 3 on shard 4"));
 }
 
 TEST_CASE("a steady part of an address changes while another part varies") {
@@ -267,12 +267,32 @@ TEST_CASE("each of thirty reasons shows, however evenly they come, and so does a
 TEST_CASE("statements that share only their context, or that have their own source lines, each show") {
     std::mt19937 random{7};
     Log log;
-    for (int statement = 0; statement < 100; ++statement) {
+    for (int statement = 0; statement < 30; ++statement) {
         CHECK(log.shows("ERROR " + chinese(random, 6) + " id=7"));
         CHECK(log.shows("ERROR " + words(random, 3) + " [trace_id=4f9c01ab user=ann order=7]"));
         CHECK(log.shows("E0301 10:00:11.160000 4106 shop.cc:" + std::to_string(statement) + "] failed to load " +
                         random_name(random)));
     }
+}
+
+TEST_CASE("data before a context, or in the place of a source line, does not flood") {
+    std::mt19937 random{8};
+    const std::vector<std::function<std::string()>> statements{
+        [&] { return "ERROR " + random_name(random) + " action=login result=denied service=shop"; },
+        [&] { return "ERROR [index.php:" + random_name(random) + "] login failed"; },
+    };
+    for (const auto& statement : statements) {
+        CAPTURE(statement());
+        Log log;
+        std::size_t shown = 0;
+        for (int record = 0; record < 2000; ++record) shown += log.shows(statement()) ? 1U : 0U;
+        CHECK(shown <= 64);
+    }
+    Log log;
+    std::size_t shown = 0;
+    for (int record = 0; record < 200; ++record)
+        shown += log.shows("ERROR /api/" + words(random, 2, "/") + " status=500 method=GET") ? 1U : 0U;
+    CHECK(shown <= 4);
 }
 
 TEST_CASE("messages that share only their ending stay apart") {

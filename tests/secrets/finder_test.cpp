@@ -232,10 +232,10 @@ TEST_CASE("Users add keys, and name the fields that they want") {
 TEST_CASE("Finding secrets takes linear time, whatever the text") {
     const Secrets secrets{{}, Names{"url"}, Names{"user"}};
     for (const std::string_view piece :
-         {"user=( ", "url=(",      "<token>", "<token ",        "a://",     "a@",     "1 ",     "token ",
-          "token (", "pin=a,",     "\\",      "\x1b[m",         "token-",   "user='", "pin \"", "1a",
-          "pin=,a",  "pin='",      "pin=a)[", "a://b:c/",       "secret",   "@tcp(",  "a.@b",   "a://b:\"pin=1,",
-          "_url",    "密码错误：", "pin: ",   "oracle:a:b/\"@", "pwd a: (", "sk-"}) {
+         {"user=( ", "url=(",      "<token>", "<token ",        "a://",     "a@",     "1 ",        "token ",
+          "token (", "pin=a,",     "\\",      "\x1b[m",         "token-",   "user='", "pin \"",    "1a",
+          "pin=,a",  "pin='",      "pin=a)[", "a://b:c/",       "secret",   "@tcp(",  "a.@b",      "a://b:\"pin=1,",
+          "_url",    "密码错误：", "pin: ",   "oracle:a:b/\"@", "pwd a: (", "sk-",    "token错：a"}) {
         std::string text;
         while (text.size() < 50'000) text += piece;
         std::size_t last = 0;

@@ -212,6 +212,16 @@ TEST_CASE("A field that has had a secret shows none of its values") {
     CHECK_FALSE(restate(record, 200).has("zq"));
 }
 
+TEST_CASE("A secret stays one past a trace that it holds") {
+    std::string trace = "java.io.IOException: closed";
+    for (int frame = 0; frame < 6; ++frame) trace += R"(\n\tat com.shop.Vault.open(Vault.java:7))";
+    const auto record = [&](std::size_t n) {
+        return R"({"msg":"charge failed","credentials":{"error":")" + trace + R"(","value":"zq7)" +
+               std::to_string(n % 3) + "\"}}";
+    };
+    CHECK_FALSE(restate(record, 60).has("zq7"));
+}
+
 TEST_CASE("The values beside a secret stay") {
     const Restated restated = restate(
         [](std::size_t n) { return "Failed password for alice token=zq shard " + std::to_string(70 + (n % 2)); }, 40);

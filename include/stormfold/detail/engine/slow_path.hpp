@@ -45,9 +45,8 @@ public:
         const std::unique_ptr<fields::Row> spare = claim ? nullptr : std::make_unique<fields::Row>(settings_.secrets);
         Arrival arrival{hashed, claim ? *claim : *spare};
         start(arrival);
-        const bool has_group = read(arrival);
-        if (has_group && has_other_rest(arrival)) return;
-        const bool is_known = has_group && (count(arrival, hashed.key(), false) || place(arrival, reports));
+        const bool has_group = read(arrival) && (!has_other_rest(arrival) || read_by_rest(arrival));
+        const bool is_known = has_group && (count(arrival, arrival.key(), false) || place(arrival, reports));
         if (!is_known) settle_miss(arrival, reports);
         add_stencil(arrival);
     }
@@ -151,6 +150,14 @@ private:
         const fields::Tokens& own = arrival.row.record();
         const fields::Tokens& first = arrival.pattern->first->tokens;
         return own[own.rest] != first[first.rest];
+    }
+
+    /// Such a record gets a key of its own, so that its exact repeats fold.
+    bool read_by_rest(Arrival& arrival) {
+        arrival.context = hash(arrival.context, arrival.row.record()[arrival.row.record().rest]);
+        arrival.pattern = table_.group_of(arrival.key());
+        arrival.is_routine = false;
+        return read(arrival);
     }
 
     [[STORMFOLD_NOINLINE]] void find_group(Arrival& arrival) {

@@ -91,9 +91,8 @@ public:
     }
 
     /// Notes a value that `knows` does not, and says whether its record should pass. `quiet` is how many records must
-    /// have had no new value, for a new one to pass in a field with many. A value that `may_tell` of a fault passes
-    /// there
-    /// too, if the field looks like a list: the value recurs, or the field is steady.
+    /// have had no new value, for a new one to pass in a field with many. A value that `may_tell` of a fault also
+    /// passes there if the field looks like a list: the value recurs, or the field is steady.
     bool weigh(std::uint32_t identity, bool is_data, std::uint64_t records, std::uint64_t in_group, std::uint64_t quiet,
                bool may_tell = false) noexcept {
         const bool recurs = !is_new(identity);

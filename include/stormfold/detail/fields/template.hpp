@@ -62,6 +62,9 @@ public:
 
     /// So many records have passed for new words that further ones must wait until `records` has doubled.
     std::atomic<bool> has_many_words{false};
+    /// Records that were alike, but had words that seem no data, and shared only their final pairs or had another
+    /// source line. The first 32 are taken for other statements. Past that, those words are more likely data after all.
+    std::atomic<std::uint64_t> doubts{0};
     SharedEnds ends;
 
     /// For the holder of the table's lock.
@@ -78,7 +81,7 @@ public:
 
     /// How much the index would lose with it.
     [[nodiscard]] std::uint64_t standing() const noexcept {
-        return records.load(std::memory_order_relaxed) + ends.votes();
+        return records.load(std::memory_order_relaxed) + ends.votes() + doubts;
     }
 
     template <class Visit>
@@ -106,8 +109,15 @@ public:
     /// Whether a row that it has read is of the same statement. Messages that share no word never are.
     [[nodiscard]] bool matches(const Row& row) noexcept {
         const unsigned most = (std::max)({row.shared, row.shared_in_all / 2, (std::min)(row.shared + 1, 3U)});
-        return first->site || (row.shared > row.shared_context && row.differing <= most) ||
-               ends.admits(first->tokens, row.record(), records.load(std::memory_order_relaxed) == 0);
+        if (first->site) return true;
+        const bool is_alike = (row.shared > 0 && row.differing <= most) ||
+                              ends.admits(first->tokens, row.record(), records.load(std::memory_order_relaxed) == 0);
+        const bool is_doubtful = (row.shared != 0 && row.shared == row.shared_context) ||
+                                 row.record().source_line != first->tokens.source_line;
+        const auto is_statement = [&](const Cell& cell) {
+            return !cell.is_data && likelihood_of(cell, row, first->tokens) <= Likelihood::word;
+        };
+        return is_alike && (!is_doubtful || std::ranges::none_of(row.cells, is_statement) || doubts++ >= 32);
     }
 
     /// What tells the groups of a template apart. Until a field explains why, traces of two identities are two groups.

@@ -33,7 +33,7 @@ public:
         out.tokens.clear();
         out.chunks.clear();
         out.members.clear();
-        out.kept = 0;
+        out.kept = out.source_line = 0;
         out.rest = {};
         out.context = narrow(out.text.size());
         Tokenizer tokenizer{rules, out};
@@ -306,8 +306,7 @@ private:
         return next;
     }
 
-    /// Finds the keys that a logger may add to every statement, and the source line in its header, which tells two
-    /// statements apart.
+    /// Finds the keys that a logger may add to every statement, and the source line in its header.
     void mark_context() noexcept {
         std::vector<Chunk>& chunks = out_.chunks;
         std::size_t end = chunks.size();
@@ -321,7 +320,7 @@ private:
         for (std::size_t index = 2; index < chunks.size() && !chunks[index].in_message && text_[0] != '{'; ++index) {
             const words::Roles ending = words::word_table.roles(after_last(out_[chunks[index - 2]], "."));
             if (chunks[index - 1].shape == ':' && (ending & words::in_message::code_file) != 0)
-                out_.kept = hash(out_.kept, out_[chunks[index]]);
+                out_.source_line = hash(out_.source_line, out_[chunks[index]]);
         }
     }
 

@@ -94,7 +94,8 @@ struct Tokens {
     std::vector<Token> tokens{};
     std::vector<Chunk> chunks{};
     std::vector<Member> members{};  ///< Empty if the record has none.
-    std::uint64_t kept = 0;         ///< A hash of its source line, and of the values that the user's own rules keep.
+    std::uint64_t kept = 0;         ///< A hash of the values that the user's own rules keep.
+    std::uint64_t source_line = 0;  ///< A hash of the `88` of a header's `cart.cc:88`.
     Offset context = 0;             ///< Where the `key=value` pairs that follow its message begin.
     Span rest{};                    ///< What there were too many tokens to cut. Records fold only if theirs are equal.
     bool is_json = false;

@@ -281,12 +281,14 @@ private:
         const Symbol after = symbol_at(text, key_end);
         const bool is_password =
             key.kind == Kind::password || (key.kind == Kind::stem && (after.is(" (") || after.is_wide));
-        const Extent later = value_after_clause(text, key_end);
+        // Most clauses have no secret, and the end of a value may be far off.
+        const Extent later = value_after_clause(take(text, key_end + 320), key_end);
         const Text word = leading_word(drop(take(text, later.end), later.begin));
         const bool is_random = word.size() >= 12 && (has_any<is_digit>(word) || has_random_case(word)) &&
                                !ends_any(word, "Exception|Error");
         const bool is_secret = is_random || is_password || (key.letters[0] > 0x7f && !looks_like_reason(text, later));
-        if (!later.empty() && is_secret && name.end != scan.wanted.begin) scan.later = widened(text, later, 0, false);
+        if (!later.empty() && is_secret && name.end != scan.wanted.begin)
+            scan.later = widened(text, value_after_clause(text, key_end), 0, false);
         return {};
     }
 

@@ -118,9 +118,10 @@ private:
         for (const fields::Chunk& chunk : row.record().chunks) {
             for (fields::Offset index = chunk.tokens.begin; index < chunk.tokens.end; ++index) {
                 const fields::Token& token = row.record().tokens[index];
-                if (token.kind < fields::Token::Kind::numbered && !pattern.steady.holds(index))
-                    out.varying.push_back(words::wide_size(row.record()[token]) != 0 ? fields::Span{token}
-                                                                                     : fields::Span{chunk});
+                if (token.kind >= fields::Token::Kind::numbered || pattern.steady.holds(index)) continue;
+                const bool is_wide = words::wide_size(row.record()[token]) != 0;
+                out.varying.push_back(is_wide ? fields::Span{token} : fields::Span{chunk});
+                if (!is_wide) break;
             }
         }
         std::erase_if(out.values.sums, [](const fields::FieldStats::Sum& sum) { return sum.tally.count == 0; });

@@ -180,7 +180,7 @@ private:
         statement.steady = {};
         statement.positions.reset(0);
         statement.learned = {};
-        statement.records = 0;
+        statement.records = statement.doubts = 0;
         statement.ends.clear();
         statement.has_many_words = statement.has_data = statement.is_full = false;
     }
