@@ -62,7 +62,7 @@ public:
 
     /// So many records have passed for new words that further ones must wait until `records` has doubled.
     std::atomic<bool> has_many_words{false};
-    /// Records that were alike, but had words that seem no data, and shared only their final pairs or had another
+    /// Records that were alike, but had words that may be no data, and shared only their final pairs or had another
     /// source line. The first 32 are taken for other statements. Past that, those words are more likely data after all.
     std::atomic<std::uint64_t> doubts{0};
     SharedEnds ends;
@@ -115,7 +115,7 @@ public:
         const bool is_doubtful = (row.shared != 0 && row.shared == row.shared_context) ||
                                  row.record().source_line != first->tokens.source_line;
         const auto is_statement = [&](const Cell& cell) {
-            return !cell.is_data && likelihood_of(cell, row, first->tokens) <= Likelihood::word;
+            return !cell.is_data && likelihood_of(cell, row, first->tokens) <= Likelihood::likely;
         };
         return is_alike && (!is_doubtful || std::ranges::none_of(row.cells, is_statement) || doubts++ >= 32);
     }
