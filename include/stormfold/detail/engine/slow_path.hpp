@@ -217,8 +217,10 @@ private:
         if (const auto groups = table_.lock({})) return groups->place(arrival, reports);
         if (count(arrival, arrival.alias, false)) return true;
         if (const auto groups = table_.lock()) return groups->place(arrival, reports);
-        if (!count(arrival, arrival.key(), true)) count(arrival, arrival.alias, true);
-        return true;
+        if (count(arrival, arrival.key(), true) || count(arrival, arrival.alias, true) || !arrival.pattern) return true;
+        // The holder may be learning the very value that this record has, which would then show twice.
+        const auto groups = table_.lock_patiently();
+        return !groups || groups->place(arrival, reports);
     }
 
     /// Counts a routine record with no lock.

@@ -9,7 +9,7 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
-/// Long enough to outlast any critical section of ours, and far shorter than a scheduler's time slice.
+/// Long enough to outlast most critical sections of ours, and far shorter than a scheduler's time slice.
 inline constexpr std::chrono::nanoseconds brief_wait = std::chrono::microseconds(100);
 
 /// Tries `attempt` until it succeeds or `patience` runs out, and at least once. It spins for `brief_wait`, then naps.

@@ -21,8 +21,9 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 ///   concurrent eviction.
 /// - Whoever has `lock` holds the one mutex and acts as the keeper, through `Groups`. No thread holds another lock with
 ///   it, and it calls no code of the host's.
-/// - A logging thread waits `brief_wait` for the mutex at most. Failing that, it counts its record without the lock
-///   if a bucket will take it and it cannot be news, leaving what is due to the next caller, and otherwise passes it.
+/// - A logging thread waits `brief_wait` for the mutex. Failing that, it counts its record without the lock if a bucket
+///   will take it and it cannot be news, leaving what is due to the next caller. Any other record of an open group
+///   waits a millisecond more. Otherwise it passes.
 /// - Summaries leave in the caller's `Reports`, to be delivered once the mutex is free. The counts in them have been
 ///   taken out of the table, so exactly one caller has each.
 /// - A sweep or a walk takes the mutex many times, for a few groups each, so that its hold stays short.
@@ -82,7 +83,16 @@ public:
 
     /// The groups, under the lock. Null if that was not to be had.
     [[nodiscard]] std::unique_ptr<Groups, Unlock> lock(std::chrono::nanoseconds patience = brief_wait) noexcept {
-        return {within_patience(patience, [this] { return mutex_.try_lock(); }) ? &groups_ : nullptr, {&mutex_}};
+        const bool is_locked = within_patience(patience, [this] { return mutex_.try_lock(); });
+        if (is_locked) is_stalled_.store(false, relaxed);
+        return {is_locked ? &groups_ : nullptr, {&mutex_}};
+    }
+
+    /// Waits long enough for a holder that is draining rows, but only once for one that has stalled.
+    [[nodiscard]] std::unique_ptr<Groups, Unlock> lock_patiently() noexcept {
+        auto groups = lock(std::chrono::milliseconds(is_stalled_.load(relaxed) ? 0 : 1));
+        if (!groups) is_stalled_.store(true, relaxed);
+        return groups;
     }
 
     /// Whether some group may have a window or an interval that has run out, and had by the time `limit`.
@@ -141,6 +151,7 @@ private:
 
     // Written by misses.
     alignas(cache_line) std::mutex mutex_;
+    std::atomic<bool> is_stalled_{false};
     Groups groups_;
 };
 
