@@ -250,6 +250,7 @@ TEST_CASE("each of thirty reasons shows, however evenly they come, and so does a
     CAPTURE(form);
     std::mt19937 random{6};
     std::vector<std::string> reasons;
+    reasons.reserve(31);
     for (int reason = 0; reason < 31; ++reason) reasons.push_back("cannot " + words(random, 1 + reason % 4));
     Log log;
     std::set<std::size_t> shown;
