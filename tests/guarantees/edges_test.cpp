@@ -34,6 +34,14 @@ std::string chinese(std::mt19937& random, std::size_t count) {
     return text;
 }
 
+/// How many of a statement's records a new log shows.
+std::size_t shown_of(int records, const std::function<std::string()>& statement) {
+    Log log;
+    std::size_t shown = 0;
+    for (; records > 0; --records) shown += log.shows(statement()) ? 1U : 0U;
+    return shown;
+}
+
 TEST_CASE("a steady record that changes in a small way passes") {
     struct Change {
         std::string form;
@@ -184,9 +192,7 @@ TEST_CASE("a statement that is mostly data does not flood") {
     };
     for (const auto& statement : statements) {
         CAPTURE(statement().substr(0, 80));
-        Log log;
-        std::size_t shown = 0;
-        for (int record = 0; record < 400; ++record) shown += log.shows(statement()) ? 1U : 0U;
+        const std::size_t shown = shown_of(400, statement);
         CHECK(shown <= (statement().size() > 1000 ? 48U : 24U));
     }
 }
@@ -210,10 +216,7 @@ TEST_CASE("data of several words from a small vocabulary does not flood") {
     };
     for (const auto& statement : statements) {
         CAPTURE(statement());
-        Log log;
-        std::size_t shown = 0;
-        for (int record = 0; record < 2000; ++record) shown += log.shows(statement()) ? 1U : 0U;
-        CHECK(shown <= 24);
+        CHECK(shown_of(2000, statement) <= 24);
     }
 }
 
@@ -284,24 +287,14 @@ TEST_CASE("data before a context, or in the place of a source line, does not flo
     };
     for (const auto& statement : statements) {
         CAPTURE(statement());
-        Log log;
-        std::size_t shown = 0;
-        for (int record = 0; record < 2000; ++record) shown += log.shows(statement()) ? 1U : 0U;
-        CHECK(shown <= 64);
+        CHECK(shown_of(2000, statement) <= 64);
     }
-    Log log;
-    std::size_t shown = 0;
-    for (int record = 0; record < 200; ++record)
-        shown += log.shows("ERROR /api/" + words(random, 2, "/") + " status=500 method=GET") ? 1U : 0U;
-    CHECK(shown <= 4);
+    CHECK(shown_of(200, [&] { return "ERROR /api/" + words(random, 2, "/") + " status=500 method=GET"; }) <= 4);
 }
 
 TEST_CASE("messages that share only their ending stay apart") {
     std::mt19937 random{4};
-    Log log;
-    std::size_t shown = 0;
-    for (int record = 0; record < 200; ++record) shown += log.shows(words(random, 6) + ", will retry") ? 1U : 0U;
-    CHECK(shown == 200);
+    CHECK(shown_of(200, [&] { return words(random, 6) + ", will retry"; }) == 200);
 }
 
 TEST_CASE("a secret stays out of summaries when its key stands where names have") {
