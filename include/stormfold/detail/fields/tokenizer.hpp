@@ -318,8 +318,9 @@ private:
         }
         if (end < chunks.size()) out_.context = chunks[end].begin;
         for (std::size_t index = 2; index < chunks.size() && !chunks[index].in_message && text_[0] != '{'; ++index) {
+            if (chunks[index - 1].shape != ':') continue;
             const words::Roles ending = words::word_table.roles(after_last(out_[chunks[index - 2]], "."));
-            if (chunks[index - 1].shape == ':' && (ending & words::in_message::code_file) != 0)
+            if ((ending & words::in_message::code_file) != 0)
                 out_.source_line = hash(out_.source_line, out_[chunks[index]]);
         }
     }
