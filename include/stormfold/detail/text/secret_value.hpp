@@ -108,6 +108,27 @@ inline Extent value_after_clause(Text text, std::size_t key_end) noexcept {
     return symbol_at(text, value.begin).is_wide ? Extent{} : value;
 }
 
+/// The argument of the first `flag` on the rest of a command's line: `-px`, `-p 'x'` or `"-p", "x"`.
+inline Extent argument_of(Text text, std::size_t from, Text flag) noexcept {
+    const Text line = before(take(drop(text, from), 512), "\n");
+    std::size_t found = line.find(flag, 1);
+    while (found != npos && !is_one_of(line[found - 1], " \"')")) found = line.find(flag, found + 1);
+    if (found == npos) return {};
+    const Symbol next = symbol_at(text, from + found + flag.size());
+    const bool is_in_list = next.is_quote() && symbol_at(text, next.end).is(",");
+    return value_at(text, skip_symbols(text, is_in_list ? next.end : from + found + flag.size(), ", "),
+                    InDoubt::take_more);
+}
+
+/// The first row of `INSERT INTO users (name, password) VALUES (…)`, for a key among its columns.
+inline Extent inserted_rows(Text text, std::size_t key_end) noexcept {
+    const std::size_t name_end = skip<is_word>(take(text, key_end + 32), key_end);
+    if (!symbol_at(text, skip_symbols(text, name_end, "\"`]")).is(",)")) return {};
+    const Extent rows =
+        argument_of(text, name_end, has(take(drop(text, name_end), 512), "VALUES") ? "VALUES" : "values");
+    return at(text, rows.begin) == '(' ? rows : Extent{};
+}
+
 /// What follows the colon in `令牌失效：401` and `令牌无效: Connection refused` does. A code has six digits.
 inline bool looks_like_reason(Text text, Extent value) noexcept {
     const bool is_number = is_digit(at(text, value.begin)) && skip<is_digit>(text, value.begin) != value.begin + 6;

@@ -52,6 +52,11 @@ public:
         }
         add_all(built_in_keys, Kind::secret);
         add_all("key|code|sig|sign|signature", Kind::in_query);
+        for (Choices list = password_flags; list != nullptr;) {
+            Text flag = take_choice(list);
+            const Text command = split(flag, ' ');
+            add(command, Kind::command, 3, flag);
+        }
         for (const std::string& name : keys) add(name, Kind::secret);
         for (const std::string& name : masked) add(name, Kind::secret);
     }
@@ -98,16 +103,20 @@ private:
     /// How JSON web tokens start, and the keys of Stripe, OpenAI, AWS, Google, GitHub, GitLab and Slack.
     static constexpr Choices credential_prefixes =
         "eyJ|sk_|rk_|sk-|AKIA|ASIA|AIza|ghp_|gho_|ghs_|github_pat_|glpat-|xox";
+    /// The commands that take a password after a flag which does not say so.
+    static constexpr Choices password_flags =
+        "mysql -p|mariadb -p|mongo -p|sshpass -p|docker_login -p|redis-cli -a|curl -u|curl --user";
     static constexpr Text capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
     static constexpr Text number_bytes = "0123456789 +-.()";
 
     /// A `stem` makes a key of any name that has it, such as `password_confirmation`. A `password` may be a
     /// plain word, and so may the value of a stem that stands alone. A key that is `in_query` counts only in a URL.
-    enum class Kind : std::uint8_t { wanted, header, stem, password, secret, in_query };
+    enum class Kind : std::uint8_t { wanted, header, stem, password, secret, in_query, command };
 
     struct Key {
         std::u32string letters;  ///< In lower case and without `_-.` or spaces.
         Kind kind;
+        Text flag;  ///< Of a command.
     };
 
     struct Scan {
@@ -144,8 +153,8 @@ private:
     static char32_t lowered(char32_t c) noexcept { return c >= 'A' && c <= 'Z' ? c + 32 : c; }
 
     /// The name's first `sure` bytes become a pattern. A user's `myKey` may be logged as `my_key`.
-    void add(Text name, Kind kind, std::size_t sure = 2) {
-        Key key{{}, kind};
+    void add(Text name, Kind kind, std::size_t sure = 2, Text flag = {}) {
+        Key key{{}, kind, flag};
         std::string word;
         for (std::size_t i = 0; i < name.size(); i = symbol_at(name, i).end) {
             if (!is_wordlike(symbol_at(name, i))) continue;
@@ -257,6 +266,14 @@ private:
         if (key.letters.size() <= 4 && !starts_word(text, name.begin)) return {};
         if (key.kind == Kind::in_query && (at(text, name.end) != '=' || separator_of(text, name) != '&')) return {};
         const std::size_t key_end = name.end;
+        const auto defer = [&](Extent value, bool is_list) {
+            if (!value.empty()) scan.later = widened(text, value, 0, is_list);
+            return Extent{};
+        };
+        if (key.kind == Kind::command) {
+            const bool is_whole = symbol_at(text, skip<is_letter>(take(text, key_end + 16), key_end)).is(" \"'");
+            return defer(is_whole ? argument_of(text, key_end, key.flag) : Extent{}, false);
+        }
         if (key.kind == Kind::stem) {
             Symbol next = symbol_at(text, name.end);
             for (int most = 128; most > 0 && (is_wordlike(next) || next.is("_-")); --most) {
@@ -278,6 +295,7 @@ private:
             if (value.end != 0) value = widened(text, value, separator_of(text, whole), key.kind == Kind::header);
             if (!value.empty()) return value;
         }
+        if (const Extent rows = inserted_rows(text, key_end); !rows.empty()) return defer(rows, true);
         const Symbol after = symbol_at(text, key_end);
         const bool is_password =
             key.kind == Kind::password || (key.kind == Kind::stem && (after.is(" (") || after.is_wide));
@@ -287,9 +305,8 @@ private:
         const bool is_random = word.size() >= 12 && (has_any<is_digit>(word) || has_random_case(word)) &&
                                !ends_any(word, "Exception|Error");
         const bool is_secret = is_random || is_password || (key.letters[0] > 0x7f && !looks_like_reason(text, later));
-        if (!later.empty() && is_secret && name.end != scan.wanted.begin)
-            scan.later = widened(text, value_after_clause(text, key_end), 0, false);
-        return {};
+        const bool is_hidden = !later.empty() && is_secret && name.end != scan.wanted.begin;
+        return defer(is_hidden ? value_after_clause(text, key_end) : Extent{}, false);
     }
 
     /// Whether a word starts at `i`, as one does in `user_pin`, `userPIN` and `DBPin`.
