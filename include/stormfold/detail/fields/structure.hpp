@@ -103,21 +103,18 @@ void for_each_member_start(Text text, const Visit& visit) {
     }
 }
 
-/// The same at the space before each `key=value` of those that end the record.
-template <class Visit>
-void for_each_final_pair(const Tokens& record, const Visit& visit) {
-    const std::vector<Chunk>& chunks = record.chunks;
+/// Calls `visit` with the first chunk of each `key=value` or `[key=value]` of those that end a record.
+void for_each_final_pair(std::span<const Chunk> chunks, const auto& visit) {
     const auto starts_unit = [&](std::size_t index) { return chunks[index].unit != chunks[index - 1].unit; };
     std::size_t first = chunks.size();
-    for (std::size_t index = chunks.size(); index-- > 1;) {
+    for (std::size_t index = first, equals = first; index-- > 1;) {
+        if (chunks[index].shape == '=') equals = index;
         if (!starts_unit(index)) continue;
-        if (!chunks[index].is_word() || at(record.text, chunks[index].end) != '=' ||
-            record.text[chunks[index].begin - 1] != ' ')
-            break;
-        first = index;
+        if (equals == first) break;
+        first = equals = index;
     }
     for (; first < chunks.size(); ++first) {
-        if (starts_unit(first)) visit(chunks[first].begin - 1, hash_value(record[chunks[first]]));
+        if (starts_unit(first)) visit(chunks[first]);
     }
 }
 

@@ -308,15 +308,10 @@ private:
 
     /// Finds the keys that a logger may add to every statement, and the source line in its header.
     void mark_context() noexcept {
-        std::vector<Chunk>& chunks = out_.chunks;
-        std::size_t end = chunks.size();
-        for (std::size_t index = end, equals = end; index-- > 1 && chunks[index].begin > message_.begin;) {
-            if (chunks[index].shape == '=') equals = index;
-            if (chunks[index - 1].unit == chunks[index].unit) continue;
-            if (equals == end) break;
-            end = equals = index;
-        }
-        if (end < chunks.size()) out_.context = chunks[end].begin;
+        const std::vector<Chunk>& chunks = out_.chunks;
+        for_each_final_pair(chunks, [&](const Chunk& key) {
+            if (key.begin > message_.begin) out_.context = (std::min)(out_.context, key.begin);
+        });
         for (std::size_t index = 2; index < chunks.size() && !chunks[index].in_message && text_[0] != '{'; ++index) {
             if (chunks[index - 1].shape != ':') continue;
             const words::Roles ending = words::word_table.roles(after_last(out_[chunks[index - 2]], "."));
@@ -345,7 +340,9 @@ private:
         };
         for_each_member_start(out_.text, start);
         out_.is_json = !out_.members.empty();
-        if (!out_.is_json) for_each_final_pair(out_, start);
+        for_each_final_pair(out_.is_json ? std::span<const Chunk>{} : chunks, [&](const Chunk& key) {
+            if (key.is_word() && text_[key.begin - 1] == ' ') start(key.begin - 1, hash_value(out_[key]));
+        });
         if (out_.members.empty()) return;
         keep_until(npos);
         chunks.resize(kept);

@@ -95,11 +95,13 @@ private:
                 statement.positions.data_at(sum.field.position) != nullptr)
                 sum.tally.clear();
         }
+        const std::vector<fields::Span> lost = lost_tokens(pattern, true);
+        const std::vector<fields::Span> lost_words = lost_tokens(pattern, false);
         std::uint64_t constants = 0;
         for (const fields::Cell& cell : row.cells) {
             if (cell.field != nullptr) out.values[cell.field->label].in_first = cell;
             if (cell.field != nullptr) out.values[cell.field->label].field.name = row.name_of(cell);
-            if (cell.is_words() && cell.size() != 0 && has_varied(pattern, row, cell)) {
+            if (cell.is_words() && cell.size() != 0 && overlaps_any(cell.is_data ? lost : lost_words, cell)) {
                 out.varying.push_back(cell);
             } else if (cell.is_words() && cell.size() != 0 && cell.field != nullptr) {
                 out.values[cell.field->label].tally.clear();
@@ -115,27 +117,22 @@ private:
             }
         }
         // Words that varied within a longer difference have no cell of their own.
-        for (const fields::Chunk& chunk : row.record().chunks) {
-            for (fields::Offset index = chunk.tokens.begin; index < chunk.tokens.end; ++index) {
-                const fields::Token& token = row.record().tokens[index];
-                if (token.kind >= fields::Token::Kind::numbered || pattern.steady.holds(index)) continue;
-                const bool is_wide = words::wide_size(row.record()[token]) != 0;
-                out.varying.push_back(is_wide ? fields::Span{token} : fields::Span{chunk});
-                if (!is_wide) break;
-            }
-        }
+        out.varying.insert(out.varying.end(), lost_words.begin(), lost_words.end());
         std::erase_if(out.values.sums, [](const fields::FieldStats::Sum& sum) { return sum.tally.count == 0; });
     }
 
-    /// Whether another record of the group lacked one of these words of its first.
-    static bool has_varied(const fields::Pattern& pattern, const fields::Row& row, const fields::Cell& cell) noexcept {
-        for (fields::Offset at = cell.now.begin; at < cell.now.end; ++at) {
-            for (fields::Offset token = row.chunk(at).tokens.begin; token < row.chunk(at).tokens.end; ++token) {
-                const bool counts = cell.is_data || row.record().tokens[token].kind < fields::Token::Kind::numbered;
-                if (counts && !pattern.steady.holds(token)) return true;
+    /// The words of the group's first record that another has lacked, in order. With `all`, its values too.
+    static std::vector<fields::Span> lost_tokens(const fields::Pattern& pattern, bool all) {
+        const fields::Tokens& first = pattern.first->tokens;
+        std::vector<fields::Span> lost;
+        for (const fields::Chunk& chunk : first.chunks) {
+            for (fields::Offset index = chunk.tokens.begin; index < chunk.tokens.end; ++index) {
+                const fields::Token& token = first.tokens[index];
+                if (pattern.steady.holds(index) || (!all && token.kind >= fields::Token::Kind::numbered)) continue;
+                lost.push_back(words::wide_size(first[token]) != 0 ? fields::Span{token} : fields::Span{chunk});
             }
         }
-        return false;
+        return lost;
     }
 
     Workspaces& workspaces_;
