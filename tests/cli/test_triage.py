@@ -273,3 +273,11 @@ def test_what_is_not_a_log_is_named(cause: str) -> None:
 
 def test_a_log_of_arrays_is_a_log() -> None:
     assert rows(fold(b'[{"msg":"a"}]\n' * 2, "--top", "--format", "json"))[0]["count"] == 2
+
+
+def test_rows_are_not_told_apart_by_their_data() -> None:
+    start = "the request could not be served because " * 6
+    users = ["hana", "farid", "carla", "omar", "ines", "tom"]
+    log = b"".join(at(0, f"{start}user={user} has lost the disk") for user in users)
+    twins = timeline(log + at(1, f"{start}user=nina has lost the network"))
+    assert [row["distinction"] for row in twins] == ["disk", "network"]

@@ -133,6 +133,12 @@ TEST_CASE("what says what happened passes, even where names have made a field da
     }
 }
 
+TEST_CASE("an id in which chance spells a participle says nothing") {
+    Log log;
+    log.shown("login retry with ticket={}", {"tk5b837f53", "tk4c99600b", "tkb0598b44", "tk9a1b7c20", "tk77c0d1e2"});
+    CHECK(log.shown("login retry with ticket={}", {"tkefed982c", "tkbaced1f4"}) == 0);
+}
+
 TEST_CASE("one outcome that repeats while it waits to pass does not make all outcomes data") {
     const auto line = [](std::string_view user, std::size_t slot = 7, std::string_view reason = {}) {
         std::string text = "the nightly backup job ended for user=" + std::string(user);

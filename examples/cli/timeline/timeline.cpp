@@ -288,11 +288,16 @@ private:
             Row& twin = *first_with.try_emplace(row.fault.headline, &row).first->second;
             if (&twin == &row || twin.fault.service != row.fault.service || twin.fault.level != row.fault.level)
                 continue;
-            const std::string ours = folder_.masked(row.first.text);
-            const std::string theirs = folder_.masked(twin.first.text);
+            const std::string ours = without_data(row.first);
+            const std::string theirs = without_data(twin.first);
             row.fault.distinction = departure(ours, theirs);
             if (twin.fault.distinction.empty()) twin.fault.distinction = departure(theirs, ours);
         }
+    }
+
+    [[nodiscard]] std::string without_data(const KeptRecord& record) const {
+        const std::optional<stormfold::Inspection> own = folder_.inspect(record.text, record.level, record.source);
+        return folder_.masked(own ? own->text : record.text);
     }
 
     /// Rates are records a second or, if either log has no length in time, shares of all records.
