@@ -5,7 +5,7 @@
 #include <stormfold/stormfold.h>
 #include <stormfold/decision.hpp>
 #include <stormfold/detail/c/options.hpp>
-#include <stormfold/detail/platform/cancellation.hpp>
+#include <stormfold/detail/platform/pthreads.hpp>
 #include <stormfold/spill.hpp>
 #include <stormfold/stats.hpp>
 #include <stormfold/summary_json.hpp>

@@ -6,6 +6,7 @@
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/version.hpp>
 
+#include <algorithm>
 #include <cstdlib>
 #include <string_view>
 
@@ -73,13 +74,9 @@ inline std::string_view requested_kernel() noexcept {
 /// check `supported`. They stand fastest first, and the last runs everywhere.
 template <class Kernels>
 [[STORMFOLD_COLD]] const auto& choose_kernel(const Kernels& kernels, std::string_view name) noexcept {
-    for (const auto& kernel : kernels) {
-        if (kernel.name == name && kernel.supported()) return kernel;
-    }
-    for (const auto& kernel : kernels) {
-        if (kernel.supported()) return kernel;
-    }
-    return kernels.back();
+    const auto runs = [](const auto& kernel) { return kernel.supported(); };
+    const auto named = std::ranges::find(kernels, name, &Kernels::value_type::name);
+    return named != kernels.end() && runs(*named) ? *named : *std::ranges::find_if(kernels, runs);
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::cpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stormfold/detail/platform/cancellation.hpp>
+#include <stormfold/detail/platform/pthreads.hpp>
 #include <stormfold/version.hpp>
 
 #include <cstdio>

@@ -1,21 +1,17 @@
 #pragma once
 
+#include <stormfold/detail/platform/pthreads.hpp>
 #include <stormfold/version.hpp>
 
 #include <atomic>
 #include <memory>
-
-#if __has_include(<pthread.h>) && !defined(_WIN32)
-#include <pthread.h>
-#define STORMFOLD_DETAIL_HAS_FORK
-#endif
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
 /// Grows with each fork that lies between this process and the one that loaded the library.
 inline std::atomic<unsigned> fork_depth{0};
 
-#ifdef STORMFOLD_DETAIL_HAS_FORK
+#ifdef STORMFOLD_DETAIL_HAS_PTHREADS
 /// `dlclose` removes the fork handlers that its library registered. So no library relies on another's: this function is
 /// hidden from the others, and each library calls its own as it loads.
 [[gnu::visibility("hidden")]] inline int register_fork_handler() noexcept {
@@ -29,7 +25,7 @@ inline std::atomic<unsigned> fork_depth{0};
 /// Returns the counter, not its value: a shared library with hidden symbols has one of its own, and an object made
 /// there must go on reading that one wherever it is used.
 inline const std::atomic<unsigned>& watch_forks() noexcept {
-#ifdef STORMFOLD_DETAIL_HAS_FORK
+#ifdef STORMFOLD_DETAIL_HAS_PTHREADS
     register_fork_handler();  // The caller may be a static constructor that runs before ours.
 #endif
     return fork_depth;
@@ -43,7 +39,7 @@ template <class State>
 class PerProcess {
 public:
     template <class... Arguments>
-    explicit PerProcess(Arguments&... arguments) : owned_(new Owned(depth(), nullptr, arguments...)) {}
+    explicit PerProcess(Arguments&... arguments) : owned_(new Owned{depth(), nullptr, State(arguments...)}) {}
     ~PerProcess() {
         if (get() != nullptr) delete owned_.load(std::memory_order_acquire);
     }
@@ -61,7 +57,7 @@ public:
     State& renew(Arguments&... arguments) {
         Owned* current = owned_.load(std::memory_order_acquire);
         if (current->depth != depth()) {
-            auto fresh = std::make_unique<Owned>(depth(), current, arguments...);
+            std::unique_ptr<Owned> fresh{new Owned{depth(), current, State(arguments...)}};
             if (owned_.compare_exchange_strong(current, fresh.get(), std::memory_order_acq_rel)) {
                 current = fresh.release();
             }
@@ -71,10 +67,6 @@ public:
 
 private:
     struct Owned {
-        template <class... Arguments>
-        Owned(unsigned made_at, Owned* parents, Arguments&... arguments)
-            : depth(made_at), inherited(parents), state(arguments...) {}
-
         unsigned depth;
         Owned* inherited;  // Keeps the parent's state reachable, for leak checkers.
         State state;

@@ -1,20 +1,16 @@
 #pragma once
 
 #include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/platform/pthreads.hpp>
 #include <stormfold/version.hpp>
 
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <new>
 #include <thread>
-
-#ifdef __linux__
-#include <pthread.h>
-#endif
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -30,23 +26,18 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 }
 
 struct StackBounds {
-    std::uintptr_t low = 0;
-    std::uintptr_t high = (std::numeric_limits<std::uintptr_t>::max)();
+    void* low = nullptr;
+    std::size_t size = SIZE_MAX;
 };
 
 /// The stack that the system gave the calling thread, or all of memory where the system does not say.
 inline StackBounds find_thread_stack() noexcept {
     StackBounds bounds;
 #ifdef __linux__
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return bounds;
-    void* low = nullptr;
-    std::size_t size = 0;
-    if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
-        bounds.low = reinterpret_cast<std::uintptr_t>(low);
-        bounds.high = bounds.low + size;
+    if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &bounds.low, &bounds.size);
+        pthread_attr_destroy(&attributes);
     }
-    pthread_attr_destroy(&attributes);
 #endif
     return bounds;
 }
@@ -101,7 +92,8 @@ private:
         if (position - here < fiber_reach) return true;
         if (mark.thread.load(std::memory_order_relaxed) != std::this_thread::get_id()) return false;
         thread_local const StackBounds stack = find_thread_stack();
-        return stack.low <= here && position <= stack.high;
+        const auto low = reinterpret_cast<std::uintptr_t>(stack.low);
+        return low <= here && position - low <= stack.size;
     }
 
     /// Null only if all marks are taken and there is no memory for more.

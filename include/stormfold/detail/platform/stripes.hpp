@@ -2,8 +2,10 @@
 
 #include <stormfold/version.hpp>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <thread>
@@ -18,10 +20,7 @@ inline constexpr unsigned max_stripes = 16;
 
 /// The power of two that covers this machine's cores, from 2 to `max_stripes`.
 inline unsigned stripe_count() noexcept {
-    const unsigned cores = std::thread::hardware_concurrency();
-    unsigned stripes = 2;
-    while (stripes < cores && stripes < max_stripes) stripes *= 2;
-    return stripes;
+    return std::clamp(std::bit_ceil(std::thread::hardware_concurrency()), 2U, max_stripes);
 }
 
 /// The calling thread's stripe, before reduction. A thread that meets another there adds one to move on.

@@ -1,22 +1,16 @@
 #pragma once
 
-#include <stormfold/detail/platform/cancellation.hpp>
+#include <stormfold/detail/platform/pthreads.hpp>
 #include <stormfold/version.hpp>
 
 #include <chrono>
 #include <condition_variable>
+#include <csignal>
 #include <ctime>
 #include <functional>
 #include <mutex>
 #include <thread>
 #include <utility>
-
-#if __has_include(<pthread.h>) && !defined(_WIN32)
-#include <pthread.h>
-
-#include <csignal>
-#define STORMFOLD_DETAIL_HAS_SIGNAL_MASKS
-#endif
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -39,17 +33,13 @@ public:
     explicit Thread(const Body& body) {
         [[maybe_unused]] const SignalsBlocked inherited;
         thread_ = std::thread([this, body] {
-            is_ours() = true;
+            is_ours_ = true;
             body(*this);
         });
     }
 
     ~Thread() {
-        {
-            const std::lock_guard guard{mutex_};
-            stopping_ = true;
-        }
-        changed_.notify_all();
+        announce(stopping_);
         [[maybe_unused]] const CancellationDeferred deferred;
         thread_.join();
     }
@@ -58,20 +48,14 @@ public:
     Thread& operator=(const Thread&) = delete;
 
     /// Whether the caller runs on a `Thread`, and not on one of the host's.
-    [[nodiscard]] static bool is_current() noexcept { return is_ours(); }
+    [[nodiscard]] static bool is_current() noexcept { return is_ours_; }
 
     /// Guards whatever `wait` is asked about.
     [[nodiscard]] std::mutex& mutex() noexcept { return mutex_; }
     void notify() noexcept { changed_.notify_one(); }
 
     /// Ends the present `sleep`, or else the next.
-    void wake() noexcept {
-        {
-            const std::lock_guard guard{mutex_};
-            woken_ = true;
-        }
-        notify();
-    }
+    void wake() noexcept { announce(woken_); }
 
     /// False once the body should return.
     [[nodiscard]] bool sleep(std::chrono::nanoseconds duration) {
@@ -89,7 +73,7 @@ public:
     }
 
 private:
-#ifdef STORMFOLD_DETAIL_HAS_SIGNAL_MASKS
+#ifdef STORMFOLD_DETAIL_HAS_PTHREADS
     /// A host that waits for a signal in one thread relies on every other thread blocking it. Faults stay deliverable,
     /// so that the host's crash handler sees them.
     class SignalsBlocked {
@@ -111,10 +95,13 @@ private:
     struct SignalsBlocked {};
 #endif
 
-    static bool& is_ours() noexcept {
-        thread_local bool ours = false;
-        return ours;
+    void announce(bool& flag) noexcept {
+        const std::lock_guard guard{mutex_};
+        flag = true;
+        notify();
     }
+
+    static inline thread_local bool is_ours_ = false;
 
     std::mutex mutex_;
     std::condition_variable changed_;

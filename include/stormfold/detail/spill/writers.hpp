@@ -1,7 +1,7 @@
 #pragma once
 
-#include <stormfold/detail/platform/cancellation.hpp>
 #include <stormfold/detail/platform/fork.hpp>
+#include <stormfold/detail/platform/pthreads.hpp>
 #include <stormfold/detail/platform/stripes.hpp>
 #include <stormfold/detail/platform/try_lock.hpp>
 #include <stormfold/detail/spill/opening.hpp>

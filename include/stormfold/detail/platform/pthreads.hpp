@@ -1,9 +1,12 @@
 #pragma once
 
+// POSIX threads, where the system has them.
+
 #include <stormfold/version.hpp>
 
 #if __has_include(<pthread.h>) && !defined(_WIN32)
 #include <pthread.h>
+#define STORMFOLD_DETAIL_HAS_PTHREADS
 #endif
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
