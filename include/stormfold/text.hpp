@@ -15,11 +15,7 @@ namespace stormfold::inline STORMFOLD_ABI {
 
 /// `text` as a JSON or logfmt string with its quotes, the way summaries write one. It is one line of valid UTF-8: a
 /// byte that is not UTF-8 becomes the four characters `\xe9`.
-[[nodiscard]] inline std::string to_quoted(std::string_view text) {
-    std::string out;
-    detail::append_quoted(out, text);
-    return out;
-}
+[[nodiscard]] inline std::string to_quoted(std::string_view text) { return detail::to_json_string(text); }
 
 /// Takes the JSON or logfmt string whose opening quote starts `text`, and returns what it says. A string that has been
 /// cut short ends with the text. If no quote starts the text, nothing is taken and the result is empty.

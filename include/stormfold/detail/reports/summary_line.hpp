@@ -44,11 +44,9 @@ inline PlaceValues callers(const Summary& summary) {
     for (const Variant& variant : summary.variants) {
         const std::string caller(before(after(variant.difference, "via "), " < "));
         if (caller.empty() || variant.count == 0) continue;
-        const auto known = std::find_if(via.frequent.begin(), via.frequent.end(),
-                                        [&](const ValueCount& one) { return one.value == caller; });
-        (known != via.frequent.end() ? *known
-                                     : via.frequent.emplace_back(ValueCount{caller, 0, summary.first, summary.last}))
-            .count += variant.count;
+        auto known = std::ranges::find(via.frequent, caller, &ValueCount::value);
+        if (known == via.frequent.end()) known = via.frequent.insert(known, {caller, 0, summary.first, summary.last});
+        known->count += variant.count;
         via.count += variant.count;
     }
     via.distinct = via.frequent.size();
@@ -100,10 +98,8 @@ inline std::string line_of(const Summary& summary, bool with_last) {
     const auto hundredths =
         (std::chrono::duration_cast<std::chrono::milliseconds>(summary.last - summary.first).count() + 5) / 10;
     std::string out = "[DUPLICATE_SUPPRESSED] StackHash=" + to_hex(summary.fingerprint);
-    out.append(" count=")
-        .append(std::to_string(summary.count))
-        .append(" span=")
-        .append(std::to_string(hundredths / 100));
+    out.append(" count=").append(std::to_string(summary.count));
+    out.append(" span=").append(std::to_string(hundredths / 100));
     out.append(hundredths % 100 < 10 ? ".0" : ".").append(std::to_string(hundredths % 100));
     append_quoted(out += "s Sample=", sample);
     for (const std::string& tag : summary.tags) append_quoted(out += " Tag=", tag);

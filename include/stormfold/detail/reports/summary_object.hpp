@@ -28,7 +28,7 @@ public:
         text_.append(text_.empty() ? "\"" : ",\"").append(name).append("\":").append(value);
         return *this;
     }
-    JsonObject& add(std::string_view name, std::string_view text) { return raw(name, quoted(text)); }
+    JsonObject& add(std::string_view name, std::string_view text) { return raw(name, to_json_string(text)); }
     JsonObject& add(std::string_view name, std::uint64_t number) { return raw(name, std::to_string(number)); }
     JsonObject& add(std::string_view name, std::chrono::system_clock::time_point time) {
         return add(name, to_rfc3339(time));
@@ -43,12 +43,6 @@ public:
     }
 
     [[nodiscard]] std::string text() const { return '{' + text_ + '}'; }
-
-    static std::string quoted(std::string_view text) {
-        std::string out;
-        append_quoted(out, text);
-        return out;
-    }
 
 private:
     std::string text_;
@@ -89,7 +83,7 @@ inline std::string object_of(const Summary& summary) {
     out.add("fingerprint", to_hex(summary.fingerprint)).add("fingerprint_version", fingerprint_version);
     out.add("count", summary.count).add("passed", summary.passed).add("log_count", summary.count + summary.passed);
     out.add("first_observed_timestamp", summary.first_observed).add("last_observed_timestamp", summary.last_observed);
-    out.add("level", to_string(summary.level)).add("tags", summary.tags, JsonObject::quoted);
+    out.add("level", to_string(summary.level)).add("tags", summary.tags, to_json_string);
     out.add("sample", summary.sample).add("variants", summary.variants, [](const Variant& variant) {
         JsonObject one;
         one.add("fingerprint", to_hex(variant.fingerprint)).add("count", variant.count).add("passed", variant.passed);

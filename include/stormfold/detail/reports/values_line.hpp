@@ -7,6 +7,7 @@
 #include <stormfold/detail/reports/place_values.hpp>
 #include <stormfold/detail/text/quote.hpp>
 #include <stormfold/detail/text/rfc3339.hpp>
+#include <stormfold/detail/text/scan.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -36,14 +37,10 @@ inline std::string_view only_value(const PlaceValues& place) noexcept {
 }
 
 /// Bare if it cannot be taken for the line's own punctuation or for one of its fields, and else as a JSON string.
-inline void append_word(std::string& out, std::string_view word) {
+inline std::string word_of(std::string_view text) {
     constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/:@%+";
-    if (word.empty() || word.find_first_not_of(plain) != std::string_view::npos ||
-        word.find("..") != std::string_view::npos) {
-        append_quoted(out, word);
-    } else {
-        out += word;
-    }
+    const bool is_bare = !text.empty() && text.find_first_not_of(plain) == npos && !has(text, "..");
+    return is_bare ? std::string(text) : to_json_string(text);
 }
 
 /// Says when a value began or ceased, if it was absent from that end of the period for longer than chance explains.
@@ -54,26 +51,22 @@ inline void append_times(std::string& out, const ValueCount& value, const ValueC
     };
     const double share = value.count < 32 ? 0.25 : 8 / static_cast<double>(value.count);
     const double chance = (std::max)(share * between(period.first, period.last), 0.05);
-    const auto append = [&](const char* lead, std::chrono::system_clock::time_point time) {
-        const std::string date = to_rfc3339(time);
-        out.append(lead).append(date, date.find('T') + 1);
-    };
-    if (between(period.first, value.first) > chance) append(" from ", value.first_observed);
-    if (between(value.last, period.last) > chance) append(" until ", value.last_observed);
+    if (between(period.first, value.first) > chance)
+        append(out, " from ", after(to_rfc3339(value.first_observed), "T"));
+    if (between(value.last, period.last) > chance) append(out, " until ", after(to_rfc3339(value.last_observed), "T"));
 }
 
 /// `period` has the count and the times of all the summary's records. A list that `is_brief` keeps its two rarest
 /// values, since a different fault that was folded in is likely to be one of those.
 inline std::string describe(const PlaceValues& place, const ValueCount& period, bool is_brief = false) {
-    std::string out;
-    append_word(out, place.name);
+    std::string out = word_of(place.name);
     const char* separator = " ";
     const auto next = [&]() -> std::string& { return out += std::exchange(separator, ", "); };
     const std::size_t size = place.frequent.size();
     const bool is_listed = has_few_values(place);
     if (!place.least.empty() && (!is_listed || size > always_listed)) {
-        append_word(next(), place.least);
-        if (place.greatest != place.least) append_word(out += "..", place.greatest);
+        next() += word_of(place.least);
+        if (place.greatest != place.least) out.append("..") += word_of(place.greatest);
     }
     if (!is_listed && size != 0)
         next().append(place.estimated ? "~" : "").append(std::to_string(place.distinct)) += " distinct";
@@ -82,14 +75,14 @@ inline std::string describe(const PlaceValues& place, const ValueCount& period, 
     if (!is_listed) {
         const bool stands_out = size != 0 && place.frequent[0].count >= std::max<std::uint64_t>(place.count / 4, 4);
         if (stands_out || (size != 0 && place.least.empty()))
-            append_word(next() += stands_out ? "often " : "e.g. ", place.frequent[0].value);
+            next().append(stands_out ? "often " : "e.g. ") += word_of(place.frequent[0].value);
         return out;
     }
     const bool is_whole = !is_brief || (place.names_fault && place.frequent.back().value.size() <= 32);
     const std::size_t left_out = is_whole ? 0 : size - (std::min)(size, always_listed);
     for (std::size_t index = 0; index < size; index += index == 1 ? left_out + 1 : 1) {
         const ValueCount& value = place.frequent[index];
-        append_word(next(), value.value);
+        next() += word_of(value.value);
         if (value.count != period.count && (place.count > size || size == 1))
             out.append(" x") += std::to_string(value.count);
         if (place.names_fault || (size <= always_listed && place.count >= 8 * size)) append_times(out, value, period);

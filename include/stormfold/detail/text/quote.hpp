@@ -63,6 +63,12 @@ inline void append_quoted(std::string& out, std::string_view text) {
     out += '"';
 }
 
+inline std::string to_json_string(std::string_view text) {
+    std::string out;
+    append_quoted(out, text);
+    return out;
+}
+
 /// At most `limit` bytes of `text`, not ending inside a UTF-8 character.
 inline std::string_view clip(std::string_view text, std::size_t limit) noexcept {
     if (text.size() <= limit) return text;
