@@ -29,12 +29,8 @@ inline void read_frame(const FrameText& frame, Call& call) {
 /// Reads the line that a report starts with. The rest is the state of the machine.
 inline void read_thrown(Text head, Thrown& thrown) {
     thrown.report = true;
-    for (Text kinds = "BUG|WARNING|Kernel panic|general protection fault|INFO|Oops"; !kinds.empty();) {
-        const Text kind = split(kinds, '|');
-        if (!read_phrase(head, kind, kind, thrown)) continue;
-        eat(thrown.message, ":");
-        break;
-    }
+    const auto read_kind = [&](Text kind) { return read_phrase(head, kind, kind, thrown); };
+    if (any_choice("BUG|WARNING|Kernel panic|general protection fault|INFO|Oops", read_kind)) eat(thrown.message, ":");
     thrown.message = before(thrown.message, "\n");
 }
 

@@ -176,10 +176,9 @@ inline void read_thrown(Text head, Thrown& thrown) {
         thrown.type = thrown.signal;
         // What was printed before an abort is its reason. Before any other signal it is chance.
         const Text earlier = take(head, find(head, thrown.signal));
-        thrown.message = is(thrown.signal, "SIGABRT") && has(earlier, "\n") ? before_last(earlier, "\n") : Text{};
-        if (is(thrown.signal, "SIGABRT") && !has(after_last(earlier, "\n"), "***|received signal"))
-            thrown.message = head;
-        if (starts(thrown.message, "*** Aborted")) thrown.message = {};
+        const Text line = after_last(earlier, "\n");
+        thrown.message = has(line, "***|received signal") ? take(head, earlier.size() - line.size()) : head;
+        if (!is(thrown.signal, "SIGABRT") || starts(thrown.message, "*** Aborted")) thrown.message = {};
     }
     thrown.message =
         before(thrown.message, "\n\x1e|\n***|\nPC:  |\nStack trace|\nBacktrace|\n\nProgram received|\n\nThread ");

@@ -27,8 +27,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
         if (before(after(text, " "), "(") == call.file && leading_digits(after(text, "(")) == call.line)
             call.file = "<";
     }
-    call.owner = frame.known.installed_package(call.file);
-    call.origin = origin_by_file(call, starts(call.file, "[internal"));
+    attribute_by_file(call, frame.known, starts(call.file, "[internal"));
     if (starts(call.file, "/usr/share/php")) call.origin = Origin::library;
 }
 

@@ -25,8 +25,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.file = split(text, '"');
     call.line = leading_digits(after(text, "line "));
     call.name_in_file(after(text, ", in "));
-    call.owner = frame.known.installed_package(call.file, ends_any(call.file, ".py"));
-    call.origin = origin_by_file(call, has(call.file, R"(/lib/python|/lib64/python|\Lib\)"));
+    attribute_by_file(call, frame.known, has(call.file, R"(/lib/python|/lib64/python|\Lib\)"));
 }
 
 inline bool is_detail(Text line, std::ptrdiff_t depth) {

@@ -96,6 +96,14 @@ inline Text take_choice(Choices& choices) noexcept {
     return choice;
 }
 
+/// Tries the choices in order, and stops at the first that passes.
+inline bool any_choice(Choices choices, const auto& test) noexcept {
+    while (choices != nullptr) {
+        if (test(take_choice(choices))) return true;
+    }
+    return false;
+}
+
 inline std::uint64_t load_eight(const char* bytes) noexcept { return load_little_endian<std::uint64_t>(bytes); }
 
 inline constexpr std::uint64_t byte_ones = 0x0101010101010101;
@@ -122,26 +130,15 @@ constexpr unsigned count_digits(std::uint64_t bytes) noexcept {
 }
 
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool has(Text text, Choices choices) noexcept {
-    while (choices != nullptr) {
-        if (find(text, take_choice(choices)) < text.size()) return true;
-    }
-    return false;
+    return any_choice(choices, [text](Text one) { return find(text, one) < text.size(); });
 }
 
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool starts_any(Text text, Choices choices) noexcept {
-    while (choices != nullptr) {
-        const Text choice = take_choice(choices);
-        if (at(text, 0) == at(choice, 0) && text.starts_with(choice)) return true;
-    }
-    return false;
+    return any_choice(choices, [text](Text one) { return at(text, 0) == at(one, 0) && text.starts_with(one); });
 }
 
 [[STORMFOLD_NOINLINE, STORMFOLD_PURE]] inline bool ends_any(Text text, Choices choices) noexcept {
-    while (choices != nullptr) {
-        const Text choice = take_choice(choices);
-        if (last(text) == last(choice) && text.ends_with(choice)) return true;
-    }
-    return false;
+    return any_choice(choices, [text](Text one) { return last(text) == last(one) && text.ends_with(one); });
 }
 
 /// What precedes the first of the choices to occur; everything if none does.

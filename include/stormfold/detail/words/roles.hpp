@@ -65,8 +65,6 @@ inline constexpr Roles guard_object = 1ULL << 60U;  ///< Also names a class of s
 inline constexpr Roles bare_guard = 1ULL << 61U;    ///< A `guard` that needs no object: `require`.
 inline constexpr Roles plumbing = 1ULL << 62U;      ///< Names a class or file that only wraps a library: `utils`.
 inline constexpr Roles protocol = 1ULL << 63U;      ///< Starts the name of a function that does the same: `httpGet`.
-
-inline constexpr Roles any = ~(thrower - 1);
 }  // namespace in_function
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::words

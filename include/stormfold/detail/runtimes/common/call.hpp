@@ -128,10 +128,11 @@ struct KnownNames {
 };
 
 /// For runtimes whose frames are known by their files. `standard` says that the file is in the standard library.
-[[STORMFOLD_NOINLINE]] inline Origin origin_by_file(const Call& call, bool standard) noexcept {
-    if (!call.owner.empty()) return Origin::library;
+[[STORMFOLD_NOINLINE]] inline void attribute_by_file(Call& call, const KnownNames& known, bool standard) {
     const bool has_no_source = starts(call.file, "<") && !starts_any(call.file, "<string>|<stdin>");
-    return standard || has_no_source ? Origin::runtime : Origin::application;
+    call.owner = known.installed_package(call.file, ends_any(call.file, ".py"));
+    if (standard || has_no_source) call.origin = Origin::runtime;
+    if (!call.owner.empty()) call.origin = Origin::library;
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes
