@@ -43,7 +43,7 @@ inline Cases read_cases(const stormfold::detail::TraceReader& reader = {}) {
 inline Cases without_application_frames() {
     std::vector<std::string> everything;
     for (char first = '!'; first <= '~'; ++first) everything.emplace_back(1, first);
-    return read_cases({{}, everything});
+    return read_cases({{{}, everything}});
 }
 
 /// One variant of each fault, and its twin from a simulated build in which the function at fault has been inlined into

@@ -19,7 +19,7 @@ void require(bool condition) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     static const stormfold::detail::PartsOf<stormfold::DefaultPolicy> parts{{}};
-    static const stormfold::detail::TraceReader reader{{"com.shop"}, {"/opt/"}};
+    static const stormfold::detail::TraceReader reader{{{"com.shop"}, {"/opt/"}}};
     const std::string_view text{reinterpret_cast<const char*>(data), size};
     const auto trace = reader.read(text, parts);
     if (!trace) return 0;

@@ -319,19 +319,19 @@ TEST_CASE("a function inlined, renumbered or moved by another build is left to t
 
 TEST_CASE("the user's prefixes say whose a frame is, and the longest wins") {
     const Pair pair{java({"com.shop.store.Disk.put", "com.shop.Cart.@@"}), "add", "remove"};
-    const reading::TraceReader reader{{"com.shop"}, {"com.shop.store"}};
+    const reading::TraceReader reader{{{"com.shop"}, {"com.shop.store"}}};
     CHECK(pair.read("add").identity == pair.read("remove").identity);
     CHECK(!reading::can_join(pair.read("add", reader), pair.read("remove", reader)));
 
     const Pair installed{java({"org.apache.shop.Cart.add", "org.apache.shop.@@.run"}), "Web", "Batch"};
-    const reading::TraceReader own{{"org.apache.shop"}, {}};
+    const reading::TraceReader own{{{"org.apache.shop"}, {}}};
     CHECK(installed.read("Web").identity != installed.read("Batch").identity);
     CHECK(installed.read("Web", own).identity == installed.read("Batch", own).identity);
 
     const Pair built_in{
         "cart.rb:7:in `fetch': key not found (KeyError)\n\tfrom cart.rb:7:in `ensure'\n\tfrom web.rb:3:in `@@'", "add",
         "remove"};
-    const reading::TraceReader by_name{{"cart"}, {}};
+    const reading::TraceReader by_name{{{"cart"}, {}}};
     CHECK(!reading::can_join(built_in.read("add", by_name), built_in.read("remove", by_name)));
 }
 

@@ -48,7 +48,7 @@ public:
         auto version = std::ranges::find(versions_, lists, &Version::lists);
         if (version == versions_.end()) {
             const mask::Entries masked = rules != nullptr ? rules->masked_fields() : mask::Entries{};
-            version = versions_.insert(version, {lists, Secrets(lists[0], lists[1], masked), {lists[2], lists[3]}});
+            version = versions_.insert(version, {lists, Secrets(lists[0], lists[1], masked), {{lists[2], lists[3]}}});
         }
         next.report_values = next.report_values && rules != nullptr;
         next.spill = nullptr;

@@ -14,20 +14,14 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
 using trace::Trace;
 
 /// Reads the stack traces of every runtime that we know. Thread-safe; takes time linear in the text.
-class TraceReader {
-public:
-    TraceReader() = default;
-
-    /// A prefix is matched against the start of a frame's function, file and module. The longest match wins.
-    TraceReader(std::vector<std::string> application_prefixes, std::vector<std::string> library_prefixes)
-        : prefixes_{std::move(application_prefixes), std::move(library_prefixes)} {}
+struct TraceReader {
+    trace::Prefixes prefixes{};
 
     /// Nothing for a record that is not a trace. With `headline`, that gets the exception, its site and its message.
     [[nodiscard, STORMFOLD_NOINLINE]] std::optional<Trace> read(std::string_view text, const Parts& parts,
@@ -39,7 +33,7 @@ public:
         if (runtime == nullptr) return std::nullopt;
 
         std::optional<Trace> result{std::in_place};
-        const trace::Fault fault{stacks, *runtime, prefixes_, parts, *result};
+        const trace::Fault fault{stacks, *runtime, prefixes, parts, *result};
         if (headline != nullptr) write_headline(fault.thrown, result->signature, parts, *headline);
         write_path(result->signature, result->path);
         append(result->signature.type, clip(fault.thrown.type, longest_name));
@@ -86,16 +80,13 @@ private:
     static void write_path(const Signature& fault, std::string& out) {
         std::size_t callers = 0;
         for (std::size_t i = fault.site + 1; i < fault.frames.size() && callers < 4; ++i) {
-            if (!fault.frames[i].application) continue;
-            if (callers++ == 0) append(out, "via ");
-            append(out, callers > 1 ? " < " : "", shorten(fault.frames[i].function));
+            const Frame& frame = fault.frames[i];
+            if (frame.application) append(out, callers++ == 0 ? "via " : " < ", shorten(frame.function));
         }
     }
 
     static constexpr std::size_t longest_name = 160;
     static constexpr std::size_t longest_message = 1024;
-
-    trace::Prefixes prefixes_;
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail

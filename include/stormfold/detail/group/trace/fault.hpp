@@ -23,6 +23,7 @@ struct Trace {
     Signature signature{};
     std::uint64_t family = 0;    ///< The hard checks. No score joins traces of two families.
     std::uint64_t identity = 0;  ///< Traces with an equal one are one fault, with no embedder asked.
+    std::uint64_t key = 0;       ///< Of its alias. `SlowPath` sets it, and mixes the level and the tags into `family`.
     std::uint64_t setting = 0;   ///< Its exceptions' types and its sites, which choose its template.
     std::uint64_t types = 0;     ///< Those types alone.
     std::string path{};          ///< Its callers, which tell it from other variants of its fault.
@@ -55,7 +56,6 @@ public:
 
         reason = reason_of(thrown);
         const std::uint64_t description = hash(kind_of(thrown), reason);
-        reasonless_ = is_reasonless(thrown);
         add_other_sections(mix(description, site.identity()));
         add_codes(header_, true);
         // The fields that precede the stack in an error's own JSON object.
@@ -68,8 +68,7 @@ public:
         out.family = site.has_application() ? checks : hash(checks, thrown.place);
         out.identity = mix(out.family, site.identity());
         out.aliases = site.aliases();
-        out.signature.frames = std::move(site.frames);
-        out.signature.site = site.index;
+        out.signature = {.frames = std::move(site.frames), .site = site.index};
     }
 
 private:
@@ -81,20 +80,20 @@ private:
         const bool peer = add_peers(thrown.message, detached || !located);
         const bool anonymous = !located && !peer;
         if (anonymous) facts_.insert(messages_);
-        if (anonymous || reasonless_ || thrown.doubtful || stacks_.header_has_cause) add_text(header_);
+        if (anonymous || is_reasonless() || thrown.doubtful || stacks_.header_has_cause) add_text(header_);
         // A stack that was escaped twice is not read, so all of it counts.
         for (const Text text : {header_, thrown.message}) {
             if (has(text, "\\") && has(text, "\\n\\t")) facts_.insert(hash(0, normalize(text)));
         }
-        if (reasonless_ && root_ > 0) add_text(stacks_.sections[root_ - 1].head);
+        if (is_reasonless() && root_ > 0) add_text(stacks_.sections[root_ - 1].head);
     }
 
     /// An exception may be made only to print its stack. The reason is then in the text around it.
-    static bool is_reasonless(const Thrown& what) noexcept {
+    [[nodiscard]] bool is_reasonless() const noexcept {
         const bool generic =
-            is(what.type, "Error") || ends_any(what.type, ".Exception|.Throwable|.RuntimeException|.IOException");
-        const bool label = what.message.size() <= 16 && ends_any(what.message, "trace|Trace|here");
-        return what.type.empty() || (generic && (what.message.empty() || label));
+            is(thrown.type, "Error") || ends_any(thrown.type, ".Exception|.Throwable|.RuntimeException|.IOException");
+        const bool label = thrown.message.size() <= 16 && ends_any(thrown.message, "trace|Trace|here");
+        return thrown.type.empty() || (generic && (thrown.message.empty() || label));
     }
 
     /// The root is the last cause. One that follows a wrapper or an unrelated stack starts a chain of its own.
@@ -106,10 +105,8 @@ private:
                 section.relation = Relation::aside;
             if (section.relation == Relation::cause && !open) section.relation = Relation::unknown;
             if (section.relation == Relation::cause) root_ = i;
-            if (section.relation == Relation::wrapper ||
-                (section.relation == Relation::unknown && section.runtime != nullptr)) {
-                open = false;
-            }
+            const bool is_unrelated = section.relation == Relation::unknown && section.runtime != nullptr;
+            if (is_unrelated || section.relation == Relation::wrapper) open = false;
         }
     }
 
@@ -133,8 +130,9 @@ private:
         // Where a failed connection has no caller, its peer says more than the place that caught it.
         const bool known_by_peer = runtime_.loses_callers && !own_site && add_peers(thrown.message, true);
         for (std::size_t i = root_; i-- > 0 && wanted();) {
-            if (known_by_peer && is_thrown_by_application(stacks_.sections[i])) break;
-            if (i == 0 || stacks_.sections[i].relation == Relation::cause) walk(stacks_.sections[i], site);
+            const Section& section = stacks_.sections[i];
+            if (known_by_peer && !section.frames.empty() && call_at(section, 0).origin == Origin::application) break;
+            if (i == 0 || section.relation == Relation::cause) walk(section, site);
         }
         for (std::size_t i = root_ + 1; i < stacks_.sections.size() && wanted(); ++i) {
             if (stacks_.sections[i].relation == Relation::wrapper) walk(stacks_.sections[i], site);
@@ -142,23 +140,20 @@ private:
         return own_site;
     }
 
-    bool is_thrown_by_application(const Section& section) {
-        if (section.frames.empty()) return false;
-        const FrameText top{known_names(*section.runtime), section.frames[0], section.head};
-        return read_call(*section.runtime, top, prefixes_).origin == Origin::application;
-    }
-
     /// Gives the site a section's frames, from the innermost.
     [[STORMFOLD_NOINLINE]] void walk(const Section& section, Site& site) {
+        for (std::size_t i = 0; i < section.frames.size() && !site.done(); ++i)
+            site.add(*section.runtime, call_at(section, i));
+    }
+
+    [[nodiscard]] Call call_at(const Section& section, std::size_t depth) const {
+        const Runtime& runtime = *section.runtime;
         const std::vector<Text>& printed = section.frames;
-        for (std::size_t i = 0; i < printed.size() && !site.done(); ++i) {
-            const Runtime& runtime = *section.runtime;
-            const FrameText frame{.known = known_names(runtime),
-                                  .text = printed[runtime.innermost_last ? printed.size() - 1 - i : i],
-                                  .above = i == 0 ? section.head : printed[i - 1],
-                                  .below = i + 1 < printed.size() ? printed[i + 1] : Text{}};
-            site.add(runtime, read_call(runtime, frame, prefixes_));
-        }
+        const FrameText frame{.known = known_names(runtime),
+                              .text = printed[runtime.innermost_last ? printed.size() - 1 - depth : depth],
+                              .above = depth == 0 ? section.head : printed[depth - 1],
+                              .below = depth + 1 < printed.size() ? printed[depth + 1] : Text{}};
+        return read_call(runtime, frame, prefixes_);
     }
 
     static std::uint64_t kind_of(const Thrown& what) noexcept { return hash(hash(0, what.type), what.signal); }
@@ -224,7 +219,7 @@ private:
     /// Text after a stack: an error's properties, the remaining fields of a structured log, or something unknown.
     void add_trailer(Text text, bool after_root) {
         if (thrown.report) return;
-        if (reasonless_) {
+        if (is_reasonless()) {
             add_text(text);
             return;
         }
@@ -299,7 +294,6 @@ private:
     const Prefixes& prefixes_;
     const Parts& parts_;
     std::size_t root_ = 0;
-    bool reasonless_ = false;
     Text header_;  // What the logger wrote before the first exception.
     Facts facts_;  // Kept codes, and whatever else must be equal besides the root's type, reason and site.
     Facts other_sites_;

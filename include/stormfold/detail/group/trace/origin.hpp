@@ -4,6 +4,7 @@
 #include <stormfold/detail/runtimes/list.hpp>
 #include <stormfold/detail/words/table.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -13,7 +14,8 @@ namespace stormfold::inline STORMFOLD_ABI::detail::trace {
 
 using namespace runtimes;
 
-/// The user's word on which functions and files are whose.
+/// The user's word on which functions and files are whose. A prefix is matched against the start of a frame's
+/// function, file and module. The longest match wins.
 struct Prefixes {
     std::vector<std::string> application;
     std::vector<std::string> library;
@@ -22,10 +24,8 @@ struct Prefixes {
 inline std::size_t longest_match(const std::vector<std::string>& prefixes, const Call& call) noexcept {
     std::size_t longest = 0;
     for (const std::string& prefix : prefixes) {
-        if (prefix.size() <= longest) continue;
-        if (call.function.starts_with(prefix) || call.file.starts_with(prefix) || call.module.starts_with(prefix)) {
-            longest = prefix.size();
-        }
+        if (call.function.starts_with(prefix) || call.file.starts_with(prefix) || call.module.starts_with(prefix))
+            longest = (std::max)(longest, prefix.size());
     }
     return longest;
 }

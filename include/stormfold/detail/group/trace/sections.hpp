@@ -31,7 +31,7 @@ private:
         }
         if (text.empty()) return;
         const std::ptrdiff_t indent = text.data() - whole.data();
-        if (after_frame_ && latest_->is_detail(text, indent - frame_indent_)) return;
+        if (after_frame() && latest_->is_detail(text, indent - frame_indent_)) return;
 
         line_ = {
             .text = text, .indent = static_cast<std::size_t>(indent), .caption = line_.caption, .rest = line_.rest};
@@ -49,13 +49,12 @@ private:
         latest_ = section.runtime;
         section.frames.push_back(line_.text);
         frame_indent_ = indent;
-        after_frame_ = true;
     }
 
     /// Null if it is no frame.
     const Runtime* runtime_of_line() {
-        line_.after_own_frame = after_frame_;
-        if (after_frame_ && (latest_->has_keyword || !reversed_) && latest_->is_frame(line_)) return latest_;
+        line_.after_own_frame = after_frame();
+        if (after_frame() && (latest_->has_keyword || !reversed_) && latest_->is_frame(line_)) return latest_;
         line_.after_own_frame = false;
         for (const Runtime* runtime : all) {
             if ((runtime->has_keyword || !reversed_) && runtime->is_frame(line_)) return runtime;
@@ -80,21 +79,21 @@ private:
 
     [[STORMFOLD_NOINLINE]] void add_text(Text line, Relation relation) {
         Text& head = sections_.back().head;
-        if (after_frame_ || (line[0] == field_mark && latest_ != nullptr) ||
+        if (after_frame() || (line[0] == field_mark && latest_ != nullptr) ||
             (relation != Relation::unknown && !head.empty())) {
             sections_.push_back({line, relation});
         } else {
             head = head.empty() ? line : join(head, line);
         }
-        after_frame_ = false;
     }
+
+    [[nodiscard]] bool after_frame() const noexcept { return !sections_.back().frames.empty(); }
 
     std::vector<Section> sections_{Section{}};
     FrameLine line_;
     const Runtime* latest_ = nullptr;  // Of the latest frames.
     std::ptrdiff_t frame_indent_ = 0;
     std::ptrdiff_t aside_indent_ = 0;  // Of the open aside, such as `Suppressed:`, whose causes are indented as far.
-    bool after_frame_ = false;
     bool reversed_ = false;  // A caption has put the outermost frame first, so shape alone would read them backwards.
 };
 
