@@ -259,7 +259,7 @@ private:
 
         add(bucket, arrival.key(), group, arrival);
         roster_.variant(bucket).passed = 1;
-        if (arrival.alias != 0) alias_of(group, arrival, reports);
+        if (arrival.alias != 0) bucket_for(arrival.alias, group, arrival, reports);
         schedule(group, arrival.clock);
         arrival.decision.verdict = Verdict::first;
     }
@@ -290,8 +290,8 @@ private:
             roster_.credit(group, group.members, buckets_.harvest(group.members));
             Templates::weigh_variant(group, roster_.variant(group.members).count, arrival);
         }
-        const Index alias = joined && arrival.alias != 0 ? alias_of(group, arrival, reports) : nowhere;
-        const Index own = variant_of(group, arrival, reports);
+        const Index alias = joined && arrival.alias != 0 ? bucket_for(arrival.alias, group, arrival, reports) : nowhere;
+        const Index own = bucket_for(arrival.key(), group, arrival, reports);
         const Index named = own != nowhere ? own : alias;
         const Index bucket = named != nowhere ? named : group.members;
         buckets_.touch(bucket, now);
@@ -326,21 +326,13 @@ private:
         arrival.is_unnamed = own == nowhere;
     }
 
-    /// The arrival's own bucket, made if the group and the table have room. It never displaces a running storm.
-    Index variant_of(Group& group, Arrival& arrival, Reports& reports) noexcept {
-        const Key key = arrival.key();
-        if (const Index bucket = buckets_.find(key); bucket != nowhere || group.variants >= max_variants) return bucket;
-        const auto [bucket, is_roomy] = buckets_.vacancy(key, arrival.now);
-        return is_roomy ? add(vacate(bucket, &group, arrival, reports), key, group, arrival) : nowhere;
-    }
-
-    /// The arrival's alias bucket, made if the group has room.
-    Index alias_of(Group& group, Arrival& arrival, Reports& reports) noexcept {
-        if (const Index bucket = buckets_.find(arrival.alias); bucket != nowhere)
+    /// The group's bucket for a key, made if the group has room. Only an alias may displace a running storm.
+    Index bucket_for(Key key, Group& group, Arrival& arrival, Reports& reports) noexcept {
+        if (const Index bucket = buckets_.find(key); bucket != nowhere)
             return &roster_.group_of(bucket) == &group ? bucket : nowhere;
-        if (group.size >= max_members) return nowhere;
-        const Index bucket = buckets_.vacancy(arrival.alias, arrival.now).index;
-        return add(vacate(bucket, &group, arrival, reports), arrival.alias, group, arrival);
+        if (is_alias(key) ? group.size >= max_members : group.variants >= max_variants) return nowhere;
+        const auto [bucket, is_roomy] = buckets_.vacancy(key, arrival.now);
+        return is_roomy || is_alias(key) ? add(vacate(bucket, &group, arrival, reports), key, group, arrival) : nowhere;
     }
 
     /// Evicts whatever is in `bucket`. Its group goes with its last member, unless it is `growing`. One variant among
@@ -361,9 +353,7 @@ private:
 
     Index add(Index bucket, Key key, Group& group, Arrival& arrival) noexcept {
         Variant& variant = roster_.variant(bucket);
-        variant.fingerprint = *arrival.fingerprint;
-        variant.count = variant.passed = 0;
-        variant.difference.clear();
+        variant = {.fingerprint = *arrival.fingerprint};
         if (!is_alias(key)) completes([&] { variant.difference = difference_of(arrival, group); });
         roster_.link(bucket, group);
         buckets_.publish(bucket, key, arrival.now);
