@@ -39,7 +39,7 @@ public:
 
     /// For a new trace that is about to open a group: finds one that it may join instead, and gives the score.
     [[nodiscard]] double match_now(Arrival& arrival) noexcept {
-        const Match found = worker_ ? Match{} : match(*arrival.trace, arrival.scope, arrival.alias);
+        const Match found = worker_ ? Match{} : match(*arrival.trace);
         if (found.head == 0) return 0;
         arrival.link = Link::similarity;
         arrival.relative = found.head;
@@ -48,11 +48,10 @@ public:
     }
 
     /// For a new trace that has opened a group of its own: a worker merges that into the one it matches.
-    void match_later(Arrival& arrival) noexcept {
+    void match_later(Trace&& trace) noexcept {
         if (!worker_) return;
         if (const TryGuard guard{worker_->mutex()}; guard && queued_ < queue_size) {
-            queue_[back_] = {std::move(*arrival.trace), arrival.scope, arrival.alias};
-            back_ = (back_ + 1) % queue_size;
+            queue_[added_++ % queue_size] = std::move(trace);
             ++queued_;
         } else {
             ++overflows_;
@@ -73,13 +72,6 @@ public:
 private:
     static constexpr std::size_t ways = 8;
     static constexpr std::size_t queue_size = 1 + 256;  // The trace that the worker has in hand, and those that wait.
-
-    /// A trace whose identity no open group had.
-    struct NewTrace {
-        Trace trace{};
-        std::uint64_t scope = 0;
-        Key alias = 0;
-    };
 
     struct Match {
         Key head = 0;  ///< 0 if there is none.
@@ -102,12 +94,12 @@ private:
     };
 
     /// The head to join. If there is none this trace becomes one, unless the embedder fails.
-    [[nodiscard]] Match match(const Trace& trace, std::uint64_t scope, Key alias) noexcept {
+    [[nodiscard]] Match match(const Trace& trace) noexcept {
         Match found;
         Parts::Vector vector;
         const bool returned = completes([&] {
             vector = settings_.parts.embed(trace.signature);
-            if (vector != nullptr) found = assign({mix(trace.family, scope), alias, trace.aliases, vector});
+            if (vector != nullptr) found = assign({trace.family, trace.key, trace.aliases, vector});
         });
         if (!returned || vector == nullptr) ++failures_;
         return found;
@@ -156,10 +148,10 @@ private:
         }
     }
 
-    void merge(const NewTrace& new_trace, Thread& thread) {
-        if (!table_.contains(new_trace.alias)) return;  // Its storm ended while it waited.
-        const Match found = match(new_trace.trace, new_trace.scope, new_trace.alias);
-        while (found.head != 0 && !table_.try_merge(new_trace.alias, found.head)) {
+    void merge(const Trace& trace, Thread& thread) {
+        if (!table_.contains(trace.key)) return;  // Its storm ended while it waited.
+        const Match found = match(trace);
+        while (found.head != 0 && !table_.try_merge(trace.key, found.head)) {
             if (!thread.sleep(std::chrono::milliseconds(1))) return;
         }
     }
@@ -169,8 +161,8 @@ private:
     std::atomic<std::uint64_t> failures_{0};
     std::atomic<std::uint64_t> overflows_{0};
     std::vector<Set> sets_;
-    std::vector<NewTrace> queue_;  // A ring, which the worker's mutex guards for those who add to it.
-    std::size_t back_ = 0;
+    std::vector<Trace> queue_;  // A ring, which the worker's mutex guards for those who add to it.
+    std::uint64_t added_ = 0;
     std::atomic<std::size_t> queued_{0};
     std::optional<Thread> worker_;  // Last, so that it stops first.
 };

@@ -15,6 +15,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
@@ -45,7 +46,7 @@ public:
         const std::unique_ptr<fields::Row> spare = claim ? nullptr : std::make_unique<fields::Row>(settings_.secrets);
         Arrival arrival{hashed, claim ? *claim : *spare};
         start(arrival);
-        const bool has_group = read(arrival) && (!has_other_rest(arrival) || read_by_rest(arrival));
+        const bool has_group = read(arrival) && read_rest(arrival);
         const bool is_known = has_group && (count(arrival, arrival.key(), false) || place(arrival, reports));
         if (!is_known) settle_miss(arrival, reports);
         add_stencil(arrival);
@@ -115,7 +116,7 @@ private:
         const double similarity = is_matched ? matcher_->match_now(arrival) : 0;
         place(arrival, reports);
         if (arrival.decision.link == Link::similarity) arrival.decision.similarity = static_cast<float>(similarity);
-        if (is_matched && arrival.decision.verdict == Verdict::first) matcher_->match_later(arrival);
+        if (is_matched && arrival.decision.verdict == Verdict::first) matcher_->match_later(std::move(*arrival.trace));
     }
 
     /// False if the record has no group.
@@ -135,30 +136,27 @@ private:
 
     /// Lays the record against the template of the group that it has found. False if it has found none.
     static bool read(Arrival& arrival) {
+        arrival.is_routine = false;
         if (!arrival.pattern) return false;
         const fields::Pattern& pattern = *arrival.pattern;
-        fields::Row& row = arrival.row;
         arrival.period = pattern.period.load(std::memory_order_acquire);
         arrival.version = pattern.version.load(std::memory_order_acquire);
-        pattern.owner->read(row);
-        arrival.is_routine = arrival.version != 0 && pattern.owner->is_routine(row, pattern);
+        pattern.owner->read(arrival.row);
+        arrival.is_routine = arrival.version != 0 && pattern.owner->is_routine(arrival.row, pattern);
         return true;
     }
 
     /// Nobody knows which tokens are steady past the most that a record is cut into, so any change there passes.
-    static bool has_other_rest(const Arrival& arrival) noexcept {
-        const fields::Tokens& own = arrival.row.record();
-        const fields::Tokens& first = arrival.pattern->first->tokens;
-        return own[own.rest] != first[first.rest];
-    }
-
-    /// Such a record gets a key of its own, so that its exact repeats fold.
-    bool read_by_rest(Arrival& arrival) {
-        arrival.context = hash(arrival.context, arrival.row.record()[arrival.row.record().rest]);
+    /// Such a record gets a key of its own, so that its exact repeats fold. False if that key has no group.
+    bool read_rest(Arrival& arrival) {
+        const Text rest = rest_of(arrival.row.record());
+        if (rest == rest_of(arrival.pattern->first->tokens)) return true;
+        arrival.context = hash(arrival.context, rest);
         arrival.pattern = table_.group_of(arrival.key());
-        arrival.is_routine = false;
         return read(arrival);
     }
+
+    static Text rest_of(const fields::Tokens& tokens) noexcept { return tokens[tokens.rest]; }
 
     [[STORMFOLD_NOINLINE]] void find_group(Arrival& arrival) {
         fields::Row& row = arrival.row;
@@ -167,15 +165,17 @@ private:
         if (arrival.trace && matcher_) arrival.code = VaryingFrames::code_of(arrival.record.text, *arrival.trace);
         if (varying_frames_.has(arrival.code)) arrival.trace.reset();
         row.tokenize(site_of(arrival));
-        arrival.scope = arrival.context + row.record().kept;
-        if (const Text rest = row.record()[row.record().rest]; !rest.empty()) arrival.scope = hash(arrival.scope, rest);
-        arrival.setting = arrival.trace ? mix(arrival.scope, arrival.trace->setting) : arrival.scope + arrival.code;
+        // The level and the tags, with the values that the user's rules keep.
+        std::uint64_t scope = arrival.context + row.record().kept;
+        if (const Text rest = rest_of(row.record()); !rest.empty()) scope = hash(scope, rest);
+        arrival.setting = arrival.trace ? mix(scope, arrival.trace->setting) : scope + arrival.code;
         arrival.link = arrival.trace ? Link::signature : Link::slot;
         arrival.by_words = !arrival.trace;
         if (arrival.trace && !matcher_) return;
         if (arrival.trace) {
             arrival.identity = arrival.trace->identity;
-            arrival.alias = alias_key(arrival.identity, arrival.scope);
+            arrival.trace->family = mix(arrival.trace->family, scope);
+            arrival.alias = arrival.trace->key = alias_key(arrival.identity, scope);
             arrival.pattern = table_.group_of(arrival.alias);
             if (arrival.pattern) return;
         }
@@ -200,7 +200,7 @@ private:
         const Record& record = arrival.record;
         arrival.pattern = {};
         arrival.is_routine = false;
-        arrival.alias = arrival.trace && matcher_ ? alias_key(arrival.trace->identity, arrival.scope) : 0;
+        arrival.alias = arrival.trace ? arrival.trace->key : 0;
         arrival.row.tokenize(site_of(arrival));
         arrival.example = std::make_shared<const fields::Example>(arrival.row.record(), site_of(arrival));
         arrival.label.level = record.level;

@@ -34,7 +34,7 @@ public:
         if (state == nullptr) [[unlikely]] {
             return check_after_fork(record);
         }
-        if (is_exempt(record) || in_handler(*state)) [[unlikely]] {
+        if (record.bypass || !enabled_.load(relaxed) || !may_fold(*state, record.level)) [[unlikely]] {
             return bypass(*state, record);
         }
         return fold(*state, record);
@@ -150,14 +150,13 @@ private:
         return state.outbox.undelivered != 0 && state.reentry.is_inside();
     }
 
-    [[nodiscard]] bool is_exempt(const Record& record) const noexcept {
-        return record.bypass || record.level < settings_.min_level || always_passes(record.level) ||
-               !enabled_.load(relaxed);
+    [[nodiscard]] bool may_fold(const State& state, Level level) const noexcept {
+        return level >= settings_.min_level && !always_passes(level) && !in_handler(state);
     }
 
     [[STORMFOLD_NOINLINE]] Decision bypass(State& state, const Record& record) noexcept {
         // A record that could have been folded shows that its fault has not stopped.
-        if (record.level >= settings_.min_level && !always_passes(record.level) && !in_handler(state)) {
+        if (may_fold(state, record.level)) {
             if (!enabled_.load(relaxed)) {
                 state.table.note_unread(settings_.now());
             } else if (record.text.size() <= longest_bypassed) {

@@ -54,7 +54,6 @@ struct Arrival : Hashed {
     std::string normalized{};  ///< For a custom normalizer, whose rules we cannot run.
     std::optional<Trace> trace{};
     std::uint64_t code = 0;      ///< See `VaryingFrames`.
-    std::uint64_t scope = 0;     ///< The level and the tags, with the values that the user's rules keep.
     std::uint64_t setting = 0;   ///< See `Template::context`.
     std::uint64_t identity = 0;  ///< Of a trace.
 
