@@ -18,8 +18,7 @@ inline constexpr std::size_t block_size = 64;
 /// The bits below `count`, which is less than 64.
 constexpr Word below(std::size_t count) noexcept { return (Word{1} << count) - 1; }
 constexpr std::size_t lowest(Word bits) noexcept { return static_cast<unsigned>(std::countr_zero(bits)); }
-constexpr std::size_t leading_zeros(Word bits) noexcept { return static_cast<unsigned>(std::countl_zero(bits)); }
-constexpr std::size_t highest(Word bits) noexcept { return 63 ^ leading_zeros(bits); }
+constexpr std::size_t highest(Word bits) noexcept { return 63 ^ static_cast<unsigned>(std::countl_zero(bits)); }
 
 using FourWords [[gnu::vector_size(32)]] = Word;
 using EightWords [[gnu::vector_size(64)]] = Word;
@@ -32,6 +31,7 @@ struct Lanes {
     static constexpr std::size_t count = sizeof(Vector) / sizeof(Word);
     Vector words;
 
+    [[STORMFOLD_ALWAYS_INLINE]] Word& operator[](std::size_t i) noexcept { return reinterpret_cast<Word*>(&words)[i]; }
     [[STORMFOLD_ALWAYS_INLINE]] Lanes operator~() const noexcept { return {~words}; }
     [[STORMFOLD_ALWAYS_INLINE]] Lanes operator&(const Lanes& other) const noexcept { return {words & other.words}; }
     [[STORMFOLD_ALWAYS_INLINE]] Lanes operator|(const Lanes& other) const noexcept { return {words | other.words}; }

@@ -11,11 +11,11 @@
 // stencil/compare.hpp.
 //
 // - `Block(bytes, size)` loads up to 64 bytes, reads no more than `size`, and fills up with zeros.
-// - `equal`, `between`, `between_any_case` and `in` give a Word with the bytes that pass a test.
+// - `between`, `between_any_case` and `in` give a Word with the bytes that pass a test.
 // - `endings(filter)` gives the bytes at which an EndingFilter passes.
-// - `store(bytes)` writes the block back, and `squeeze(bytes, keep, marks, out)` then does what `squeeze_by_runs` does.
+// - `store(bytes)` writes the block back, and `squeeze(bytes, keep, marks, out)` then does what `SplitBlock`'s does.
 // - `Bits` is the Lanes that suit it, and `occupied(bits)` gives a bit for each lane that is not zero.
-// - `call<Job>(args...)` is `Job::run<Block>(args...)`, compiled for the instruction set.
+// - `call<Job>(args...)` is `Job(args...)`, compiled for the instruction set.
 
 #include <stormfold/detail/mask/bits.hpp>
 #include <stormfold/detail/mask/ending_filter.hpp>
@@ -56,21 +56,27 @@ inline constexpr NibbleSet rare_set{"\r\x1b\xc2\xce\\#"};
 inline constexpr NibbleTable class_by_low_nibble{1, 7, 7, 7, 7, 7, 7, 1, 1, 1};
 inline constexpr NibbleTable class_by_high_nibble{0, 0, 0, 1, 4, 0, 2};
 
-/// Writes the bytes of `keep`, with `value_mark` for those of `marks`. A block has few runs of them, so each is copied
-/// with all that follows it, for the next to overwrite. It reads and writes anything within two blocks' length.
-[[STORMFOLD_ALWAYS_INLINE]] inline void squeeze_by_runs(const char* bytes, Word keep, Word marks, char* out) noexcept {
-    const Word plain = keep & ~marks;
-    for (Word starts = keep & ~(plain << 1); starts != 0; starts &= starts - 1) {
-        const std::size_t start = lowest(starts);
-        char* const run = out + std::popcount(keep & below(start));
-        for (const std::size_t half : {std::size_t{0}, sizeof(FourWords)}) {
-            FourWords words;  // GCC would make a plain copy in pieces of 16 bytes.
-            std::memcpy(&words, bytes + start + half, sizeof words);
-            std::memcpy(run + half, &words, sizeof words);
+/// What the Blocks of several registers share.
+struct SplitBlock {
+    using Bits = Lanes<FourWords>;
+
+    /// Writes the bytes of `keep`, with `value_mark` for those of `marks`. A block has few runs of them, so each is
+    /// copied with all that follows it, for the next to overwrite. It reads and writes anything within two blocks'
+    /// length.
+    [[STORMFOLD_ALWAYS_INLINE]] static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
+        const Word plain = keep & ~marks;
+        for (Word starts = keep & ~(plain << 1); starts != 0; starts &= starts - 1) {
+            const std::size_t start = lowest(starts);
+            char* const run = out + std::popcount(keep & below(start));
+            for (const std::size_t half : {std::size_t{0}, sizeof(FourWords)}) {
+                FourWords words;  // GCC would make a plain copy in pieces of 16 bytes.
+                std::memcpy(&words, bytes + start + half, sizeof words);
+                std::memcpy(run + half, &words, sizeof words);
+            }
+            run[lowest(~plain >> start)] = value_mark;
         }
-        run[lowest(~plain >> start)] = value_mark;
     }
-}
+};
 
 /// Each byte four times over, for the x86 kernels to broadcast from memory. It is never written. Were it `const`, GCC
 /// 12 would rebuild every constant from a general register in every block, on the ports that the kernels are short of.
@@ -96,31 +102,20 @@ public:
             const unsigned suspect_lanes = batch.find_values(text, position.at, rules);
             position.at = batch.look_at_suspects(suspect_lanes, text, rules);
             position.behind = batch.write(position.behind, out);
-            batch.hand_on_cue(position.at);
         }
     }
 
 private:
     using Bits = typename Block::Bits;
-    using Words = std::array<Word, Bits::count>;
     static constexpr std::size_t room = (Bits::count + 1) * block_size;  ///< One more, for `squeeze` to overrun.
     static_assert(room <= Output::slack);
 
     /// A cue is handed on by one lane only, so a block too short to hold the gap after a cue ends its batch.
     static constexpr std::size_t min_inner_size = 16;
 
-    [[STORMFOLD_ALWAYS_INLINE]] Batch() noexcept {
-        STORMFOLD_UNROLL(16)
-        for (Words& words : masks_) store(words, Bits{});
-    }
-
-    [[STORMFOLD_ALWAYS_INLINE]] static Bits load(const Words& words) noexcept {
-        Bits bits;
-        std::memcpy(&bits.words, words.data(), sizeof bits);
-        return bits;
-    }
-    [[STORMFOLD_ALWAYS_INLINE]] static void store(Words& words, const Bits& bits) noexcept {
-        std::memcpy(words.data(), &bits.words, sizeof bits);
+    /// Whether the last byte of the batch is one of `bits`.
+    [[STORMFOLD_ALWAYS_INLINE]] bool ends_in(Bits& bits) noexcept {
+        return (bits[count_ - 1] >> last_[count_ - 1] & 1) != 0;
     }
 
     /// Cuts and classifies blocks.
@@ -139,16 +134,17 @@ private:
             Word line_ends = 0;
             Word after_escapes = 0;
             if (const Word rare = block.in(rare_set); rare != 0) [[unlikely]] {
-                const Word returns = block.equal('\r');
-                const Word backslash = block.equal('\\');
-                const Word hash = block.equal('#');
+                const auto equal = [&](char c) { return block.between(c, c); };
+                const Word returns = equal('\r');
+                const Word backslash = equal('\\');
+                const Word hash = equal('#');
 
-                line_ends = backslash & (block.equal('n') | block.equal('r')) >> 1;
-                const Word escape_letters = (line_ends | (backslash & block.equal('t') >> 1)) << 1;
+                line_ends = backslash & (equal('n') | equal('r')) >> 1;
+                const Word escape_letters = (line_ends | (backslash & equal('t') >> 1)) << 1;
                 letter &= ~escape_letters;
                 after_escapes = escape_letters << 1 | escape_letters << 2 | escape_letters << 3;
-                dropped = returns | (backslash & block.equal('/') >> 1);
-                const Word with_digits = (backslash & block.equal('u') >> 1) | (hash & block.equal('0') >> 1);
+                dropped = returns | (backslash & equal('/') >> 1);
+                const Word with_digits = (backslash & equal('u') >> 1) | (hash & equal('0') >> 1);
                 // An escape must be seen whole, so near the block's end it is left to the next.
                 const Word near_end = rest < block_size ? 0 : (backslash | hash) & ~below(block_size - 4);
                 const Word stop = (rare & ~(returns | backslash | hash)) | with_digits;
@@ -165,22 +161,21 @@ private:
             }
             if (lasts == 0) [[unlikely]]
                 break;
-            const std::size_t spare = leading_zeros(lasts);
-            const std::size_t last = block_size - 1 - spare;
+            const std::size_t last = highest(lasts);
             block.store(&bytes_[lane * block_size]);
             begins_[lane] = at;
-            masks_[last_place][lane] = last;
-            masks_[digits][lane] = digit;
-            masks_[letters][lane] = letter;
-            masks_[glues][lane] = glue;
-            masks_[dropped_bytes][lane] = dropped;
-            masks_[hex_letters][lane] = block.between_any_case('a', 'f');
-            masks_[capitals_and_brackets][lane] = block.between('A', '[');
-            masks_[spaces_and_stops][lane] = block.in(space_or_stop_set) | line_ends;
-            masks_[dots_and_underscores][lane] = block.in(dot_or_underscore_set);
-            masks_[may_end_cue][lane] = block.endings(rules.endings()) | after_escapes;
-            masks_[may_end_name][lane] = block.endings(name_endings) | after_escapes;
-            at = at + block_size - spare;
+            last_[lane] = last;
+            digit_[lane] = digit;
+            letter_[lane] = letter;
+            glue_[lane] = glue;
+            dropped_[lane] = dropped;
+            hex_letter_[lane] = block.between_any_case('a', 'f');
+            capital_or_bracket_[lane] = block.between('A', '[');
+            space_or_stop_[lane] = block.in(space_or_stop_set) | line_ends;
+            dot_or_underscore_[lane] = block.in(dot_or_underscore_set);
+            may_end_cue_[lane] = block.endings(rules.endings()) | after_escapes;
+            may_end_name_[lane] = block.endings(name_endings) | after_escapes;
+            at += last + 1;
             ++lane;
             if (at == text.size() || last < min_inner_size) break;
         }
@@ -193,65 +188,60 @@ private:
     [[STORMFOLD_ALWAYS_INLINE]] unsigned find_values(Text text, std::size_t at, const Rules& rules) noexcept {
         const char before = text[at - 1];
         const Word after_bracket = Word{before == '['};
-        const Bits last = load(masks_[last_place]);
-        const Bits digit = load(masks_[digits]);
-        const Bits letter = load(masks_[letters]);
-        const Bits glue = load(masks_[glues]);
-        const Bits upper = load(masks_[capitals_and_brackets]) & letter;
-        const Bits space = load(masks_[spaces_and_stops]) & glue;
-        const Bits stop = load(masks_[spaces_and_stops]) & ~glue;
-        const Bits dot = load(masks_[dots_and_underscores]) & glue;
-        const Bits underscore = load(masks_[dots_and_underscores]) & ~glue;
-        const Bits name_end = load(masks_[may_end_name]) << 1;
-        const Bits hex = digit | load(masks_[hex_letters]);
-        const Bits alnum = digit | letter;
-        const Bits joiner = glue & ~space;
-        const Bits starts = alnum & ~(alnum << 1);
+        inside_ = ~Bits{(~Bits{} << 1).words << last_.words};
+        const Bits upper = capital_or_bracket_ & letter_;
+        const Bits space = space_or_stop_ & glue_;
+        const Bits stop = space_or_stop_ & ~glue_;
+        const Bits dot = dot_or_underscore_ & glue_;
+        const Bits underscore = dot_or_underscore_ & ~glue_;
+        const Bits name_end = may_end_name_ << 1;
+        const Bits hex = digit_ | hex_letter_;
+        const Bits alnum = digit_ | letter_;
+        const Bits joiner = glue_ & ~space;
+        starts_ = alnum & ~(alnum << 1);
         const Bits ends = alnum << 1 & ~alnum;
-        const Bits first_digits = starts & digit;
-        const Bits first_letters = starts & letter;
+        const Bits first_digits = starts_ & digit_;
+        const Bits first_letters = starts_ & letter_;
         const Bits numbers = alnum.beginning_with(first_digits);
-        Bits values = numbers | digit;
+        values_ = numbers | digit_;
 
         // Three digits alone, or after capitals.
-        const Bits three_digits = digit & digit >> 1 & digit >> 2;
-        const Bits short_tokens = starts & ~(alnum >> 3);
-        const Bits after_upper = upper << 1 | upper.handed_on(last, Word{is_upper(before)});
+        const Bits three_digits = digit_ & digit_ >> 1 & digit_ >> 2;
+        const Bits short_tokens = starts_ & ~(alnum >> 3);
+        const Bits after_upper = upper << 1 | upper.handed_on(last_, Word{is_upper(before)});
         const Bits after_prefix =
-            (after_upper & (joiner | underscore)) << 1 | underscore.handed_on(last, Word{before == '_'});
-        Bits odd_numbers = alnum.after(
-            three_digits & ((short_tokens & ~(joiner << 1) & ~(dot >> 3 & digit >> 4)) | after_upper | after_prefix));
+            (after_upper & (joiner | underscore)) << 1 | underscore.handed_on(last_, Word{before == '_'});
+        odd_numbers_ = alnum.after(
+            three_digits & ((short_tokens & ~(joiner << 1) & ~(dot >> 3 & digit_ >> 4)) | after_upper | after_prefix));
 
         // Hex numbers after a plus, long ones with no symbol after them, "5xx", and numbers with a word attached.
         if (const Bits not_hex = numbers & ~hex; Block::occupied(not_hex) != 0) {
             const Bits prefixed = first_digits & not_hex >> 1;
             const Bits four_long = alnum & alnum >> 1 & alnum >> 2 & alnum >> 3;
-            const Bits symbol = (letter & alnum >> 1 & alnum >> 2) | underscore;
+            const Bits symbol = (letter_ & alnum >> 1 & alnum >> 2) | underscore;
             const Bits before_symbol = space & (symbol | (space & symbol >> 1)) >> 1;
-            const Bits past_block{(~Bits{} << 1).words << last.words};
-            const Bits may_end_address = (glue & ~before_symbol) | stop | load(masks_[dropped_bytes]) | past_block;
-            const Bits four_letters = numbers & letter & letter >> 1 & letter >> 2 & letter >> 3;
-            odd_numbers = odd_numbers |
-                          alnum.after(prefixed & ((joiner << 1 & ~(space << 2)) | (short_tokens & not_hex >> 2))) |
-                          (alnum.after(prefixed & hex >> 2 & four_long >> 1 & four_long >> 4) & may_end_address) |
-                          (alnum.after(four_letters) & alnum.after(not_hex & ~(first_digits << 1)));
+            const Bits may_end_address = (glue_ & ~before_symbol) | stop | dropped_ | ~inside_;
+            const Bits four_letters = numbers & letter_ & letter_ >> 1 & letter_ >> 2 & letter_ >> 3;
+            odd_numbers_ = odd_numbers_ |
+                           alnum.after(prefixed & ((joiner << 1 & ~(space << 2)) | (short_tokens & not_hex >> 2))) |
+                           (alnum.after(prefixed & hex >> 2 & four_long >> 1 & four_long >> 4) & may_end_address) |
+                           (alnum.after(four_letters) & alnum.after(not_hex & ~(first_digits << 1)));
         }
 
         // Units, and capitalised names before a number or another such name.
-        const Bits after_number = ((digit << 1 | digit.handed_on(last, Word{is_digit(before)})) & space) << 1;
-        const Bits digit_or_upper = digit | upper;
+        const Bits after_number = ((digit_ << 1 | digit_.handed_on(last_, Word{is_digit(before)})) & space) << 1;
+        const Bits digit_or_upper = digit_ | upper;
         const Bits before_date = ~(dot | (~digit_or_upper >> 1 & ~(space >> 1 & ~(~digit_or_upper >> 2))));
-        Bits odd_words = name_end & (alnum.after(after_number & first_letters) |
-                                     (alnum.after(starts & upper) & before_date & (glue | starts << 3)));
+        odd_words_ = name_end & (alnum.after(after_number & first_letters) |
+                                 (alnum.after(starts_ & upper) & before_date & (glue_ | starts_ << 3)));
 
         // The first word or number in brackets.
-        const Bits bracket =
-            load(masks_[capitals_and_brackets]) & ~letter & ~(alnum << 1) & ~(space << 2 & ~(space << 1));
+        const Bits bracket = capital_or_bracket_ & ~letter_ & ~(alnum << 1) & ~(space << 2 & ~(space << 1));
         if (Block::occupied(bracket) != 0 || after_bracket != 0) {
-            const Bits inside = bracket << 1 | bracket.handed_on(last, after_bracket);
+            const Bits inside = bracket << 1 | bracket.handed_on(last_, after_bracket);
             const Bits bracketed = (space + inside) & first_letters;
-            odd_numbers = odd_numbers | (alnum.after(inside & three_digits) & stop);
-            odd_words = odd_words | (alnum.after(bracketed) & (joiner | digit << 1 | (name_end & bracketed << 4)));
+            odd_numbers_ = odd_numbers_ | (alnum.after(inside & three_digits) & stop);
+            odd_words_ = odd_words_ | (alnum.after(bracketed) & (joiner | digit_ << 1 | (name_end & bracketed << 4)));
         }
 
         // Hex ids that begin with a letter, and shorter runs of hex letters that may be part of one.
@@ -260,34 +250,27 @@ private:
             static_assert(min_letter_id == 6);
             const Bits two = hex & hex << 1;
             const Bits four = two & two << 2;
-            const Bits id_ends = hex_ends & hex.after(digit | (four & two << 4));
+            const Bits id_ends = hex_ends & hex.after(digit_ | (four & two << 4));
             const Bits tie = joiner & ~dot;
             const Bits tied = (tie & two << 1 & ~(~(hex | tie) >> 1) & ~hex.after(hex_starts & dot << 1)) |
                               hex.after(hex_starts & tie << 1 & ~(~(hex | tie) << 2));
-            odd_words = odd_words | (hex_ends & ~id_ends & (tied | four << 1));
-            values = values | hex.ending_with(id_ends >> 1);
+            odd_words_ = odd_words_ | (hex_ends & ~id_ends & (tied | four << 1));
+            values_ = values_ | hex.ending_with(id_ends >> 1);
         }
 
         // A cue carries over the gap after it, to the next token. The "rs" of `main.rs:8` is not one.
-        const Bits cues = (load(masks_[may_end_cue]) & letter) << 1 & ends & ~(dot << 3 & joiner);
+        const Bits cues = (may_end_cue_ & letter_) << 1 & ends & ~(dot << 3 & joiner);
         const Bits gap = rules.has_fields() ? ~alnum : ~(alnum | stop);
-        const Bits reached = gap.after(cues) | gap.beginning_with(cues);
-        const Bits cue_behind = (reached >> 1).handed_on(last, Word{cue_behind_});
-        store(cue_reached_, reached >> 1);
-        Bits cued = rules.unfiltered() ? starts : (gap + (cues | cue_behind)) & starts;
-        if (!rules.has_fields() && !rules.has_kept_words()) cued = cued & (digit | (upper & digit_or_upper >> 1));
-        cued = alnum.after(cued);
-        if (!rules.has_fields()) cued = cued & alnum.after(digit);
+        Bits reached = (gap.after(cues) | gap.beginning_with(cues)) >> 1;
+        const Bits cue_behind = reached.handed_on(last_, Word{cue_behind_});
+        cue_behind_ = ends_in(reached) || last_[count_ - 1] < min_inner_size;
+        cued_ = rules.unfiltered() ? starts_ : (gap + (cues | cue_behind)) & starts_;
+        if (!rules.has_fields() && !rules.has_kept_words()) cued_ = cued_ & (digit_ | (upper & digit_or_upper >> 1));
+        cued_ = alnum.after(cued_);
+        if (!rules.has_fields()) cued_ = cued_ & alnum.after(digit_);
 
-        store(starts_, starts);
-        store(values_, values);
-        store(cued_, cued);
-        store(odd_numbers_, odd_numbers);
-        store(odd_words_, odd_words & ends);
-        const Bits taken = ~Bits{(~Bits{} << 2).words << last.words};
-        const Bits suspects = (cued | odd_numbers | (odd_words & ends)) & taken;
-        store(suspects_, suspects);
-        return Block::occupied(suspects) & ((1U << count_) - 1);
+        suspects_ = (cued_ | odd_numbers_ | (odd_words_ & ends)) & inside_ << 1;
+        return Block::occupied(suspects_) & ((1U << count_) - 1);
     }
 
     /// Applies rule 2, and gives the position of the next batch.
@@ -303,16 +286,17 @@ private:
                                           .word = (odd_words_[lane] >> end & 1) != 0};
                 const Ruling ruling = look_closer(text, {at + begin, at + end}, rules, suspicion);
                 if (ruling.fate == Fate::usual) continue;
-                const std::size_t size = masks_[last_place][lane] + 1;
+                const std::size_t size = last_[lane] + 1;
                 if (ruling.end > at + size) {  // A field or a thread's name reaches past the cut, and ends the batch.
                     values_[lane] |= ~below(begin);
                     count_ = lane + 1;
+                    cue_behind_ = true;
                     return ruling.end;
                 }
                 const Word place = below(ruling.end - at) & ~below(begin);
                 Word masked = place;
                 if (ruling.fate == Fate::kept) masked = 0;
-                if (ruling.fate == Fate::identifier) masked &= masks_[digits][lane];
+                if (ruling.fate == Fate::identifier) masked &= digit_[lane];
 
                 if (ruling.fate == Fate::address) masked &= masked >> page_digits;
                 values_[lane] = (values_[lane] & ~place) | masked;
@@ -324,23 +308,15 @@ private:
 
     /// Applies rules 3 and 4, and says what the batch ends with.
     [[STORMFOLD_ALWAYS_INLINE]] Side write(Side behind, Output& out) {
-        const Bits last = load(masks_[last_place]);
-        const Bits values = load(values_);
-        const Bits words = (load(masks_[digits]) | load(masks_[letters])) & ~values;
-        const Bits glue = load(masks_[glues]) & ~values;
-        const Bits value_behind = values.handed_on(last, Word{behind == Side::value});
-        const Bits word_behind = words.handed_on(last, Word{behind == Side::word});
-        Bits before_value = values >> 1 & glue;
-        before_value = before_value | (before_value >> 1 & glue);
-        if (Block::occupied(before_value >> 1 & glue & ~before_value) != 0)
-            before_value = glue.ending_with(before_value);
-        const Bits touching = glue.beginning_with((values << 1 | value_behind) & glue) | before_value;
-        const Bits masked = values | (touching & ~(words << 1 | word_behind | words >> 1));
-        const Bits firsts = masked & ~(masked << 1 | value_behind);
-        Words marks;
-        Words keep;
-        store(marks, firsts);
-        store(keep, (~(masked | load(masks_[dropped_bytes])) | firsts) & ~Bits{(~Bits{} << 1).words << last.words});
+        Bits words = (digit_ | letter_) & ~values_;
+        const Bits glue = glue_ & ~values_;
+        const Bits value_behind = values_.handed_on(last_, Word{behind == Side::value});
+        const Bits word_behind = words.handed_on(last_, Word{behind == Side::word});
+        const Bits before_value = glue.ending_with(values_ >> 1 & glue);
+        const Bits touching = glue.beginning_with((values_ << 1 | value_behind) & glue) | before_value;
+        const Bits masked = values_ | (touching & ~(words << 1 | word_behind | words >> 1));
+        Bits marks = masked & ~(masked << 1 | value_behind);
+        Bits keep = (~(masked | dropped_) | marks) & inside_;
 
         char* cursor = out.cursor();
         STORMFOLD_UNROLL(8)
@@ -350,48 +326,34 @@ private:
         }
         out.advance_to(cursor);
 
-        const std::size_t lane = count_ - 1;
-        const Word last_bit = Word{1} << masks_[last_place][lane];
-        if ((values_[lane] & last_bit) != 0) return Side::value;
-        return ((masks_[digits][lane] | masks_[letters][lane]) & last_bit) != 0 ? Side::word : Side::other;
+        if (ends_in(values_)) return Side::value;
+        return ends_in(words) ? Side::word : Side::other;
     }
-
-    /// Notes whether a cue may precede the next batch, which begins at `at`.
-    [[STORMFOLD_ALWAYS_INLINE]] void hand_on_cue(std::size_t at) noexcept {
-        const std::size_t lane = count_ - 1;
-        const Word last = masks_[last_place][lane];
-        cue_behind_ = (cue_reached_[lane] >> last & 1) != 0 || last < min_inner_size || at != begins_[lane] + last + 1;
-    }
-
-    enum Mask : std::uint8_t {
-        last_place,  ///< Not a mask: the place of each block's last byte, which is below 63.
-        digits,
-        letters,
-        hex_letters,
-        glues,
-        // Each of these holds two classes, which `letters` or `glues` tells apart.
-        capitals_and_brackets,
-        spaces_and_stops,  ///< A stop can end an address, and never links a cue to its number.
-        dots_and_underscores,
-        dropped_bytes,
-        may_end_cue,
-        may_end_name,  ///< Of a unit, a month, a weekday or "main".
-        mask_count,
-    };
 
     alignas(block_size) std::array<char, room> bytes_;
-    alignas(Bits) std::array<Words, mask_count> masks_;
-    Words starts_;
-    Words values_;
-    Words suspects_;
-    Words cued_;
-    Words cue_reached_;
-    Words odd_numbers_;
-    Words odd_words_;
+    Bits last_{};  ///< Not a mask: the place of each block's last byte, which is below 63.
+    Bits digit_{};
+    Bits letter_{};
+    Bits hex_letter_{};
+    Bits glue_{};
+    // Each of these holds two classes, which `letter_` or `glue_` tells apart.
+    Bits capital_or_bracket_{};
+    Bits space_or_stop_{};  ///< A stop can end an address, and never links a cue to its number.
+    Bits dot_or_underscore_{};
+    Bits dropped_{};
+    Bits may_end_cue_{};
+    Bits may_end_name_{};  ///< Of a unit, a month, a weekday or "main".
+    Bits inside_;          ///< The bytes up to the cut.
+    Bits starts_;
+    Bits values_;
+    Bits suspects_;
+    Bits cued_;
+    Bits odd_numbers_;
+    Bits odd_words_;
     std::array<std::size_t, Bits::count> begins_;
     std::size_t count_ = 0;
     std::size_t end_ = 0;
-    bool cue_behind_ = false;
+    bool cue_behind_ = false;  ///< Whether a cue may precede the next batch.
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::mask

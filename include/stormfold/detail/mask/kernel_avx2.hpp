@@ -16,15 +16,14 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 /// The Block of blocks.hpp in two registers, for Haswell, Zen and later.
-class Avx2Block {
+class Avx2Block : public SplitBlock {
 public:
-    using Bits = Lanes<FourWords>;
     static constexpr std::size_t width = 32;
     static constexpr std::size_t bits = 1;
 
-    template <class Job, class Result, class... Args>
+    template <auto Job, class Result, class... Args>
     [[STORMFOLD_DETAIL_AVX2, STORMFOLD_NOINLINE, gnu::flatten]] static Result call(Args... args) {
-        return Job::template run<Avx2Block>(args...);
+        return Job(args...);
     }
 
     [[STORMFOLD_DETAIL_AVX2]] Avx2Block(const char* bytes, std::size_t size) noexcept {
@@ -37,9 +36,6 @@ public:
         high_ = load(bytes + width);
     }
 
-    [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word equal(char c) const noexcept {
-        return gather(_mm256_cmpeq_epi8(low_, splat(c)), _mm256_cmpeq_epi8(high_, splat(c)));
-    }
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word between(char low, char high) const noexcept {
         return gather(within(low_, low, high), within(high_, low, high));
     }
@@ -64,9 +60,6 @@ public:
     [[STORMFOLD_DETAIL_AVX2]] void store(char* bytes) const noexcept {
         _mm256_storeu_si256(reinterpret_cast<__m256i*>(bytes), low_);
         _mm256_storeu_si256(reinterpret_cast<__m256i*>(bytes + width), high_);
-    }
-    [[STORMFOLD_DETAIL_AVX2]] static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
-        squeeze_by_runs(bytes, keep, marks, out);
     }
 
     [[STORMFOLD_DETAIL_AVX2]] static bool equal_blocks(const char* record, const char* example) noexcept {

@@ -18,17 +18,14 @@ class Avx512Block {
 public:
     using Bits = Lanes<EightWords>;
 
-    template <class Job, class Result, class... Args>
+    template <auto Job, class Result, class... Args>
     [[STORMFOLD_DETAIL_AVX512, gnu::flatten]] static Result call(Args... args) {
-        return Job::template run<Avx512Block>(args...);
+        return Job(args...);
     }
 
     [[STORMFOLD_DETAIL_AVX512]] Avx512Block(const char* bytes, std::size_t size) noexcept
         : bytes_(size < block_size ? _mm512_maskz_loadu_epi8(below(size), bytes) : _mm512_loadu_si512(bytes)) {}
 
-    [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word equal(char c) const noexcept {
-        return _mm512_cmpeq_epi8_mask(bytes_, splat(c));
-    }
     [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word between(char low, char high) const noexcept {
         return within(bytes_, low, high);
     }

@@ -13,15 +13,14 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
 /// The Block of blocks.hpp in four registers. Every AArch64 CPU has them.
-class NeonBlock {
+class NeonBlock : public SplitBlock {
 public:
-    using Bits = Lanes<FourWords>;
     static constexpr std::size_t width = 16;
     static constexpr std::size_t bits = 4;
 
-    template <class Job, class Result, class... Args>
+    template <auto Job, class Result, class... Args>
     [[gnu::flatten]] static Result call(Args... args) {
-        return Job::template run<NeonBlock>(args...);
+        return Job(args...);
     }
 
     NeonBlock(const char* bytes, std::size_t size) noexcept {
@@ -33,9 +32,6 @@ public:
         parts_ = {load(bytes), load(bytes + width), load(bytes + 2 * width), load(bytes + 3 * width)};
     }
 
-    [[nodiscard]] Word equal(char c) const noexcept {
-        return gather([&](std::size_t i) { return vceqq_u8(parts_[i], splat(c)); });
-    }
     [[nodiscard]] Word between(char low, char high) const noexcept {
         return gather([&](std::size_t i) { return vcleq_u8(parts_[i] - splat(low), splat(high - low)); });
     }
@@ -63,9 +59,6 @@ public:
     }
 
     void store(char* bytes) const noexcept { std::memcpy(bytes, parts_.data(), block_size); }
-    static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
-        squeeze_by_runs(bytes, keep, marks, out);
-    }
 
     static bool equal_blocks(const char* record, const char* example) noexcept {
         uint8x16_t same = splat(0xff);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <stormfold/detail/mask/scanner.hpp>
-#include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/cpu.hpp>
 
 #if defined(__x86_64__) && defined(__GNUC__)
@@ -16,28 +15,20 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
-template <class Block>
-class Batch;
-
 /// One way to run the masking rules. All of them write the same bytes.
 struct Kernel {
     std::string_view name;
     bool (*supported)() noexcept;
     void (*normalize)(Text, const Rules&, Output&);
-
-    template <class Block>
-    [[STORMFOLD_ALWAYS_INLINE]] static void run(Text text, const Rules& rules, Output& out) {
-        Batch<Block>::normalize(text, rules, out);
-    }
 };
 
 /// Those of this build, fastest first.
 inline constexpr std::array kernels{
 #if defined(__x86_64__) && defined(__GNUC__)
-    Kernel{"avx512", cpu::has_avx512_vbmi2, Avx512Block::call<Kernel>},
-    Kernel{"avx2", cpu::has_avx2, Avx2Block::call<Kernel>},
+    Kernel{"avx512", cpu::has_avx512_vbmi2, Avx512Block::call<Batch<Avx512Block>::normalize>},
+    Kernel{"avx2", cpu::has_avx2, Avx2Block::call<Batch<Avx2Block>::normalize>},
 #elif defined(__AARCH64EL__) && defined(__ARM_NEON)
-    Kernel{"neon", cpu::always, NeonBlock::call<Kernel>},
+    Kernel{"neon", cpu::always, NeonBlock::call<Batch<NeonBlock>::normalize>},
 #endif
     Kernel{"scalar", cpu::always, normalize_scalar},
 };

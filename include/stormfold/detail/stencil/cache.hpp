@@ -27,9 +27,9 @@ public:
     /// `kernel` is the name of the masker's. Runs are too short for more than AVX2 to gain anything.
     Cache(const mask::Rules& rules, [[maybe_unused]] std::string_view kernel) noexcept : rules_(rules) {
 #if defined(__x86_64__) && defined(__GNUC__)
-        if (kernel != "scalar") search_ = mask::Avx2Block::call<Cache>;
+        if (kernel != "scalar") search_ = mask::Avx2Block::call<search<mask::Avx2Block>>;
 #elif defined(__AARCH64EL__) && defined(__ARM_NEON)
-        if (kernel != "scalar") search_ = mask::NeonBlock::call<Cache>;
+        if (kernel != "scalar") search_ = mask::NeonBlock::call<search<mask::NeonBlock>>;
 #endif
     }
 
@@ -72,8 +72,8 @@ public:
 
     /// `find` on one instruction set.
     template <class Vector>
-    [[STORMFOLD_ALWAYS_INLINE]] static Stencil* run(Cache* cache, std::string_view record, std::uint64_t context,
-                                                    std::uint64_t family_key) noexcept {
+    [[STORMFOLD_ALWAYS_INLINE]] static Stencil* search(Cache* cache, std::string_view record, std::uint64_t context,
+                                                       std::uint64_t family_key) noexcept {
         // The same for most records that fit one stencil.
         const std::size_t size = record.size() < 512 ? record.size() / Vector::width * Vector::width
                                                      : record.size() / 4 * 3 & ~(std::bit_floor(record.size()) / 8 - 1);
@@ -113,7 +113,7 @@ private:
                                                                               std::uint64_t context,
                                                                               std::uint64_t family_key) noexcept {
         static_assert(min_record_size >= PortableVector::width);
-        return run<PortableVector>(cache, record, context, family_key);
+        return search<PortableVector>(cache, record, context, family_key);
     }
 
     const mask::Rules& rules_;
