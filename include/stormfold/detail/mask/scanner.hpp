@@ -105,19 +105,19 @@ std::size_t end_of_other(AnyText auto text, std::size_t at) noexcept {
     return {is_digit(text[token.begin]) || is_id ? Fate::value : Fate::identifier, token.end};
 }
 
-/// Whether a token is a word that stays as it is whatever stands around it, as most do. No closer look is taken at one.
-inline bool is_plain_word(Text text, Token token, const Rules& rules) noexcept {
-    return text.skip(token.begin, is_letter) == token.end && text.skip(token.begin, is_hex) != token.end &&
-           text[token.begin - 1] != '\\' && !rules.has_fields() &&
-           !plays(text, token, role::unit | role::calendar | role::thread);
+/// Whether a token, which may be empty, needs `rule_on`. Most are words that stay whatever stands around them.
+[[STORMFOLD_ALWAYS_INLINE]] inline bool needs_ruling(Text text, Token token, const Rules& rules) noexcept {
+    if (token.size() == 0) return may_start_field(text, token.begin, rules);
+    return text.skip(token.begin, is_letter) != token.end || text.skip(token.begin, is_hex) == token.end ||
+           text[token.begin - 1] == '\\' || rules.has_fields() ||
+           plays(text, token, role::unit | role::calendar | role::thread);
 }
 
 /// `rule_on`, where `token` may be empty. The ruling then keeps the byte, colour code or escape that starts there,
 /// unless that starts a masked field's value.
 inline Ruling rule_on_any(Text text, Token token, const Rules& rules) noexcept {
-    if (token.size() > 0 && is_plain_word(text, token, rules)) return {Fate::identifier, token.end};
-    if (token.size() > 0 || may_start_field(text, token.begin, rules)) return rule_on(text, token, rules);
-    return {Fate::kept, end_of_other(text, token.begin)};
+    if (needs_ruling(text, token, rules)) return rule_on(text, token, rules);
+    return token.size() > 0 ? Ruling{Fate::identifier, token.end} : Ruling{Fate::kept, end_of_other(text, token.begin)};
 }
 
 /// Whether a ruling masks the byte at `at`.
@@ -152,12 +152,8 @@ inline std::size_t write_other(Text text, std::size_t at, Output& out) {
 [[STORMFOLD_NOINLINE]] inline Position step(Text text, Position from, const Rules& rules, Output& out) {
     std::size_t glue_size = 0;
     std::size_t at = from.at;
-    for (;;) {
-        const std::size_t glue_end = text.skip(at, is_glue);
-        glue_size += glue_end - at;
-        at = skip_colour(text, glue_end);
-        if (at == glue_end) break;
-    }
+    for (; is_glue(text[at]) || skip_colour(text, at) != at; at = end_of_other(text, at))
+        glue_size += is_glue(text[at]) ? 1U : 0U;
     const Token token = token_at(text, at);
     const Ruling ruling = rule_on_any(text, token, rules);
     const bool is_other = token.size() == 0 && ruling.fate == Fate::kept;

@@ -123,20 +123,16 @@ private:
 
     bool add_guards(const mask::Rules& rules) noexcept {
         const mask::Text text{example_.text};
-        for (std::size_t at = 0; at < text.size();) {
+        for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
             const mask::Token token = mask::token_at(text, at);
-            if (token.size() > 0 && mask::is_plain_word(text, token, rules)) {
-                at = token.end;
-                continue;
-            }
-            const mask::Ruling ruling = mask::rule_on_any(text, token, rules);
+            end = token.size() > 0 ? token.end : mask::end_of_other(text, at);
+            if (!mask::needs_ruling(text, token, rules)) continue;
+            const mask::Ruling ruling = mask::rule_on(text, token, rules);
+            end = ruling.end;
             // The comparison asks the rules about a ruled place in any case, to find its end.
-            const bool is_ruled = token.size() > 0 || mask::may_start_field(text, at, rules);
-            if (is_ruled && form_of(classes_[at]) < Form::ruled && !is_certain(token, ruling, rules)) {
-                if (header_.guard_count == max_guards) return false;
-                guards_[header_.guard_count++] = {anchor(at), anchor(ruling.end), ruling.fate};
-            }
-            at = ruling.end;
+            if (form_of(classes_[at]) >= Form::ruled || is_certain(token, ruling, rules)) continue;
+            if (header_.guard_count == max_guards) return false;
+            guards_[header_.guard_count++] = {anchor(at), anchor(end), ruling.fate};
         }
         return true;
     }
@@ -152,8 +148,12 @@ private:
                 return at > stretch.begin ? at + stretch.length - stretch.size : at;
             };
             Probe probe{example_.text, classes_.data(), stretch};
-            if (!always_rules(probe, {moved(token.begin), moved(token.end)}, {ruling.fate, moved(ruling.end)}, rules))
-                return false;
+            const auto rules_alike = [&] {
+                const auto [fate, end] =
+                    mask::rule_on(ProbedText{probe}, {moved(token.begin), moved(token.end)}, rules);
+                return fate == ruling.fate && end == moved(ruling.end);
+            };
+            if (!probe.always(rules_alike)) return false;
             for (std::size_t run = 0; run + 1 < header_.run_count; ++run) {
                 if (runs_[run].then == Form::fixed || !probe.looked_into(place_after(run), covered)) continue;
                 if (most_digits(runs_[run].then) == 0 || felt.value_or(run) != run) return false;

@@ -85,7 +85,7 @@ private:
         const Classes seen = decimal | classes_in(old.classes(), was) | classes_in(open, now);
         const Form form = form_of(seen);
         if (fate == Fate::kept || form == Form::name) return false;
-        if (form == Form::fixed && was.size() == now.size() && fate != Fate::field && open_fixed(was, now, fate, seen))
+        if (form == Form::fixed && (fate == Fate::value || fate == Fate::address) && open_id(was, now, fate, seen))
             return true;
         const bool masks_all_digits = fate == Fate::value || fate == Fate::identifier || fate == Fate::thread;
         const bool is_decimal = (seen & (lower_hex | upper_hex)) == 0 && !drop(record, now.begin).starts_with("0x");
@@ -95,23 +95,17 @@ private:
         return true;
     }
 
-    /// Opens the masked digits, or an id's hex digits, if two tokens of one size differ in nothing else.
-    [[nodiscard]] bool open_fixed(mask::Token was, mask::Token now, mask::Fate fate, Classes classes) const noexcept {
-        const mask::Text text{record};
-        const std::size_t first = now.begin + (text.has(now.begin, "0x") ? 2 : 0);
-        const bool is_id =
-            (fate == mask::Fate::value || fate == mask::Fate::address) && text.skip(first, is_hex) == now.end;
-        if (!is_id && classes != decimal) return false;
-        for (std::size_t at = now.begin; at < now.end; ++at) {
-            const char other = old.example()[was.begin + (at - now.begin)];
-            if (is_id) classes |= static_cast<Classes>(class_of(other) | class_of(text[at]));
-            const bool may_differ =
-                at >= first && (class_of(other) & classes) != 0 && (class_of(text[at]) & classes) != 0;
-            if (other != text[at] && !may_differ) return false;
+    /// Opens the masked hex digits of an id, if both tokens are ids of one size.
+    [[nodiscard]] bool open_id(mask::Token was, mask::Token now, mask::Fate fate, Classes classes) const noexcept {
+        const Text own = record.substr(now.begin, now.size());
+        const Text other = old.example().substr(was.begin, was.size());
+        const std::size_t first = own.starts_with("0x") && other.starts_with("0x") ? 2 : 0;
+        if (own.size() != other.size()) return false;
+        for (std::size_t at = first; at < own.size(); ++at) {
+            if (!is_hex(own[at]) || !is_hex(other[at])) return false;
+            classes |= static_cast<Classes>(class_of(own[at]) | class_of(other[at]));
         }
-        for (std::size_t at = first; at < now.end; ++at) {
-            if ((class_of(text[at]) & classes) != 0 && mask::is_masked(text, {fate, now.end}, at)) open[at] |= classes;
-        }
+        mark({now.begin + first, now.end - (fate == mask::Fate::address ? mask::page_digits : 0)}, classes);
         return true;
     }
 

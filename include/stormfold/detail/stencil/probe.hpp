@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -59,17 +60,19 @@ public:
         return classes != 0 && form_of(classes) < Form::ruled;
     }
 
-    /// Starts the next path. False once all have been taken.
-    bool next_path() noexcept {
-        while (forks_ > 0 && (refusals_ >> (forks_ - 1) & 1U) != 0) --forks_;
-        if (forks_ == 0) return false;
-        const std::uint64_t last = std::uint64_t{1} << (forks_ - 1);
-        refusals_ = (refusals_ & (last - 1)) | last;
-        forks_ = 0;
-        return true;
+    /// Whether `holds()`, which asks this probe, is true on every path. False too if they are too many.
+    bool always(const auto& holds) noexcept {
+        constexpr int most_paths = 64;
+        for (int path = 0; path < most_paths && holds() && !gave_up_; ++path) {
+            // The next path answers no at this one's last yes.
+            const std::uint64_t yeses = ~refusals_ & ((std::uint64_t{1} << forks_) - 1);
+            if (yeses == 0) return true;
+            const std::uint64_t last = std::bit_floor(yeses);
+            refusals_ = (refusals_ & (last - 1)) | last;
+            forks_ = 0;
+        }
+        return false;
     }
-
-    [[nodiscard]] bool gave_up() const noexcept { return gave_up_; }
 
     /// Whether a rule that started outside the place looked past its nearest byte, and so may feel its length.
     [[nodiscard]] bool looked_into(mask::Token place, mask::Token from) const noexcept {
@@ -181,17 +184,5 @@ private:
 };
 
 using ProbedText = mask::Looks<ProbedBytes>;
-
-/// Whether `token` gets the `expected` ruling whatever the places hold.
-[[STORMFOLD_NOINLINE]] inline bool always_rules(Probe& probe, mask::Token token, mask::Ruling expected,
-                                                const mask::Rules& rules) noexcept {
-    constexpr int most_paths = 64;
-    for (int path = 0; path < most_paths; ++path) {
-        const mask::Ruling ruling = mask::rule_on(ProbedText{probe}, token, rules);
-        if (probe.gave_up() || ruling.fate != expected.fate || ruling.end != expected.end) return false;
-        if (!probe.next_path()) return true;
-    }
-    return false;
-}
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::stencil
