@@ -29,10 +29,9 @@ public:
 
     /// A word shorter than the filter's reach is found only where no letter precedes it.
     constexpr void add(std::string_view word) noexcept {
-        std::array<std::size_t, reach> nibbles{};
-        for (std::size_t back = 0; back < reach && back < word.size(); ++back)
-            nibbles[back] = nibble(word[word.size() - 1 - back]);
-        const std::size_t known = word.size() < reach ? word.size() + 1 : reach;
+        std::array<unsigned, reach> nibbles{};  // A bit for each that the word allows.
+        for (std::size_t back = 0; back < reach; ++back)
+            nibbles[back] = back > word.size() ? 0xffff : 1U << nibble(Text{word}[word.size() - 1 - back]);
 
         // The word goes to the bucket where it lets the fewest other endings in. Words of one or two letters would let
         // in too many, so each of those sizes has a bucket to itself.
@@ -42,9 +41,8 @@ public:
             unsigned now = 1;
             unsigned then = 1;
             for (std::size_t back = 0; back < reach; ++back) {
-                const unsigned members = buckets_[bucket][back];
-                now *= static_cast<unsigned>(std::popcount(members));
-                then *= back < known ? static_cast<unsigned>(std::popcount(members | 1U << nibbles[back])) : 16;
+                now *= static_cast<unsigned>(std::popcount(buckets_[bucket][back]));
+                then *= static_cast<unsigned>(std::popcount(buckets_[bucket][back] | nibbles[back]));
             }
             if (then - now < least) {
                 least = then - now;
@@ -52,10 +50,9 @@ public:
             }
         }
         for (std::size_t back = 0; back < reach; ++back) {
-            for (std::size_t i = back < known ? nibbles[back] : 0; i <= (back < known ? nibbles[back] : 15); ++i) {
-                buckets_[best][back] |= static_cast<std::uint16_t>(1U << i);
-                tables_[back][i] |= static_cast<std::uint8_t>(1U << best);
-            }
+            buckets_[best][back] |= nibbles[back];
+            for (unsigned i = 0; i < 16; ++i)
+                tables_[back][i] |= static_cast<std::uint8_t>((nibbles[back] >> i & 1U) << best);
         }
     }
 
@@ -64,7 +61,7 @@ public:
 
 private:
     std::array<NibbleTable, reach> tables_{};
-    std::array<std::array<std::uint16_t, reach>, 8> buckets_{};
+    std::array<std::array<unsigned, reach>, 8> buckets_{};
 };
 
 inline constexpr EndingFilter cue_endings{role::cue};

@@ -26,7 +26,8 @@ struct Machine {
     STORMFOLD_DETAIL_ENTRY void display(std::string_view text, std::string& out) const;
     [[nodiscard]] STORMFOLD_DETAIL_ENTRY const Rules& rules() const noexcept;
 
-    std::shared_ptr<const Rules> with_user_rules;  ///< Null for the built-in rules alone.
+    std::shared_ptr<const MaskRules> user_entries;  ///< What `with_user_rules` refers to.
+    std::shared_ptr<const Rules> with_user_rules;   ///< Null for the built-in rules alone.
     const Kernel* kernel;
     bool uses_stencils;  ///< False if STORMFOLD_STENCILS is 0, which is for comparing verdicts with and without them.
 };

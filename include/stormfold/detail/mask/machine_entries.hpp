@@ -54,14 +54,8 @@ STORMFOLD_DETAIL_ENTRY Machine::Machine(MaskRules user) : Machine() {
             }
         }
     }
-    struct Owned {
-        explicit Owned(MaskRules given) noexcept : entries(std::move(given)) {}
-
-        MaskRules entries;
-        Rules rules{entries};
-    };
-    const auto owned = std::make_shared<const Owned>(std::move(user));
-    with_user_rules = {owned, &owned->rules};
+    user_entries = std::make_shared<const MaskRules>(std::move(user));
+    with_user_rules = std::make_shared<const Rules>(*user_entries);
 }
 
 STORMFOLD_DETAIL_ENTRY const Rules& Machine::rules() const noexcept {
