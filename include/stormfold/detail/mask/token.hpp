@@ -2,6 +2,7 @@
 
 #include <stormfold/detail/text/bytes.hpp>
 #include <stormfold/detail/text/colour.hpp>
+#include <stormfold/detail/text/scan.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -89,12 +90,7 @@ inline constexpr ByteSet is_space{" "};
 inline constexpr ByteSet is_capital_or_digit{"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"};
 
 /// A longest run of ASCII letters and digits. The micro sign counts as a letter, for "12µs".
-struct Token {
-    std::size_t begin;
-    std::size_t end;
-
-    [[nodiscard]] constexpr std::size_t size() const noexcept { return end - begin; }
-};
+using Token = Extent;
 
 /// Whether the micro sign, or the Greek letter that often stands for it, starts at `at`.
 constexpr bool has_micro(AnyText auto text, std::size_t at) noexcept {

@@ -9,6 +9,7 @@
 #include <stormfold/version.hpp>
 
 #include <atomic>
+#include <cstdlib>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -19,6 +20,13 @@ inline std::atomic<bool> exit_has_begun{false};
 [[gnu::destructor, gnu::visibility("hidden")]] inline void before_static_destructors() { ++libraries_unloading; }
 [[gnu::destructor(101), gnu::visibility("hidden")]] inline void after_static_destructors() { --libraries_unloading; }
 #endif
+
+/// Call it once the program is running: a handler registered before `main` runs too late to tell anything.
+inline void watch_exit() noexcept {
+    [[maybe_unused]] static const int registered = std::atexit([] {
+        if (libraries_unloading == 0) exit_has_begun = true;
+    });
+}
 
 /// Whether `dlclose` is running the static destructors of a library that includes this header.
 [[nodiscard]] inline bool is_unloading() noexcept { return libraries_unloading != 0 && !exit_has_begun; }

@@ -10,18 +10,10 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <cstdlib>
 #include <functional>
 #include <memory>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
-
-/// Call it once the program is running: a handler registered before `main` runs too late to tell anything.
-inline void watch_exit() noexcept {
-    [[maybe_unused]] static const int registered = std::atexit([] {
-        if (libraries_unloading == 0) exit_has_begun = true;
-    });
-}
 
 /// Counts the calls into a logger's output, so that the last ones can be made safely however the process ends.
 ///

@@ -78,14 +78,6 @@ std::size_t skip_symbols(const auto& text, std::size_t i, Text set) noexcept {
     return i;
 }
 
-/// The bytes `[begin, end)` of a text.
-struct Extent {
-    std::size_t begin = 0;
-    std::size_t end = 0;
-
-    [[nodiscard]] bool empty() const noexcept { return begin >= end; }
-};
-
 /// What to do where the syntax leaves a value's end open. Taking too much hides a fault, and too little leaks a secret.
 enum class InDoubt : bool { take_less, take_more };
 

@@ -22,6 +22,15 @@ using Text = std::string_view;
 
 inline constexpr std::size_t npos = Text::npos;
 
+/// The bytes `[begin, end)` of a text.
+struct Extent {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+
+    [[nodiscard]] constexpr std::size_t size() const noexcept { return end - begin; }
+    [[nodiscard]] constexpr bool empty() const noexcept { return begin >= end; }
+};
+
 inline constexpr ByteSet is_word{"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"};
 /// A byte of the name of a field, a host, a program or a container.
 inline constexpr ByteSet is_name_byte{"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.-"};
