@@ -221,9 +221,9 @@ private:
         return add_token({at_, end}, Token::Kind::word, point >= 0x800);
     }
 
-    /// For a quote or a bracket that ends at `end`.
+    /// For a quote or a bracket that ends at `end`. The quotes around the message enclose nothing.
     void enclose(std::size_t end, Text closer) noexcept {
-        if (at_ < enclosed_until_ || end == message_.begin) return;
+        if (at_ < enclosed_until_ || end == message_.begin || at_ == message_.end) return;
         const std::size_t closed = take(out_.text, (std::min)(line_end_, end + 256)).find(closer, end);
         const bool holds_message = at_ <= message_.begin && closed > message_.begin && closed >= message_.end;
         if (closed != npos && !holds_message) enclosed_until_ = closed + closer.size();
@@ -341,7 +341,8 @@ private:
         for_each_member_start(out_.text, start);
         out_.is_json = !out_.members.empty();
         for_each_final_pair(out_.is_json ? std::span<const Chunk>{} : chunks, [&](const Chunk& key) {
-            if (key.is_word() && text_[key.begin - 1] == ' ') start(key.begin - 1, hash_value(out_[key]));
+            if (key.is_word() && text_[key.begin - 1] == ' ' && text_[key.end] == '=')
+                start(key.begin - 1, hash_value(out_[key]));
         });
         if (out_.members.empty()) return;
         keep_until(npos);
