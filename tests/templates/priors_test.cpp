@@ -133,6 +133,17 @@ TEST_CASE("what says what happened passes, even where names have made a field da
     }
 }
 
+TEST_CASE("a quoted value is one value, whether it stands before the message or after it") {
+    const Values titles{"red kettle", "old oak table",
+                        "blue vase",  "tall brass reading lamp",
+                        "mug",        "soft grey wool winter blanket",
+                        "tin box",    "very small round glass salad bowl"};
+    const auto [before, after] = GENERATE(
+        std::pair(R"({"title":"{}","msg":"out of stock"})", R"({"msg":"out of stock","title":"{}"})"),
+        std::pair(R"(level=error title="{}" msg="out of stock")", R"(level=error msg="out of stock" title="{}")"));
+    CHECK(Log{}.shown(after, titles) == Log{}.shown(before, titles));
+}
+
 TEST_CASE("an id in which chance spells a participle says nothing") {
     Log log;
     log.shown("login retry with ticket={}", {"tk5b837f53", "tk4c99600b", "tkb0598b44", "tk9a1b7c20", "tk77c0d1e2"});
