@@ -35,7 +35,7 @@ public:
         add_all("authorization|cookie|cookies", Kind::header);
         add_all("password|passwd|passphrase|secret", Kind::stem);
         add_all("pwd|passcode|密码|密碼|口令|パスワード|비밀번호|пароль|Пароль|ПАРОЛЬ", Kind::password);
-        // These patterns admit much, and the first ones are those that come to share their bits.
+
         expect({"@"});
         expect({"o", "r", "a"});
         expect({"/", "/\\"});                                      // `//` and `\/\/`.
@@ -48,7 +48,7 @@ public:
         expect({"0123456789", capitals});
         for (Choices list = credential_prefixes; list != nullptr;) {
             const Text prefix = take_choice(list);
-            expect({take(prefix, 1), prefix.substr(1, 1), prefix.substr(2, 1)});
+            add(prefix, Kind::issuer, 3, prefix);
         }
         add_all(built_in_keys, Kind::secret);
         add_all("key|code|sig|sign|signature", Kind::in_query);
@@ -111,12 +111,12 @@ private:
 
     /// A `stem` makes a key of any name that has it, such as `password_confirmation`. A `password` may be a
     /// plain word, and so may the value of a stem that stands alone. A key that is `in_query` counts only in a URL.
-    enum class Kind : std::uint8_t { wanted, header, stem, password, secret, in_query, command };
+    enum class Kind : std::uint8_t { wanted, header, stem, password, secret, in_query, command, issuer };
 
     struct Key {
         std::u32string letters;  ///< In lower case and without `_-.` or spaces.
         Kind kind;
-        Text flag;  ///< Of a command.
+        Text flag;  ///< Of a command, or the exact prefix of an issuer.
     };
 
     struct Scan {
@@ -133,7 +133,9 @@ private:
     /// Few places of a text can start a secret or its key. This adds a pattern for them: a byte of each of `sets` in
     /// turn, in either case. An empty set stands for any byte. Patterns that share a bit match more, but never less.
     void expect(const std::array<Text, 3>& sets) noexcept {
-        const std::uint64_t bit = std::uint64_t{1} << (pattern_count_++ % 64);
+        const bool is_name = sets[0].size() == 1 && is_lower(sets[0][0]);  // Those with one first letter share a bit.
+        const std::uint64_t bit = std::uint64_t{1}
+                                  << (is_name ? static_cast<unsigned>(sets[0][0] - 'a') : 26 + pattern_count_++ % 38);
         for (std::size_t i = 0; i < sets.size(); ++i) {
             for (std::size_t c = 0; c < 256 && sets[i].empty(); ++c) patterns_[i][c] |= bit;
             for (const char c : sets[i]) {
@@ -183,10 +185,6 @@ private:
             } else if (symbol.is_wide && symbol.is("0123456789") && i >= scan.wanted.end) {
                 const std::size_t end = skip_symbols(text, i, "0123456789-");
                 if (end - i >= 10 * (symbol.end - i)) found = {i, end};
-            } else if (starts_any(drop(text, i), credential_prefixes) && !symbol_before(text, i).is_alnum()) {
-                const Text head = drop(take(text, skip<is_name_byte>(take(text, i + 256), i)), i);
-                if (head.size() >= 20 && (has_any<is_digit>(head) || has_any<is_upper>(head)) && i >= scan.wanted.end)
-                    found = {i, skip<is_name_byte>(text, i)};
             } else if (symbol.is("/") && symbol_at(text, symbol.end).is("/")) {
                 if (at(text, i - 1) == ':' || symbol_before(text, i).is(":"))
                     scan.authority = symbol_at(text, symbol.end).end;
@@ -237,6 +235,14 @@ private:
         return {words_from - word.size(), is_random ? words_from : 0};
     }
 
+    /// The token that starts at `i` with an issuer's prefix, unless it is a name such as `sk_buff_fragment_list_alloc`.
+    static Extent issued_token(Text text, std::size_t i, Text prefix) noexcept {
+        const Text head = drop(take(text, skip<is_name_byte>(take(text, i + 256), i)), i);
+        const bool is_token = head.size() >= 20 && head.starts_with(prefix) && !symbol_before(text, i).is_alnum() &&
+                              (has_any<is_digit>(head) || has_any<is_upper>(head));
+        return {i, is_token ? skip<is_name_byte>(text, i) : 0};
+    }
+
     /// Where `letters` end if they stand at `i`, or else 0. Case and `_-.` or spaces do not matter: `Api-Key`.
     static std::size_t spelling_end(Text text, std::size_t i, std::u32string_view letters) noexcept {
         for (const char32_t letter : letters) {
@@ -270,6 +276,8 @@ private:
             if (!value.empty()) scan.later = widened(text, value, 0, is_list);
             return Extent{};
         };
+        if (key.kind == Kind::issuer)
+            return name.begin < scan.wanted.end ? Extent{} : issued_token(text, name.begin, key.flag);
         if (key.kind == Kind::command) {
             const bool is_whole = symbol_at(text, skip<is_letter>(take(text, key_end + 16), key_end)).is(" \"'");
             return defer(is_whole ? argument_of(text, key_end, key.flag) : Extent{}, false);
