@@ -30,6 +30,25 @@ def test_values_cover_every_record_of_a_row() -> None:
     assert b"901ms" not in fold(log, "--timeline", "--no-values")
 
 
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_a_folded_logs_ranges_cover_its_summaries(form: str) -> None:
+    took = ["1.2s" if n == 70 else f"{n + 900}ms" for n in range(99)]
+    log = b"".join(at(n // 40, f"slow query took {each}") for n, each in enumerate(took))
+    folded = fold(log, "--event-time", "--format", form)
+    assert folded.count(b"took 1.2s\n") == 0
+    [row] = timeline(folded)
+    assert (row["values"], row["values_from"]) == (
+        [{"name": "took", "count": 99, "least": "900ms", "greatest": "1.2s"}],
+        99,
+    )
+
+
+def test_a_secret_that_varies_leaves_one_row_in_a_folded_log() -> None:
+    log = b"".join(at(0, f"no route to pg://app:{word(n * 977)}@main/orders") for n in range(60))
+    [row] = timeline(fold(log))
+    assert (row["count"], row["headline"].split(" to ")[1]) == (60, "pg://<SECRET>@main/orders")
+
+
 def test_the_baselines_values_are_not_this_logs(tmp_path: Path) -> None:
     [row] = timeline(log_of(refused(0, 20)), "--baseline", saved(tmp_path / "old", log_of(refused(500, 600))))
     assert [(place["least"], place["greatest"]) for place in row["values"] if place["name"] == "after"] == [

@@ -222,6 +222,13 @@ TEST_CASE("A secret stays one past a trace that it holds") {
     CHECK_FALSE(restate(record, 60).has("zq7"));
 }
 
+TEST_CASE("The steady text that touches a secret stays") {
+    const auto record = [](std::size_t n) {
+        return "no route to pg://app:zq" + support::word(n * 977) + "@main/orders";
+    };
+    CHECK(restate(record, 60).has("no route to pg://<SECRET>@main/orders"));
+}
+
 TEST_CASE("The values beside a secret stay") {
     const Restated restated = restate(
         [](std::size_t n) { return "Failed password for alice token=zq shard " + std::to_string(70 + (n % 2)); }, 40);

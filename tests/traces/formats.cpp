@@ -161,6 +161,16 @@ TEST_CASE("text without frames that we can order is not a trace") {
     }
 }
 
+TEST_CASE("a C++ exception of any name heads the headline, and the line above it still counts") {
+    const auto trace = [](const std::string& above) {
+        return above +
+               "\npqxx::disk_full: no space left\n    @     0x55d0c1a2c100  shop::Pool::acquire()\n"
+               "    @     0x55d0c1a2d200  shop::Orders::create()";
+    };
+    CHECK(reading::headline(trace("order failed")) == "pqxx::disk_full at Pool::acquire: no space left");
+    CHECK(!reading::can_join(reading::read(trace("order failed")), reading::read(trace("refund was lost"))));
+}
+
 TEST_CASE("the headline names the fault, and the path its callers") {
     constexpr std::string_view text =
         "12:00 ERROR failed\njava.lang.IllegalStateException: no cart 77 for 'alice'\n"

@@ -79,6 +79,16 @@ TEST_CASE("A field is not named after a word that is data") {
     CHECK(place_named(summary, "for.2").greatest == "199ms");
 }
 
+TEST_CASE("glog's level and date start no sample, and do not name its thread") {
+    const std::string level = GENERATE("W", "E");
+    Rig<> rig;
+    for (std::size_t record = 0; record < 200; ++record)
+        rig.offer(level + "20310304 10:15:02.117000 " + std::to_string(4120 + (record % 3)) + " cart.cc:88] no quota");
+    const Summary summary = only_summary(rig);
+    CHECK(summary.sample == "cart.cc:<NUM>] no quota");
+    CHECK(place_named(summary, "thread").distinct == 3);
+}
+
 TEST_CASE("A name inside a run of Chinese is the value, and the steady text around it names the fields") {
     const std::array<std::string, 8> families{"张", "王", "李", "赵", "陈", "刘", "杨", "黄"};
     const std::array<std::string, 7> given{"伟", "芳", "娜", "小明", "建国", "丽华", "秀英"};

@@ -30,6 +30,7 @@ struct GroupRows {
     std::string only_record{};  ///< The headline with its values, in case the group has had one record.
     Values values{};            ///< Of all its rows.
     Values baseline_values{};
+    Values logged_ranges{};                  ///< Of its summaries in the input.
     std::vector<std::uint64_t> crowded{};    ///< The fields that have had too many novel values for each to have a row.
     std::optional<LoggedSummary> summary{};  ///< The latest in the input.
     std::uint64_t summarised = 0;            ///< The records of all those.
@@ -128,6 +129,7 @@ struct GroupRows {
         std::ranges::move(std::exchange(other.novel, {}), std::back_inserter(novel));
         values.add(std::exchange(other.values, {}));
         baseline_values.add(std::exchange(other.baseline_values, {}));
+        logged_ranges.add(std::exchange(other.logged_ranges, {}));
     }
 
     /// Completes the rows, now that all records are known.
@@ -148,6 +150,7 @@ struct GroupRows {
             row.may_be_chance = in_baseline != 0 && in_baseline / distinct < records_per_steady_value;
         });
         if (lead == nullptr) return;
+        values.yield_to(std::move(logged_ranges));
         lead->values = std::move(values.places);
         lead->values_from = values.covered;
     }

@@ -114,6 +114,8 @@ public:
             };
             if (Row* const row = row_of(summary, record, origin)) {
                 row->divide(summary, add_share);
+                if (Span span = summary.when; !in_baseline_ && summary.narrow(span, summary.count) == summary.count)
+                    row->logged_ranges.add_ranges(summary.values, summary.count);
             } else {
                 add_share(ungrouped_, {summary.count, summary.when});
             }

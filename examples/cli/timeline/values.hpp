@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace cli {
@@ -30,6 +31,31 @@ struct Values {
                 add(*place, more);
             }
         }
+    }
+
+    /// Adds the ranges of a summary in the input. Its lists are left out, since its line has room for only some.
+    void add_ranges(const std::vector<stormfold::PlaceValues>& others, std::uint64_t records) {
+        Values ranges{.covered = records};
+        for (const stormfold::PlaceValues& place : others) {
+            if (place.least.empty() || stormfold::is_enumerated(place)) continue;
+            ranges.places.push_back(range_of(place, records));
+        }
+        add(ranges);
+    }
+
+    /// A folded log has few of a fault's records, so their values give way to the `ranges` of its summaries. Those that
+    /// name the fault stay.
+    void yield_to(Values ranges) {
+        if (ranges.places.empty()) return;
+        Values own{.covered = covered};
+        for (const stormfold::PlaceValues& place : places) {
+            const bool is_ranged = std::ranges::count(ranges.places, place.name, &stormfold::PlaceValues::name) != 0;
+            if (is_ranged && !place.least.empty()) own.places.push_back(range_of(place, place.count));
+            if (!is_ranged && place.names_fault) own.places.push_back(place);
+        }
+        ranges.add(own);
+        std::ranges::stable_partition(ranges.places, &stormfold::PlaceValues::names_fault);
+        *this = std::move(ranges);
     }
 
     /// How many records are known to have had the novel value.
@@ -69,6 +95,10 @@ struct Values {
     }
 
 private:
+    static stormfold::PlaceValues range_of(const stormfold::PlaceValues& place, std::uint64_t records) {
+        return {place.name, records, place.least, place.greatest, place.least_number, place.greatest_number};
+    }
+
     /// A summary numbers a name that repeats, as `after.2`, and a `Novelty` does not.
     static bool is_named(const stormfold::PlaceValues& place, const stormfold::Novelty& novelty) {
         const std::string_view name = place.name;

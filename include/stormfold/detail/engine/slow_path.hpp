@@ -69,7 +69,7 @@ public:
                                   .is_words = label.is_words,
                                   .is_data = cell.field->has_many() || !cell.field->is_watched(),
                                   .names_fault = label.prior >= fields::Role::suspect});
-            if (label.is_words && cell.is_data) data.push_back(cell);
+            if (label.is_words && cell.is_data && !row.secrets.overlap(cell)) data.push_back(cell);
         }
         out.text = with_placeholders(record.text, data, *settings_.secrets);
         return out;

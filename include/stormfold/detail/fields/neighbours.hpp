@@ -125,6 +125,8 @@ private:
 inline ShortText<31> field_name(const Tokens& record, std::size_t chunk, Text word) noexcept {
     const bool is_site = record.ends_with_site && chunk + 1 == record.chunks.size();
     if (is_site) word = "line";
+    // glog's level stands before the time, and its thread after it.
+    if (word.size() == 1 && chunk - 1 < record.chunks.size() && record.chunks[chunk - 1].begin == 1) word = "thread";
     ShortText<26> stem{};
     const std::size_t width = words::wide_size(word);
     stem.assign(unescaped(width != 0 ? take_last(word, 8 * width) : word).view());

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <stormfold/detail/fields/measure.hpp>
 #include <stormfold/detail/fields/tokens.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/ticks.hpp>
+#include <stormfold/detail/text/measure.hpp>
 #include <stormfold/detail/text/short_text.hpp>
 
 #include <algorithm>

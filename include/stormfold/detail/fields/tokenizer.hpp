@@ -1,13 +1,13 @@
 #pragma once
 
 #include <stormfold/detail/fields/lines.hpp>
-#include <stormfold/detail/fields/measure.hpp>
 #include <stormfold/detail/fields/site_line.hpp>
 #include <stormfold/detail/fields/structure.hpp>
 #include <stormfold/detail/fields/timestamp.hpp>
 #include <stormfold/detail/fields/tokens.hpp>
 #include <stormfold/detail/mask/scanner.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
+#include <stormfold/detail/text/measure.hpp>
 
 #include <algorithm>
 #include <bit>

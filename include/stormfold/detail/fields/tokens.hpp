@@ -29,12 +29,6 @@ inline bool overlaps_any(std::span<const Span> spans, Span span) noexcept {
     return next != spans.end() && next->overlaps(span);
 }
 
-/// The first eight bytes of a value, with zeros for those that it lacks.
-inline std::uint64_t head_of(Text value) noexcept {
-    value = take(value, 8);
-    return load_partial(value.data(), value.size());
-}
-
 /// A hash of a token or a value. It is quick for the short ones that nearly all are, and is never stored.
 inline std::uint32_t hash_value(Text value, std::uint64_t head) noexcept {
     const auto stir = [](std::uint64_t hash) { return (hash ^ hash >> 29U) * 0x9e3779b97f4a7c15; };

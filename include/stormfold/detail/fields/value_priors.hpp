@@ -2,11 +2,11 @@
 
 // What a field of values is taken for before there is any evidence, from its first value and the words around it.
 
-#include <stormfold/detail/fields/measure.hpp>
 #include <stormfold/detail/fields/neighbours.hpp>
 #include <stormfold/detail/mask/codes.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/text/cursor.hpp>
+#include <stormfold/detail/text/measure.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -18,6 +18,7 @@ inline constexpr std::size_t headline_source_bytes = 1024;
 /// Whether a masked word says anything: `[<TIME>]` and `[THREAD]` do not, and words that vary may.
 inline bool has_own_text(Text word) noexcept {
     if (word == "<VALUE>") return true;
+    if (drop(word, 1) == "<NUM>") return false;  // glog's level and date
     bool in_placeholder = false;
     for (const char c : word) {
         in_placeholder = c == '<' || (in_placeholder && c != '>');

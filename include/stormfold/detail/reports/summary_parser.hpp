@@ -3,6 +3,7 @@
 // Reads what summary_line.hpp and summary_object.hpp write, and what earlier releases wrote.
 
 #include <stormfold/detail/text/json.hpp>
+#include <stormfold/detail/text/measure.hpp>
 #include <stormfold/stream/level.hpp>
 #include <stormfold/stream/members.hpp>
 #include <stormfold/stream/time.hpp>
@@ -53,14 +54,20 @@ inline std::string take_value(std::string_view& rest) {
     return std::string(word);
 }
 
+inline void set_range(PlaceValues& place, std::string least, std::string greatest) {
+    place.least_number = Ruler{}.measure(least);
+    place.greatest_number = Ruler{}.measure(greatest);
+    place.least = std::move(least);
+    place.greatest = std::move(greatest);
+}
+
 /// Takes `to 6401 x12 until 09:15:03.112Z, 6402 x8`. Times of day are put on 1 January 1970.
 inline PlaceValues take_place(std::string_view& rest, std::uint64_t records) {
     PlaceValues place{.name = take_value(rest)};
     while (eat(rest, " ") || eat(rest, ", ")) {
         ValueCount value{.value = take_value(rest)};
         if (eat(rest, "..")) {
-            place.least = value.value;
-            place.greatest = take_value(rest);
+            set_range(place, value.value, take_value(rest));
             continue;
         }
         take_number(rest, " x", value.count);
@@ -126,10 +133,10 @@ struct Object {
 inline PlaceValues place_of(const Object& object) {
     PlaceValues place{.name = object.string("name"),
                       .count = object.count("count"),
-                      .least = object.string("least"),
-                      .greatest = object.string("greatest"),
+
                       .distinct = object.count("distinct"),
                       .estimated = object.raw("estimated") == "true"};
+    set_range(place, object.string("least"), object.string("greatest"));
     for (const Object& value : object.objects("frequent")) {
         place.frequent.push_back({.value = value.string("value"),
                                   .count = value.count("count"),

@@ -157,7 +157,7 @@ private:
     }
 
     [[STORMFOLD_NOINLINE]] static bool is_below_ceiling(Entry& entry, Text value) noexcept {
-        fields::Ruler ruler;
+        Ruler ruler;
         const double number = ruler.measure(value);
         const double ceiling = entry.field->ceiling();
         const std::size_t digits = skip<is_digit>(value);

@@ -33,13 +33,13 @@ inline const Runtime* runtime_of_frame(Text text, std::size_t indent) noexcept {
 /// `java.io.IOException: closed`, `TypeError [ERR_X]: text`: an exception's line in most runtimes.
 inline bool is_exception(std::string_view line) noexcept {
     if (line.starts_with("Uncaught ")) line = after(line, " ");
-    const std::string_view type = take(line, skip<is_type_character>(line));
+    const std::string_view type = leading_name(line);
     const std::string_view rest = drop(line, type.size());
     if (!is_letter(at(type, 0))) return false;
     if (!rest.empty() && rest[0] != ':' && !rest.starts_with(" [") && !rest.starts_with(" (0x")) return false;
     if (type.ends_with("Exception") || type.ends_with("Error") || type.ends_with("Throwable")) return true;
-    // Any other class shows by its package: com.shop.OutOfStock, Shop\OutOfStock
-    if (is_upper(type[0]) && contains(type, "\\")) return rest.starts_with(": ");
+    // Any other class shows by its package: com.shop.OutOfStock, Shop\OutOfStock, shop::out_of_stock
+    if ((is_upper(type[0]) && contains(type, "\\")) || contains(type, "::")) return rest.starts_with(": ");
     const std::size_t dot = type.rfind('.');
     return dot != npos && type.find('.') != dot && is_upper(at(type, dot + 1)) && is_lower(at(type, dot + 2)) &&
            rest.starts_with(": ");

@@ -115,6 +115,12 @@ inline bool any_choice(Choices choices, const auto& test) noexcept {
 
 inline std::uint64_t load_eight(const char* bytes) noexcept { return load_little_endian<std::uint64_t>(bytes); }
 
+/// The first eight bytes of a value, with zeros for those that it lacks.
+inline std::uint64_t head_of(Text value) noexcept {
+    value = take(value, 8);
+    return load_partial(value.data(), value.size());
+}
+
 inline constexpr std::uint64_t byte_ones = 0x0101010101010101;
 inline constexpr std::uint64_t byte_tops = byte_ones * 0x80;
 

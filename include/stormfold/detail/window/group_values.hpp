@@ -95,8 +95,8 @@ private:
                 statement.positions.data_at(sum.field.position) != nullptr)
                 sum.tally.clear();
         }
-        const std::vector<fields::Span> lost = lost_tokens(pattern, true);
-        const std::vector<fields::Span> lost_words = lost_tokens(pattern, false);
+        const std::vector<fields::Span> lost = lost_tokens(pattern, row, true);
+        const std::vector<fields::Span> lost_words = lost_tokens(pattern, row, false);
         std::uint64_t constants = 0;
         for (const fields::Cell& cell : row.cells) {
             if (cell.field != nullptr) out.values[cell.field->label].in_first = cell;
@@ -121,15 +121,17 @@ private:
         std::erase_if(out.values.sums, [](const fields::FieldStats::Sum& sum) { return sum.tally.count == 0; });
     }
 
-    /// The words of the group's first record that another has lacked, in order. With `all`, its values too.
-    static std::vector<fields::Span> lost_tokens(const fields::Pattern& pattern, bool all) {
+    /// The words of the group's first record that another has lacked, in order. With `all`, its values too. A secret is
+    /// left out, since it gets a placeholder of its own.
+    static std::vector<fields::Span> lost_tokens(const fields::Pattern& pattern, const fields::Row& row, bool all) {
         const fields::Tokens& first = pattern.first->tokens;
         std::vector<fields::Span> lost;
         for (const fields::Chunk& chunk : first.chunks) {
             for (fields::Offset index = chunk.tokens.begin; index < chunk.tokens.end; ++index) {
                 const fields::Token& token = first.tokens[index];
                 if (pattern.steady.holds(index) || (!all && token.kind >= fields::Token::Kind::numbered)) continue;
-                lost.push_back(words::wide_size(first[token]) != 0 ? fields::Span{token} : fields::Span{chunk});
+                if (!row.secrets.overlap(token))
+                    lost.push_back(words::wide_size(first[token]) != 0 ? fields::Span{token} : fields::Span{chunk});
             }
         }
         return lost;

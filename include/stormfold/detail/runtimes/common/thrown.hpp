@@ -42,6 +42,7 @@ inline bool is_type(Text name, Text rest, bool starts_line) noexcept {
     if (ends_any(name, "Exception|Error|Throwable")) return !coded || has(before(take(rest, 256), "\n"), "):|]:");
     if (coded) return false;
     if (has(name, "::") && (starts(name, "std::") || ends_any(name, "error|exception"))) return true;
+    if (has(name, "::") && starts_line && starts(rest, ": ")) return true;  // `pqxx::disk_full: `
     const Text simple = after_last(after_last(after_last(name, "."), "::"), "\\");
     return starts_line && simple.size() < name.size() && is_upper(at(simple, 0)) && is_lower(at(simple, 1));
 }
@@ -54,6 +55,7 @@ inline bool is_type(Text name, Text rest, bool starts_line) noexcept {
         if (!is_type(name, rest, starts_line)) return false;
         eat(rest, ":");
         thrown.type = name;
+        thrown.doubtful = !has_any<is_upper>(name) && !is_type(name, drop(from, name.size()), false);
         thrown.message = trim(rest);
         thrown.header = take(head, head.size() - from.size());
         return true;

@@ -2,7 +2,6 @@
 
 // Reads `1526`, `-3.5`, `1.2e-07`, `900ms`, `1m30s`, `4 KiB` and `7.9G` as numbers that can be compared.
 
-#include <stormfold/detail/fields/tokens.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/text/scan.hpp>
 #include <stormfold/hash/murmur.hpp>
@@ -14,7 +13,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-namespace stormfold::inline STORMFOLD_ABI::detail::fields {
+namespace stormfold::inline STORMFOLD_ABI::detail {
 
 /// The size of the minus sign that `text` starts with, or 0. An en dash often stands for one.
 inline std::size_t minus_size(Text text) noexcept {
@@ -163,4 +162,4 @@ inline bool is_measure(Text value) noexcept {
     return ruler.are_numbers();
 }
 
-}  // namespace stormfold::inline STORMFOLD_ABI::detail::fields
+}  // namespace stormfold::inline STORMFOLD_ABI::detail
