@@ -152,7 +152,8 @@ TEST_CASE("A command's password is found after its flag") {
                   "Command '['mysqldump', '-u', 'ann', '-p«hunter»']' returned 2",
                   R"(["redis-cli", "-a", "«hunter»", "ping"] timed out)", "sshpass -p «hunter» ssh db",
                   "curl -s -u «ann:hunter» https://shop.example/a", "/usr/bin/curl --user «ann:a&b» -s",
-                  "curl -H 'X-Api-Key: «abc»' -u «ann:hunter»", "docker login -u ann -p «hunter» registry"});
+                  "curl -H 'X-Api-Key: «abc»' -u «ann:hunter»", "docker login -u ann -p «hunter» registry",
+                  "curl -u «ann:hunter» --user-agent shop", "curl --user-agent shop --user «ann:hunter»"});
     check_marked({"mkdir -p /var/lib/shop", "mysql is down\nmkdir -p /a", "docker run -p 80:80 shop",
                   "com.mysql.cj.Driver -p x", "mysql --port 3306", "curl --upload-file a"});
 }
@@ -160,9 +161,16 @@ TEST_CASE("A command's password is found after its flag") {
 TEST_CASE("The rows of an INSERT are found if one of its columns is a secret's") {
     check_marked({"deadlock in INSERT INTO users (name, password) VALUES «('ann', 'hunter')»",
                   "('password', '«hunter»') for VALUES (1)",
+                  "INSERT INTO t (password) Values «('a')» ON DUPLICATE KEY UPDATE a=VALUES(a)",
+                  "INSERT INTO t (pin, age)\nVALUES «(1, 2),\n(3, 4)»; Deadlock found",
                   "insert into t(`password_hash`, age) values«('a)b', 3), ('c', 4)»",
                   R"({"sql":"INSERT INTO t (\"token\") VALUES «('abc')»","took":3})"});
     check_marked({"INSERT INTO users (name, age) VALUES ('ann', 3)", "bad token, expected values are a and b"});
+}
+
+TEST_CASE("Of two values that wait for their keys' clauses to end, neither is lost") {
+    check_marked({"wrong password for mysql user: «hunter2, retry with -p flag» now",
+                  "wrong password (token): «hunter» in INSERT INTO t VALUES (1)"});
 }
 
 TEST_CASE("Some keys count only in a URL's query") {
@@ -250,11 +258,12 @@ TEST_CASE("Users add keys, and name the fields that they want") {
 TEST_CASE("Finding secrets takes linear time, whatever the text") {
     const Secrets secrets{{}, Names{"url"}, Names{"user"}};
     for (const std::string_view piece :
-         {"user=( ",  "url=(",   "<token>",        "<token ",    "a://",         "a@",       "1 ",
-          "token ",   "token (", "pin=a,",         "\\",         "\x1b[m",       "token-",   "user='",
-          "pin \"",   "1a",      "pin=,a",         "pin='",      "pin=a)[",      "a://b:c/", "secret",
-          "@tcp(",    "a.@b",    "a://b:\"pin=1,", "_url",       "密码错误：",   "pin: ",    "oracle:a:b/\"@",
-          "pwd a: (", "sk-",     "token错：a",     "mysql -p( ", "pin) VALUES ("}) {
+         {"user=( ",  "url=(",    "<token>",        "<token ",    "a://",          "a@",           "1 ",
+          "token ",   "token (",  "pin=a,",         "\\",         "\x1b[m",        "token-",       "user='",
+          "pin \"",   "1a",       "pin=,a",         "pin='",      "pin=a)[",       "a://b:c/",     "secret",
+          "@tcp(",    "a.@b",     "a://b:\"pin=1,", "_url",       "密码错误：",    "pin: ",        "oracle:a:b/\"@",
+          "pwd a: (", "sk-",      "token错：a",     "mysql -p( ", "pin) VALUES (", "(pin)VALUESx", "pwd=a)[ ",
+          "<密码 ",   "<:token ", "x://pwd=@"}) {
         std::string text;
         while (text.size() < 50'000) text += piece;
         std::size_t last = 0;

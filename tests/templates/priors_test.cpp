@@ -121,9 +121,10 @@ TEST_CASE("a word and a shaped value may vary together") {
 }
 
 TEST_CASE("what says what happened passes, even where names have made a field data") {
-    const Values telling{"started",     "failed", "Denied",     "OK",           "timeout",   "evicted",
-                         "draining",    "read",   "ECONNRESET", "NOT_READY",    "migration", "auth_failed",
-                         "IOException", "false",  "WARN",       "/jobs/failed", "ORA-00942", "NoSuchKeyError"};
+    const Values telling{"started",      "failed",      "Denied",         "OK",          "timeout",
+                         "evicted",      "draining",    "read",           "ECONNRESET",  "NOT_READY",
+                         "migration",    "auth_failed", "IOException",    "false",       "WARN",
+                         "/jobs/failed", "ORA-00942",   "NoSuchKeyError", "throttled429"};
     const std::string_view form = GENERATE("nightly backup job {} on the cluster", "nightly backup job: id 7 mode={}");
     for (const std::string_view word : telling) {
         Log log;

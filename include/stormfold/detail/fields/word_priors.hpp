@@ -50,8 +50,9 @@ struct Spelling {
             breaks += (is_digit(at(text, begin - 1)) ? 1U : 0U) + (is_alnum(at(text, end)) ? 1U : 0U);
             in_words += part.size() >= 3 && (upper <= 1 || upper == part.size()) ? part.size() : 0;
             words::Roles roles = words::word_table.roles(part);
-            // In a path only the last participle is an outcome, since many folders are `shared`. `tkefed98` has none.
-            if (words::is_participle(part) && (is_path ? end == text.size() : !is_digit(at(text, end))))
+            // In a path only the last participle is an outcome, since many folders are `shared`. `tkefed98c` has none.
+            const bool is_in_id = is_digit(at(text, end)) && is_letter(at(text, skip<is_digit>(text, end)));
+            if (words::is_participle(part) && !is_in_id && (!is_path || end == text.size()))
                 roles |= words::in_message::outcome;
             // Chance spells short words inside random ids, so those count only between separators.
             if (part.size() >= 5 || !touches) any |= roles;

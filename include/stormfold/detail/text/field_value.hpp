@@ -147,7 +147,8 @@ Extent element_at(const auto& text, std::size_t name_end) noexcept {
         const Symbol after = symbol_at(text, next.end);
         const bool ends_empty_tag = next.is("/") && after.is(">") && (content == npos || has_children);
         if (((next.is("<") && after.is("/")) || ends_empty_tag) && --depth == 0) return {begin, i};
-        if (next.point == 0 || (next.is("<") && after.is_alnum())) {
+        // Whatever can start a key's tag starts one here, or each of many would be read to the end of the text.
+        if (next.point == 0 || (next.is("<") && (after.is_alnum() || after.is("_-.:") || after.point > 0x7f))) {
             has_children = has_children || skip_symbols(text, content, " \t\r\n") == i;
             // With no end tag the record may have been cut short, so the word that touches the start tag is the value.
             if (!has_children) return value_at(text, content, InDoubt::take_less);

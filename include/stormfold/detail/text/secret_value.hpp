@@ -111,22 +111,30 @@ inline Extent value_after_clause(Text text, std::size_t key_end) noexcept {
 /// The argument of the first `flag` on the rest of a command's line: `-px`, `-p 'x'` or `"-p", "x"`.
 inline Extent argument_of(Text text, std::size_t from, Text flag) noexcept {
     const Text line = before(take(drop(text, from), 512), "\n");
-    std::size_t found = line.find(flag, 1);
-    while (found != npos && !is_one_of(line[found - 1], " \"')")) found = line.find(flag, found + 1);
-    if (found == npos) return {};
-    const Symbol next = symbol_at(text, from + found + flag.size());
-    const bool is_in_list = next.is_quote() && symbol_at(text, next.end).is(",");
-    return value_at(text, skip_symbols(text, is_in_list ? next.end : from + found + flag.size(), ", "),
-                    InDoubt::take_more);
+    for (std::size_t found = 0; (found = line.find(flag, found + 1)) != npos;) {
+        const std::size_t end = from + found + flag.size();
+        if (!is_one_of(line[found - 1], " \"'") || (flag.starts_with("--") && is_name_byte(at(text, end)))) continue;
+        const Symbol next = symbol_at(text, end);
+        const bool is_in_list = next.is_quote() && symbol_at(text, next.end).is(",");
+        return value_at(text, skip_symbols(text, is_in_list ? next.end : end, ", "), InDoubt::take_more);
+    }
+    return {};
 }
 
-/// The first row of `INSERT INTO users (name, password) VALUES (…)`, for a key among its columns.
+/// The rows of `INSERT INTO users (name, password) VALUES (…), (…)`, for a key among its columns.
 inline Extent inserted_rows(Text text, std::size_t key_end) noexcept {
-    const std::size_t name_end = skip<is_word>(take(text, key_end + 32), key_end);
-    if (!symbol_at(text, skip_symbols(text, name_end, "\"`]")).is(",)")) return {};
-    const Extent rows =
-        argument_of(text, name_end, has(take(drop(text, name_end), 512), "VALUES") ? "VALUES" : "values");
-    return at(text, rows.begin) == '(' ? rows : Extent{};
+    constexpr Text spaces = " \t\r\n";
+    const Text near = take(text, key_end + 512);
+    const std::size_t columns_end = near.find(')', key_end);
+    if (columns_end == npos) return {};
+    const std::size_t keyword = skip_symbols(near, columns_end + 1, spaces);
+    if (!std::ranges::equal(take(drop(near, keyword), 6), Text("values"), equals_in_any_case)) return {};
+    Extent rows{skip_symbols(near, keyword + 6, spaces), 0};
+    for (std::size_t row = rows.begin; at(text, row) == '('; row = skip_symbols(text, rows.end + 1, spaces)) {
+        rows.end = value_at(text, row, InDoubt::take_more).end;
+        if (at(text, rows.end) != ',') break;
+    }
+    return rows;
 }
 
 /// What follows the colon in `令牌失效：401` and `令牌无效: Connection refused` does. A code has six digits.
@@ -159,7 +167,10 @@ inline Extent widened(Text text, Extent value, char32_t separator, bool is_heade
                                    : mark.is(",;&") && mark.point == separator;
         if (!goes_on && !is_inside && separates && (is_key || (!stop.is(",;&") && symbol_at(text, i).is("{[/>"))))
             return value;
-        const Extent more = value_at(text, is_inside ? value.end : i, InDoubt::take_less);
+        // Reading far ahead only to take less would be quadratic, so what fills 256 bytes is taken whole.
+        const std::size_t begin = is_inside ? value.end : i;
+        Extent more = value_at(take(text, begin + 256), begin, InDoubt::take_less);
+        if (more.end == begin + 256) more = value_at(text, begin, InDoubt::take_more);
         if (more.empty()) return value;
         value.end = is_inside ? symbol_at(text, more.end).end : more.end;
     }

@@ -126,7 +126,7 @@ private:
         std::size_t numbers_from = 0;  ///< The digits before this can start no number, but may start a key: `2fa`.
         std::size_t words_from = 0;    ///< The words before this have been tested for randomness.
         std::size_t authority = 0;     ///< Where that of the latest URL begins, until it has been read.
-        Extent later{npos, npos};      ///< A value that waits for the secrets between it and its key.
+        Extent later{npos, 0};         ///< Values that wait for the secrets between them and their keys.
         Extent wanted{};               ///< From the end of a wanted field's name to the end of its value.
     };
 
@@ -204,13 +204,14 @@ private:
                 if (end != 0 && key.kind == Kind::wanted) note_wanted(text, {i, end}, scan);
                 if (end != 0 && key.kind != Kind::wanted) found = value_of_name(text, {i, end}, key, scan);
             }
-            if (found.empty() && i >= scan.later.begin) found = std::exchange(scan.later, {npos, npos});
+            if (found.empty() && i >= scan.later.begin) found = std::exchange(scan.later, {npos, 0});
             if (found.empty() && i >= scan.words_from && i >= scan.wanted.end)
                 found = random_word(text, i, scan.words_from);
             // Most URLs have no `@`, so one is read only now. Its credentials come before anything found inside them.
             if (scan.authority != 0 && (symbol.is("@") || !found.empty())) {
                 const Extent credentials = credentials_at(text, std::exchange(scan.authority, 0));
-                if (!credentials.empty()) found = credentials;
+                const bool runs_on = found.end > credentials.end + 256;  // It must not be read again.
+                if (!credentials.empty()) found = {credentials.begin, runs_on ? found.end : credentials.end};
             }
             found.begin = (std::max)(found.begin, scan.found_end);
             if (found.empty()) continue;
@@ -272,15 +273,17 @@ private:
         if (key.letters.size() <= 4 && !starts_word(text, name.begin)) return {};
         if (key.kind == Kind::in_query && (at(text, name.end) != '=' || separator_of(text, name) != '&')) return {};
         const std::size_t key_end = name.end;
-        const auto defer = [&](Extent value, bool is_list) {
-            if (!value.empty()) scan.later = widened(text, value, 0, is_list);
+        const auto defer = [&](Extent value) {
+            if (!value.empty())
+                scan.later = {(std::min)(scan.later.begin, value.begin), (std::max)(scan.later.end, value.end)};
             return Extent{};
         };
         if (key.kind == Kind::issuer)
             return name.begin < scan.wanted.end ? Extent{} : issued_token(text, name.begin, key.flag);
         if (key.kind == Kind::command) {
             const bool is_whole = symbol_at(text, skip<is_letter>(take(text, key_end + 16), key_end)).is(" \"'");
-            return defer(is_whole ? argument_of(text, key_end, key.flag) : Extent{}, false);
+            const Extent value = is_whole ? argument_of(text, key_end, key.flag) : Extent{};
+            return value.empty() ? value : defer(widened(text, value, 0, false));
         }
         if (key.kind == Kind::stem) {
             Symbol next = symbol_at(text, name.end);
@@ -303,7 +306,7 @@ private:
             if (value.end != 0) value = widened(text, value, separator_of(text, whole), key.kind == Kind::header);
             if (!value.empty()) return value;
         }
-        if (const Extent rows = inserted_rows(text, key_end); !rows.empty()) return defer(rows, true);
+        defer(inserted_rows(text, key_end));
         const Symbol after = symbol_at(text, key_end);
         const bool is_password =
             key.kind == Kind::password || (key.kind == Kind::stem && (after.is(" (") || after.is_wide));
@@ -314,7 +317,7 @@ private:
                                !ends_any(word, "Exception|Error");
         const bool is_secret = is_random || is_password || (key.letters[0] > 0x7f && !looks_like_reason(text, later));
         const bool is_hidden = !later.empty() && is_secret && name.end != scan.wanted.begin;
-        return defer(is_hidden ? value_after_clause(text, key_end) : Extent{}, false);
+        return is_hidden ? defer(widened(text, value_after_clause(text, key_end), 0, false)) : Extent{};
     }
 
     /// Whether a word starts at `i`, as one does in `user_pin`, `userPIN` and `DBPin`.
