@@ -169,6 +169,16 @@ TEST_CASE("a C++ exception of any name heads the headline, and the line above it
     };
     CHECK(reading::headline(trace("order failed")) == "pqxx::disk_full at Pool::acquire: no space left");
     CHECK(!reading::can_join(reading::read(trace("order failed")), reading::read(trace("refund was lost"))));
+    CHECK(reading::headline(trace("caught std::logic_error: no cart")) == "std::logic_error at Pool::acquire: no cart");
+}
+
+TEST_CASE("a trace with no exception has the same headline with a logger's header as without") {
+    const std::string header =
+        GENERATE("", "[2031-03-04 10:15:02.117] [gw] [error] [gw.cpp:14] ", "E20310304 10:15:02.117000 41 gw.cpp:14] ");
+    CHECK(reading::headline(header + "charge 7 failed\n 0# pay::charge(int) in ./gw\n 1# main in ./gw") ==
+          "at pay::charge: charge <NUM> failed");
+    CHECK(reading::headline(R"({"level":"error","message":"charge 7 failed\n 0# pay::charge(int) in ./gw"})") ==
+          "at pay::charge: charge <NUM> failed");
 }
 
 TEST_CASE("the headline names the fault, and the path its callers") {

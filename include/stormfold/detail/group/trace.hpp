@@ -57,13 +57,15 @@ private:
 
     static std::string_view shorten(std::string_view name) noexcept { return clip(short_name(name), longest_name); }
 
-    /// Where no exception was recognised the message is the whole log line, whose start is only a timestamp.
+    /// Where no exception was recognised the message is the whole log line, whose header says nothing.
     static std::string_view gist(const runtimes::Thrown& thrown) noexcept {
-        std::string_view text = thrown.message;
+        const std::string_view text = thrown.message;
         if (!thrown.type.empty()) return text;
         if (has(text, R"("error":")")) return before(after(text, R"("error":")"), "\"");
-        for (std::string_view rest = text; !from_digit(split(rest, ' ')).empty() && !rest.empty();) text = rest;
-        return text;
+        if (const Text field = trim(drop(text, find(text, {&runtimes::field_mark, 1}) + 1)); !field.empty())
+            return field;
+        const fields::Span message = fields::message_span(text);
+        return message.size() == 0 ? text : text.substr(message.begin, message.size());
     }
 
     static void write_headline(const runtimes::Thrown& thrown, const Signature& fault, const Parts& parts,

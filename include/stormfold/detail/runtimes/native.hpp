@@ -179,6 +179,8 @@ inline void read_thrown(Text head, Thrown& thrown) {
         const Text line = after_last(earlier, "\n");
         thrown.message = has(line, "***|received signal") ? take(head, earlier.size() - line.size()) : head;
         if (!is(thrown.signal, "SIGABRT") || starts(thrown.message, "*** Aborted")) thrown.message = {};
+    } else {
+        read_scoped(head, thrown);
     }
     thrown.message =
         before(thrown.message, "\n\x1e|\n***|\nPC:  |\nStack trace|\nBacktrace|\n\nProgram received|\n\nThread ");

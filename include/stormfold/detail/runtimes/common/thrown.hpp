@@ -42,7 +42,6 @@ inline bool is_type(Text name, Text rest, bool starts_line) noexcept {
     if (ends_any(name, "Exception|Error|Throwable")) return !coded || has(before(take(rest, 256), "\n"), "):|]:");
     if (coded) return false;
     if (has(name, "::") && (starts(name, "std::") || ends_any(name, "error|exception"))) return true;
-    if (has(name, "::") && starts_line && starts(rest, ": ")) return true;  // `pqxx::disk_full: `
     const Text simple = after_last(after_last(after_last(name, "."), "::"), "\\");
     return starts_line && simple.size() < name.size() && is_upper(at(simple, 0)) && is_lower(at(simple, 1));
 }
@@ -55,7 +54,6 @@ inline bool is_type(Text name, Text rest, bool starts_line) noexcept {
         if (!is_type(name, rest, starts_line)) return false;
         eat(rest, ":");
         thrown.type = name;
-        thrown.doubtful = !has_any<is_upper>(name) && !is_type(name, drop(from, name.size()), false);
         thrown.message = trim(rest);
         thrown.header = take(head, head.size() - from.size());
         return true;
@@ -71,6 +69,18 @@ inline bool is_type(Text name, Text rest, bool starts_line) noexcept {
         rest = drop(rest, size + 1);
     }
     return accept(head, true);
+}
+
+/// Reads the first line that starts as `pqxx::disk_full: ` does. That may as well be a function's name.
+inline void read_scoped(Text head, Thrown& thrown) noexcept {
+    for (Text rest = head; !rest.empty() && thrown.type.empty(); rest = trim(after(rest, "\n"))) {
+        const Text name = leading_name(rest);
+        if (!has(name, "::") || !starts(drop(rest, name.size()), ": ")) continue;
+        thrown.type = name;
+        thrown.message = trim(drop(rest, name.size() + 1));
+        thrown.header = take(head, head.size() - rest.size());
+        thrown.doubtful = true;
+    }
 }
 
 /// Takes what follows `phrase` as the message of a `type`.
