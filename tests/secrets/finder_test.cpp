@@ -163,6 +163,7 @@ TEST_CASE("The rows of an INSERT are found if one of its columns is a secret's")
                   "('password', '«hunter»') for VALUES (1)",
                   "INSERT INTO t (password) Values «('a')» ON DUPLICATE KEY UPDATE a=VALUES(a)",
                   "INSERT INTO t (pin, age)\nVALUES «(1, 2),\n(3, 4)»; Deadlock found",
+                  "INSERT INTO t (password) OUTPUT inserted.id VALUES «('a') , ('b')»",
                   "insert into t(`password_hash`, age) values«('a)b', 3), ('c', 4)»",
                   R"({"sql":"INSERT INTO t (\"token\") VALUES «('abc')»","took":3})"});
     check_marked({"INSERT INTO users (name, age) VALUES ('ann', 3)", "bad token, expected values are a and b"});
@@ -170,7 +171,12 @@ TEST_CASE("The rows of an INSERT are found if one of its columns is a secret's")
 
 TEST_CASE("Of two values that wait for their keys' clauses to end, neither is lost") {
     check_marked({"wrong password for mysql user: «hunter2, retry with -p flag» now",
-                  "wrong password (token): «hunter» in INSERT INTO t VALUES (1)"});
+                  "wrong password (token): «hunter in INSERT INTO t VALUES (1)»"});
+}
+
+TEST_CASE("A value is found whole however long its brackets are, and whatever its element holds") {
+    const std::string header = R"(Cookie: «a=1; prefs={"n": ")" + std::string(300, 'y') + R"("}; sid=hunter»)";
+    check_marked({header, "<password>«my pass <_word»</password>"});
 }
 
 TEST_CASE("Some keys count only in a URL's query") {
@@ -263,7 +269,7 @@ TEST_CASE("Finding secrets takes linear time, whatever the text") {
           "pin \"",   "1a",       "pin=,a",         "pin='",      "pin=a)[",       "a://b:c/",     "secret",
           "@tcp(",    "a.@b",     "a://b:\"pin=1,", "_url",       "密码错误：",    "pin: ",        "oracle:a:b/\"@",
           "pwd a: (", "sk-",      "token错：a",     "mysql -p( ", "pin) VALUES (", "(pin)VALUESx", "pwd=a)[ ",
-          "<密码 ",   "<:token ", "x://pwd=@"}) {
+          "<密码 ",   "<:token ", "x://pwd=@",      "><密码"}) {
         std::string text;
         while (text.size() < 50'000) text += piece;
         std::size_t last = 0;

@@ -137,7 +137,7 @@ bool ends_word(const auto& text, std::size_t i) noexcept {
 }
 
 /// What an XML element holds, with its attributes, from the end of its name. `map<Token, list<int>>` holds nothing.
-Extent element_at(const auto& text, std::size_t name_end) noexcept {
+Extent element_at(const auto& text, std::size_t name_end, InDoubt doubt) noexcept {
     const std::size_t begin = symbol_at(text, name_end).end;
     std::size_t content = npos;
     int depth = 1;
@@ -147,11 +147,11 @@ Extent element_at(const auto& text, std::size_t name_end) noexcept {
         const Symbol after = symbol_at(text, next.end);
         const bool ends_empty_tag = next.is("/") && after.is(">") && (content == npos || has_children);
         if (((next.is("<") && after.is("/")) || ends_empty_tag) && --depth == 0) return {begin, i};
-        // Whatever can start a key's tag starts one here, or each of many would be read to the end of the text.
-        if (next.point == 0 || (next.is("<") && (after.is_alnum() || after.is("_-.:") || after.point > 0x7f))) {
+        // Far enough on, any tag counts. Otherwise each of many such as `<密码` would be read to the end of the text.
+        if (next.point == 0 || (next.is("<") && (after.is_alnum() || (i > name_end + 1024 && !after.is("/!"))))) {
             has_children = has_children || skip_symbols(text, content, " \t\r\n") == i;
             // With no end tag the record may have been cut short, so the word that touches the start tag is the value.
-            if (!has_children) return value_at(text, content, InDoubt::take_less);
+            if (!has_children) return value_at(text, content, doubt);
             if (next.point == 0) return {begin, i};
             ++depth;
         }
@@ -179,7 +179,7 @@ Extent element_at(const auto& text, std::size_t name_end) noexcept {
     const Symbol second = symbol_at(text, sign.end);
     const bool is_arrow = sign.is("=-") && second.is(">");
     if (!sign.is("=:") && !is_arrow) {
-        if (next.is("> ") && follows('<')) return element_at(text, key.end);
+        if (next.is("> ") && follows('<')) return element_at(text, key.end, doubt);
         const bool is_flag =
             next.is(" ") && text[start] == '-' && (!sign.is("-") || (doubt == InDoubt::take_more && !second.is("-")));
         return is_flag ? value_at(text, sign_at, doubt) : Extent{};

@@ -124,15 +124,15 @@ inline Extent argument_of(Text text, std::size_t from, Text flag) noexcept {
 /// The rows of `INSERT INTO users (name, password) VALUES (…), (…)`, for a key among its columns.
 inline Extent inserted_rows(Text text, std::size_t key_end) noexcept {
     constexpr Text spaces = " \t\r\n";
-    const Text near = take(text, key_end + 512);
-    const std::size_t columns_end = near.find(')', key_end);
-    if (columns_end == npos) return {};
-    const std::size_t keyword = skip_symbols(near, columns_end + 1, spaces);
-    if (!std::ranges::equal(take(drop(near, keyword), 6), Text("values"), equals_in_any_case)) return {};
-    Extent rows{skip_symbols(near, keyword + 6, spaces), 0};
-    for (std::size_t row = rows.begin; at(text, row) == '('; row = skip_symbols(text, rows.end + 1, spaces)) {
+    const Text ahead = take(drop(text, key_end), 512);
+    if (!symbol_at(ahead, skip_symbols(ahead, skip<is_word>(ahead), "\"`] \t\r\n")).is(",)")) return {};
+    const auto keyword = std::ranges::search(drop(ahead, ahead.find(')')), Text("values"), equals_in_any_case);
+    if (keyword.empty()) return {};
+    Extent rows{skip_symbols(text, static_cast<std::size_t>(&keyword.back() + 1 - text.data()), spaces), 0};
+    for (std::size_t row = rows.begin; at(text, row) == '('; row = skip_symbols(text, row + 1, spaces)) {
         rows.end = value_at(text, row, InDoubt::take_more).end;
-        if (at(text, rows.end) != ',') break;
+        row = skip_symbols(text, rows.end, spaces);
+        if (at(text, row) != ',') break;
     }
     return rows;
 }
@@ -167,10 +167,12 @@ inline Extent widened(Text text, Extent value, char32_t separator, bool is_heade
                                    : mark.is(",;&") && mark.point == separator;
         if (!goes_on && !is_inside && separates && (is_key || (!stop.is(",;&") && symbol_at(text, i).is("{[/>"))))
             return value;
-        // Reading far ahead only to take less would be quadratic, so what fills 256 bytes is taken whole.
+        // Reading far ahead only to take less would be quadratic, so what is still open after 256 bytes is taken whole.
         const std::size_t begin = is_inside ? value.end : i;
-        Extent more = value_at(take(text, begin + 256), begin, InDoubt::take_less);
-        if (more.end == begin + 256) more = value_at(text, begin, InDoubt::take_more);
+        const Text ahead = take(text, begin + 256);
+        const bool runs_on =
+            ahead.size() < text.size() && value_at(ahead, begin, InDoubt::take_more).end == ahead.size();
+        const Extent more = value_at(text, begin, runs_on ? InDoubt::take_more : InDoubt::take_less);
         if (more.empty()) return value;
         value.end = is_inside ? symbol_at(text, more.end).end : more.end;
     }
