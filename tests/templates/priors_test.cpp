@@ -145,6 +145,11 @@ TEST_CASE("a quoted value is one value, whether it stands before the message or 
     CHECK(Log{}.shown(after, titles) == Log{}.shown(before, titles));
 }
 
+TEST_CASE("a key for a user makes a name in Chinese too") {
+    CHECK(Log{}.shown("商户登录失败 用户={}", names) <= 5);
+    CHECK(Log{}.shown("商户登录失败 原因={}", names) > 5);
+}
+
 TEST_CASE("an id in which chance spells a participle says nothing") {
     Log log;
     log.shown("login retry with ticket={}", {"tk5b837f53", "tk4c99600b", "tkb0598b44", "tk9a1b7c20", "tk77c0d1e2"});

@@ -28,6 +28,11 @@ Summary only_summary(Rig<>& rig) {
     return summaries.front();
 }
 
+Summary largest_summary(Rig<>& rig) {
+    rig.dedup.flush();
+    return std::ranges::max(rig.collector.summaries(), {}, &Summary::count);
+}
+
 std::string values_text(const Summary& summary) {
     const std::string line = to_string(summary);
     const std::size_t begin = line.find("Values={");
@@ -87,6 +92,42 @@ TEST_CASE("glog's level and date start no sample, and do not name its thread") {
     const Summary summary = only_summary(rig);
     CHECK(summary.sample == "cart.cc:<NUM>] no quota");
     CHECK(place_named(summary, "thread").distinct == 3);
+}
+
+TEST_CASE("A field that opens late covers a group's earlier records, though another group lacks it") {
+    Rig<> rig;
+    rig.offer("the payment has failed for good peer=10.0.0.7");
+    for (int record = 0; record < 3; ++record) rig.offer("the payment has failed for good");
+    for (int record = 0; record < 120; ++record)
+        rig.offer(std::string("the payment has failed for good peer=10.0.0.") + (record < 100 ? "7" : "8"));
+    const Summary summary = largest_summary(rig);
+    CHECK(place_named(summary, "peer").count == summary.count);
+    CHECK(place_named(summary, "peer").frequent.front().count == 100);
+}
+
+TEST_CASE("Escaped Chinese names a field, and is decoded in its values") {
+    Rig<> rig;
+    for (int record = 0; record < 300; ++record) {
+        rig.offer(R"({"msg":"\u4e0a\u6e38 )" + std::to_string(record % 2) + R"( is down","user":"\u5f)" +
+                  std::to_string(10 + (record % 80)) + R"("})");
+    }
+    const Summary summary = only_summary(rig);
+    CHECK(place_named(summary, "上游").distinct == 2);
+    CHECK(place_named(summary, "user").frequent.front().value.find('\\') == std::string::npos);
+}
+
+TEST_CASE("The label of a name in a run of Chinese is none of its values") {
+    Rig<> rig;
+    for (std::size_t record = 0; record < 400; ++record) {
+        const std::string wide{'\xe7', '\x8e', static_cast<char>(0x80 + (record % 61)),
+                               '\xe7', '\x90', static_cast<char>(0x80 + (record % 59))};
+        rig.offer("用户" + (record % 4 == 3 ? wide : support::word(record * 977)) + "支付失败 连接被拒绝");
+    }
+    const Summary summary = largest_summary(rig);
+    REQUIRE(!summary.values.empty());
+    for (const PlaceValues& place : summary.values) {
+        for (const ValueCount& value : place.frequent) CHECK(value.value.find("户") == std::string::npos);
+    }
 }
 
 TEST_CASE("A name inside a run of Chinese is the value, and the steady text around it names the fields") {

@@ -23,8 +23,9 @@ inline Span without_shared_ends(const Cell& cell, const Row& row, const Tokens& 
     Span old{first.chunks[cell.old.begin].tokens.begin, first.chunks[cell.old.end - 1].tokens.end};
     Span own{row.chunk(cell.now.begin).tokens.begin, row.chunk(cell.now.end - 1).tokens.end};
     const auto is_shared = [&](Offset token, Offset found) {
-        return old.size() != 0 && own.begin + 1 < own.end && first.tokens[token].hash == tokens[found].hash &&
-               words::wide_size(row.record()[tokens[found]]) != 0 && (steady == nullptr || steady->holds(token));
+        return old.size() != 0 && own.size() > (steady == nullptr ? 1U : 0U) &&
+               first.tokens[token].hash == tokens[found].hash && words::wide_size(row.record()[tokens[found]]) != 0 &&
+               (steady == nullptr || steady->holds(token));
     };
     for (; is_shared(old.begin, own.begin) && tokens[own.begin].begin == rest.begin; ++old.begin)
         rest.begin = tokens[own.begin++].end;
@@ -76,7 +77,7 @@ public:
         }
         row.differing = (std::max)(finder.lost_.count, finder.gained_.count);
         for (Cell& cell : row.cells) {
-            if (cell.is_words() && cell.is_data)
+            if (cell.is_words() && (cell.is_data || cell.is_same))
                 static_cast<Span&>(cell) = without_shared_ends(cell, row, first, &steady);
         }
     }
@@ -234,10 +235,8 @@ private:
         // All the JSON members that the template lacks count as one.
         cell.width =
             static_cast<std::uint16_t>(now.begin >= row_.alignment.known ? (std::min)(own.count, 1U) : own.count);
-        if (old.size() != 0 && first_.chunks[old.end - 1].end - first_.chunks[old.begin].begin <= 255) {
+        if (old.size() != 0 && first_.chunks[old.end - 1].end - first_.chunks[old.begin].begin <= 255)
             cell.old_text = {first_.chunks[old.begin].begin, first_.chunks[old.end - 1].end};
-            cell.old_tokens = {first_.chunks[old.begin].tokens.begin, first_.chunks[old.end - 1].tokens.end};
-        }
         return row_.cells.emplace_back(cell);
     }
 
@@ -247,18 +246,18 @@ private:
         for (Offset at = now.begin; at < now.end; ++at) {
             const Chunk& chunk = row_.chunk(at);
             std::size_t index = row_.cells.size();
-            record_.for_each_value(chunk, [&](Span value, Span /*tokens*/) {
+            record_.for_each_value(chunk, [&](Span value) {
                 part = (std::max)(part + 1, Cell::first_value);
                 row_.cells.push_back(
                     {value, old, {at, at + 1}, part, hash_value(record_[value]), positions_.find(old.begin, part)});
             });
             if (index == row_.cells.size() && chunk.is_word()) part = chunk.shape >> 2U;
             if (index == row_.cells.size() || at != now.begin || old.size() == 0) continue;
-            first_.for_each_value(first_.chunks[old.begin], [&](Span value, Span tokens) {
+            first_.for_each_value(first_.chunks[old.begin], [&](Span value) {
                 if (index == row_.cells.size()) return;
                 Cell& cell = row_.cells[index++];
                 cell.old_text = value;
-                cell.old_tokens = tokens;
+
                 cell.is_same = first_[value] == record_[cell];
             });
         }

@@ -105,7 +105,7 @@ private:
             out.greatest_number = tally.greatest.number;
         }
         for (const auto& [records, inherited, text] : std::span(tally.entries).first(tally.size)) {
-            const ValueCount value{std::string(text.view()), records.count, to_time(records.first),
+            const ValueCount value{std::string(unescaped(text.view()).view()), records.count, to_time(records.first),
                                    to_time(records.last)};
             const auto is_before = [&](const ValueCount& other) {
                 return other.count != value.count ? other.count > value.count : other.value < value.value;

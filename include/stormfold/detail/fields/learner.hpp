@@ -124,6 +124,9 @@ public:
                 .is_number = !cell.is_words() && role != Role::pointer && is_measure(value)};
     }
 
+    /// The id of the latest field that it has opened. Later ones have greater ids.
+    [[nodiscard]] std::uint64_t latest_field() const noexcept { return fields_opened_; }
+
     void close(Template& statement) noexcept {
         for (Field* const field : statement.learned.fields) fields_.give_back(*field);
     }
@@ -175,13 +178,7 @@ private:
         }
         if (cell.part <= Cell::inserted_words || !own.empty()) field.show(hash_value(own));
         statement.positions.add(field);
-        if (row.secrets.in(first.text).hide(cell.old_text, &field)) return true;
-        // Until now, every record had what the template has.
-        statement.for_each_pattern([&](Pattern& pattern) {
-            if (!own.empty() && pattern.stats.covered.count != 0 && label.column != max_columns &&
-                statement.steady.holds(cell.old_tokens))
-                pattern.stats.add_constant(label, own);
-        });
+        static_cast<void>(row.secrets.in(first.text).hide(cell.old_text, &field));  // That marks the field.
         return true;
     }
 

@@ -43,7 +43,7 @@ struct Neighbours {
         if (word.empty() || word.size() > 64 || has(word, "/")) return 0;
         const words::Roles own = words::word_table.roles(word) & role::any & ~role::endings;
         if (own != 0 || words::is_participle(word)) return own | (words::is_participle(word) ? role::outcome : 0);
-        if (ends_any(word, "_id|Id|-id|ID")) return role::identity;
+        if (ends_any(word, "_id|Id|-id|ID") || words::is_wide_owner(word)) return role::identity;
         words::Roles any = 0;
         words::Roles latest = 0;
         for (Text part; !(part = take_word(word)).empty(); any |= latest) latest = words::word_table.roles(part);

@@ -34,7 +34,7 @@ struct Cell : Span {
     std::uint32_t identity = 0;  ///< A hash of a value's bytes, or of the shapes of words.
     Field* field = nullptr;      ///< Null while no record has differed here.
     Span old_text{};             ///< What the template has here, if anything.
-    Span old_tokens{};
+
     std::uint16_t width = 0;  ///< The units of its words.
     bool is_same = false;     ///< The template has the same.
     bool is_data = true;      ///< False for words that keep groups apart.
@@ -166,8 +166,8 @@ struct Row {
             });
             if (data != cells.rend()) span.begin = std::clamp(data->end, span.begin, span.end);
             const Text word = (*record_)[span];
-            if (record_->chunks[index].is_word() && !word.empty() && from_digit(word).empty() && !has(word, "/") &&
-                !secrets.overlap(span))
+            if (record_->chunks[index].is_word() && !word.empty() &&
+                (from_digit(word).empty() || words::wide_size(word) != 0) && !has(word, "/") && !secrets.overlap(span))
                 return field_name(*record_, chunk, word);
         }
         return field_name(*record_, chunk, "start");
@@ -179,7 +179,7 @@ struct Row {
 
     [[nodiscard]] Novelty novelty(const Cell& cell) const noexcept {
         const FieldValue id = cell.field != nullptr ? FieldValue{cell.field->label.id, cell.identity} : FieldValue{};
-        return {name_of(cell).view(), value_of(cell), id};
+        return {name_of(cell).view(), unescaped(value_of(cell)).view(), id};
     }
 
     SecretSpans secrets;

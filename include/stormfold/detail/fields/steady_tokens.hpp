@@ -27,10 +27,6 @@ public:
     explicit SteadyTokens(const Tokens& first) : first_(&first), failed_(first.tokens.size()) {}
 
     [[nodiscard]] bool holds(Offset token) const noexcept { return failed_[token].load(relaxed) < anywhere; }
-    [[nodiscard]] bool holds(Span tokens) const noexcept {
-        while (tokens.size() > 0 && holds(tokens.begin)) ++tokens.begin;
-        return tokens.size() == 0;
-    }
     /// A word needs fewer. Inside data, as the disk of a path is, nothing else would show that it has changed.
     [[nodiscard]] std::uint64_t records_for(Offset token) const noexcept {
         return first_->tokens[token].kind == Token::Kind::value ? records_needed : 8;

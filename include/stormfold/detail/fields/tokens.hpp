@@ -100,21 +100,20 @@ struct Tokens {
         return {tokens.data() + chunk.tokens.begin, chunk.tokens.size()};
     }
 
-    /// Calls `visit(span, tokens)` for each value of a chunk: all of `app-2`, or `disk1` and `blk_88` of a path.
+    /// Calls `visit(span)` for each value of a chunk: all of `app-2`, or `disk1` and `blk_88` of a path.
     template <class Visit>
     void for_each_value(const Chunk& chunk, const Visit& visit) const {
         if (chunk.kind == Chunk::Kind::value) {
             const Span digits{tokens[chunk.tokens.begin].begin, tokens[chunk.tokens.end - 1].end};
             visit(Span{starts((*this)[chunk], "::") ? chunk.begin : digits.begin,
-                       ends_any((*this)[chunk], "%|::") ? chunk.end : digits.end},
-                  chunk.tokens);
+                       ends_any((*this)[chunk], "%|::") ? chunk.end : digits.end});
         }
         for (Offset first = chunk.tokens.begin, end = first; chunk.is_word() && first < chunk.tokens.end; first = end) {
             bool has_value = false;
             do {
                 has_value = has_value || tokens[end].kind >= Token::Kind::numbered;
             } while (++end < chunk.tokens.end && !is_one_of(text[tokens[end].begin - 1], "/\\?&="));
-            if (has_value) visit(Span{tokens[first].begin, tokens[end - 1].end}, Span{first, end});
+            if (has_value) visit(Span{tokens[first].begin, tokens[end - 1].end});
         }
     }
 };

@@ -13,7 +13,7 @@ namespace stormfold::inline STORMFOLD_ABI {
 
 /// One value of a place, and the suppressed records that had it.
 struct ValueCount {
-    std::string value{};  ///< As it was logged, cut to 63 bytes. It may hold any byte.
+    std::string value{};  ///< As it was logged, cut to 63 bytes, with `\uXXXX` decoded. It may hold any byte.
     std::uint64_t count = 0;
     Time first{};  ///< On the policy's clock.
     Time last{};

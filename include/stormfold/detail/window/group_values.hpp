@@ -66,6 +66,23 @@ public:
         if (!is_whole) pattern.stats = {};
     }
 
+    /// For the fields that have opened after the one with id `latest`. Where the group's first record has been steady
+    /// in one, every record that has been collected had that value.
+    void fill_in(fields::Pattern& pattern, std::uint64_t latest) noexcept {
+        if (pattern.stats.covered.count == 0) return;
+        const auto fill = [&] {
+            pattern.owner->read(pattern, row_);
+            for (const fields::Cell& cell : row_.cells) {
+                const bool is_new = cell.field != nullptr && cell.field->label.id > latest &&
+                                    fields::Column::of(cell.field->label).bits != 0;
+                if (is_new && cell.size() != 0 && varied_part(pattern, row_, cell).size() == 0 &&
+                    !row_.secrets.hide(cell, cell.field))
+                    pattern.stats.add_constant(cell.field->label, row_.record()[cell]);
+            }
+        };
+        if (!completes(fill)) pattern.stats = {};
+    }
+
     /// Takes the group's values, or with `peeks` copies them. Unless it peeks, the caller must then take the group's
     /// counts and call `start_period`, in that order, so that every record that the values cover is among those counts.
     void describe(fields::Pattern& pattern, Report& out, bool peeks) noexcept {
@@ -95,19 +112,18 @@ private:
                 statement.positions.data_at(sum.field.position) != nullptr)
                 sum.tally.clear();
         }
-        const std::vector<fields::Span> lost = lost_tokens(pattern, row, true);
-        const std::vector<fields::Span> lost_words = lost_tokens(pattern, row, false);
+
         std::uint64_t constants = 0;
         for (const fields::Cell& cell : row.cells) {
             if (cell.field != nullptr) out.values[cell.field->label].in_first = cell;
             if (cell.field != nullptr) out.values[cell.field->label].field.name = row.name_of(cell);
-            if (cell.is_words() && cell.size() != 0 && overlaps_any(cell.is_data ? lost : lost_words, cell)) {
-                out.varying.push_back(cell);
+            const fields::Span varied = varied_part(pattern, row, cell);
+            if (cell.is_words() && varied.size() != 0) {
+                out.varying.push_back(varied);
             } else if (cell.is_words() && cell.size() != 0 && cell.field != nullptr) {
                 out.values[cell.field->label].tally.clear();
-            } else if (cell.field == nullptr && cell.is_same && statement.steady.holds(cell.old_tokens) &&
-                       constants < most_constants && (out.varying.empty() || !out.varying.back().overlaps(cell)) &&
-                       !row.secrets.overlap(cell)) {
+            } else if (cell.field == nullptr && cell.is_same && varied.size() == 0 && constants < most_constants &&
+                       (out.varying.empty() || !out.varying.back().overlaps(cell)) && !row.secrets.overlap(cell)) {
                 fields::FieldLabel label = fields::Learner::label_of(statement, cell, row);
                 label.id = ~constants++;
                 if (label.prior == fields::Role::pointer) continue;
@@ -117,24 +133,42 @@ private:
             }
         }
         // Words that varied within a longer difference have no cell of their own.
-        out.varying.insert(out.varying.end(), lost_words.begin(), lost_words.end());
+        for (const fields::Chunk& chunk : row.record().chunks) {
+            for (fields::Offset index = chunk.tokens.begin; index < chunk.tokens.end; ++index) {
+                const fields::Token& token = row.record().tokens[index];
+                if (token.kind >= fields::Token::Kind::numbered || !has_varied(pattern, row, index)) continue;
+                const bool is_wide = words::wide_size(row.record()[token]) != 0;
+                out.varying.push_back(is_wide ? fields::Span{token} : fields::Span{chunk});
+                if (!is_wide) break;
+            }
+        }
         std::erase_if(out.values.sums, [](const fields::FieldStats::Sum& sum) { return sum.tally.count == 0; });
     }
 
-    /// The words of the group's first record that another has lacked, in order. With `all`, its values too. A secret is
-    /// left out, since it gets a placeholder of its own.
-    static std::vector<fields::Span> lost_tokens(const fields::Pattern& pattern, const fields::Row& row, bool all) {
-        const fields::Tokens& first = pattern.first->tokens;
-        std::vector<fields::Span> lost;
-        for (const fields::Chunk& chunk : first.chunks) {
-            for (fields::Offset index = chunk.tokens.begin; index < chunk.tokens.end; ++index) {
-                const fields::Token& token = first.tokens[index];
-                if (pattern.steady.holds(index) || (!all && token.kind >= fields::Token::Kind::numbered)) continue;
-                if (!row.secrets.overlap(token))
-                    lost.push_back(words::wide_size(first[token]) != 0 ? fields::Span{token} : fields::Span{chunk});
+    /// Whether another record of the group has lacked a token of its first. A secret has a placeholder of its own.
+    static bool has_varied(const fields::Pattern& pattern, const fields::Row& row, fields::Offset token) noexcept {
+        return !pattern.steady.holds(token) && !row.secrets.overlap(row.record().tokens[token]);
+    }
+
+    /// A cell of that record without the steady words at its ends, or nothing if it has not varied. Its values count
+    /// only if it is data.
+    static fields::Span varied_part(const fields::Pattern& pattern, const fields::Row& row,
+                                    const fields::Cell& cell) noexcept {
+        const auto is_steady = [&](fields::Offset at) {
+            for (fields::Offset index = row.chunk(at).tokens.begin; index < row.chunk(at).tokens.end; ++index) {
+                const fields::Token& token = row.record().tokens[index];
+                const bool counts = cell.is_data || token.kind < fields::Token::Kind::numbered;
+                if (counts && token.overlaps(cell) && has_varied(pattern, row, index)) return false;
             }
-        }
-        return lost;
+            return true;
+        };
+        fields::Span own = cell.now;
+        while (own.size() != 0 && is_steady(own.begin)) ++own.begin;
+        if (own.size() == 0) return {};
+        for (own = cell.now; row.chunk(own.begin).is_word() && is_steady(own.begin);) ++own.begin;
+        while (row.chunk(own.end - 1).is_word() && is_steady(own.end - 1)) --own.end;
+        const fields::Offset begin = std::clamp(row.chunk(own.begin).begin, cell.begin, cell.end);
+        return {begin, std::clamp(row.chunk(own.end - 1).end, begin, cell.end)};
     }
 
     Workspaces& workspaces_;

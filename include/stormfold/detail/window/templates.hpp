@@ -120,9 +120,11 @@ public:
         // What every row has had so far is known only until the template changes.
         const bool ends_period = fields::Learner::changes(statement, arrival.row);
         if (ends_period) statement.for_each_pattern([&](Pattern& pattern) { values.collect(pattern); });
+        const std::uint64_t latest = learner_.latest_field();
         const bool has_changed = learner_.learn(statement, group, arrival.row, arrival.news);
         statement.for_each_pattern([&](Pattern& pattern) {
             if (has_changed) pattern.version = ++serial_;
+            if (ends_period) values.fill_in(pattern, latest);
             // Last, so that no row of the new period can lack a new field.
             if (ends_period) values.start_period(pattern);
             if (!has_changed || !statement.learned.may_merge) return;

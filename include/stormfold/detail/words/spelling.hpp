@@ -32,6 +32,12 @@ inline bool has_grammatical_suffix(Text word) noexcept {
     return word.size() >= 6 && ends_any(word, "ed|ing|ion|ment|able|ible|less");  // Not `fred` or `ming`.
 }
 
+/// Whether a run of Chinese, Japanese or Korean ends in a word for user, account or customer.
+inline bool is_wide_owner(Text text) noexcept {
+    return wide_size(text) != 0 &&
+           ends_any(unescaped(text).view(), "用户|用戶|用户名|账号|客户|ユーザー|顧客|사용자|고객");
+}
+
 /// Whether a run of Chinese says what happened: fail, succeed, wrong, time out, refuse, abnormal, not, not yet,
 /// without, already, start, finish or stop.
 inline bool has_chinese_outcome(Text text) noexcept {
