@@ -72,7 +72,7 @@ private:
 ///
 /// A `Row` has `first`, a `KeptRecord`; `generalize(headline)`; and `absorb(other)`, which leaves the other empty.
 template <class Row>
-void merge_rows(RowTable<Row>& table, const Folder& folder) {
+void merge_rows(RowTable<Row>& table, const Folder& folder, const auto& headline_of) {
     const auto inspect = [&](const KeptRecord& first) {
         return first.text.empty() ? std::nullopt : folder.inspect(first.text, first.level, first.source);
     };
@@ -83,7 +83,8 @@ void merge_rows(RowTable<Row>& table, const Folder& folder) {
         if (target == nullptr || target->weight() == 0) continue;
         const std::string headline = folder.headline(own->text);
         if (target == &row) {
-            row.generalize(with_wildcards(headline));
+            // A summary has told better which of the words vary in this group.
+            if (headline_of(row).find(wildcard) == std::string::npos) row.generalize(with_wildcards(headline));
             continue;
         }
         // The record of an evicted group is given the nearest open one, which may be another fault's.

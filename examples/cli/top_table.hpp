@@ -107,7 +107,7 @@ public:
         folder_.flush();
         take_headlines();
         summary_rows_.join(table_);
-        merge_rows(table_, folder_);
+        merge_rows(table_, folder_, [](const Row& row) { return std::string_view(row.headline); });
         rows_ = table_.take();
         std::erase_if(rows_, [](const Row& row) { return row.count == 0; });
         std::sort(rows_.begin(), rows_.end(), [](const Row& a, const Row& b) {

@@ -121,7 +121,7 @@ def test_a_summary_narrows_it_to_the_records_that_it_counts(spill: Path) -> None
             "level": "warn",
             "tags": [],
             "group": summary["fingerprint"],
-            "text": line(20, "peer is gone", "WARN").decode().rstrip(),
+            "message": line(20, "peer is gone", "WARN").decode().rstrip(),
         }
     ]
 

@@ -43,6 +43,13 @@ def test_a_folded_logs_ranges_cover_its_summaries(form: str) -> None:
     )
 
 
+def test_a_folded_logs_ranges_cover_the_summaries_that_list_their_values() -> None:
+    retries = [*range(80), *[5, 600] * 50]
+    log = b"".join(at(n // 10, f"gave up after retries {each}") for n, each in enumerate(retries))
+    [row] = timeline(fold(log, "--event-time", "--no-novel"))
+    assert [(place["least"], place["greatest"]) for place in row["values"]] == [("0", "600")]
+
+
 def test_a_secret_that_varies_leaves_one_row_in_a_folded_log() -> None:
     log = b"".join(at(0, f"no route to pg://app:{word(n * 977)}@main/orders") for n in range(60))
     [row] = timeline(fold(log))

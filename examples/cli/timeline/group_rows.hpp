@@ -138,19 +138,20 @@ struct GroupRows {
         close_rows_among_many();
         const std::uint64_t in_baseline = seen().baseline_count;
         Fault* lead = nullptr;
+        std::vector<stormfold::Novelty> splits;
         for_each([&](Fault& row) {
             if (lead == nullptr && row.seen.count != 0) lead = &row;
             row.lead = lead;
             if (!row.novelty) return;
             cli::generalize(row.headline, fault.headline);
-            values.remove(*row.novelty);
+            values.remove(splits.emplace_back(*row.novelty));
             // The baseline may have had the value too early for it to be news there.
             row.seen.baseline_count = std::max(row.seen.baseline_count, baseline_values.count_of(*row.novelty));
             const std::uint64_t distinct = std::max<std::uint64_t>(baseline_values.distinct_at(*row.novelty), 1);
             row.may_be_chance = in_baseline != 0 && in_baseline / distinct < records_per_steady_value;
         });
         if (lead == nullptr) return;
-        values.yield_to(std::move(logged_ranges));
+        values.yield_to(std::move(logged_ranges), splits);
         lead->values = std::move(values.places);
         lead->values_from = values.covered;
     }

@@ -132,7 +132,7 @@ public:
         folder_.flush();
         take_values();
         summary_rows_.join(table_);
-        merge_rows(table_, folder_);
+        merge_rows(table_, folder_, [](const Row& row) { return std::string_view(row.fault.headline); });
         tell_twins_apart();
         Findings findings{.has_fractions = has_fractions_, .has_baseline = !settings_.baseline.empty()};
         for (Row& row : table_) {

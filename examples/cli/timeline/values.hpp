@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -33,25 +34,31 @@ struct Values {
         }
     }
 
-    /// Adds the ranges of a summary in the input. Its lists are left out, since its line has room for only some.
+    /// Adds the ranges of a summary in the input. Its lists are left out, since its line has room for only some. A
+    /// place is `estimated` once it has had too many values for one.
     void add_ranges(const std::vector<stormfold::PlaceValues>& others, std::uint64_t records) {
         Values ranges{.covered = records};
         for (const stormfold::PlaceValues& place : others) {
-            if (place.least.empty() || stormfold::is_enumerated(place)) continue;
+            if (place.least.empty()) continue;
             ranges.places.push_back(range_of(place, records));
+            ranges.places.back().estimated = !stormfold::is_enumerated(place);
         }
         add(ranges);
     }
 
     /// A folded log has few of a fault's records, so their values give way to the `ranges` of its summaries. Those that
-    /// name the fault stay.
-    void yield_to(Values ranges) {
+    /// name the fault stay, and those of a place by which its rows are split.
+    void yield_to(Values ranges, std::span<const stormfold::Novelty> splits) {
+        std::erase_if(ranges.places, [](auto& place) { return !std::exchange(place.estimated, false); });
         if (ranges.places.empty()) return;
+        ranges.covered = std::ranges::min(ranges.places, {}, &stormfold::PlaceValues::count).count;
         Values own{.covered = covered};
         for (const stormfold::PlaceValues& place : places) {
             const bool is_ranged = std::ranges::count(ranges.places, place.name, &stormfold::PlaceValues::name) != 0;
             if (is_ranged && !place.least.empty()) own.places.push_back(range_of(place, place.count));
-            if (!is_ranged && place.names_fault) own.places.push_back(place);
+            const bool is_split =
+                std::ranges::any_of(splits, [&](const auto& split) { return is_named(place, split); });
+            if (!is_ranged && (place.names_fault || is_split)) own.places.push_back(place);
         }
         ranges.add(own);
         std::ranges::stable_partition(ranges.places, &stormfold::PlaceValues::names_fault);

@@ -83,6 +83,13 @@ inline PlaceValues take_place(std::string_view& rest, std::uint64_t records) {
         place.count += value.count;
     }
     place.distinct = place.frequent.size();
+    if (place.least.empty() && !place.frequent.empty()) {  // A short list of numbers comes with no range.
+        Ruler ruler;
+        for (const ValueCount& value : place.frequent) ruler.measure(value.value);
+        const auto [least, greatest] =
+            std::ranges::minmax(place.frequent, {}, [](const ValueCount& one) { return Ruler{}.measure(one.value); });
+        if (ruler.is_consistent()) set_range(place, least.value, greatest.value);
+    }
     return place;
 }
 
