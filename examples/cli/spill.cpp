@@ -47,7 +47,8 @@ std::string to_json(const stormfold::SpilledRecord& record) {
     for (const std::string_view tag : record.tags)
         out.append(out.ends_with('[') ? "" : ",").append(stormfold::to_quoted(tag));
     const std::string_view text = record.text.substr(0, record.text.size() - (has_line_end(record) ? 1 : 0));
-    return out + R"(],"group":")" + stormfold::to_hex(record.group) + R"(","message":)" + stormfold::to_quoted(text) + '}';
+    return out + R"(],"group":")" + stormfold::to_hex(record.group) + R"(","message":)" + stormfold::to_quoted(text) +
+           '}';
 }
 
 std::string describe_reach(const stormfold::SpillReader& reader, const stormfold::SpilledRecord* oldest) {
