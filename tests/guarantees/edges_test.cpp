@@ -279,6 +279,18 @@ TEST_CASE("statements that share only their context, or that have their own sour
     }
 }
 
+TEST_CASE("the members around a message do not make two statements one") {
+    const auto record = [](const std::string& message) {
+        return R"({"level":"error","logger":"shop","service":"gateway","region":"north","pool":"main","message":")" +
+               message + "\"}";
+    };
+    std::mt19937 random{9};
+    Log log;
+    for (int statement = 0; statement < 30; ++statement)
+        CHECK(log.shows(record(words(random, 2) + " req=7 " + words(random, 2))));
+    CHECK(shown_of(2000, [&] { return record(words(random, 2) + " req=7 " + words(random, 2)); }) <= 64);
+}
+
 TEST_CASE("data before a context, or in the place of a source line, does not flood") {
     std::mt19937 random{8};
     const std::vector<std::function<std::string()>> statements{

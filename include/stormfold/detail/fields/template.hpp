@@ -62,7 +62,7 @@ public:
 
     /// So many records have passed for new words that further ones must wait until `records` has doubled.
     std::atomic<bool> has_many_words{false};
-    /// Records that were alike, but had words that may be no data, and shared only their final pairs or had another
+    /// Records that had words that may be no data, and were alike only by what surrounds their message or had another
     /// source line. The first 32 are taken for other statements. Past that, those words are more likely data after all.
     std::atomic<std::uint64_t> doubts{0};
     SharedEnds ends;
@@ -108,11 +108,12 @@ public:
 
     /// Whether a row that it has read is of the same statement. Messages that share no word never are.
     [[nodiscard]] bool matches(const Row& row) noexcept {
-        const unsigned most = (std::max)({row.shared, row.shared_in_all / 2, (std::min)(row.shared + 1, 3U)});
         if (first->site) return true;
-        const bool is_alike = (row.shared > 0 && row.differing <= most) ||
+        const unsigned most = (std::max)(row.shared, (std::min)(row.shared + 1, 3U));
+        const bool is_alike_outside = row.differing > most && row.differing <= row.shared_in_all / 2;
+        const bool is_alike = (row.shared > 0 && (row.differing <= most || is_alike_outside)) ||
                               ends.admits(first->tokens, row.record(), records.load(std::memory_order_relaxed) == 0);
-        const bool is_doubtful = (row.shared != 0 && row.shared == row.shared_context) ||
+        const bool is_doubtful = (row.shared != 0 && (row.shared == row.shared_context || is_alike_outside)) ||
                                  row.record().source_line != first->tokens.source_line;
         const auto is_statement = [&](const Cell& cell) {
             return !cell.is_data && likelihood_of(cell, row, first->tokens) <= Likelihood::likely;
