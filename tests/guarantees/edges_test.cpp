@@ -291,6 +291,28 @@ TEST_CASE("the members around a message do not make two statements one") {
     CHECK(shown_of(2000, [&] { return record(words(random, 2) + " req=7 " + words(random, 2)); }) <= 64);
 }
 
+TEST_CASE("members that differ around one message do not make it several statements") {
+    std::mt19937 random{10};
+    const auto record = [&] {
+        std::string text = R"(level=error msg="lookup failed" service=gateway pool=main)";
+        for (const char* const key : {" shard=", " region=", " zone=", " plan=", " mode=", " tier="})
+            text.append(key).append(std::array{"alpha", "beta", "gamma"}.at(random() % 3));
+        return text;
+    };
+    CHECK(shown_of(2000, record) <= 20);
+}
+
+TEST_CASE("a few dozen Chinese users do not show one by one, though as many reasons do") {
+    std::mt19937 random{11};
+    std::vector<std::string> values(30);
+    for (std::string& value : values) value = chinese(random, 2);
+    const auto shown_after = [&](const std::string& label) {
+        return shown_of(2000, [&] { return label + values.at(random() % values.size()) + "支付失败，状态码503"; });
+    };
+    CHECK(shown_after("用户") <= 10);
+    CHECK(shown_after("由于") >= values.size());
+}
+
 TEST_CASE("data before a context, or in the place of a source line, does not flood") {
     std::mt19937 random{8};
     const std::vector<std::function<std::string()>> statements{

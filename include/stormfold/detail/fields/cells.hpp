@@ -42,11 +42,20 @@ inline unsigned shared_words(const Cell& cell, Span rest, const Row& row) noexce
     return count >= 2 && rest.size() <= 3 * bytes ? count : 0;
 }
 
+/// Whether a part of a run of Chinese is as short as a name, and stands between a word for a user and further text.
+inline bool is_name_in(Span run, Span part, const Tokens& record) noexcept {
+    return part.end < run.end && part.size() <= 3 * words::wide_size(record[part]) &&
+           words::is_wide_owner(record[Span{run.begin, part.begin}]);
+}
+
 /// That of the likeliest of a cell's words, unless one is vetoed.
 [[STORMFOLD_NOINLINE]] inline Likelihood likelihood_of(const Cell& cell, const Row& row, const Tokens& first) noexcept {
-    if (const Span rest = without_shared_ends(cell, row, first); shared_words(cell, rest, row) != 0) {
-        const Text part = row.record()[rest];
+    const Span rest = without_shared_ends(cell, row, first);
+    const Text part = row.record()[rest];
+    const bool is_name = cell.now.size() == 1 && is_name_in(row.chunk(cell.now.begin), rest, row.record());
+    if (is_name || shared_words(cell, rest, row) != 0) {
         if (words::has_chinese_outcome(part)) return Likelihood::telling;
+        if (is_name) return Likelihood::likely;
         return part.size() <= 6 * words::wide_size(part) ? Likelihood::word : Likelihood::vetoed;
     }
     Likelihood least = Likelihood::word;
@@ -76,6 +85,7 @@ public:
                         : finder.add_difference({own, own + 1}, {other, other + 1});
         }
         row.differing = (std::max)(finder.lost_.count, finder.gained_.count);
+        row.differing_in_message = (std::max)(finder.lost_.in_message, finder.gained_.in_message);
         for (Cell& cell : row.cells) {
             if (cell.is_words() && (cell.is_data || cell.is_same))
                 static_cast<Span&>(cell) = without_shared_ends(cell, row, first, &steady);
@@ -88,10 +98,13 @@ private:
     /// Counts the units that have words.
     struct Units {
         unsigned count = 0;
+        unsigned in_message = 0;
         int latest = -1;
 
         void add(const Chunk& chunk) noexcept {
-            count += chunk.is_word() && std::exchange(latest, chunk.unit) != chunk.unit ? 1U : 0U;
+            if (!chunk.is_word() || std::exchange(latest, chunk.unit) == chunk.unit) return;
+            ++count;
+            in_message += chunk.in_message ? 1U : 0U;
         }
     };
 

@@ -193,6 +193,7 @@ struct Row {
     unsigned shared_context = 0;  ///< Those of them that are in the pairs at its end.
     unsigned shared_in_all = 0;   ///< Like `shared`, with its header and its other members too.
     unsigned differing = 0;       ///< Units that differ outside data fields, in whichever of the two has more.
+    unsigned differing_in_message = 0;
 
 private:
     Text text_;

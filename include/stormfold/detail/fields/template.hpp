@@ -110,9 +110,9 @@ public:
     [[nodiscard]] bool matches(const Row& row) noexcept {
         if (first->site) return true;
         const unsigned most = (std::max)(row.shared, (std::min)(row.shared + 1, 3U));
-        const bool is_alike_outside = row.differing > most && row.differing <= row.shared_in_all / 2;
-        const bool is_alike = (row.shared > 0 && (row.differing <= most || is_alike_outside)) ||
+        const bool is_alike = (row.shared > 0 && row.differing <= (std::max)(most, row.shared_in_all / 2)) ||
                               ends.admits(first->tokens, row.record(), records.load(std::memory_order_relaxed) == 0);
+        const bool is_alike_outside = row.differing_in_message > most && row.differing <= row.shared_in_all / 2;
         const bool is_doubtful = (row.shared != 0 && (row.shared == row.shared_context || is_alike_outside)) ||
                                  row.record().source_line != first->tokens.source_line;
         const auto is_statement = [&](const Cell& cell) {
