@@ -3,6 +3,7 @@
 #include <stormfold/summary_reader.hpp>
 
 #include <algorithm>
+#include <cctype>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -62,6 +63,29 @@ struct LoggedSummary : stormfold::LoggedSummary {
         return Period(period).narrow(part, records);
     }
 };
+
+/// Where `value` first stands in `text`, and not only as a part of a longer word, number or address; or `npos`.
+inline std::size_t find_value(std::string_view text, std::string_view value) {
+    const auto is_edge = [&](std::size_t at) {
+        return at >= text.size() || std::isalnum(static_cast<unsigned char>(text[at])) == 0;
+    };
+    for (std::size_t at = 0; !value.empty() && (at = text.find(value, at)) != std::string_view::npos; ++at) {
+        if (is_edge(at - 1) && is_edge(at + value.size())) return at;
+    }
+    return std::string_view::npos;
+}
+
+inline bool has_value(std::string_view text, std::string_view value) {
+    return find_value(text, value) != std::string_view::npos;
+}
+
+/// Whether a place has the values of a field. A summary numbers a name that repeats, as `after.2`, and its line has the
+/// values of `to:port` under `to`.
+inline bool is_place_of(const stormfold::PlaceValues& place, std::string_view field) {
+    const std::string_view name = place.name;
+    return name == field || name.substr(0, name.rfind('.')) == field ||
+           (field.ends_with(":port") && field.substr(0, field.size() - 5) == name);
+}
 
 /// What one record of the input holds.
 struct LoggedSummaries {

@@ -15,9 +15,9 @@
 #include <utility>
 #include <vector>
 
+#include "logged_summary.hpp"
 #include "origin.hpp"
 #include "row_table.hpp"
-#include "timeline/shares.hpp"
 
 namespace cli {
 

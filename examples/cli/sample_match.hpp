@@ -50,7 +50,7 @@ class StormProbe {
 public:
     explicit StormProbe(Settings settings) : settings_(std::move(settings)) { settings_.embedder = EmbedderKind::none; }
 
-    /// `words` are those of a headline that `before_sample` has matched.
+    /// `words` are the sample with something for each wildcard, as those that `before_sample` has matched are.
     bool takes_in(std::string_view sample, std::string_view words) {
         constexpr std::size_t most_records = 256;
         if (words.find(wildcard) != std::string_view::npos || words == sample) return true;

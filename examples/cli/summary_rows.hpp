@@ -124,14 +124,30 @@ private:
             if (summarised_.contains(key) && !headline_of(row).ends_with(summary.headline)) return;
             if (!is_header(*header, record.text)) return;
             if (!probe_.takes_in(summary.headline, headline_of(row).substr(header->size()))) return;
-            std::string remainder = folder_.masked(row.first.text);
             const std::string headline = folder_.headline(row.first.text);
+            std::string remainder = folder_.masked(without_names(row.first, headline, summary));
             const std::string words = headline.substr(std::min(header->size(), headline.size()));
             if (const std::size_t at = remainder.find(words); at != std::string::npos)
                 remainder.erase(at, words.size());
             rows.push_back({key, row.weight(), std::string(*header), std::move(remainder)});
         });
         return rows;
+    }
+
+    /// A record with `wildcard` for the names outside its headline, such as a JSON member's, of which the summary has
+    /// had many.
+    std::string without_names(const KeptRecord& record, std::string_view headline, const LoggedSummary& summary) {
+        std::string text = record.text;
+        const stormfold::Inspection own =
+            folder_.inspect(record.text, record.level, record.source).value_or(stormfold::Inspection());
+        for (const stormfold::Field& field : own.fields) {
+            const auto has_many = [&](const auto& place) { return place.estimated && is_place_of(place, field.name); };
+            const std::size_t at = find_value(text, field.value);
+            if (field.is_words && at != std::string::npos && !has_value(headline, field.value) &&
+                std::ranges::any_of(summary.values, has_many))
+                text.replace(at, field.value.size(), wildcard);
+        }
+        return probe_.takes_in(text, record.text) ? text : record.text;
     }
 
     /// The sample of a few records may name their one user, whom no row has. It is then grouped as a record would be.

@@ -1,5 +1,6 @@
 """Our own summaries as input: they pass, and the tables add them up."""
 
+import json
 from collections.abc import Callable
 
 import pytest
@@ -134,6 +135,24 @@ def test_a_chinese_sample_takes_in_the_rows_that_it_describes(mode: str) -> None
     shown = [f"请求失败：用户{name}连接后端被拒绝" for name in ("杨芳", "黄建国", "陈秀英")]
     log = adapters_log("请求失败：用户杨芳连接后端证书过期", *shown, (1, "请求失败：用户<VALUE>连接后端被拒绝"))
     assert sorted(count for count, _ in table(log, mode)) == [1, 103]
+
+
+@pytest.mark.parametrize("mode", ["--top", "--timeline"])
+def test_a_summary_takes_in_the_rows_that_differ_by_a_member_of_many_names(mode: str) -> None:
+    def record(message: str, **members: str) -> str:
+        return json.dumps({"time": "2026-03-14T09:00:01Z", "level": "error", "msg": message, **members}) + "\n"
+
+    summary = (
+        '[DUPLICATE_SUPPRESSED] StackHash=0x0000000000000001 count=100 span=0.50s Sample="lookup failed"'
+        " Values={user ~90 distinct, e.g. petiro}"
+    )
+
+    def counts_with(*users: str) -> list[int]:
+        log = "".join(record("lookup failed", user=user) for user in users) + record(summary)
+        return sorted(count for count, _ in table(log.encode(), mode))
+
+    assert counts_with(word(977), word(1954)) == [102]
+    assert counts_with(word(977), "denied") == [1, 1, 100]
 
 
 @pytest.mark.parametrize("hour", ["09", "17", "04"])
