@@ -313,6 +313,35 @@ TEST_CASE("a few dozen Chinese users do not show one by one, though as many reas
     CHECK(shown_after("由于") >= values.size());
 }
 
+TEST_CASE("what follows a name in some records is not taken for a part of it") {
+    struct Ending {
+        std::string_view usual;
+        std::string_view changed;
+    };
+    const Ending ending = GENERATE(Ending{" took 337ms", " took 900000ms"}, Ending{", 耗时337ms", ", 耗时900000ms"},
+                                   Ending{" (337ms)", " (900000ms)"}, Ending{" 节点10.0.0.7", " 节点10.0.0.8"});
+    const int name_words = GENERATE(1, 2);
+    const std::function<bool(int)> has_ending = GENERATE(
+        as<std::function<bool(int)>>{}, [](int record) { return record >= 6; },
+        [](int record) { return record % 2 == 0; }, [](int record) { return record % 2 == 1; });
+    std::mt19937 random{12};
+    const auto record = [&](std::string_view end) { return ("save failed user=" + words(random, name_words)) += end; };
+    Log log;
+    int shown = 0;
+    for (int number = 0; number < 400; ++number)
+        shown += log.shows(record(has_ending(number) ? ending.usual : "")) ? 1 : 0;
+    CAPTURE(ending.usual, name_words);
+    CHECK(shown <= 16);
+    CHECK(log.shows(record(ending.changed)));
+}
+
+TEST_CASE("a word after a name passes, where the names have been single words") {
+    std::mt19937 random{13};
+    Log log;
+    for (int number = 0; number < 100; ++number) log.shows("save failed user=" + random_name(random));
+    CHECK(log.shows("save failed user=" + random_name(random) + " kaput"));
+}
+
 TEST_CASE("data before a context, or in the place of a source line, does not flood") {
     std::mt19937 random{8};
     const std::vector<std::function<std::string()>> statements{

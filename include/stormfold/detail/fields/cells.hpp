@@ -79,10 +79,12 @@ public:
         row.words = row.shared = row.shared_context = row.shared_in_all = 0;
         CellFinder finder{first, positions, row};
         for (const auto& [old, now, is_same] : row.alignment.steps) {
-            if (old.size() != now.size()) finder.add_difference(old, now);
-            for (Offset own = old.begin, other = now.begin; old.size() == now.size() && own < old.end; ++own, ++other)
+            const Offset pairs = old.size() == now.size() ? old.size() : finder.leading_names(old, now);
+            for (Offset own = old.begin, other = now.begin; own < old.begin + pairs; ++own, ++other)
                 is_same ? finder.add_same({own, old.end}, other)
                         : finder.add_difference({own, own + 1}, {other, other + 1});
+            if (old.size() != now.size())
+                finder.add_difference({old.begin + pairs, old.end}, {now.begin + pairs, now.end});
         }
         row.differing = (std::max)(finder.lost_.count, finder.gained_.count);
         row.differing_in_message = (std::max)(finder.lost_.in_message, finder.gained_.in_message);
@@ -127,6 +129,26 @@ private:
             cell.is_data = data != nullptr;
         }
         if (data == nullptr || !data->has_many()) add_values({old.begin, old.begin + 1}, {now, now + 1});
+    }
+
+    /// How many chunks pair off as names at the start of two stretches of different sizes, so that `ann took 12ms` is
+    /// not taken for a longer name. They do if a value follows, or any words where single ones have been the data.
+    [[nodiscard]] Offset leading_names(Span old, Span now) const noexcept {
+        const Offset count = (std::min)(old.size(), now.size());
+        const auto longer = [&](Offset at) -> const Chunk& {
+            return old.size() > count ? first_.chunks[old.begin + at] : row_.chunk(now.begin + at);
+        };
+        if (count == 0 || (!longer(count).is_mark() && longer(count).unit == longer(count - 1).unit)) return 0;
+        const Field* const data = positions_.data_at(old.begin);
+        const bool is_single = data != nullptr && data->data_width() == 1;
+        bool pairs = false;
+        for (Offset at = count; at < (std::max)(old.size(), now.size()) && !pairs; ++at)
+            pairs = longer(at).unit != longer(count - 1).unit && (is_single || longer(at).kind == Chunk::Kind::value);
+        for (Offset at = 0; at < count && pairs; ++at) {
+            pairs = first_.chunks[old.begin + at].is_word() && row_.chunk(now.begin + at).is_word() &&
+                    !is_vetoed(WordPrior::of(record_, row_.alignment.order[now.begin + at]));
+        }
+        return pairs ? count : 0;
     }
 
     void add_difference(Span old, Span now) {
