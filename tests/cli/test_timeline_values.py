@@ -43,6 +43,14 @@ def test_a_folded_logs_ranges_cover_its_summaries(form: str) -> None:
     )
 
 
+@pytest.mark.parametrize("period", [("--since", "09:00:02"), ("--until", "09:00:02")])
+def test_a_period_that_takes_a_part_of_a_summary_has_its_range(period: tuple[str, str]) -> None:
+    log = b"".join(at(n / 25, f"slow query took {'1.2s' if n == 50 else f'{n + 900}ms'}") for n in range(99))
+    [row] = timeline(fold(log, "--event-time"), *period)
+    assert row["count"] < 99
+    assert [place["greatest"] for place in row["values"]] == ["1.2s"]
+
+
 def test_a_folded_logs_ranges_cover_the_summaries_that_list_their_values() -> None:
     retries = [*range(80), *[5, 600] * 50]
     log = b"".join(at(n // 10, f"gave up after retries {each}") for n, each in enumerate(retries))

@@ -37,9 +37,9 @@ TEST_CASE("A line has the time of its last record once") {
     CHECK(to_string(summary).ends_with(" total=5 ended=2026-03-01T00:00:00.000Z"));
 }
 
-TEST_CASE("A line mentions uncovered records only if they are more than one in a thousand") {
-    CHECK(to_string(Summary{.count = 1'000'000, .uncovered = 3}).find("uncovered") == std::string::npos);
-    CHECK(to_string(Summary{.count = 1000, .uncovered = 3}).ends_with(" uncovered=3"));
+TEST_CASE("A line mentions uncovered records if there are any") {
+    CHECK(to_string(Summary{.count = 1'000'000}).find("uncovered") == std::string::npos);
+    CHECK(to_string(Summary{.count = 1'000'000, .uncovered = 1}).ends_with(" uncovered=1"));
 }
 
 TEST_CASE("Log text stays text") {

@@ -113,9 +113,8 @@ class Incident(unittest.TestCase):
         for name, findings in self.folded.items():
             self.assertLessEqual(findings.failures, self.whole.failures, name)
             # None is uncovered, unless the machine stopped a thread while it noted a value.
-            # A line does not mention up to one in a thousand.
             missing = (self.whole.failures - findings.failures).total()
-            self.assertLessEqual(missing, findings.uncovered["error"] + self.whole.failures.total() // 1000, name)
+            self.assertLessEqual(missing, findings.uncovered["error"], name)
 
     def test_start_and_end_of_each_outage(self) -> None:
         # spdlog and the adapter each read a clock, and a busy machine can stop a thread between the two.

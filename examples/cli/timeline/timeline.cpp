@@ -114,8 +114,10 @@ public:
             };
             if (Row* const row = row_of(summary, record, origin)) {
                 row->divide(summary, add_share);
-                if (Span span = summary.when; !in_baseline_ && summary.narrow(span, summary.count) == summary.count)
-                    row->logged_ranges.add_ranges(summary.values, summary.count);
+                Span span = summary.when;
+                if (const std::uint64_t in_period = summary.narrow(span, summary.count);
+                    in_period != 0 && !in_baseline_)
+                    row->logged_ranges.add_ranges(summary.values, in_period);
             } else {
                 add_share(ungrouped_, {summary.count, summary.when});
             }

@@ -105,7 +105,7 @@ inline std::string line_of(const Summary& summary, bool with_last) {
     for (const std::string& tag : summary.tags) append_quoted(out += " Tag=", tag);
 
     std::string tail = summary.dry_run ? " dry_run=true" : "";
-    if (summary.uncovered > summary.count / 1000) tail.append(" uncovered=") += std::to_string(summary.uncovered);
+    if (summary.uncovered != 0) tail.append(" uncovered=") += std::to_string(summary.uncovered);
     if (summary.storm_total != 0) {
         tail.append(" since=").append(to_rfc3339(summary.storm_started));
         tail.append(" total=").append(std::to_string(summary.storm_total));

@@ -12,14 +12,15 @@
 namespace stormfold::inline STORMFOLD_ABI::detail::stream {
 
 /// Words that tell of a failure even at a low level, of a process's death, and more loosely of trouble.
-inline constexpr auto failure_words =
-    std::to_array<std::string_view>({"failed", "failure", "exception", "retrying", "could not", "couldn't", "cannot",
-                                     "can't", "unable", "caught", "ignoring"});
+inline constexpr auto failure_words = std::to_array<std::string_view>(
+    {"failed", "failure", "exception", "retrying", "could not", "couldn't", "cannot", "can't", "unable", "caught",
+     "ignoring", "失败", "失敗", "异常", "異常", "无法", "실패"});
 inline constexpr auto death_words = std::to_array<std::string_view>(
     {"signal", "sigsegv", "sigabrt", "segmentation", "fatal", "crash", "abort", "panic", "core dump"});
-inline constexpr auto trouble_words = std::to_array<std::string_view>(
-    {"fail", "error", "fault", "warning", "invalid", "unexpected", "unhandled", "refused", "denied", "reject",
-     "timed out", "gave up", "giving up", "wrong", "assert", "trace"});
+inline constexpr auto trouble_words =
+    std::to_array<std::string_view>({"fail",    "error",  "fault",  "warning",   "invalid", "unexpected", "unhandled",
+                                     "refused", "denied", "reject", "timed out", "gave up", "giving up",  "wrong",
+                                     "assert",  "trace",  "错误",   "錯誤",      "超时",    "エラー",     "오류"});
 
 inline bool tells_of_trouble(std::string_view text) noexcept {
     return mentions(text, trouble_words) || mentions(text, failure_words) || mentions(text, death_words);
