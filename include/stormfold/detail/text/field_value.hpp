@@ -147,13 +147,14 @@ Extent element_at(const auto& text, std::size_t name_end, InDoubt doubt) noexcep
         const Symbol after = symbol_at(text, next.end);
         const bool ends_empty_tag = next.is("/") && after.is(">") && (content == npos || has_children);
         if (((next.is("<") && after.is("/")) || ends_empty_tag) && --depth == 0) return {begin, i};
-        // Far enough on, any tag counts. Otherwise each of many such as `<密码` would be read to the end of the text.
-        if (next.point == 0 || (next.is("<") && (after.is_alnum() || (i > name_end + 1024 && !after.is("/!"))))) {
+        if (next.point == 0 || (next.is("<") && !after.is("/!"))) {
             has_children = has_children || skip_symbols(text, content, " \t\r\n") == i;
+            // A value may hold a `<` that starts no tag, but reading on for each of many keys would be quadratic.
+            const bool is_unclosed = next.point == 0 || after.is_alnum() || content == npos || i > name_end + 1024;
             // With no end tag the record may have been cut short, so the word that touches the start tag is the value.
-            if (!has_children) return value_at(text, content, doubt);
+            if (!has_children && is_unclosed) return value_at(text, content, doubt);
             if (next.point == 0) return {begin, i};
-            ++depth;
+            depth += has_children ? 1 : 0;
         }
         if (next.is(">") && content == npos) content = next.end;
         i = next.end;

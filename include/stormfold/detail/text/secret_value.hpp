@@ -125,11 +125,17 @@ inline Extent argument_of(Text text, std::size_t from, Text flag) noexcept {
 inline Extent inserted_rows(Text text, std::size_t key_end) noexcept {
     constexpr Text spaces = " \t\r\n";
     const Text ahead = take(drop(text, key_end), 512);
-    if (!symbol_at(ahead, skip_symbols(ahead, skip<is_word>(ahead), "\"`] \t\r\n")).is(",)")) return {};
-    const auto keyword = std::ranges::search(drop(ahead, ahead.find(')')), Text("values"), equals_in_any_case);
-    if (keyword.empty()) return {};
-    Extent rows{skip_symbols(text, static_cast<std::size_t>(&keyword.back() + 1 - text.data()), spaces), 0};
-    for (std::size_t row = rows.begin; at(text, row) == '('; row = skip_symbols(text, row + 1, spaces)) {
+    const auto row_at = [&](std::size_t from) {  // MySQL has `VALUE (…)` and `VALUES ROW(…)` too.
+        return skip<is_letter>(text, skip_symbols(text, from, spaces));
+    };
+    Extent rows{};
+    for (Text rest = drop(ahead, ahead.find(')')); at(text, rows.begin) != '(' || rows.begin == 0;) {
+        const auto keyword = std::ranges::search(rest, Text("value"), equals_in_any_case);
+        if (keyword.empty() || ahead.find('(') < ahead.find(')')) return {};
+        rest = {keyword.end(), rest.end()};
+        rows.begin = row_at(skip<is_letter>(text, static_cast<std::size_t>(rest.data() - text.data())));
+    }
+    for (std::size_t row = rows.begin; at(text, row) == '('; row = row_at(row + 1)) {
         rows.end = value_at(text, row, InDoubt::take_more).end;
         row = skip_symbols(text, rows.end, spaces);
         if (at(text, row) != ',') break;
