@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -52,8 +54,18 @@ public:
 
     /// `words` are the sample with something for each wildcard, as those that `before_sample` has matched are.
     bool takes_in(std::string_view sample, std::string_view words) {
-        constexpr std::size_t most_records = 256;
+        constexpr std::size_t most_answers = 4096;
         if (words.find(wildcard) != std::string_view::npos || words == sample) return true;
+        if (answers_.size() == most_answers) answers_.clear();
+        const std::hash<std::string_view> hash;
+        const auto [answer, is_new] = answers_.try_emplace({hash(sample), hash(words)});
+        if (is_new) answer->second = ask(sample, words);
+        return answer->second;
+    }
+
+private:
+    bool ask(std::string_view sample, std::string_view words) {
+        constexpr std::size_t most_records = 256;
         if (!folder_) folder_ = make_folder(settings_);
         (*folder_).reset();
         const std::string pattern = with_keys(sample, words);
@@ -64,7 +76,6 @@ public:
         return false;
     }
 
-private:
     /// A wildcard may stand for all of `user=ann`. This puts the key back, since a storm of bare names is another one.
     static std::string with_keys(std::string_view sample, std::string_view words) {
         const auto take_word = [](std::string_view& text) {
@@ -106,7 +117,8 @@ private:
     }
 
     Settings settings_;
-    std::unique_ptr<Folder> folder_;  // Made when it is first needed.
+    std::unique_ptr<Folder> folder_;                               // Made when it is first needed.
+    std::map<std::pair<std::size_t, std::size_t>, bool> answers_;  // Each summary asks about the same rows again.
 };
 
 }  // namespace cli

@@ -49,7 +49,8 @@ struct Values {
     /// A folded log has few of a fault's records, so their values give way to the `ranges` of its summaries. Those that
     /// name the fault stay, and those of a place by which its rows are split.
     void yield_to(Values ranges, std::span<const stormfold::Novelty> splits) {
-        std::erase_if(ranges.places, [](auto& place) { return !std::exchange(place.estimated, false); });
+        std::erase_if(ranges.places, [](const auto& place) { return !place.estimated; });
+        for (stormfold::PlaceValues& place : ranges.places) place.estimated = false;
         if (ranges.places.empty()) return;
         ranges.covered = std::ranges::min(ranges.places, {}, &stormfold::PlaceValues::count).count;
         Values own{.covered = covered};
