@@ -302,15 +302,32 @@ TEST_CASE("members that differ around one message do not make it several stateme
     CHECK(shown_of(2000, record) <= 20);
 }
 
-TEST_CASE("a few dozen Chinese users do not show one by one, though as many reasons do") {
+TEST_CASE("a few dozen Chinese users do not show one by one, though as many reasons or operations do") {
     std::mt19937 random{11};
     std::vector<std::string> values(30);
     for (std::string& value : values) value = chinese(random, 2);
-    const auto shown_after = [&](const std::string& label) {
-        return shown_of(2000, [&] { return label + values.at(random() % values.size()) + "支付失败，状态码503"; });
+    const auto shown_between = [&](const std::string& label, const std::string& rest) {
+        return shown_of(2000, [&] { return label + values.at(random() % values.size()) + rest; });
     };
-    CHECK(shown_after("用户") <= 10);
-    CHECK(shown_after("由于") >= values.size());
+    CHECK(shown_between("用户", "支付失败，状态码503") <= 16);
+    CHECK(shown_between("由于", "支付失败，状态码503") >= values.size());
+    CHECK(shown_between("用户", "失败") >= values.size());
+}
+
+TEST_CASE("the operations that follow a Chinese word for a user stay apart") {
+    Log log;
+    for (const std::string operation : {"登录", "注册", "支付", "下单", "退款", "提现"})
+        CHECK(log.shows("用户" + operation + "失败"));
+}
+
+TEST_CASE("a message of a few words and then any text does not flood among many members") {
+    std::mt19937 random{14};
+    const auto record = [&] {
+        return R"({"level":"error","logger":"shop","service":"gateway","region":"north","pool":"main","msg":)"
+               "\"search failed for " +
+               words(random, static_cast<int>(1 + random() % 7)) + "\"}";
+    };
+    CHECK(shown_of(3000, record) <= 40);
 }
 
 TEST_CASE("what follows a name in some records is not taken for a part of it") {

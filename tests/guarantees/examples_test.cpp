@@ -101,7 +101,8 @@ TEST_CASE("messages that share no word stay apart, whatever is around them") {
         GENERATE("@", "2031-03-04 10:15:02.117 ERROR [main] com.acme.shop.Orders - @",
                  "Mar  4 10:15:02 node7 shop[411]: @", "[2031-03-04 10:15:02.117] [shop] [error] @",
                  R"(time=2031-03-04T10:15:02Z level=error service=shop region=eu msg="@" team=payments tier=gold)",
-                 R"({"level":"error","service":"shop","region":"eu","msg":"@","team":"payments","tier":"gold"})");
+                 R"({"level":"error","service":"shop","region":"eu","msg":"@","team":"payments","tier":"gold"})",
+                 R"({"level":"error","tags":["service:shop","region:eu"],"group":"0x1f","text":"@"})");
     const Source message = GENERATE(
         Source{[](Random& r) { return r.names(1, 1, " "); }}, Source{[](Random& r) { return r.names(2, 4, " "); }},
         Source{[](Random& r) { return r.characters("盘锁网库连接写读满断超时拒绝队列缓存证书过期", 4, 7, 3); }});

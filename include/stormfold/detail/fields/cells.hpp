@@ -42,20 +42,26 @@ inline unsigned shared_words(const Cell& cell, Span rest, const Row& row) noexce
     return count >= 2 && rest.size() <= 3 * bytes ? count : 0;
 }
 
-/// Whether a part of a run of Chinese is as short as a name, and stands between a word for a user and further text.
-inline bool is_name_in(Span run, Span part, const Tokens& record) noexcept {
-    return part.end < run.end && part.size() <= 3 * words::wide_size(record[part]) &&
-           words::is_wide_owner(record[Span{run.begin, part.begin}]);
+/// Whether a cell is several words, or Chinese that may be. The `李四` of `用户李四登录失败` is neither, since it is
+/// short, follows a word for a user and leaves two words after it. The `登录` of `用户登录失败` leaves only one.
+inline bool is_phrase(const Cell& cell, const Row& row) noexcept {
+    const std::size_t width = words::wide_size(row.record()[cell]);
+    if (cell.width > 1 || width == 0) return cell.width > 1;
+    const Chunk& run = row.chunk(cell.now.begin);
+    return cell.size() > 3 * width || cell.end + 4 * width > run.end ||
+           !words::is_wide_owner(row.record()[Span{run.begin, cell.begin}]);
 }
 
 /// That of the likeliest of a cell's words, unless one is vetoed.
-[[STORMFOLD_NOINLINE]] inline Likelihood likelihood_of(const Cell& cell, const Row& row, const Tokens& first) noexcept {
-    const Span rest = without_shared_ends(cell, row, first);
-    const Text part = row.record()[rest];
-    const bool is_name = cell.now.size() == 1 && is_name_in(row.chunk(cell.now.begin), rest, row.record());
-    if (is_name || shared_words(cell, rest, row) != 0) {
+[[STORMFOLD_NOINLINE]] inline Likelihood likelihood_of(Cell cell, const Row& row, const Tokens& first) noexcept {
+    if (cell.now.size() != 0) {  // It may have lost its shared ends.
+        cell.begin = row.chunk(cell.now.begin).begin;
+        if (const Chunk& last = row.chunk(cell.now.end - 1); last.begin <= cell.end)
+            cell.end = (std::max)(cell.end, last.end);
+    }
+    if (const Span rest = without_shared_ends(cell, row, first); shared_words(cell, rest, row) != 0) {
+        const Text part = row.record()[rest];
         if (words::has_chinese_outcome(part)) return Likelihood::telling;
-        if (is_name) return Likelihood::likely;
         return part.size() <= 6 * words::wide_size(part) ? Likelihood::word : Likelihood::vetoed;
     }
     Likelihood least = Likelihood::word;
@@ -89,8 +95,7 @@ public:
         row.differing = (std::max)(finder.lost_.count, finder.gained_.count);
         row.differing_in_message = (std::max)(finder.lost_.in_message, finder.gained_.in_message);
         for (Cell& cell : row.cells) {
-            if (cell.is_words() && (cell.is_data || cell.is_same))
-                static_cast<Span&>(cell) = without_shared_ends(cell, row, first, &steady);
+            if (cell.is_words()) static_cast<Span&>(cell) = without_shared_ends(cell, row, first, &steady);
         }
     }
 
@@ -292,7 +297,6 @@ private:
                 if (index == row_.cells.size()) return;
                 Cell& cell = row_.cells[index++];
                 cell.old_text = value;
-
                 cell.is_same = first_[value] == record_[cell];
             });
         }

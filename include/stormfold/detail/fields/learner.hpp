@@ -59,8 +59,9 @@ public:
                 const bool had_many = field->has_many();
                 if (cell.is_words() && field->is_new(cell.identity))
                     has_changed = weigh_words(statement, cell, row) || has_changed;
-                const bool may_tell = cell.is_words() && likelihood_of(cell, row, statement.first->tokens) <=
-                                                             (cell.width > 1 ? Likelihood::word : Likelihood::vetoed);
+                const bool may_tell =
+                    cell.is_words() && likelihood_of(cell, row, statement.first->tokens) <=
+                                           (is_phrase(cell, row) ? Likelihood::word : Likelihood::vetoed);
                 const bool passes =
                     field->weigh(cell.identity, cell.is_data, records, group != nullptr ? group->records : records,
                                  statement.learned.quiet, may_tell);

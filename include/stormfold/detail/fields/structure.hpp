@@ -17,7 +17,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail::fields {
 
 /// The members that hold a structured record's message, the likeliest first.
 inline constexpr auto message_keys =
-    std::to_array<Text>({"msg", "message", "Message", "MESSAGE", "@message", "@m", "short_message", "event"});
+    std::to_array<Text>({"msg", "message", "Message", "MESSAGE", "@message", "@m", "short_message", "event", "text"});
 
 /// Where a plain line's message starts: after its time, level, thread, host and logger.
 inline std::size_t header_end(Text line) noexcept {

@@ -112,8 +112,9 @@ public:
         const unsigned most = (std::max)(row.shared, (std::min)(row.shared + 1, 3U));
         const bool is_alike = (row.shared > 0 && row.differing <= (std::max)(most, row.shared_in_all / 2)) ||
                               ends.admits(first->tokens, row.record(), records.load(std::memory_order_relaxed) == 0);
+        // One word in common is chance, where only the header or the other members make up for those that differ.
         const bool is_alike_outside = row.differing_in_message > most && row.differing <= row.shared_in_all / 2;
-        const bool is_doubtful = (row.shared != 0 && (row.shared == row.shared_context || is_alike_outside)) ||
+        const bool is_doubtful = (row.shared != 0 && row.shared - row.shared_context <= (is_alike_outside ? 1U : 0U)) ||
                                  row.record().source_line != first->tokens.source_line;
         const auto is_statement = [&](const Cell& cell) {
             return !cell.is_data && likelihood_of(cell, row, first->tokens) <= Likelihood::likely;
