@@ -51,14 +51,18 @@ public:
         Pin<Template> best;
         unsigned least = 0;
         for (int tried = 0; tried < most_aligned && (!best || least > 0); ++tried) {
-            const Vote most = std::exchange(*std::ranges::max_element(votes, {}, &Vote::weight), {});
+            // The last try is of the busiest template, since one-offs may share more words of its data by chance. It
+            // must share two words, or `error <VALUE>` would take every statement that starts so.
+            const bool is_last = tried + 1 == most_aligned;
+            const auto rank = [&](Vote one) { return std::pair(is_last ? one.size : 0, one.weight); };
+            const Vote most = std::exchange(*std::ranges::max_element(votes, {}, rank), {});
             if (most.weight == 0 || (tried > 0 && !most.is_likely)) break;
             Pin<Template> candidate = pin(&template_of(most.entry));
             if (!candidate || candidate->context != context) continue;
             candidate->read(row);
             const bool is_better =
                 !best || row.differing < least || (row.differing == least && candidate->records > best->records);
-            if (!is_better || !candidate->matches(row)) continue;
+            if (!is_better || (is_last && row.shared < 2) || !candidate->matches(row)) continue;
             least = row.differing;
             best = std::move(candidate);
         }
@@ -76,6 +80,7 @@ private:
     struct Vote {
         std::uint32_t entry = 0;
         std::uint32_t weight = 0;  ///< 0 while it is unused.
+        std::uint8_t size = 0;     ///< The bits of its template's `standing`.
         bool is_likely = false;    ///< It has repeated, or shares a word that does not fill its row.
     };
     using Votes = std::array<Vote, 48>;
@@ -97,8 +102,8 @@ private:
                 Vote* const vote = std::find_if(votes.data(), votes.data() + votes.size(), is_own);
                 if (vote == votes.data() + votes.size()) continue;
                 if (vote->weight == 0) {
-                    const auto size = static_cast<unsigned>(std::bit_width(template_of(entry).standing()));
-                    *vote = {entry ^ tag, size, size != 0};
+                    const auto size = static_cast<std::uint8_t>(std::bit_width(template_of(entry).standing()));
+                    *vote = {entry ^ tag, size, size, size != 0};
                 }
                 vote->weight += count == row.size() ? 64 : 64 * (8 + 8 / count);
                 vote->is_likely = vote->is_likely || count < row.size();
