@@ -302,16 +302,22 @@ TEST_CASE("members that differ around one message do not make it several stateme
     CHECK(shown_of(2000, record) <= 20);
 }
 
-TEST_CASE("a few dozen Chinese users do not show one by one, though as many reasons or operations do") {
+TEST_CASE("a few dozen Chinese users do not show one by one, though as many operations do") {
     std::mt19937 random{11};
-    std::vector<std::string> values(30);
-    for (std::string& value : values) value = chinese(random, 2);
-    const auto shown_between = [&](const std::string& label, const std::string& rest) {
-        return shown_of(2000, [&] { return label + values.at(random() % values.size()) + rest; });
+    const auto shown_with = [&](const std::array<std::string, 2>& starts) {
+        std::vector<std::string> values(30);
+        for (std::string& value : values) value = starts.at(random() % 2) + chinese(random, 2);
+        return shown_of(2000, [&] { return "用户" + values.at(random() % values.size()) + "查询失败，状态码503"; });
     };
-    CHECK(shown_between("用户", "支付失败，状态码503") <= 16);
-    CHECK(shown_between("由于", "支付失败，状态码503") >= values.size());
-    CHECK(shown_between("用户", "失败") >= values.size());
+    CHECK(shown_with({"李", "王"}) <= 16);
+    CHECK(shown_with({"订", "余"}) >= 30);
+}
+
+TEST_CASE("a phrase passes among any number of single words") {
+    std::mt19937 random{16};
+    Log log;
+    for (int number = 0; number < 200; ++number) log.shows("sync failed: " + random_name(random));
+    CHECK(log.shows("sync failed: database timed out"));
 }
 
 TEST_CASE("the operations that follow a Chinese word for a user stay apart") {

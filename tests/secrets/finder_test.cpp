@@ -165,10 +165,12 @@ TEST_CASE("The rows of an INSERT are found if one of its columns is a secret's")
                   "INSERT INTO t (pin, age)\nVALUES «(1, 2),\n(3, 4)»; Deadlock found",
                   "INSERT INTO t (password) OUTPUT inserted.old_values VALUES «('a') , ('b')»",
                   "INSERT INTO t (name, 密码密文, age) VALUE «('ann', 'hunter', 3)»",
-                  "INSERT INTO t ([Password Hash] /* bcrypt */) VALUES ROW«('a'), ROW('b')»",
+                  "INSERT INTO t ([Password Hash] /* bcrypt */) VALUES ROW «('a'), ROW('b')»",
+                  "INSERT INTO t (password, `amount (usd)`) VALUES «('hunter', 1)»",
                   "insert into t(`password_hash`, age) values«('a)b', 3), ('c', 4)»",
                   R"({"sql":"INSERT INTO t (\"token\") VALUES «('abc')»","took":3})"});
-    check_marked({"INSERT INTO users (name, age) VALUES ('ann', 3)", "bad token, expected values are a and b"});
+    check_marked({"INSERT INTO users (name, age) VALUES ('ann', 3)", "bad token, expected values are a and b",
+                  "refresh failed (bad token) with ValueError(skew)"});
 }
 
 TEST_CASE("Of two values that wait for their keys' clauses to end, neither is lost") {
@@ -179,7 +181,7 @@ TEST_CASE("Of two values that wait for their keys' clauses to end, neither is lo
 TEST_CASE("A value is found whole however long its brackets are, and whatever its element holds") {
     const std::string header = R"(Cookie: «a=1; prefs={"n": ")" + std::string(300, 'y') + R"("}; sid=hunter»)";
     check_marked({header, "<password>«my pass <_word»</password>", "<密码>«<旧值>a</旧值><新值>b</新值>»</密码>",
-                  "<password>«<_old>a</_old><_new>b</_new>»</password>"});
+                  "<password «rule='len<8'>hunter»</password>", "<password>«<_old>a</_old><_new>b</_new>»</password>"});
 }
 
 TEST_CASE("Some keys count only in a URL's query") {

@@ -212,6 +212,13 @@ TEST_CASE("A field that has had a secret shows none of its values") {
     CHECK_FALSE(restate(record, 200).has("zq"));
 }
 
+TEST_CASE("The further words of a secret are left out, where earlier ones were single words") {
+    const auto record = [](std::size_t n) {
+        return "login failed password=" + support::word(n * 977) + (n < 20 ? "" : " zq" + support::word(n % 12));
+    };
+    CHECK_FALSE(restate(record, 60).has("zq"));
+}
+
 TEST_CASE("A secret stays one past a trace that it holds") {
     std::string trace = "java.io.IOException: closed";
     for (int frame = 0; frame < 6; ++frame) trace += R"(\n\tat com.shop.Vault.open(Vault.java:7))";

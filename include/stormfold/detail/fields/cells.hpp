@@ -42,16 +42,6 @@ inline unsigned shared_words(const Cell& cell, Span rest, const Row& row) noexce
     return count >= 2 && rest.size() <= 3 * bytes ? count : 0;
 }
 
-/// Whether a cell is several words, or Chinese that may be. The `李四` of `用户李四登录失败` is neither, since it is
-/// short, follows a word for a user and leaves two words after it. The `登录` of `用户登录失败` leaves only one.
-inline bool is_phrase(const Cell& cell, const Row& row) noexcept {
-    const std::size_t width = words::wide_size(row.record()[cell]);
-    if (cell.width > 1 || width == 0) return cell.width > 1;
-    const Chunk& run = row.chunk(cell.now.begin);
-    return cell.size() > 3 * width || cell.end + 4 * width > run.end ||
-           !words::is_wide_owner(row.record()[Span{run.begin, cell.begin}]);
-}
-
 /// That of the likeliest of a cell's words, unless one is vetoed.
 [[STORMFOLD_NOINLINE]] inline Likelihood likelihood_of(Cell cell, const Row& row, const Tokens& first) noexcept {
     if (cell.now.size() != 0) {  // It may have lost its shared ends.
@@ -138,6 +128,7 @@ private:
 
     /// How many chunks pair off as names at the start of two stretches of different sizes, so that `ann took 12ms` is
     /// not taken for a longer name. They do if a value follows, or any words where single ones have been the data.
+    /// Words after a secret may be more of it, and so stay in its field.
     [[nodiscard]] Offset leading_names(Span old, Span now) const noexcept {
         const Offset count = (std::min)(old.size(), now.size());
         const auto longer = [&](Offset at) -> const Chunk& {
@@ -145,7 +136,8 @@ private:
         };
         if (count == 0 || (!longer(count).is_mark() && longer(count).unit == longer(count - 1).unit)) return 0;
         const Field* const data = positions_.data_at(old.begin);
-        const bool is_single = data != nullptr && data->data_width() == 1;
+        const bool is_single =
+            data != nullptr && data->data_width() == 1 && !row_.secrets.overlap(row_.chunk(now.begin));
         bool pairs = false;
         for (Offset at = count; at < (std::max)(old.size(), now.size()) && !pairs; ++at)
             pairs = longer(at).unit != longer(count - 1).unit && (is_single || longer(at).kind == Chunk::Kind::value);
@@ -201,7 +193,7 @@ private:
         }
         cell.is_on_data = found != nullptr;
         const Likelihood least = positions_.least_data();
-        if (found == nullptr || (cell.width > width && !is_vetoed(least))) return nullptr;
+        if (found == nullptr || cell.width > (is_vetoed(least) ? 2 * width : width)) return nullptr;
         return least == Likelihood::telling || likelihood_of(cell, row_, first_) >= least ? found : nullptr;
     }
 

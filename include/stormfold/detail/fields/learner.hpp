@@ -59,9 +59,7 @@ public:
                 const bool had_many = field->has_many();
                 if (cell.is_words() && field->is_new(cell.identity))
                     has_changed = weigh_words(statement, cell, row) || has_changed;
-                const bool may_tell =
-                    cell.is_words() && likelihood_of(cell, row, statement.first->tokens) <=
-                                           (is_phrase(cell, row) ? Likelihood::word : Likelihood::vetoed);
+                const bool may_tell = cell.is_words() && tells(statement, cell, row);
                 const bool passes =
                     field->weigh(cell.identity, cell.is_data, records, group != nullptr ? group->records : records,
                                  statement.learned.quiet, may_tell);
@@ -141,6 +139,13 @@ private:
         if (!cell.is_words()) return !statement.is_full.load(std::memory_order_relaxed);
         // Even words have a limit, or one template could take the fields of all.
         return statement.learned.fields.size() < (cell.part >= Cell::name_in_phrase ? 2 : 8) * max_fields;
+    }
+
+    /// Whether words that are taken as data may yet tell of a fault. A few Chinese characters may be a whole phrase.
+    static bool tells(const Template& statement, const Cell& cell, const Row& row) noexcept {
+        const Text text = row.record()[cell];
+        const bool is_phrase = cell.width > 1 || (words::wide_size(text) != 0 && !words::is_chinese_name(text));
+        return likelihood_of(cell, row, statement.first->tokens) <= (is_phrase ? Likelihood::word : Likelihood::vetoed);
     }
 
     /// That of the cell in which a chunk differs, or else the chunk itself.

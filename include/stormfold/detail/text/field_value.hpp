@@ -142,12 +142,14 @@ Extent element_at(const auto& text, std::size_t name_end, InDoubt doubt) noexcep
     std::size_t content = npos;
     int depth = 1;
     bool has_children = false;
+    bool in_attribute = false;
     for (std::size_t i = name_end;;) {
         const Symbol next = symbol_at(text, i);
         const Symbol after = symbol_at(text, next.end);
         const bool ends_empty_tag = next.is("/") && after.is(">") && (content == npos || has_children);
         if (((next.is("<") && after.is("/")) || ends_empty_tag) && --depth == 0) return {begin, i};
-        if (next.point == 0 || (next.is("<") && !after.is("/!"))) {
+        in_attribute = content == npos && i < name_end + 1024 && in_attribute != next.is_quote();
+        if (next.point == 0 || (next.is("<") && !after.is("/!") && !in_attribute)) {
             has_children = has_children || skip_symbols(text, content, " \t\r\n") == i;
             // A value may hold a `<` that starts no tag, but reading on for each of many keys would be quadratic.
             const bool is_unclosed = next.point == 0 || after.is_alnum() || content == npos || i > name_end + 1024;

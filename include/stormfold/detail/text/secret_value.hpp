@@ -126,14 +126,15 @@ inline Extent inserted_rows(Text text, std::size_t key_end) noexcept {
     constexpr Text spaces = " \t\r\n";
     const Text ahead = take(drop(text, key_end), 512);
     const auto row_at = [&](std::size_t from) {  // MySQL has `VALUE (…)` and `VALUES ROW(…)` too.
-        return skip<is_letter>(text, skip_symbols(text, from, spaces));
+        from = skip_symbols(text, from, spaces);
+        return starts_any(drop(text, from), "ROW|row") ? skip_symbols(text, from + 3, spaces) : from;
     };
     Extent rows{};
-    for (Text rest = drop(ahead, ahead.find(')')); at(text, rows.begin) != '(' || rows.begin == 0;) {
+    for (Text rest = drop(ahead, ahead.find(')')); rows.begin == 0 || at(text, rows.begin) != '(';) {
         const auto keyword = std::ranges::search(rest, Text("value"), equals_in_any_case);
-        if (keyword.empty() || ahead.find('(') < ahead.find(')')) return {};
+        if (keyword.empty()) return {};
         rest = {keyword.end(), rest.end()};
-        rows.begin = row_at(skip<is_letter>(text, static_cast<std::size_t>(rest.data() - text.data())));
+        rows.begin = row_at(skip_symbols(text, static_cast<std::size_t>(rest.data() - text.data()), "sS"));
     }
     for (std::size_t row = rows.begin; at(text, row) == '('; row = row_at(row + 1)) {
         rows.end = value_at(text, row, InDoubt::take_more).end;

@@ -38,6 +38,16 @@ inline bool is_wide_owner(Text text) noexcept {
            ends_any(unescaped(text).view(), "用户|用戶|用户名|账号|客户|ユーザー|顧客|사용자|고객");
 }
 
+/// Whether a text is up to three characters that start with a common surname. Those that start common words, as `余`
+/// does in `余额`, are left out.
+inline bool is_chinese_name(Text text) noexcept {
+    constexpr Text surnames =
+        "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅郑鄭梁谢謝宋唐韩冯邓曹彭曾肖田董袁潘蒋蔡杜叶苏魏吕丁"
+        "沈姚";
+    const auto characters = unescaped(text);
+    return text.size() <= 3 * wide_size(text) && surnames.find(take(characters.view(), 3)) != npos;
+}
+
 /// Whether a run of Chinese says what happened: fail, succeed, wrong, time out, refuse, abnormal, not, not yet,
 /// without, already, start, finish or stop.
 inline bool has_chinese_outcome(Text text) noexcept {
