@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <string_view>
 #include <tuple>
@@ -62,8 +63,11 @@ struct Values {
             if (!is_ranged && (place.names_fault || is_split)) own.places.push_back(place);
         }
         ranges.add(own);
-        std::ranges::stable_partition(ranges.places, &stormfold::PlaceValues::names_fault);
-        *this = std::move(ranges);
+        covered = ranges.covered;
+        places.clear();
+        for (const bool names_fault : {true, false})
+            std::ranges::copy_if(ranges.places, std::back_inserter(places),
+                                 [&](const auto& place) { return place.names_fault == names_fault; });
     }
 
     /// How many records are known to have had the novel value.
