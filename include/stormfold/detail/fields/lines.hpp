@@ -26,7 +26,7 @@ public:
             const bool is_first = at_ == 0;
             mask::Token line = cut_line();
             const std::size_t indent = skip_indent(line);
-            if (line.size() == 0) continue;
+            if (line.empty()) continue;
             if (is_first || !is_frame(line, indent)) return line;
             // Some layouts print the record's context after its last frame: `{host=db1}`.
             const std::string_view frame = record_.substr(line.begin, line.size());

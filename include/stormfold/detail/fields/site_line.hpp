@@ -66,7 +66,7 @@ inline constexpr std::size_t max_site_name = 31;
         const char after = function.size() == max_site_name ? ' ' : text[at + function.size()];
         const bool is_mangled = is_digit(text[at - 1]) && !is_lower(after);
         if (!is_mangled && (is_alnum(text[at - 1]) || is_alnum(after))) continue;
-        if (const mask::Token line = source_position(record, at); line.size() > 0) return line;
+        if (const mask::Token line = source_position(record, at); !line.empty()) return line;
         if (!has(take(record, 256), "SIGSEGV|SIGBUS|SIGFPE|Segmentation fault|signal 11")) continue;
         return code_position(record, at);
     }

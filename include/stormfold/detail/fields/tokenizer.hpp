@@ -39,11 +39,11 @@ public:
         Tokenizer tokenizer{rules, out};
         if (!site) tokenizer.read({0, out.text.size()});
         MessageLines lines{site ? out.text : Text{}};
-        for (mask::Token line{}; (line = lines.next()).size() > 0;) tokenizer.read(line);
+        for (mask::Token line{}; !(line = lines.next()).empty();) tokenizer.read(line);
         if (!site) tokenizer.mark_context();
         tokenizer.mark_members();
         const mask::Token line = site && rules != nullptr ? find_line_number(out.text, *site) : mask::Token{0, 0};
-        out.ends_with_site = line.size() > 0;
+        out.ends_with_site = !line.empty();
         if (out.ends_with_site) tokenizer.add_value(line).shape = 1;
         if (std::none_of(out.chunks.begin(), out.chunks.end(),
                          [](const Chunk& c) { return c.is_word() && c.in_message; })) {
@@ -84,10 +84,10 @@ private:
             rules_ != nullptr ? mask::rule_on_any(text_, token, *rules_) : mask::Ruling{mask::Fate::kept, token.end};
         if (ruling.fate == mask::Fate::field) return add_chunk(at_, ruling.end, Kind::exempt).end;
         if (ruling.fate == mask::Fate::thread) return add_pieces(ruling.end, Kind::thread);
-        if (token.size() > 0) return read_token(token, ruling);
+        if (!token.empty()) return read_token(token, ruling);
         if (byte == value_mark && rules_ == nullptr) return add_token({at_, next}, Token::Kind::value);
         if (at_ < number_end_ || (byte == ':' && joins_numbers(next))) return extend(next).end;
-        if (sign_ = {at_, at_ + sign_size()}; sign_.size() != 0) return extend(sign_.end).end;
+        if (sign_ = {at_, at_ + sign_size()}; !sign_.empty()) return extend(sign_.end).end;
         if (static_cast<unsigned char>(byte) >= 0x80) return read_character(escape.size != 0);
         if (byte == '\\' && words::is_quote(text_[next])) return add_separator(text_[next], next + 1);
         const bool is_in_query = (byte == '=' || byte == '&') && is_open_ && query_ > out_.chunks.back().begin;
@@ -172,7 +172,7 @@ private:
         const bool follows = is_open_ && out_.chunks.back().kind == Kind::value && is_hex(text_[begin - 1]) &&
                              !has(take_last(out_[out_.chunks.back()], 4), ".");
         const bool precedes =
-            is_digit(text_[group.begin]) || (group.size() > 0 && text_.skip(group.begin, is_hex, 4) == group.end);
+            is_digit(text_[group.begin]) || (!group.empty() && text_.skip(group.begin, is_hex, 4) == group.end);
         if (follows == precedes) return follows;
         // Two colons may also start or end an address.
         return (begin != at_ || group.begin != next) && !is_alnum(text_[follows ? group.begin : begin - 1]);

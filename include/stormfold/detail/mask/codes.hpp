@@ -68,7 +68,7 @@ bool is_continued(AnyText auto text, Token number) noexcept {
 /// name in "code=5 ms=12", so a word that has a value of its own does not count.
 [[STORMFOLD_NOINLINE]] bool is_quantity(AnyText auto text, Token number) noexcept {
     const Token word = word_after(text, number);
-    if (word.size() == 0 || text[word.end] == '=' || text[word.end] == '_' || text[word.end] == ':') return false;
+    if (word.empty() || text[word.end] == '=' || text[word.end] == '_' || text[word.end] == ':') return false;
     const Roles roles = roles_of(text, word);
     if (roles != 0) return (roles & role::unit) != 0;
     static constexpr ByteSet before_singular_s{"siu"};  // "access", "this", "previous"
@@ -130,7 +130,7 @@ bool is_code_after_error(AnyText auto text, Cue cue, Token token, CodeShape shap
     if (opener == '(') return closer == ',' || closer == ')' || closer == ':';  // `OperationalError: (2003, "...")`
     if (link != ':') return true;                                               // `os error 2`, `"error":7`
     const Token next = word_after(text, token);
-    if (next.size() > 0) return next.size() > 1 && is_upper(text[next.begin + 1]);  // `Error: 14 UNAVAILABLE`
+    if (!next.empty()) return next.size() > 1 && is_upper(text[next.begin + 1]);  // `Error: 14 UNAVAILABLE`
     return !spells(text, cue.word, "exception");  // `SQL Error: 1062, ...`, but not `NoSuchElementException: 7`
 }
 
@@ -179,7 +179,7 @@ bool is_idiom(AnyText auto text, Token word, Token token) noexcept {
     }
     if ((roles & role::result) != 0 && shape == CodeShape::decimal && token.size() <= 3) {
         const Token next = word_after(text, token);
-        if (next.size() == 0 || http_status(text, token) != 0 || plays(text, next, role::code)) return true;
+        if (next.empty() || http_status(text, token) != 0 || plays(text, next, role::code)) return true;
     }
     if ((roles & role::http) != 0 && http_status(text, token) != 0) return true;
     if ((roles & (role::result | role::outcome)) == 0) return false;
@@ -261,11 +261,11 @@ inline constexpr ByteSet joins_prefix{"-_"};
 [[STORMFOLD_NOINLINE]] bool is_vendor_code(AnyText auto text, Token token) noexcept {
     const std::size_t digits = text.skip(token.begin, is_upper, 9);
     Token prefix{token.begin, digits};
-    if (prefix.size() == 0) {
+    if (prefix.empty()) {
         if (!joins_prefix(text[digits - 1])) return false;
         prefix = {text.skip_back(digits - 1, is_upper, 9), digits - 1};
     }
-    if (prefix.size() == 0) return false;
+    if (prefix.empty()) return false;
     const std::size_t digits_end = text.skip(digits, is_digit, 7);
     if (digits_end - digits < 3 || digits_end - digits > 6 || text.skip(digits_end, is_upper, 1) != token.end ||
         is_continued(text, token)) {

@@ -40,7 +40,7 @@ inline std::size_t shown_value_end(Text text, std::size_t end, const Rules& rule
     for (;;) {
         const bool spaced = text[end] == ' ';
         const Token next = token_at(text, spaced ? end + 1 : text.skip(end, joins, 2));
-        if (next.size() == 0 || (spaced && !is_unit(text, next, roles_of(text, next)))) return end;
+        if (next.empty() || (spaced && !is_unit(text, next, roles_of(text, next)))) return end;
         if (rule_on(text, next, rules).fate != Fate::value) return end;
         end = next.end;
     }

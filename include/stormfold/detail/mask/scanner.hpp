@@ -92,7 +92,7 @@ std::size_t end_of_other(AnyText auto text, std::size_t at) noexcept {
 
 /// A token's fate, which is never `usual`. An empty token stands for a byte that `may_start_field`.
 [[STORMFOLD_NOINLINE]] Ruling rule_on(AnyText auto text, Token token, const Rules& rules) noexcept {
-    if (token.size() == 0) {
+    if (token.empty()) {
         const std::size_t end = field_value_end(text, {token.begin, token.begin + 1}, rules);
         return end != 0 ? Ruling{Fate::field, end} : Ruling{Fate::kept, end_of_other(text, token.begin)};
     }
@@ -107,7 +107,7 @@ std::size_t end_of_other(AnyText auto text, std::size_t at) noexcept {
 
 /// Whether a token, which may be empty, needs `rule_on`. Most are words that stay whatever stands around them.
 [[STORMFOLD_ALWAYS_INLINE]] inline bool needs_ruling(Text text, Token token, const Rules& rules) noexcept {
-    if (token.size() == 0) return may_start_field(text, token.begin, rules);
+    if (token.empty()) return may_start_field(text, token.begin, rules);
     return text.skip(token.begin, is_letter) != token.end || text.skip(token.begin, is_hex) == token.end ||
            text[token.begin - 1] == '\\' || rules.has_fields() ||
            plays(text, token, role::unit | role::calendar | role::thread);
@@ -117,7 +117,7 @@ std::size_t end_of_other(AnyText auto text, std::size_t at) noexcept {
 /// unless that starts a masked field's value.
 inline Ruling rule_on_any(Text text, Token token, const Rules& rules) noexcept {
     if (needs_ruling(text, token, rules)) return rule_on(text, token, rules);
-    return token.size() > 0 ? Ruling{Fate::identifier, token.end} : Ruling{Fate::kept, end_of_other(text, token.begin)};
+    return !token.empty() ? Ruling{Fate::identifier, token.end} : Ruling{Fate::kept, end_of_other(text, token.begin)};
 }
 
 /// Whether a ruling masks the byte at `at`.
@@ -156,7 +156,7 @@ inline std::size_t write_other(Text text, std::size_t at, Output& out) {
         glue_size += is_glue(text[at]) ? 1U : 0U;
     const Token token = token_at(text, at);
     const Ruling ruling = rule_on_any(text, token, rules);
-    const bool is_other = token.size() == 0 && ruling.fate == Fate::kept;
+    const bool is_other = token.empty() && ruling.fate == Fate::kept;
     Side ahead = Side::other;
     if (!is_other) ahead = is_masked(text, ruling, at) ? Side::value : Side::word;
 

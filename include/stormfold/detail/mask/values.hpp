@@ -50,7 +50,7 @@ bool is_calendar_name(AnyText auto text, Token token, Roles roles) noexcept {
     Token whole = token;
     const auto take = [&](Token group, Token joint) {
         elided = elided || text.has(joint.begin, "::");
-        if (joint.size() == 0 || group.size() == 0 || is_alnum(text[group.begin - 1]) || is_alnum(text[group.end]))
+        if (joint.empty() || group.empty() || is_alnum(text[group.begin - 1]) || is_alnum(text[group.end]))
             return false;
         whole = {(std::min)(whole.begin, group.begin), (std::max)(whole.end, group.end)};
         return ++groups < enough;

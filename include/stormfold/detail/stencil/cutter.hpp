@@ -125,7 +125,7 @@ private:
         const mask::Text text{example_.text};
         for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
             const mask::Token token = mask::token_at(text, at);
-            end = token.size() > 0 ? token.end : mask::end_of_other(text, at);
+            end = !token.empty() ? token.end : mask::end_of_other(text, at);
             if (!mask::needs_ruling(text, token, rules)) continue;
             const mask::Ruling ruling = mask::rule_on(text, token, rules);
             end = ruling.end;

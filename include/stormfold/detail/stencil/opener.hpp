@@ -52,7 +52,7 @@ struct Opener {
                 old_at += end - at;
                 continue;
             }
-            if (token.size() != 0 && old_token.size() != 0) {
+            if (!token.empty() && !old_token.empty()) {
                 const mask::Token was{old_at, mask::rule_on(example, old_token, rules).end};
                 const bool is_name =
                     ruling.fate == mask::Fate::identifier && std::ranges::count(names, at, &mask::Token::begin) != 0;
@@ -120,7 +120,7 @@ private:
             while (one.end < was.end && other.end < now.end) {
                 one = {one.end, example.skip(one.end, is_digit)};
                 other = {other.end, text.skip(other.end, is_digit)};
-                if (one.size() == 0 || other.size() == 0) {
+                if (one.empty() || other.empty()) {
                     if (example[one.begin] != text[other.begin]) return false;
                     ++one.end;
                     ++other.end;

@@ -51,7 +51,7 @@ public:
     /// The same for a stretch of bytes.
     [[STORMFOLD_NOINLINE]] std::string_view exact(mask::Token token) noexcept {
         for (std::size_t at = token.begin; at < token.end; ++at) exact(at);
-        return gave_up_ || token.size() == 0 ? std::string_view{} : example_.substr(visit(token.begin), token.size());
+        return gave_up_ || token.empty() ? std::string_view{} : example_.substr(visit(token.begin), token.size());
     }
 
     /// Whether the byte is in a place of digits or hex digits.
