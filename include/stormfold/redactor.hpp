@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stormfold/detail/text/secrets.hpp>
+#include <stormfold/detail/secrets/finder.hpp>
 #include <stormfold/mask/rules.hpp>
 #include <stormfold/options.hpp>
 

@@ -1,8 +1,8 @@
 # A script: a header under detail/ includes only from its own folder and from those before it in this list.
 cmake_minimum_required(VERSION 3.25)
 set(order
-    platform mix.hpp distinct_tags.hpp text words runtimes mask time stream reports fields stencil group window engine
-    spill minilm sinks c compiled.hpp)
+    platform mix.hpp distinct_tags.hpp text words secrets runtimes mask time stream reports fields stencil group window
+    engine spill minilm sinks c compiled.hpp)
 
 set(detail ${ROOT}/include/stormfold/detail)
 file(GLOB_RECURSE headers RELATIVE ${detail} ${detail}/*.hpp)

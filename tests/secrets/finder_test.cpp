@@ -1,4 +1,4 @@
-#include <stormfold/detail/text/secrets.hpp>
+#include <stormfold/detail/secrets/finder.hpp>
 
 #include <cstddef>
 #include <initializer_list>

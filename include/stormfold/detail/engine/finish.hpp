@@ -7,7 +7,7 @@
 #include <stormfold/detail/group/settings.hpp>
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/reports/values_line.hpp>
-#include <stormfold/detail/text/secrets.hpp>
+#include <stormfold/detail/secrets/finder.hpp>
 #include <stormfold/detail/window/report.hpp>
 
 #include <algorithm>

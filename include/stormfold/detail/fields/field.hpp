@@ -2,7 +2,7 @@
 
 #include <stormfold/detail/fields/value_priors.hpp>
 #include <stormfold/detail/fields/word_priors.hpp>
-#include <stormfold/detail/text/secrets.hpp>
+#include <stormfold/detail/secrets/finder.hpp>
 #include <stormfold/detail/text/short_text.hpp>
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 #include <stormfold/detail/fields/align.hpp>
 #include <stormfold/detail/fields/field.hpp>
 #include <stormfold/detail/fields/tokenizer.hpp>
-#include <stormfold/detail/text/secrets.hpp>
+#include <stormfold/detail/secrets/finder.hpp>
 
 #include <algorithm>
 #include <array>

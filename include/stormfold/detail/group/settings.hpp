@@ -3,7 +3,7 @@
 #include <stormfold/detail/group/parts.hpp>
 #include <stormfold/detail/group/trace.hpp>
 #include <stormfold/detail/platform/ticks.hpp>
-#include <stormfold/detail/text/secrets.hpp>
+#include <stormfold/detail/secrets/finder.hpp>
 #include <stormfold/options.hpp>
 
 #include <algorithm>

@@ -3,8 +3,8 @@
 // Finds what a summary must not restate: the value of a secret's key, a URL's credentials, a token that is random or of
 // a known issuer, a mail address, and a number that may be a card's or a phone's. In doubt it finds more.
 
-#include <stormfold/detail/text/long_numbers.hpp>
-#include <stormfold/detail/text/secret_value.hpp>
+#include <stormfold/detail/secrets/long_numbers.hpp>
+#include <stormfold/detail/secrets/value.hpp>
 
 #include <algorithm>
 #include <array>
