@@ -48,7 +48,12 @@ public:
 
     template <class T>
     CLI::Option* value(const std::string& name, const std::string& kind, T& value, const std::string& help) {
-        return app_.add_option(name, value, help)->type_name(kind)->group(title_);
+        CLI::Option* const option = app_.add_option(name, value, help)->type_name(kind)->group(title_);
+        // CLI11 alone would take `--spill --stats` for a file of that name.
+        const auto refuse_option = [kind](const std::string& text) {
+            return text.starts_with("--") ? "needs a " + kind + ", but is followed by " + text : "";
+        };
+        return kind == "FILE" || kind == "DIR" ? option->check(refuse_option) : option;
     }
 
     /// `read` refuses a value by throwing `std::invalid_argument`.

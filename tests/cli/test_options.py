@@ -108,6 +108,8 @@ def test_each_source_of_a_wrapped_stream_has_its_own_groups() -> None:
         ("--max-record-size=-1", "--max-record-size"),
         ("--max-record-size big", "--max-record-size"),
         ("--keep ''", "--keep: the value is empty"),
+        ("--spill --stats", "--spill: needs a FILE, but is followed by --stats"),
+        ("--unfold --format json", "--unfold: needs a FILE, but is followed by --format"),
         ("--record-start [0-9", "--record-start: "),
         ("--record-start '\\d+'", "write [0-9] in place of \\d"),
         ("--record-start a -z", "excludes"),
