@@ -71,7 +71,7 @@ TEST_CASE("A secret's value is found in any syntax") {
                   "<credentials>«<a>b</a><c/>»</credentials> failed",
                   "<password>«<![CDATA[a b]]>»</password>",
                   R"(\u003cpassword\u003e«a b»\u003c/password\u003e)",
-                  "<password>«cut» short",
+                  "<password>«cut short»",
                   R"(<db password="«a b»" host="c"/>)",
                   R"(<add key="password" value="«a b»"/>)",
                   R"({"name":"DB_PASSWORD","value":"«a b»"})",
@@ -166,6 +166,7 @@ TEST_CASE("The rows of an INSERT are found if one of its columns is a secret's")
                   "INSERT INTO t (password) OUTPUT inserted.old_values VALUES «('a') , ('b')»",
                   "INSERT INTO t (name, 密码密文, age) VALUE «('ann', 'hunter', 3)»",
                   "INSERT INTO t ([Password Hash] /* bcrypt */) VALUES ROW «('a'), ROW('b')»",
+                  "Insert Into t (password) Values Row«('a'), Row('b')»",
                   "INSERT INTO t (password, `amount (usd)`) VALUES «('hunter', 1)»",
                   "insert into t(`password_hash`, age) values«('a)b', 3), ('c', 4)»",
                   R"({"sql":"INSERT INTO t (\"token\") VALUES «('abc')»","took":3})"});
@@ -182,6 +183,12 @@ TEST_CASE("A value is found whole however long its brackets are, and whatever it
     const std::string header = R"(Cookie: «a=1; prefs={"n": ")" + std::string(300, 'y') + R"("}; sid=hunter»)";
     check_marked({header, "<password>«my pass <_word»</password>", "<密码>«<旧值>a</旧值><新值>b</新值>»</密码>",
                   "<password «rule='len<8'>hunter»</password>", "<password>«<_old>a</_old><_new>b</_new>»</password>"});
+}
+
+TEST_CASE("An unquoted password takes in the words after it, but not those of the statement") {
+    check_marked({"wrong passphrase: «correct horse battery staple»", "password=«blue moon2» for ann",
+                  "wrong password for ann: «blue moon», twice", "pwd=«blue moon» user=ann", "pwd=«blue» attempt 3",
+                  "password=«blue» rejected by ldap", "password='«blue»' moon", "session=«blue» quota"});
 }
 
 TEST_CASE("Some keys count only in a URL's query") {

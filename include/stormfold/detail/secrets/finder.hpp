@@ -296,6 +296,7 @@ private:
                 if (spelling_end(text, name.end - ending.size(), ending) == name.end) return {};
             }
         }
+        const bool may_have_spaces = key.kind == Kind::password || key.kind == Kind::stem;
         // `session_id` and `token2` are keys, and `session_timeout` is none.
         for (const std::u32string_view tail : {U"", U"id", U"key", U"value", U"header", U"hash", U"1", U"2"}) {
             const Extent whole{name.begin, spelling_end(text, name.end, tail)};
@@ -304,7 +305,7 @@ private:
             Extent value = value_of_key(text, whole, InDoubt::take_more);
             if (value.end == 0) value = unsigned_value(text, whole);
             if (value.end != 0) value = widened(text, value, separator_of(text, whole), key.kind == Kind::header);
-            if (!value.empty()) return value;
+            if (!value.empty()) return may_have_spaces ? with_further_words(text, value) : value;
         }
         defer(inserted_rows(text, key_end));
         const Symbol after = symbol_at(text, key_end);
@@ -316,8 +317,9 @@ private:
         const bool is_random = word.size() >= 12 && (has_any<is_digit>(word) || has_random_case(word)) &&
                                !ends_any(word, "Exception|Error");
         const bool is_secret = is_random || is_password || (key.letters[0] > 0x7f && !looks_like_reason(text, later));
-        const bool is_hidden = !later.empty() && is_secret && name.end != scan.wanted.begin;
-        return is_hidden ? defer(widened(text, value_after_clause(text, key_end), 0, false)) : Extent{};
+        if (later.empty() || !is_secret || name.end == scan.wanted.begin) return {};
+        const Extent value = widened(text, value_after_clause(text, key_end), 0, false);
+        return defer(may_have_spaces ? with_further_words(text, value) : value);
     }
 
     /// Whether a word starts at `i`, as one does in `user_pin`, `userPIN` and `DBPin`.

@@ -3,6 +3,8 @@
 // Where the value of a secret's key lies, if prose or a separator leaves that in doubt.
 
 #include <stormfold/detail/text/field_value.hpp>
+#include <stormfold/detail/words/spelling.hpp>
+#include <stormfold/detail/words/table.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -127,7 +129,8 @@ inline Extent inserted_rows(Text text, std::size_t key_end) noexcept {
     const Text ahead = take(drop(text, key_end), 512);
     const auto row_at = [&](std::size_t from) {  // MySQL has `VALUE (…)` and `VALUES ROW(…)` too.
         from = skip_symbols(text, from, spaces);
-        return starts_any(drop(text, from), "ROW|row") ? skip_symbols(text, from + 3, spaces) : from;
+        const bool is_named = std::ranges::equal(take(drop(text, from), 3), Text("row"), equals_in_any_case);
+        return is_named ? skip_symbols(text, from + 3, spaces) : from;
     };
     Extent rows{};
     for (Text rest = drop(ahead, ahead.find(')')); rows.begin == 0 || at(text, rows.begin) != '(';) {
@@ -183,6 +186,20 @@ inline Extent widened(Text text, Extent value, char32_t separator, bool is_heade
         if (more.empty()) return value;
         value.end = is_inside ? symbol_at(text, more.end).end : more.end;
     }
+}
+
+/// An unquoted password may have spaces. So it takes in the words after it, up to a key, a number's label or a word
+/// that the lists know.
+inline Extent with_further_words(Text text, Extent value) noexcept {
+    while (!value.empty() && at(text, value.end) == ' ' && is_letter(at(text, value.end + 1))) {
+        const Text word = leading_word(drop(text, value.end + 1));
+        const std::size_t end = skip<is_name_byte>(text, value.end + 1);
+        const bool is_label = symbol_at(text, end).is("=:") || (at(text, end) == ' ' && is_digit(at(text, end + 1)));
+        const bool is_known = (words::word_table.roles(word) & words::in_message::any) != 0;
+        if (is_label || is_known || words::is_participle(word)) break;
+        value.end = end;
+    }
+    return value;
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail
