@@ -313,6 +313,54 @@ TEST_CASE("a few dozen Chinese users do not show one by one, though as many oper
     CHECK(shown_with({"订", "余"}) >= 30);
 }
 
+TEST_CASE("a Chinese word that starts as a surname does passes where no user is named") {
+    std::mt19937 random{17};
+    std::vector<std::string> operations(30);
+    for (std::string& operation : operations) operation = "订" + chinese(random, 1);
+    Log log;
+    const auto shows = [&](const std::string& operation) {
+        return log.shows("系统" + operation + "查询失败，状态码503");
+    };
+    for (int number = 0; number < 1000; ++number) shows(operations.at(random() % operations.size()));
+    for (const std::string operation : {"公告", "考勤", "周报", "黄页"}) CHECK(shows(operation));
+}
+
+TEST_CASE("many phrases in one field do not crowd out a new value in another") {
+    std::mt19937 random{18};
+    std::vector<std::string> values(60);
+    for (std::string& value : values) value = chinese(random, 2);
+    Log log;
+    const auto shows = [&](std::size_t shard) {
+        return log.shows("系统" + values.at(random() % values.size()) + "查询失败 shard " + std::to_string(shard));
+    };
+    for (int number = 0; number < 1000; ++number) shows(2 + random() % 2);
+    CHECK(shows(4));
+}
+
+TEST_CASE("each reason that follows a secret passes") {
+    using Ends = std::pair<std::string, std::string>;
+    const Ends ends = GENERATE(Ends{"delivery failed for ", "@example.com"}, Ends{"request rejected session=", ""},
+                               Ends{"login failed password=", ""});
+    std::mt19937 random{19};
+    Log log;
+    const auto shows = [&](const std::string& reason) {
+        return log.shows(ends.first + random_name(random) + ends.second + reason);
+    };
+    for (int number = 0; number < 200; ++number) shows("");
+    for (const std::string reason : {" quota", " spam", " relay"}) {
+        CHECK(shows(reason));
+        for (int number = 0; number < 50; ++number) shows(reason);
+    }
+}
+
+TEST_CASE("text that grows longer and longer does not flood") {
+    std::mt19937 random{20};
+    int records = 0;
+    CHECK(shown_of(3000, [&] { return "search failed for " + words(random, 1 + records++ / 40); }) <= 40);
+    const auto at_times_long = [&] { return "sync failed: " + words(random, ++records % 5 == 0 ? 600 : 1); };
+    CHECK(shown_of(1000, at_times_long) <= 40);
+}
+
 TEST_CASE("a phrase passes among any number of single words") {
     std::mt19937 random{16};
     Log log;

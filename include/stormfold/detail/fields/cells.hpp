@@ -90,7 +90,8 @@ public:
     }
 
 private:
-    static constexpr std::size_t most_names = 64;  // In one phrase.
+    static constexpr std::size_t most_names = 64;   // In one phrase.
+    static constexpr unsigned longest_phrase = 12;  // More words than this are free text.
 
     /// Counts the units that have words.
     struct Units {
@@ -128,7 +129,6 @@ private:
 
     /// How many chunks pair off as names at the start of two stretches of different sizes, so that `ann took 12ms` is
     /// not taken for a longer name. They do if a value follows, or any words where single ones have been the data.
-    /// Words after a secret may be more of it, and so stay in its field.
     [[nodiscard]] Offset leading_names(Span old, Span now) const noexcept {
         const Offset count = (std::min)(old.size(), now.size());
         const auto longer = [&](Offset at) -> const Chunk& {
@@ -136,8 +136,7 @@ private:
         };
         if (count == 0 || (!longer(count).is_mark() && longer(count).unit == longer(count - 1).unit)) return 0;
         const Field* const data = positions_.data_at(old.begin);
-        const bool is_single =
-            data != nullptr && data->data_width() == 1 && !row_.secrets.overlap(row_.chunk(now.begin));
+        const bool is_single = data != nullptr && data->data_width() == 1;
         bool pairs = false;
         for (Offset at = count; at < (std::max)(old.size(), now.size()) && !pairs; ++at)
             pairs = longer(at).unit != longer(count - 1).unit && (is_single || longer(at).kind == Chunk::Kind::value);
@@ -193,7 +192,9 @@ private:
         }
         cell.is_on_data = found != nullptr;
         const Likelihood least = positions_.least_data();
-        if (found == nullptr || cell.width > (is_vetoed(least) ? 2 * width : width)) return nullptr;
+        const bool is_too_wide =
+            is_vetoed(least) ? cell.width > 2 * width && cell.width <= longest_phrase : cell.width > width;
+        if (found == nullptr || is_too_wide) return nullptr;
         return least == Likelihood::telling || likelihood_of(cell, row_, first_) >= least ? found : nullptr;
     }
 

@@ -32,6 +32,7 @@ public:
         const std::uint64_t records = statement.records.load(std::memory_order_relaxed);
         bool has_changed = false;
         bool is_surprise = false;
+        unsigned* spent = &statement.learned.shown_values;
         const Likelihood least_data = statement.positions.least_data();
         // Each field lets few records pass, but a template may have many fields.
         const unsigned budget = 24 + 2 * static_cast<unsigned>(std::bit_width(records));
@@ -64,13 +65,15 @@ public:
                     field->weigh(cell.identity, cell.is_data, records, group != nullptr ? group->records : records,
                                  statement.learned.quiet, may_tell);
                 is_surprise = is_surprise || (passes && cell.is_data && field->has_many() && !may_tell);
-                const bool is_in_budget = field->role() >= Role::suspect || statement.learned.shown_values < budget;
+                unsigned& shown = may_tell ? statement.learned.shown_phrases : statement.learned.shown_values;
+                const bool is_in_budget = field->role() >= Role::suspect || shown < budget;
                 is_news = is_news || (passes && (cell.is_data ? is_in_budget : !has_many_words));
+                if (is_news && !news) spent = &shown;
                 has_changed = has_changed || (cell.is_words() && field->has_many() != had_many);
             }
             if (is_news && !news) news = row.novelty(cell);
         }
-        statement.learned.shown_values += news && words == nullptr ? 1U : 0U;
+        *spent += news && words == nullptr ? 1U : 0U;
         if (is_surprise) statement.learned.quiet *= 2;
         lose_tokens(statement.steady, row, row.alignment, records, news);
         if (statement.positions.least_data() != least_data) has_changed = statement.learned.may_merge = true;
@@ -141,10 +144,14 @@ private:
         return statement.learned.fields.size() < (cell.part >= Cell::name_in_phrase ? 2 : 8) * max_fields;
     }
 
-    /// Whether words that are taken as data may yet tell of a fault. A few Chinese characters may be a whole phrase.
+    /// Whether words that are taken as data may yet tell of a fault. A few Chinese characters may be a whole phrase,
+    /// unless they are a name, as in `用户李四登录失败`.
     static bool tells(const Template& statement, const Cell& cell, const Row& row) noexcept {
         const Text text = row.record()[cell];
-        const bool is_phrase = cell.width > 1 || (words::wide_size(text) != 0 && !words::is_chinese_name(text));
+        const bool is_wide_word = cell.width == 1 && words::wide_size(text) != 0;
+        const bool is_name = is_wide_word && words::is_chinese_name(text) &&
+                             words::is_wide_owner(row.record()[Span{row.chunk(cell.now.begin).begin, cell.begin}]);
+        const bool is_phrase = cell.width > 1 || (is_wide_word && !is_name);
         return likelihood_of(cell, row, statement.first->tokens) <= (is_phrase ? Likelihood::word : Likelihood::vetoed);
     }
 

@@ -27,9 +27,9 @@ public:
     [[nodiscard]] Field* data_at(Offset position) const noexcept { return positions_[position].data.load(acquire); }
 
     /// The least likely words that data fields take. They refuse vetoed ones, and more than they are known to hold. But
-    /// data has such words by chance, so after eight refusals between them they refuse only telling ones, and more
-    /// than twice as many. After sixteen, of which eight were telling, they take those too. That bounds what passes,
-    /// however many fields there are.
+    /// data has such words by chance, so after eight refusals between them they refuse only telling ones, and phrases
+    /// of more than twice as many. After sixteen, of which eight were telling, they take telling ones too. That bounds
+    /// what passes, however many fields there are.
     [[nodiscard]] Likelihood least_data() const noexcept {
         if (refusals_ >= 16 && telling_refusals_ >= 8) return Likelihood::telling;
         return refusals_ > 8 ? Likelihood::vetoed : Likelihood::word;

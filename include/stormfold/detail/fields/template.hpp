@@ -71,7 +71,8 @@ public:
     struct Learned {
         unsigned shown_words = 0;  ///< Records that have passed with new words.
         unsigned shown_values = 0;
-        unsigned surprises = 0;  ///< See `Templates::weigh_variant`.
+        unsigned shown_phrases = 0;  ///< Values that may tell of a fault. Many of them must not crowd out the others.
+        unsigned surprises = 0;      ///< See `Templates::weigh_variant`.
         std::vector<Field*> fields{};
         std::uint8_t columns = 0;
         std::uint64_t closed_records = 0;                    ///< Of the groups that it no longer has.
