@@ -188,7 +188,11 @@ TEST_CASE("A value is found whole however long its brackets are, and whatever it
 TEST_CASE("An unquoted password takes in the words after it, but not those of the statement") {
     check_marked({"wrong passphrase: «correct horse battery staple»", "password=«blue moon2» for ann",
                   "wrong password for ann: «blue moon», twice", "pwd=«blue moon» user=ann", "pwd=«blue» attempt 3",
-                  "password=«blue» rejected by ldap", "password='«blue»' moon", "session=«blue» quota"});
+                  "password=«blue» rejected by ldap", "password='«blue»' moon", "session=«blue» quota",
+                  "password=«blue» KeyError", "pwd=«blue» plan = basic", "password=«blue» ORA-01017",
+                  "password=«blue moon» rejected", "cannot get secret: «context» deadline exceeded",
+                  "password=«blue moon!river ann@example.com»"});
+    check_marked({"password=«blue Bearer» «" + std::string(250, 'x') + "+tail/tail»"});
 }
 
 TEST_CASE("Some keys count only in a URL's query") {

@@ -188,18 +188,23 @@ inline Extent widened(Text text, Extent value, char32_t separator, bool is_heade
     }
 }
 
-/// An unquoted password may have spaces. So it takes in the words after it, up to a key, a number's label or a word
-/// that the lists know.
+/// An unquoted password may have spaces. So it takes in the words after it, up to a label, a known word or the name of
+/// an error. They are at most 200 bytes, which the finder reads again in case one of them is a key.
 inline Extent with_further_words(Text text, Extent value) noexcept {
-    while (!value.empty() && at(text, value.end) == ' ' && is_letter(at(text, value.end + 1))) {
-        const Text word = leading_word(drop(text, value.end + 1));
-        const std::size_t end = skip<is_name_byte>(text, value.end + 1);
-        const bool is_label = symbol_at(text, end).is("=:") || (at(text, end) == ' ' && is_digit(at(text, end + 1)));
-        const bool is_known = (words::word_table.roles(word) & words::in_message::any) != 0;
-        if (is_label || is_known || words::is_participle(word)) break;
-        value.end = end;
+    const Text ahead = take(text, value.end + 200);
+    std::size_t end = value.end;
+    while (!value.empty() && at(ahead, end) == ' ' && is_letter(at(ahead, end + 1))) {
+        const Text word = leading_word(drop(ahead, end + 1));
+        const words::Roles roles = words::word_table.roles(word) & words::in_message::any;
+        const bool tells = (roles & words::in_message::telling) != 0 || words::is_participle(word);
+        if (tells && at(text, value.begin - 1) == ' ') return value;  // `no secret: context deadline exceeded`
+        const std::size_t after = skip_symbols(ahead, skip<is_name_byte>(ahead, end + 1), " ");
+        const bool is_label = symbol_at(ahead, after).is("=:0123456789");
+        const std::size_t next = value_at(ahead, end + 1, InDoubt::take_less).end;
+        if (tells || roles != 0 || is_label || has_any<is_upper>(drop(word, 1)) || next >= value.end + 200) break;
+        end = next;
     }
-    return value;
+    return {value.begin, end};
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail
