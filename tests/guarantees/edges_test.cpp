@@ -353,12 +353,17 @@ TEST_CASE("each reason that follows a secret passes") {
     }
 }
 
-TEST_CASE("text that grows longer and longer does not flood") {
+TEST_CASE("texts of hundreds of words fold into a field of single ones") {
     std::mt19937 random{20};
-    int records = 0;
-    CHECK(shown_of(3000, [&] { return "search failed for " + words(random, 1 + records++ / 40); }) <= 40);
-    const auto at_times_long = [&] { return "sync failed: " + words(random, ++records % 5 == 0 ? 600 : 1); };
-    CHECK(shown_of(1000, at_times_long) <= 40);
+    Log log;
+    for (int number = 0; number < 200; ++number) log.shows("sync failed: " + random_name(random));
+    std::size_t shown = 0;
+    for (int number = 0; number < 100; ++number) {
+        const std::string text = number < 12 ? words(random, 2) : words(random, 300 + 3 * number);
+        shown += log.shows("sync failed: " + text) && number >= 12 ? 1U : 0U;
+    }
+    CHECK(shown <= 2);
+    CHECK(log.shows("sync failed: refused"));
 }
 
 TEST_CASE("a phrase passes among any number of single words") {
@@ -366,6 +371,7 @@ TEST_CASE("a phrase passes among any number of single words") {
     Log log;
     for (int number = 0; number < 200; ++number) log.shows("sync failed: " + random_name(random));
     CHECK(log.shows("sync failed: database timed out"));
+    CHECK(log.shows("sync failed: " + words(random, 8) + " closed the connection " + words(random, 8)));
 }
 
 TEST_CASE("the operations that follow a Chinese word for a user stay apart") {

@@ -91,7 +91,7 @@ public:
 
 private:
     static constexpr std::size_t most_names = 64;   // In one phrase.
-    static constexpr unsigned longest_phrase = 12;  // More words than this are free text.
+    static constexpr unsigned longest_phrase = 64;  // Longer text is no error message.
 
     /// Counts the units that have words.
     struct Units {
