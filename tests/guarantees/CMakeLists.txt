@@ -1,4 +1,5 @@
-stormfold_add_test(guarantees changes_test.cpp floods_test.cpp edges_test.cpp examples_test.cpp ${optimised_if_sanitized})
+stormfold_add_test(guarantees changes_test.cpp floods_test.cpp edges_test.cpp statements_test.cpp words_test.cpp
+                   examples_test.cpp ${optimised_if_sanitized})
 
 # Sanitizers and unoptimised code take several times the stack.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
