@@ -91,6 +91,19 @@ TEST_CASE("With a worker the record passes, and the verdict merges later summari
     CHECK(rig.collector.summaries()[0].passed == 2);
 }
 
+TEST_CASE("Reading the stats does not cost a worker its merge") {
+    for (int storm = 0; storm < 200; ++storm) {
+        Rig<OnWorker> rig{{.capacity = 7}};
+        const Decision head = rig.dedup.check(library_trace("run"));
+        rig.offer(library_trace("runWith"));
+        // With no pause, so that it meets the worker.
+        for (int poll = 0; poll < 10'000 && rig.dedup.stats().queued != 0;) ++poll;
+        REQUIRE(support::eventually([&] { return rig.dedup.stats().queued == 0; }));
+        if (rig.dedup.stats().queue_overflows == 0)
+            REQUIRE(rig.dedup.check(library_trace("runWith")).group == head.fingerprint);
+    }
+}
+
 TEST_CASE("A hung worker stalls nothing: equal signatures still fold, and its queue overflows") {
     std::atomic<bool> released{false};
     Rig<OnWorker> rig{{}, {[&] { return support::eventually([&] { return released.load(); }); }}};

@@ -27,7 +27,7 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 /// It keeps the first trace of each running storm as a head, for later ones to be compared with. Only traces of one
 /// family and context can match, so those choose a set of a few heads, and a look-up costs the same however many storms
 /// run. A set's lock is held just to copy or replace its heads: the embedder and its vectors' own code run outside it.
-/// A busy lock or a full set costs a fold, and nothing else.
+/// A full set costs a fold, and nothing else. So does a busy lock on a logging thread, while a worker waits for it.
 class Matcher {
 public:
     Matcher(const Settings& settings, WindowTable& table)
@@ -90,7 +90,9 @@ private:
         mutable std::mutex mutex;
         Heads heads;
 
-        [[nodiscard]] Heads copy() const noexcept { return TryGuard{mutex} ? heads : Heads{}; }
+        [[nodiscard]] Heads copy(std::chrono::nanoseconds patience = brief_wait) const noexcept {
+            return TryGuard{mutex, patience} ? heads : Heads{};
+        }
     };
 
     /// The head to join. If there is none this trace becomes one, unless the embedder fails.
@@ -108,7 +110,9 @@ private:
     /// Returns the most similar live head above the threshold, or else keeps this one.
     Match assign(Head own) {
         Set& set = sets_[own.family % sets_.size()];
-        const Heads heads = set.copy();
+        const std::chrono::nanoseconds patience =
+            settings_.parts.embeds_on_worker ? std::chrono::seconds(10) : brief_wait;
+        const Heads heads = set.copy(patience);
         Match best{.similarity = settings_.similarity};
         // The key's own place from an earlier storm, an unused one, that of a storm that has ended, or else any.
         std::size_t place = own.key % ways;
@@ -123,7 +127,7 @@ private:
         }
         if (best.head != 0) return best;
         // The head that this one replaces is destroyed after the guard.
-        if (const TryGuard guard{set.mutex}) std::swap(set.heads[place], own);
+        if (const TryGuard guard{set.mutex, patience}) std::swap(set.heads[place], own);
         return best;
     }
 
