@@ -26,7 +26,7 @@ struct Stats {
     std::uint64_t untracked = 0;          ///< Records passed with `Verdict::untracked`.
     std::uint64_t clusters = 0;           ///< Current: cluster heads whose storm still runs.
     std::uint64_t queued = 0;             ///< Current: traces that the worker has yet to finish.
-    std::uint64_t queue_overflows = 0;    ///< Traces never embedded, because the worker's queue was full.
+    std::uint64_t queue_overflows = 0;    ///< Traces never embedded, because the worker's queue was full or busy.
     std::uint64_t embedder_failures = 0;  ///< Traces for which the embedder threw or gave no vector.
     std::uint64_t handler_failures = 0;   ///< Summaries for which the handler threw.
     std::uint64_t unspilled = 0;          ///< Suppressed records that `Options::spill` could not keep.

@@ -70,16 +70,8 @@ TEST_CASE("A failing embedder passes the record and shows in the stats") {
 
 TEST_CASE("With a worker the record passes, and the verdict merges later summaries") {
     Rig<OnWorker> rig;
-    Decision head;
-    // A worker that is descheduled while it holds its queue misses a trace, by design: start the storm again.
-    REQUIRE(support::eventually([&] {
-        rig.clock.advance(2s);
-        rig.dedup.poll();
-        const std::uint64_t overflows = rig.dedup.stats().queue_overflows;
-        head = rig.dedup.check(library_trace("run"));
-        CHECK(rig.offer(library_trace("runWith")) == Verdict::first);
-        return rig.dedup.stats().queue_overflows == overflows;
-    }));
+    const Decision head = rig.dedup.check(library_trace("run"));
+    CHECK(rig.offer(library_trace("runWith")) == Verdict::first);
     rig.offer(library_trace("runWith"));
     REQUIRE(support::eventually([&] { return rig.dedup.stats().queued == 0; }));
 
@@ -91,7 +83,7 @@ TEST_CASE("With a worker the record passes, and the verdict merges later summari
     CHECK(rig.collector.summaries()[0].passed == 2);
 }
 
-TEST_CASE("Reading the stats does not cost a worker its merge") {
+TEST_CASE("Neither a worker that is just starting nor reading the stats costs a merge") {
     for (int storm = 0; storm < 200; ++storm) {
         Rig<OnWorker> rig{{.capacity = 7}};
         const Decision head = rig.dedup.check(library_trace("run"));
@@ -99,8 +91,7 @@ TEST_CASE("Reading the stats does not cost a worker its merge") {
         // With no pause, so that it meets the worker.
         for (int poll = 0; poll < 10'000 && rig.dedup.stats().queued != 0;) ++poll;
         REQUIRE(support::eventually([&] { return rig.dedup.stats().queued == 0; }));
-        if (rig.dedup.stats().queue_overflows == 0)
-            REQUIRE(rig.dedup.check(library_trace("runWith")).group == head.fingerprint);
+        REQUIRE(rig.dedup.check(library_trace("runWith")).group == head.fingerprint);
     }
 }
 
@@ -118,8 +109,8 @@ TEST_CASE("A hung worker stalls nothing: equal signatures still fold, and its qu
     }
     CHECK(passed == 401);
     const Stats stats = rig.dedup.stats();
-    CHECK(stats.queue_overflows >= 401 - 257);
-    CHECK(stats.queued + stats.queue_overflows == 401);
+    CHECK(stats.queued == 257);
+    CHECK(stats.queue_overflows == 401 - 257);
     released = true;
 }
 

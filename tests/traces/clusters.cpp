@@ -195,8 +195,7 @@ TEST_CASE("a worker may spend a burst at once, and then rests until it is within
         }
     };
     Heads<OnWorker> heads{{.worker_budget = 0.05}, {.on_embed = spend}};
-    for (std::uint64_t family = 0; family - heads.dedup.stats().queue_overflows < 3; ++family)
-        heads.dedup.check(trace(0, 0, family));
+    for (std::uint64_t family = 0; family < 3; ++family) heads.dedup.check(trace(0, 0, family));
     REQUIRE(support::eventually([&] { return heads.dedup.stats().queued == 0; }));
     // The burst is 250 ms, and it takes a second to earn the other 50.
     CHECK(starts.at(2) - starts.at(0) >= 1s);

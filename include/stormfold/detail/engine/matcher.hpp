@@ -50,7 +50,7 @@ public:
     /// For a new trace that has opened a group of its own: a worker merges that into the one it matches.
     void match_later(Trace&& trace) noexcept {
         if (!worker_) return;
-        if (const TryGuard guard{worker_->mutex()}; guard && queued_ < queue_size) {
+        if (const TryGuard guard{adding_}; guard && queued_ < queue_size) {
             queue_[added_++ % queue_size] = std::move(trace);
             ++queued_;
         } else {
@@ -165,7 +165,8 @@ private:
     std::atomic<std::uint64_t> failures_{0};
     std::atomic<std::uint64_t> overflows_{0};
     std::vector<Set> sets_;
-    std::vector<Trace> queue_;  // A ring, which the worker's mutex guards for those who add to it.
+    std::vector<Trace> queue_;  // A ring.
+    std::mutex adding_;         // The worker never takes it, so its being descheduled refuses no trace.
     std::uint64_t added_ = 0;
     std::atomic<std::size_t> queued_{0};
     std::optional<Thread> worker_;  // Last, so that it stops first.

@@ -50,8 +50,7 @@ public:
     /// Whether the caller runs on a `Thread`, and not on one of the host's.
     [[nodiscard]] static bool is_current() noexcept { return is_ours_; }
 
-    /// Guards whatever `wait` is asked about.
-    [[nodiscard]] std::mutex& mutex() noexcept { return mutex_; }
+    /// Has `wait` ask again. It takes no lock, so its caller never waits for this thread.
     void notify() noexcept { changed_.notify_one(); }
 
     /// Ends the present `sleep`, or else the next.
@@ -64,11 +63,12 @@ public:
         return !stopping_;
     }
 
-    /// Waits until `ready`, called with the mutex held, returns true. False once the body should return.
+    /// Waits until `ready` returns true. A `notify` that comes just as it falls asleep is missed, so it also asks every
+    /// second. False once the body should return.
     template <class Ready>
     [[nodiscard]] bool wait(const Ready& ready) {
         std::unique_lock lock{mutex_};
-        changed_.wait(lock, [&] { return stopping_ || ready(); });
+        while (!stopping_ && !ready()) changed_.wait_for(lock, std::chrono::seconds(1));
         return !stopping_;
     }
 
