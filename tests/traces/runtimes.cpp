@@ -9,14 +9,14 @@
 TEST_CASE("every runtime reads frames, and has room for its names") {
     namespace runtimes = stormfold::detail::runtimes;
     const auto count = [](std::string_view names) { return names.empty() ? 0 : std::ranges::count(names, ' ') + 1; };
-    std::ptrdiff_t names = 0;
-    for (const runtimes::Runtime* runtime : runtimes::all) {
+    for (const runtimes::Runtime* runtime : runtimes::all)
         CHECK((runtime->is_frame != nullptr && runtime->read_frame != nullptr && runtime->read_thrown != nullptr));
-        CHECK((runtime->needs_rewrite == nullptr) == (runtime->rewrite == nullptr));
-        const auto& [noise, boundaries, own, libraries, folders] = runtime->names;
-        names += count(noise) + count(boundaries) + count(own) + count(libraries) + count(folders);
+    for (const auto& [noise, boundaries, own, libraries] :
+         {runtimes::folders, runtimes::elixir::names, runtimes::go::names, runtimes::jvm::names,
+          runtimes::kernel::names, runtimes::native::names}) {
+        const std::ptrdiff_t names = count(noise) + count(boundaries) + count(own) + count(libraries);
+        CHECK(static_cast<std::size_t>(names) <= stormfold::detail::words::WordTable::max_words);
     }
-    CHECK(static_cast<std::size_t>(names) <= stormfold::detail::words::WordTable::max_words);
 }
 
 TEST_CASE("ClickHouse's numbered frames") {

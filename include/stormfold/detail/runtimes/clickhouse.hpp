@@ -45,7 +45,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
     } else {
         read_symbol(text, call);
     }
-    native::attribute(call, frame.known);
+    native::attribute(call);
     if (call.origin > Origin::library && has(call.file, "contrib/")) call.origin = Origin::library;
 }
 
@@ -59,7 +59,6 @@ inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .read_thrown = read_thrown,
-    .shares_names_with = &native::runtime,
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::clickhouse

@@ -76,16 +76,6 @@ inline bool is_flattened(Text line) {
     return out;
 }
 
-inline constexpr NameLists names{
-    .noise =
-        "System.Reflection System.Runtime.CompilerServices System.Runtime.ExceptionServices "
-        "System.RuntimeMethodHandle Castle.Proxies Castle.DynamicProxy Serilog NLog log4net",
-    .runtime = "System Mono Interop",
-    .libraries =
-        "Microsoft Newtonsoft Npgsql MySql MySqlConnector StackExchange MongoDB Dapper Polly Grpc Google Amazon "
-        "Azure RabbitMQ Confluent MediatR AutoMapper FluentValidation MassTransit Hangfire RestSharp NHibernate",
-};
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
@@ -97,8 +87,6 @@ inline constexpr Runtime runtime{
     .arrange = jvm::drop_repeated_causes,
     .needs_rewrite = is_flattened,
     .rewrite = unflatten,
-    .names = names,
-    .shares_names_with = &jvm::runtime,  // on Android
     .names_have_packages = true,
 };
 

@@ -13,6 +13,15 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::elixir {
 
+/// These are the names of applications.
+inline constexpr NameLists names{
+    .runtime = "elixir erts stdlib kernel logger mix ex_unit iex eex crypto ssl inets mnesia",
+    .libraries =
+        "phoenix phoenix_live_view phoenix_pubsub plug plug_cowboy cowboy ranch bandit thousand_island ecto ecto_sql "
+        "db_connection postgrex myxql redix jason telemetry oban broadway gen_stage absinthe finch mint hackney "
+        "httpoison",
+};
+
 /// Takes `(shop 1.4.0) ` or `(shop) ` off a frame, and returns the application's name.
 [[STORMFOLD_NOINLINE]] inline Text take_application(Text& frame) noexcept {
     const Text name = at(frame, 0) == '(' ? leading_word(drop(frame, 1)) : Text{};
@@ -55,7 +64,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
         append(call.function, last(text) == ')' ? before(text, "(| ") : before_last(text, "/"));
     }
     call.owner = first_segments(call.function, 1);
-    call.origin = call.module.empty() && starts(call.function, ":") ? Origin::runtime : frame.known.of(call.module);
+    call.origin = call.module.empty() && starts(call.function, ":") ? Origin::runtime : look_up<names>(call.module);
     if (starts(call.file, "deps/")) call.origin = Origin::library;
 }
 
@@ -75,21 +84,11 @@ inline bool is_aside(Text head) {
     return starts_any(head, "Last message|State: |Function: |Process Label: |Initial Call: ");
 }
 
-/// These are the names of applications.
-inline constexpr NameLists names{
-    .runtime = "elixir erts stdlib kernel logger mix ex_unit iex eex crypto ssl inets mnesia",
-    .libraries =
-        "phoenix phoenix_live_view phoenix_pubsub plug plug_cowboy cowboy ranch bandit thousand_island ecto ecto_sql "
-        "db_connection postgrex myxql redix jason telemetry oban broadway gen_stage absinthe finch mint hackney "
-        "httpoison",
-};
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .read_thrown = read_thrown,
     .is_aside = is_aside,
-    .names = names,
     .names_have_packages = true,
     .names_are_ambiguous = true,
 };

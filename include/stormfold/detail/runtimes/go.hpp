@@ -14,6 +14,14 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::go {
 
+inline constexpr NameLists names{
+    .boundaries = "panic gopanic sigpanic runtime.gopanic runtime.sigpanic runtime.throw runtime.fatal",
+    .runtime =
+        "archive bufio bytes compress container context crypto database encoding errors fmt html internal io log "
+        "maps math mime net os path reflect regexp runtime slices sort strconv strings sync syscall testing text "
+        "time unicode",
+};
+
 /// A function, then its file on an indented line; or, as Gin prints them, the other way round.
 inline bool is_frame(FrameLine& line) {
     if (line.alone) return line.indent > 0 && last(line.text) != ']' && take_last(line.text, 24).find(".go:") != npos;
@@ -33,12 +41,12 @@ inline bool is_half_frame(Text line) {
     return is_call ? is_letter(line[0]) : line.starts_with("created by ");
 }
 
-inline Origin origin_of(const Call& call, const KnownNames& known) {
+inline Origin origin_of(const Call& call) {
     const Text name = call.function;
-    if (known.of(name) == Origin::boundary) return Origin::boundary;
+    if (look_up<names>(name) == Origin::boundary) return Origin::boundary;
     if (starts_any(name, "runtime/debug.|reflect.|log.|log/slog.|go.uber.org/zap")) return Origin::noise;
     if (has(call.file, "@v|/vendor/|/share/gocode/")) return Origin::library;
-    const bool standard = known.of(before(name, has(name, "/") ? "/" : ".")) == Origin::runtime;
+    const bool standard = look_up<names>(before(name, has(name, "/") ? "/" : ".")) == Origin::runtime;
     return standard || has(call.file, "/src/runtime/") ? Origin::runtime : Origin::application;
 }
 
@@ -50,7 +58,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.locate(place_first ? before(name, " (0x") : before(trim(text), " "));
     if (place_first) name = before(trim(text), ":");
     append(call.function, last(name) == ')' ? before_last(name, "(") : name);
-    call.origin = origin_of(call, frame.known);
+    call.origin = origin_of(call);
     call.owner = before_last(call.function, "/");
 }
 
@@ -91,21 +99,12 @@ inline void arrange(Stacks& stacks) {
     }
 }
 
-inline constexpr NameLists names{
-    .boundaries = "panic gopanic sigpanic runtime.gopanic runtime.sigpanic runtime.throw runtime.fatal",
-    .runtime =
-        "archive bufio bytes compress container context crypto database encoding errors fmt html internal io log "
-        "maps math mime net os path reflect regexp runtime slices sort strconv strings sync syscall testing text "
-        "time unicode",
-};
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .is_half_frame = is_half_frame,
     .read_thrown = read_thrown,
     .arrange = arrange,
-    .names = names,
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::go

@@ -11,6 +11,12 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::kernel {
 
+inline constexpr NameLists names{
+    .noise =
+        "dump_stack dump_stack_lvl __dump_stack show_stack show_regs dump_backtrace __warn report_bug handle_bug "
+        "warn_slowpath_fmt __schedule schedule",
+};
+
 inline bool is_frame(FrameLine& line) {
     const Text text = line.text;
     if (line.alone) return line.indent > 0 && (last(text) == ']' ? text : take_last(text, 24)).find("+0x") != npos;
@@ -23,7 +29,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.module = after(after(frame.text, "+0x"), "[");
     // Outside a module, the top frames are often code that the whole kernel shares.
     if (call.module.empty()) call.frames_needed = 4;
-    if (frame.known.of(call.function) == Origin::noise) call.origin = Origin::noise;
+    if (look_up<names>(call.function) == Origin::noise) call.origin = Origin::noise;
 }
 
 /// Reads the line that a report starts with. The rest is the state of the machine.
@@ -34,12 +40,6 @@ inline void read_thrown(Text head, Thrown& thrown) {
     thrown.message = before(thrown.message, "\n");
 }
 
-inline constexpr NameLists names{
-    .noise =
-        "dump_stack dump_stack_lvl __dump_stack show_stack show_regs dump_backtrace __warn report_bug handle_bug "
-        "warn_slowpath_fmt __schedule schedule",
-};
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
@@ -47,7 +47,6 @@ inline constexpr Runtime runtime{
     .program_counter = "RIP: ",
     .read_thrown = read_thrown,
     .is_aside = [](Text) { return true; },
-    .names = names,
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::kernel

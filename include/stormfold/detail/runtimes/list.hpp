@@ -17,7 +17,6 @@
 #include <stormfold/detail/runtimes/ruby.hpp>
 #include <stormfold/detail/runtimes/rust.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -52,32 +51,6 @@ template <auto Test, std::size_t Index = 0>
         constexpr auto test = all[Index]->*Test;
         return test != decltype(test){} && test(subject) ? all[Index] : find_runtime<Test, Index + 1>(subject);
     }
-}
-
-[[STORMFOLD_NOINLINE]] inline unsigned first_bit_of(const Runtime& runtime) noexcept {
-    static_assert(4 * all.size() < 64, "each runtime takes four of a word's roles");
-    const Runtime* const owner = runtime.shares_names_with != nullptr ? runtime.shares_names_with : &runtime;
-    return 4 * static_cast<unsigned>(std::find(all.begin(), all.end(), owner) - all.begin());
-}
-
-/// The names that a runtime knows. Their table is built on first use, and never destroyed.
-[[STORMFOLD_NOINLINE]] inline KnownNames known_names(const Runtime& runtime) noexcept {
-    struct Table : words::WordTable {
-        [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] Table() noexcept {
-            const auto add_all = [this](Text names, words::Roles roles) {
-                while (!names.empty()) add(split(names, ' '), roles);
-            };
-            for (const Runtime* const each : all) {
-                const NameLists& lists = each->names;
-                unsigned bit = first_bit_of(*each);
-                for (const Text names : {lists.noise, lists.boundaries, lists.runtime, lists.libraries})
-                    add_all(names, words::Roles{1} << bit++);
-                add_all(lists.library_folders, KnownNames::library_folder);
-            }
-        }
-    };
-    static const Table table;
-    return {table, first_bit_of(runtime)};
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes

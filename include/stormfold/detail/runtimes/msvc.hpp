@@ -46,7 +46,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
         if (call.file.empty() && !in_system_module && offset.size() < symbol.size())
             append(call.function, "+0x", offset);
     }
-    native::attribute(call, frame.known);
+    native::attribute(call);
     const bool system = in_system_module || has(call.file, R"(\vctools\crt\|\VC\Tools\MSVC\|\ucrt\src\)");
     if (!system || call.origin < Origin::runtime) return;
     const bool raises = ends_any(call.function, "CxxThrowException|KiUserExceptionDispatcher|terminate|wassert");
@@ -57,7 +57,6 @@ inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .read_thrown = native::read_thrown,
-    .shares_names_with = &native::runtime,
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::msvc

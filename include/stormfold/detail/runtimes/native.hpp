@@ -15,6 +15,30 @@
 
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::native {
 
+/// With those of Rust, whose frames can stand in one stack with these.
+inline constexpr NameLists names{
+    .noise =
+        "google::LogMessage google::LogMessageFatal google::ErrnoLogMessage google::logging_fail "
+        "google::glog_internal_namespace_ google::FailureSignalHandler google::DumpStackTraceAndExit "
+        "absl::log_internal absl::raw_log_internal absl::AbslFailureSignalHandler absl::WriteFailureInfo "
+        "absl::WriteStackTrace boost::stacktrace std::basic_stacktrace backward cpptrace backtrace "
+        "folly::symbolizer spdlog __sanitizer __asan __tsan __ubsan __lsan __msan std::backtrace std::backtrace_rs",
+    .boundaries =
+        "abort raise gsignal __GI_abort __GI_raise __restore_rt _sigtramp __kernel_rt_sigreturn __assert_fail "
+        "__GI___assert_fail __cxa_throw __cxa_rethrow __cxxabiv1::__cxa_throw std::terminate panic "
+        "rust_begin_unwind __rustc::rust_begin_unwind core::panicking::panic_fmt",
+    .runtime =
+        "std __gnu_cxx __cxxabiv1 operator malloc calloc realloc free cfree malloc_printerr _int_free _int_malloc "
+        "memcpy memmove memset memcmp strlen strcpy strncpy strcat strcmp strncmp strdup strtol atoi printf "
+        "fprintf sprintf snprintf vsnprintf vfprintf fclose fread fwrite qsort pthread_mutex_lock start_thread "
+        "clone clone3 execute_native_thread_routine __rustc",
+    .libraries =
+        "boost absl google folly fmt nlohmann rapidjson simdjson YAML toml pugi tinyxml2 Eigen cv Poco grpc "
+        "grpc_core asio tbb rocksdb leveldb pqxx SQLite soci mongocxx bsoncxx httplib cpr Aws re2 testing Catch "
+        "tokio futures futures_util hyper axum tower actix_web actix_rt reqwest serde serde_json anyhow eyre "
+        "rayon rayon_core hashbrown sqlx diesel rusqlite regex chrono tracing",
+};
+
 /// Whether the line ends in an address in square brackets, as those of `backtrace_symbols` do.
 inline bool ends_in_address(Text line) noexcept { return last(line) == ']' && starts(after_last(line, "["), "0x"); }
 
@@ -108,13 +132,13 @@ inline void read_backtrace_symbol(Text text, Call& call) {
     if (call.foreign) call.function = whole;
 }
 
-inline Origin origin_of(const Call& call, const KnownNames& known) {
+inline Origin origin_of(const Call& call) {
     if (call.foreign) return Origin::application;
     const Text name = call.function;
-    if (known.of(name) == Origin::boundary) return Origin::boundary;
+    if (look_up<names>(name) == Origin::boundary) return Origin::boundary;
     // A namespace's name means nothing as that of a plain function.
     const bool scoped = has(name, "::");
-    const Origin listed = known.of_package(name);
+    const Origin listed = look_up_package<names>(name);
     if (listed == Origin::noise && scoped) return Origin::noise;
     if (starts(name, "absl::") && has(name, "log_internal|Failure|StackTrace")) return Origin::noise;
     const Text binary = after_last(call.module, "/");
@@ -123,7 +147,7 @@ inline Origin origin_of(const Call& call, const KnownNames& known) {
         has(call.file, "/rustc/|sysdeps/|nptl/|libsanitizer/|compiler-rt/|/c++/")) {
         return Origin::runtime;
     }
-    if ((listed == Origin::library && scoped) || !known.installed_package(call.file).empty() ||
+    if ((listed == Origin::library && scoped) || !installed_package(call.file).empty() ||
         starts_any(call.module, "/lib|/usr/lib") || starts_any(call.file, "/usr/include/|/usr/local/include/")) {
         return Origin::library;
     }
@@ -135,14 +159,14 @@ inline Origin origin_of(const Call& call, const KnownNames& known) {
 }
 
 /// Says whose a call is, once its name and place are read.
-inline void attribute(Call& call, const KnownNames& known) {
-    call.origin = origin_of(call, known);
+inline void attribute(Call& call) {
+    call.origin = origin_of(call);
     if (has(call.function, "::")) call.owner = first_segments(call.function, 1);
 }
 
 inline void read_frame(const FrameText& frame, Call& call) {
     read_parts(frame.text, false, call);
-    attribute(call, frame.known);
+    attribute(call);
     call.outermost = starts(call.function, "__libc_start") || is(call.function, "_start");
     // Without debug information the trampoline has no name, or that of the function before it.
     call.trampoline = call.stripped || starts(call.function, "killpg");
@@ -228,27 +252,6 @@ inline bool is_backward(Text text) {
     return out;
 }
 
-inline constexpr NameLists names{
-    .noise =
-        "google::LogMessage google::LogMessageFatal google::ErrnoLogMessage google::logging_fail "
-        "google::glog_internal_namespace_ google::FailureSignalHandler google::DumpStackTraceAndExit "
-        "absl::log_internal absl::raw_log_internal absl::AbslFailureSignalHandler absl::WriteFailureInfo "
-        "absl::WriteStackTrace boost::stacktrace std::basic_stacktrace backward cpptrace backtrace "
-        "folly::symbolizer spdlog __sanitizer __asan __tsan __ubsan __lsan __msan",
-    .boundaries =
-        "abort raise gsignal __GI_abort __GI_raise __restore_rt _sigtramp __kernel_rt_sigreturn __assert_fail "
-        "__GI___assert_fail __cxa_throw __cxa_rethrow __cxxabiv1::__cxa_throw std::terminate panic",
-    .runtime =
-        "std __gnu_cxx __cxxabiv1 operator malloc calloc realloc free cfree malloc_printerr _int_free _int_malloc "
-        "memcpy memmove memset memcmp strlen strcpy strncpy strcat strcmp strncmp strdup strtol atoi printf "
-        "fprintf sprintf snprintf vsnprintf vfprintf fclose fread fwrite qsort pthread_mutex_lock start_thread "
-        "clone clone3 execute_native_thread_routine",
-    .libraries =
-        "boost absl google folly fmt nlohmann rapidjson simdjson YAML toml pugi tinyxml2 Eigen cv Poco grpc "
-        "grpc_core asio tbb rocksdb leveldb pqxx SQLite soci mongocxx bsoncxx httplib cpr Aws re2 testing Catch",
-    .library_folders = "third_party third-party _deps .conan .conan2 vcpkg_installed",
-};
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
@@ -259,7 +262,6 @@ inline constexpr Runtime runtime{
     .frameless = "throwing an instance of '",
     .needs_rewrite = is_backward,
     .rewrite = turn_round,
-    .names = names,
     .shows_signal_handlers = true,
 };
 

@@ -30,7 +30,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.name_in_file(named ? after_last(before(text, " (| [as "), ".") : "<anonymous>");
     // A bundle holds the libraries too.
     if (has(call.file, "bundle|/chunks/|.min.")) call.frames_needed = 5;
-    attribute_by_file(call, frame.known, starts_any(call.file, "node:|internal/|native|ext:"));
+    attribute_by_file(call, starts_any(call.file, "node:|internal/|native|ext:"));
     if (starts(call.file, "/usr/share/nodejs")) call.origin = Origin::library;
     if (starts_any(call.file, "node:internal/process/|index ")) call.origin = Origin::noise;
 }
@@ -52,7 +52,6 @@ inline constexpr Runtime runtime{
     .has_keyword = true,
     .read_thrown = read_thrown,
     .relation_of_line = relation_of_line,
-    .names = {.library_folders = "node_modules .yarn"},
     .names_are_ambiguous = true,
     .loses_callers = true,
 };

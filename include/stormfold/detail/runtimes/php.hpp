@@ -27,7 +27,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
         if (before(after(text, " "), "(") == call.file && leading_digits(after(text, "(")) == call.line)
             call.file = "<";
     }
-    attribute_by_file(call, frame.known, starts(call.file, "[internal"));
+    attribute_by_file(call, starts(call.file, "[internal"));
     if (starts(call.file, "/usr/share/php")) call.origin = Origin::library;
 }
 
@@ -48,7 +48,6 @@ inline constexpr Runtime runtime{
     .read_frame = read_frame,
     .read_thrown = read_thrown,
     .relation_of_line = relation_of_line,
-    .names = {.library_folders = "vendor"},
     .names_are_ambiguous = true,
 };
 

@@ -25,7 +25,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.file = split(text, '"');
     call.line = leading_digits(after(text, "line "));
     call.name_in_file(after(text, ", in "));
-    attribute_by_file(call, frame.known, has(call.file, R"(/lib/python|/lib64/python|\Lib\)"));
+    attribute_by_file(call, has(call.file, R"(/lib/python|/lib64/python|\Lib\)"));
 }
 
 inline bool is_detail(Text line, std::ptrdiff_t depth) {
@@ -85,13 +85,6 @@ inline void arrange(Stacks& stacks) {
     }
 }
 
-inline constexpr NameLists names{
-    .libraries =
-        "urllib3 requests httpx httpcore aiohttp botocore boto3 sqlalchemy psycopg psycopg2 pymysql pymongo "
-        "django flask werkzeug starlette fastapi pydantic celery kombu jinja2 numpy pandas",
-    .library_folders = "site-packages dist-packages",
-};
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
@@ -100,7 +93,6 @@ inline constexpr Runtime runtime{
     .innermost_last = true,
     .read_thrown = read_thrown,
     .arrange = arrange,
-    .names = names,
     .names_are_ambiguous = true,
 };
 

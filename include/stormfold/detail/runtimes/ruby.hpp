@@ -28,7 +28,7 @@ inline void read_frame(const FrameText& frame, Call& call) {
     call.name_in_file(before(drop(after(frame.text, ":in "), 1), "'"));
     // A method written in C is printed with its caller's place.
     call.built_in = !frame.below.empty() && !has(call.function, "block ") && place == place_of(frame.below);
-    attribute_by_file(call, frame.known, has(call.file, "/lib/ruby/"));
+    attribute_by_file(call, has(call.file, "/lib/ruby/"));
 }
 
 inline void read_thrown(Text head, Thrown& thrown) {
@@ -53,7 +53,6 @@ inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .read_thrown = read_thrown,
-    .names = {.library_folders = "gems vendor_ruby"},
     .names_are_ambiguous = true,
 };
 

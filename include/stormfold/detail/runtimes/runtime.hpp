@@ -28,9 +28,8 @@ struct FrameLine {
     bool has_message = false;  ///< Set it if the line holds the exception as well.
 };
 
-/// A frame to be read, with the names that its runtime knows and its neighbours in the record.
+/// A frame to be read, with its neighbours in the record.
 struct FrameText {
-    KnownNames known;
     Text text{};
     Text above{};  ///< For the first frame, the text above the stack.
     Text below{};  ///< Empty for the last.
@@ -101,9 +100,6 @@ struct Runtime {
 
     // Whose code a frame is.
 
-    NameLists names{};
-    /// The two runtimes' frames can stand in one stack, so each knows the other's names.
-    const Runtime* shares_names_with = nullptr;
     /// Every function's name starts with its package, so an unlisted library shows as a change of package.
     bool names_have_packages = false;
     /// A file may have several functions of one name, so the file and the line are part of a function's identity.

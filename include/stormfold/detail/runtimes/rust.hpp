@@ -23,7 +23,7 @@ inline bool is_frame(FrameLine& line) {
 
 inline void read_frame(const FrameText& frame, Call& call) {
     native::read_parts(frame.text, true, call);
-    native::attribute(call, frame.known);
+    native::attribute(call);
     const bool standard = !call.foreign && starts_any(call.function, "core::|alloc::");
     if (standard && call.origin > Origin::runtime) call.origin = Origin::runtime;
 }
@@ -50,23 +50,11 @@ inline void read_thrown(Text head, Thrown& thrown) {
     }
 }
 
-inline constexpr NameLists names{
-    .noise = "std::backtrace std::backtrace_rs",
-    .boundaries = "rust_begin_unwind __rustc::rust_begin_unwind core::panicking::panic_fmt",
-    .runtime = "__rustc",
-    .libraries =
-        "tokio futures futures_util hyper axum tower actix_web actix_rt reqwest serde serde_json anyhow eyre "
-        "rayon rayon_core hashbrown sqlx diesel rusqlite regex chrono tracing",
-    .library_folders = ".cargo",
-};
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .read_thrown = read_thrown,
     .frameless = "panicked at ",
-    .names = names,
-    .shares_names_with = &native::runtime,
 };
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes::rust

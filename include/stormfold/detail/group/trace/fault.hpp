@@ -122,8 +122,7 @@ private:
         const char* const label = runtime_.program_counter;
         if (const Text counter = label != nullptr ? after(stacks_.sections[root_].head, label) : Text{};
             !counter.empty())
-            site.add_program_counter(runtime_,
-                                     read_call(runtime_, {known_names(runtime_), before(counter, "\n")}, prefixes_));
+            site.add_program_counter(runtime_, read_call(runtime_, {before(counter, "\n")}, prefixes_));
         walk(stacks_.sections[root_], site);
         const bool own_site = site.has_application();
         const auto wanted = [&] { return !site.done() && (!site.has_application() || runtime_.names_have_packages); };
@@ -149,8 +148,7 @@ private:
     [[nodiscard]] Call call_at(const Section& section, std::size_t depth) const {
         const Runtime& runtime = *section.runtime;
         const std::vector<Text>& printed = section.frames;
-        const FrameText frame{.known = known_names(runtime),
-                              .text = printed[runtime.innermost_last ? printed.size() - 1 - depth : depth],
+        const FrameText frame{.text = printed[runtime.innermost_last ? printed.size() - 1 - depth : depth],
                               .above = depth == 0 ? section.head : printed[depth - 1],
                               .below = depth + 1 < printed.size() ? printed[depth + 1] : Text{}};
         return read_call(runtime, frame, prefixes_);

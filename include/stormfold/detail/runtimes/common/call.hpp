@@ -10,6 +10,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes {
@@ -86,51 +87,65 @@ struct NameLists {
     Text boundaries{};
     Text runtime{};
     Text libraries{};
-    Text library_folders{};  ///< Where a package manager installs. These hold in every runtime's paths.
 };
 
-/// One runtime's view of a table of all their `NameLists`. A name's roles there are four bits for each runtime, one for
-/// each `Origin` that can be listed.
-struct KnownNames {
-    static constexpr words::Roles library_folder = words::Roles{1} << 63U;
-
-    const words::WordTable& table;
-    unsigned first_bit;
-
-    /// `presumed` for a name that is not listed.
-    [[nodiscard]] Origin of(Text name) const noexcept {
-        return static_cast<Origin>(std::countr_zero(table.roles(name) >> first_bit | 1U << 4U));
-    }
-
-    /// By a function's first one, two or three segments: `java.lang.reflect` is noise although `java` is the runtime.
-    [[nodiscard, STORMFOLD_NOINLINE]] Origin of_package(Text function) const noexcept {
-        Origin least = Origin::presumed;
-        for (std::size_t count = 1; count <= 3; ++count) {
-            const Origin origin = of(first_segments(function, count));
-            if (origin != Origin::boundary && origin < least) least = origin;
+/// A name's roles are a bit for each `Origin` that lists it.
+struct NameTable : words::WordTable {
+    [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] explicit NameTable(const NameLists& lists) noexcept {
+        words::Roles role = 1;
+        for (Text names : {lists.noise, lists.boundaries, lists.runtime, lists.libraries}) {
+            while (!names.empty()) add(split(names, ' '), role);
+            role <<= 1U;
         }
-        return least;
-    }
-
-    /// The folder under `node_modules`, `site-packages` or their like; empty for a file outside them. With
-    /// `anywhere`, a folder named after a listed library counts wherever it is.
-    [[nodiscard, STORMFOLD_NOINLINE]] Text installed_package(Text path, bool anywhere = false) const noexcept {
-        Text package;
-        for (std::size_t start = 0, end = 0; end < path.size(); ++end) {
-            if (path[end] != '/' && path[end] != '\\') continue;
-            const Text folder = drop(take(path, end), start);
-            if ((table.roles(folder) & library_folder) != 0) package = drop(path, end + 1);
-            if (anywhere && package.empty() && of(folder) == Origin::library) package = drop(path, start);
-            start = end + 1;
-        }
-        return before(package, "/");
     }
 };
+
+/// `presumed` for a name that is not listed. The table is built on first use, and never destroyed.
+template <const NameLists& Lists>
+[[STORMFOLD_NOINLINE]] Origin look_up(Text name) noexcept {
+    static const NameTable table{Lists};
+    return static_cast<Origin>(std::countr_zero(table.roles(name) | 1U << 4U));
+}
+
+/// By a function's first one, two or three segments: `java.lang.reflect` is noise although `java` is the runtime.
+template <const NameLists& Lists>
+Origin look_up_package(Text function) noexcept {
+    Origin least = Origin::presumed;
+    for (std::size_t count = 1; count <= 3; ++count) {
+        const Origin origin = look_up<Lists>(first_segments(function, count));
+        if (origin != Origin::boundary && origin < least) least = origin;
+    }
+    return least;
+}
+
+/// A package manager installs under a boundary, in any runtime's paths. The libraries are Python's, which count
+/// wherever they are.
+inline constexpr NameLists folders{
+    .boundaries =
+        "node_modules .yarn site-packages dist-packages vendor gems vendor_ruby .cargo third_party third-party _deps "
+        ".conan .conan2 vcpkg_installed",
+    .libraries =
+        "urllib3 requests httpx httpcore aiohttp botocore boto3 sqlalchemy psycopg psycopg2 pymysql pymongo "
+        "django flask werkzeug starlette fastapi pydantic celery kombu jinja2 numpy pandas",
+};
+
+/// The folder of the library that a file belongs to; empty if `folders` shows none.
+[[STORMFOLD_NOINLINE]] inline Text installed_package(Text path) noexcept {
+    Text package;
+    for (std::size_t start = 0, end = 0; end < path.size(); ++end) {
+        if (path[end] != '/' && path[end] != '\\') continue;
+        const Origin folder = look_up<folders>(drop(take(path, end), start));
+        if (folder == Origin::boundary) package = drop(path, end + 1);
+        if (folder == Origin::library && package.empty() && path.ends_with(".py")) package = drop(path, start);
+        start = end + 1;
+    }
+    return before(package, "/");
+}
 
 /// For runtimes whose frames are known by their files. `standard` says that the file is in the standard library.
-[[STORMFOLD_NOINLINE]] inline void attribute_by_file(Call& call, const KnownNames& known, bool standard) {
+[[STORMFOLD_NOINLINE]] inline void attribute_by_file(Call& call, bool standard) {
     const bool has_no_source = starts(call.file, "<") && !starts_any(call.file, "<string>|<stdin>");
-    call.owner = known.installed_package(call.file, ends_any(call.file, ".py"));
+    call.owner = installed_package(call.file);
     if (standard || has_no_source) call.origin = Origin::runtime;
     if (!call.owner.empty()) call.origin = Origin::library;
 }
