@@ -72,16 +72,13 @@ private:
     bool is_frame(mask::Token line, std::size_t indent) noexcept {
         const std::string_view text = without_line_end(record_.substr(line.begin, line.size()));
         if (text.empty()) return true;
-        if (at(record_, at_) == '\t' && runtimes::find_runtime<&runtimes::Runtime::is_half_frame>(text) != nullptr)
-            return true;
+        if (at(record_, at_) == '\t' && runtimes::go::is_half_frame(text)) return true;
         const auto depth = static_cast<std::ptrdiff_t>(indent);
         if (runtime_ != nullptr && runtime_->is_detail(text, depth - frame_indent_)) return true;
         // A message may have a line `at line 5`, so there the first frame must have all of a frame's shape.
         runtimes::FrameLine frame{
             .text = text, .indent = indent, .alone = runtime_ != nullptr || !text.starts_with("at ")};
-        if (runtime_ == nullptr || !runtime_->is_frame(frame)) {
-            runtime_ = runtimes::find_runtime<&runtimes::Runtime::is_frame>(frame);
-        }
+        if (runtime_ == nullptr || !runtime_->is_frame(frame)) runtime_ = runtimes::find_runtime(frame);
         frame_indent_ = depth;
         return runtime_ != nullptr;
     }

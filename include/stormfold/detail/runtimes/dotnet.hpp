@@ -38,12 +38,6 @@ inline void read_thrown(Text head, Thrown& thrown) {
     if (thrown.type.empty()) jvm::read_thrown(head, thrown);
 }
 
-/// Of an aggregate's inner exceptions, the first is taken as its cause, and the others as faults of their own.
-inline Relation relation_of_line(Text line) {
-    const bool cause = starts(line, "---> ") && (!has(line, "(Inner Exception #") || has(line, "#0)"));
-    return cause ? Relation::cause : Relation::unknown;
-}
-
 /// A stack whose line ends became spaces, as the systemd and single-line console formatters print it.
 inline bool is_flattened(Text line) {
     if (line.find('(') == npos) return false;  // The quickest way out for a plain line.
@@ -83,10 +77,7 @@ inline constexpr Runtime runtime{
     .has_keyword = true,
     .prints_bars = true,
     .read_thrown = read_thrown,
-    .relation_of_line = relation_of_line,
     .arrange = jvm::drop_repeated_causes,
-    .needs_rewrite = is_flattened,
-    .rewrite = unflatten,
     .names_have_packages = true,
 };
 

@@ -33,7 +33,7 @@ inline bool is_frame(FrameLine& line) {
     return true;
 }
 
-/// The function's line. Some loggers leave out its arguments.
+/// Whether it may be the function's line, which only the next line can confirm. Some loggers leave out its arguments.
 inline bool is_half_frame(Text line) {
     const Text name = take(line, line.find(' '));
     const bool is_call = name.size() == line.size() ? contains(name, ".") || name.ends_with(')')
@@ -102,7 +102,6 @@ inline void arrange(Stacks& stacks) {
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
-    .is_half_frame = is_half_frame,
     .read_thrown = read_thrown,
     .arrange = arrange,
 };

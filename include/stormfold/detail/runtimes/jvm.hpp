@@ -74,12 +74,6 @@ inline void read_thrown(Text head, Thrown& thrown) {
     thrown.overflow = has(thrown.type, "StackOverflow");
 }
 
-inline Relation relation_of_line(Text line) {
-    if (starts(line, "Caused by")) return Relation::cause;
-    if (starts(line, "Wrapped by: ")) return Relation::wrapper;
-    return starts(line, "Suppressed: ") ? Relation::aside : Relation::unknown;
-}
-
 /// A structured log may give a cause's stack in a field of its own, and then the whole chain in the last one.
 inline void drop_repeated_causes(Stacks& stacks) {
     std::vector<Section>& sections = stacks.sections;
@@ -97,7 +91,6 @@ inline constexpr Runtime runtime{
     .has_keyword = true,
     .prints_bars = true,
     .read_thrown = read_thrown,
-    .relation_of_line = relation_of_line,
     .arrange = drop_repeated_causes,
     .names_have_packages = true,
 };

@@ -41,16 +41,14 @@ inline constexpr std::array all{
     // clang-format on
 };
 
-/// The first runtime whose `Test`, such as `&Runtime::is_frame`, says yes; or null. This is for questions that are
-/// asked of every line: unlike a loop, it calls only the functions that exist, and calls them directly.
-template <auto Test, std::size_t Index = 0>
-[[STORMFOLD_ALWAYS_INLINE]] inline const Runtime* find_runtime(auto& subject) noexcept {
-    if constexpr (Index == all.size()) {
-        return nullptr;
-    } else {
-        constexpr auto test = all[Index]->*Test;
-        return test != decltype(test){} && test(subject) ? all[Index] : find_runtime<Test, Index + 1>(subject);
-    }
+/// The first runtime that takes the line for a frame; or null. This is asked of every line: unlike a loop, it calls
+/// each `is_frame` directly.
+template <std::size_t Index = 0>
+[[STORMFOLD_ALWAYS_INLINE]] inline const Runtime* find_runtime(FrameLine& line) noexcept {
+    constexpr auto is_frame = all[Index]->is_frame;
+    if (is_frame(line)) return all[Index];
+    if constexpr (Index + 1 < all.size()) return find_runtime<Index + 1>(line);
+    return nullptr;
 }
 
 }  // namespace stormfold::inline STORMFOLD_ABI::detail::runtimes

@@ -260,8 +260,6 @@ inline constexpr Runtime runtime{
     .read_thrown = read_thrown,
     .is_aside = is_aside,
     .frameless = "throwing an instance of '",
-    .needs_rewrite = is_backward,
-    .rewrite = turn_round,
     .shows_signal_handlers = true,
 };
 

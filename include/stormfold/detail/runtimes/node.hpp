@@ -42,16 +42,11 @@ inline void read_thrown(Text head, Thrown& thrown) {
     thrown.overflow = starts(thrown.message, "Maximum call stack");
 }
 
-inline Relation relation_of_line(Text line) {
-    return starts_any(line, "caused by: |[cause]: |cause: |[errors]: ") ? Relation::cause : Relation::unknown;
-}
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .has_keyword = true,
     .read_thrown = read_thrown,
-    .relation_of_line = relation_of_line,
     .names_are_ambiguous = true,
     .loses_callers = true,
 };

@@ -38,16 +38,10 @@ inline void read_thrown(Text head, Thrown& thrown) {
     thrown.overflow = starts(thrown.message, "Maximum call stack");
 }
 
-inline Relation relation_of_line(Text line) {
-    if (starts(line, "[previous exception]")) return Relation::cause;
-    return starts(line, "Next ") ? Relation::wrapper : Relation::unknown;
-}
-
 inline constexpr Runtime runtime{
     .is_frame = is_frame,
     .read_frame = read_frame,
     .read_thrown = read_thrown,
-    .relation_of_line = relation_of_line,
     .names_are_ambiguous = true,
 };
 

@@ -8,7 +8,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::runtimes {
@@ -42,6 +41,16 @@ enum class Relation : std::uint8_t {
     wrapper,
     aside,  ///< Tells nothing about which fault this is: a suppressed exception, where memory was allocated.
 };
+
+/// What a line such as `Caused by: ...` starts. It holds for every runtime, since no frame may have come yet.
+inline Relation relation_of_line(Text line) noexcept {
+    if (starts_any(line, "Caused by|caused by: |[cause]: |cause: |[errors]: |[previous exception]"))
+        return Relation::cause;
+    // Of a .NET aggregate's inner exceptions, the first is taken as its cause, and the others as faults of their own.
+    if (starts(line, "---> ") && (!has(line, "(Inner Exception #") || has(line, "#0)"))) return Relation::cause;
+    if (starts_any(line, "Wrapped by: |Next ")) return Relation::wrapper;
+    return starts(line, "Suppressed: ") ? Relation::aside : Relation::unknown;
+}
 
 /// Some lines of text, and the frames that follow them.
 struct Section {
@@ -79,24 +88,17 @@ struct Runtime {
     bool innermost_last = false;
     /// A `|` that starts a line under the frames is text, and no margin to be removed.
     bool prints_bars = false;
-    /// Whether an unindented line may be the first half of a frame, which only the next line can confirm.
-    bool (*is_half_frame)(Text line) = nullptr;
 
     // Exceptions and their causes.
 
     /// Reads the text that goes with a stack. `thrown.message` starts as all of it.
     void (*read_thrown)(Text head, Thrown& thrown) = nullptr;
-    /// What a line such as `Caused by: ...` starts. It is asked of every runtime, since no frame may have come yet.
-    Relation (*relation_of_line)(Text line) = nullptr;
     /// Whether a later section, whose first line did not say, is an aside.
     bool (*is_aside)(Text head) = [](Text) { return false; };
     /// For relations that depend on the whole record.
     void (*arrange)(Stacks&) = nullptr;
     /// A record with one of these phrases is a trace even if it has no frames.
     Choices frameless = nullptr;
-    /// Whether a record has an unusual layout, and the same record in the usual one.
-    bool (*needs_rewrite)(Text record) = nullptr;
-    std::string (*rewrite)(Text record) = nullptr;
 
     // Whose code a frame is.
 

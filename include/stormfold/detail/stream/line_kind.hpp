@@ -18,7 +18,7 @@ inline bool is_rule(std::string_view line) noexcept {
 }
 
 /// Whether an unindented line may be the first half of a frame, as `net/http.(*conn).serve(0xc000122000)` is.
-inline bool is_symbol(std::string_view line) noexcept { return find_runtime<&Runtime::is_half_frame>(line) != nullptr; }
+inline bool is_symbol(std::string_view line) noexcept { return runtimes::go::is_half_frame(line); }
 
 /// Whether a line may be a frame in a format that no runtime here knows. It must show two of the three things that
 /// frames are made of, an address, a symbol and a place in a source file, and little prose.

@@ -27,7 +27,7 @@ struct Line {
 /// Whose frame a line is, given without its indentation. Null if it is none.
 inline const Runtime* runtime_of_frame(Text text, std::size_t indent) noexcept {
     runtimes::FrameLine line{.text = text, .indent = indent, .alone = true};
-    return find_runtime<&Runtime::is_frame>(line);
+    return find_runtime(line);
 }
 
 /// `java.io.IOException: closed`, `TypeError [ERR_X]: text`: an exception's line in most runtimes.

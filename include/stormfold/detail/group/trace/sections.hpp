@@ -64,11 +64,7 @@ private:
 
     Relation relation_of(Text line, std::ptrdiff_t indent) {
         if (latest_ != nullptr ? latest_->innermost_last : sections_.back().head.empty()) return Relation::unknown;
-        Relation relation = Relation::unknown;
-        for (const Runtime* runtime : all) {
-            if (relation == Relation::unknown && runtime->relation_of_line != nullptr)
-                relation = runtime->relation_of_line(line);
-        }
+        const Relation relation = relation_of_line(line);
         if (relation == Relation::aside && aside_indent_ == 0) aside_indent_ = indent;
         if (relation == Relation::cause) {
             if (aside_indent_ != 0 && indent >= aside_indent_) return Relation::aside;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <stormfold/detail/runtimes/list.hpp>
+#include <stormfold/detail/runtimes/dotnet.hpp>
+#include <stormfold/detail/runtimes/native.hpp>
 #include <stormfold/detail/text/colour.hpp>
 #include <stormfold/detail/text/json.hpp>
 
@@ -15,7 +16,7 @@ using namespace runtimes;
 /// Whether the text has more than one line, counting escaped and flattened ones. Most records stop here.
 inline bool has_several_lines(Text text) noexcept {
     return text.find('\n') < text.size() - 1 || (text.find('\\') != npos && has(text, "\\n")) ||
-           find_runtime<&Runtime::needs_rewrite>(text) != nullptr;
+           dotnet::is_flattened(text);
 }
 
 /// Unescapes a JSON or logfmt record. A string of several lines is set on lines of its own, without its quotes.
@@ -47,7 +48,8 @@ inline Text unwrap(Text text, std::string& storage) {
         std::erase(storage, '\r');
         text = storage;
     }
-    if (const Runtime* runtime = find_runtime<&Runtime::needs_rewrite>(text)) text = storage = runtime->rewrite(text);
+    if (dotnet::is_flattened(text)) return storage = dotnet::unflatten(text);
+    if (native::is_backward(text)) return storage = native::turn_round(text);
     return text;
 }
 
