@@ -28,12 +28,12 @@ struct TraceReader {
                                                                 std::string* headline = nullptr) const {
         if (!trace::has_several_lines(text)) return std::nullopt;
         std::string storage;
-        runtimes::Stacks stacks = trace::SectionCutter::cut(trace::unwrap(text, storage));
-        const runtimes::Runtime* const runtime = runtime_of(stacks);
+        runtimes::Sections sections = trace::SectionCutter::cut(trace::unwrap(text, storage));
+        const runtimes::Runtime* const runtime = runtime_of(sections);
         if (runtime == nullptr) return std::nullopt;
 
         std::optional<Trace> result{std::in_place};
-        const trace::Fault fault{stacks, *runtime, prefixes, parts, *result};
+        const trace::Fault fault{sections, *runtime, prefixes, parts, *result};
         if (headline != nullptr) write_headline(fault.thrown, result->signature, parts, *headline);
         write_path(result->signature, result->path);
         append(result->signature.type, clip(fault.thrown.type, longest_name));
@@ -45,12 +45,12 @@ struct TraceReader {
 
 private:
     /// That of the first frames, or the one whose phrase shows a crash that has none. Null for any other record.
-    static const runtimes::Runtime* runtime_of(const runtimes::Stacks& stacks) noexcept {
-        for (const runtimes::Section& section : stacks.sections) {
+    static const runtimes::Runtime* runtime_of(const runtimes::Sections& sections) noexcept {
+        for (const runtimes::Section& section : sections) {
             if (section.runtime != nullptr) return section.runtime;
         }
         for (const runtimes::Runtime* runtime : runtimes::all) {
-            if (has(stacks.sections[0].head, runtime->frameless)) return runtime;
+            if (has(sections[0].head, runtime->frameless)) return runtime;
         }
         return nullptr;
     }
@@ -62,8 +62,7 @@ private:
         const std::string_view text = thrown.message;
         if (!thrown.type.empty()) return text;
         if (has(text, R"("error":")")) return before(after(text, R"("error":")"), "\"");
-        if (const Text field = trim(drop(text, find(text, {&runtimes::field_mark, 1}) + 1)); !field.empty())
-            return field;
+        if (const Text field = trim(after(text, "\x1e")); !field.empty()) return field;
         const fields::Span message = fields::message_span(text);
         return message.size() == 0 ? text : text.substr(message.begin, message.size());
     }

@@ -75,7 +75,7 @@ inline void read_thrown(Text head, Thrown& thrown) {
         // All is read.
     } else if (read_phrase(head, "panic serving ", "panic", thrown)) {
         thrown.message = after(thrown.message, ": ");
-    } else if (const Text field = trim(drop(head, find(head, {&field_mark, 1}) + 1));
+    } else if (const Text field = trim(after(head, "\x1e"));
                !field.empty() && !has(field, "goroutine ") && is_error_field(head)) {
         // An error that prints its own stack starts with its root cause.
         thrown.type = "error";
@@ -89,10 +89,10 @@ inline void read_thrown(Text head, Thrown& thrown) {
 
 /// Further stacks are other goroutines, or the places where an error was wrapped or logged. In a deadlock or a race
 /// no one goroutine is the culprit, so all count.
-inline void arrange(Stacks& stacks) {
-    const bool goroutines = has(stacks.sections[0].head, "goroutine ");
-    const bool deadlock = goroutines && has(stacks.sections[0].head, "deadlock!|SIGQUIT");
-    for (Section& section : std::span{stacks.sections}.subspan(1)) {
+inline void arrange(Sections& sections) {
+    const bool goroutines = has(sections[0].head, "goroutine ");
+    const bool deadlock = goroutines && has(sections[0].head, "deadlock!|SIGQUIT");
+    for (Section& section : std::span{sections}.subspan(1)) {
         const bool wraps = section.runtime != nullptr ? !deadlock && !has(section.head, "Previous ")
                                                       : !goroutines && at(section.head, 0) != field_mark;
         if (wraps && section.relation == Relation::unknown) section.relation = Relation::wrapper;

@@ -75,8 +75,7 @@ inline void read_thrown(Text head, Thrown& thrown) {
 }
 
 /// A structured log may give a cause's stack in a field of its own, and then the whole chain in the last one.
-inline void drop_repeated_causes(Stacks& stacks) {
-    std::vector<Section>& sections = stacks.sections;
+inline void drop_repeated_causes(Sections& sections) {
     auto field = sections.end() - 1;
     while (field != sections.begin() && (field->frames.empty() || at(field->head, 0) != field_mark)) --field;
     const auto repeats_first = [&](const Section& later) {

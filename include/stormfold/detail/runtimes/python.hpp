@@ -56,10 +56,7 @@ inline Relation relation_to_handled(const Section& earlier, const Section& later
 }
 
 /// Moves each exception above its frames, and relates the tracebacks by the sentences between them.
-inline void arrange(Stacks& stacks) {
-    std::vector<Section>& sections = stacks.sections;
-    stacks.header = sections[0].head;
-    stacks.header_has_cause = has(stacks.header, "The above exception|During handling");
+inline void arrange(Sections& sections) {
     Text between;
     for (std::size_t i = 0; i < sections.size(); ++i) {
         Section& section = sections[i];

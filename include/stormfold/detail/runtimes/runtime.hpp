@@ -60,12 +60,8 @@ struct Section {
     std::vector<Text> frames{};        ///< As printed.
 };
 
-/// A record, cut into sections.
-struct Stacks {
-    std::vector<Section> sections{};  ///< At least one.
-    Text header{};                    ///< Where exceptions come last: the text before the first stack.
-    bool header_has_cause = false;    ///< That text holds a cause that was printed with no stack.
-};
+/// A record, cut into at least one.
+using Sections = std::vector<Section>;
 
 /// Starts the line after a structured log's field of several lines, and ends the line before it.
 inline constexpr char field_mark = '\x1e';
@@ -96,7 +92,7 @@ struct Runtime {
     /// Whether a later section, whose first line did not say, is an aside.
     bool (*is_aside)(Text head) = [](Text) { return false; };
     /// For relations that depend on the whole record.
-    void (*arrange)(Stacks&) = nullptr;
+    void (*arrange)(Sections&) = nullptr;
     /// A record with one of these phrases is a trace even if it has no frames.
     Choices frameless = nullptr;
 

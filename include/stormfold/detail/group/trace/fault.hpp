@@ -42,14 +42,13 @@ public:
     std::string reason;  ///< The root cause's message without its values.
 
     /// `runtime` is that of the first frames. It fills in the hard checks of `out`, and the frames of its signature.
-    [[STORMFOLD_NOINLINE]] Fault(Stacks& stacks, const Runtime& runtime, const Prefixes& prefixes, const Parts& parts,
-                                 Trace& out)
-        : stacks_(stacks), runtime_(runtime), prefixes_(prefixes), parts_(parts) {
-        if (runtime.arrange != nullptr) runtime.arrange(stacks);
+    [[STORMFOLD_NOINLINE]] Fault(Sections& sections, const Runtime& runtime, const Prefixes& prefixes,
+                                 const Parts& parts, Trace& out)
+        : sections_(sections), runtime_(runtime), prefixes_(prefixes), parts_(parts), header_(sections[0].head) {
+        if (runtime.arrange != nullptr) runtime.arrange(sections);
         find_root();
-        thrown = read_thrown(stacks.sections[root_]);
-        header_ = root_ == 0 ? thrown.header : read_thrown(stacks.sections[0]).header;
-        if (runtime.innermost_last) header_ = stacks.header;
+        thrown = read_thrown(sections[root_]);
+        if (!runtime.innermost_last) header_ = root_ == 0 ? thrown.header : read_thrown(sections[0]).header;
 
         Site site{thrown, header_};
         const bool own_site = walk_chain(site);
@@ -80,12 +79,14 @@ private:
         const bool peer = add_peers(thrown.message, detached || !located);
         const bool anonymous = !located && !peer;
         if (anonymous) facts_.insert(messages_);
-        if (anonymous || is_reasonless() || thrown.doubtful || stacks_.header_has_cause) add_text(header_);
+        // Python prints a cause that has no stack above the first traceback.
+        const bool has_cause = runtime_.innermost_last && has(header_, "The above exception|During handling");
+        if (anonymous || is_reasonless() || thrown.doubtful || has_cause) add_text(header_);
         // A stack that was escaped twice is not read, so all of it counts.
         for (const Text text : {header_, thrown.message}) {
             if (has(text, "\\") && has(text, "\\n\\t")) facts_.insert(hash(0, normalize(text)));
         }
-        if (is_reasonless() && root_ > 0) add_text(stacks_.sections[root_ - 1].head);
+        if (is_reasonless() && root_ > 0) add_text(sections_[root_ - 1].head);
     }
 
     /// An exception may be made only to print its stack. The reason is then in the text around it.
@@ -99,8 +100,8 @@ private:
     /// The root is the last cause. One that follows a wrapper or an unrelated stack starts a chain of its own.
     void find_root() {
         bool open = true;
-        for (std::size_t i = 1; i < stacks_.sections.size(); ++i) {
-            Section& section = stacks_.sections[i];
+        for (std::size_t i = 1; i < sections_.size(); ++i) {
+            Section& section = sections_[i];
             if (section.relation == Relation::unknown && runtime_.is_aside(section.head))
                 section.relation = Relation::aside;
             if (section.relation == Relation::cause && !open) section.relation = Relation::unknown;
@@ -120,21 +121,20 @@ private:
     /// A cause's stack stops where its wrapper's takes over. Says whether the root's own reached the application.
     bool walk_chain(Site& site) {
         const char* const label = runtime_.program_counter;
-        if (const Text counter = label != nullptr ? after(stacks_.sections[root_].head, label) : Text{};
-            !counter.empty())
+        if (const Text counter = label != nullptr ? after(sections_[root_].head, label) : Text{}; !counter.empty())
             site.add_program_counter(runtime_, read_call(runtime_, {before(counter, "\n")}, prefixes_));
-        walk(stacks_.sections[root_], site);
+        walk(sections_[root_], site);
         const bool own_site = site.has_application();
         const auto wanted = [&] { return !site.done() && (!site.has_application() || runtime_.names_have_packages); };
         // Where a failed connection has no caller, its peer says more than the place that caught it.
         const bool known_by_peer = runtime_.loses_callers && !own_site && add_peers(thrown.message, true);
         for (std::size_t i = root_; i-- > 0 && wanted();) {
-            const Section& section = stacks_.sections[i];
+            const Section& section = sections_[i];
             if (known_by_peer && !section.frames.empty() && call_at(section, 0).origin == Origin::application) break;
             if (i == 0 || section.relation == Relation::cause) walk(section, site);
         }
-        for (std::size_t i = root_ + 1; i < stacks_.sections.size() && wanted(); ++i) {
-            if (stacks_.sections[i].relation == Relation::wrapper) walk(stacks_.sections[i], site);
+        for (std::size_t i = root_ + 1; i < sections_.size() && wanted(); ++i) {
+            if (sections_[i].relation == Relation::wrapper) walk(sections_[i], site);
         }
         return own_site;
     }
@@ -193,8 +193,8 @@ private:
 
     /// Wrappers add their codes. A stack that is no part of the chain adds all that makes it a fault.
     void add_other_sections(std::uint64_t root_fault) {
-        for (std::size_t i = 0; i < stacks_.sections.size(); ++i) {
-            const Section& section = stacks_.sections[i];
+        for (std::size_t i = 0; i < sections_.size(); ++i) {
+            const Section& section = sections_[i];
             if (i == root_ || section.relation == Relation::aside) continue;
             if (i != 0 && section.relation == Relation::unknown && section.runtime != nullptr) {
                 const Thrown other = read_thrown(section);
@@ -243,7 +243,7 @@ private:
             const Text value = split(ahead, rest[0]);
             // What the root or the outermost wrapper says already is judged there.
             const bool known = contains(take(thrown.message, 256), value) || contains(take(thrown.type, 256), value) ||
-                               drop(stacks_.sections[0].head, header_.size()).starts_with(value);
+                               drop(sections_[0].head, header_.size()).starts_with(value);
             if (!known) add_text(value);
         }
     }
@@ -287,7 +287,7 @@ private:
         return normalized;
     }
 
-    Stacks& stacks_;
+    Sections& sections_;
     const Runtime& runtime_;
     const Prefixes& prefixes_;
     const Parts& parts_;

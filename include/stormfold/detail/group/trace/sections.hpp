@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <utility>
-#include <vector>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::trace {
 
@@ -15,10 +14,10 @@ using namespace runtimes;
 /// since most are never needed.
 class SectionCutter {
 public:
-    static Stacks cut(Text record) {
+    static Sections cut(Text record) {
         SectionCutter cutter;
         for (cutter.line_.rest = record; !cutter.line_.rest.empty();) cutter.add(split(cutter.line_.rest, '\n'));
-        return {std::move(cutter.sections_)};
+        return std::move(cutter.sections_);
     }
 
 private:
@@ -85,7 +84,7 @@ private:
 
     [[nodiscard]] bool after_frame() const noexcept { return !sections_.back().frames.empty(); }
 
-    std::vector<Section> sections_{Section{}};
+    Sections sections_{Section{}};
     FrameLine line_;
     const Runtime* latest_ = nullptr;  // Of the latest frames.
     std::ptrdiff_t frame_indent_ = 0;
