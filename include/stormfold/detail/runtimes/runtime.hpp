@@ -60,14 +60,14 @@ struct Section {
     std::vector<Text> frames{};        ///< As printed.
 };
 
-/// A record, cut into at least one.
+/// A record, cut into sections. It has at least one.
 using Sections = std::vector<Section>;
 
 /// Starts the line after a structured log's field of several lines, and ends the line before it.
 inline constexpr char field_mark = '\x1e';
 
-/// All that the trace reader knows of one runtime. `is_frame`, `read_frame` and `read_thrown` are a must, and the
-/// rest have defaults. No function may fail on any text, or take more than linear time.
+/// How the trace reader reads one runtime. `is_frame`, `read_frame` and `read_thrown` are a must, and the rest have
+/// defaults. No function may fail on any text, or take more than linear time.
 struct Runtime {
     // Frames.
 
