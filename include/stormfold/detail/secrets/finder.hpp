@@ -29,7 +29,10 @@ public:
     /// secret, nor is a mail address or a number in it.
     explicit Secrets(Names keys = {}, Names wanted = {}, Names masked = {}) {
         const auto add_all = [&](Choices list, Kind kind) {
-            while (list != nullptr) add(take_choice(list), kind, 3);
+            while (list != nullptr) {
+                const Text entry = take_choice(list);
+                add(before(entry, " "), kind, 3, after_last(entry, " "));
+            }
         };
         for (const std::string& name : wanted) add(name, Kind::wanted);
         add_all("authorization|cookie|cookies", Kind::header);
@@ -46,17 +49,10 @@ public:
         expect({"0123456789+(", number_bytes, number_bytes});
         expect({capitals, "0123456789"});  // A random word has this or the next.
         expect({"0123456789", capitals});
-        for (Choices list = credential_prefixes; list != nullptr;) {
-            const Text prefix = take_choice(list);
-            add(prefix, Kind::issuer, 3, prefix);
-        }
+        add_all(credential_prefixes, Kind::issuer);
         add_all(built_in_keys, Kind::secret);
         add_all("key|code|sig|sign|signature", Kind::in_query);
-        for (Choices list = password_flags; list != nullptr;) {
-            Text flag = take_choice(list);
-            const Text command = split(flag, ' ');
-            add(command, Kind::command, 3, flag);
-        }
+        add_all(password_flags, Kind::command);
         for (const std::string& name : keys) add(name, Kind::secret);
         for (const std::string& name : masked) add(name, Kind::secret);
     }
@@ -116,7 +112,7 @@ private:
     struct Key {
         std::u32string letters;  ///< In lower case and without `_-.` or spaces.
         Kind kind;
-        Text flag;  ///< Of a command, or the exact prefix of an issuer.
+        Text flag;  ///< The last word of its entry in a list: a command's flag, or an issuer's exact prefix.
     };
 
     struct Scan {
