@@ -69,7 +69,7 @@ TEST_CASE("CRLF, colour codes and JSON escapes leave a trace as it is") {
         CHECK(reading::read(with_line_ends(each.text, "\x1b[0m\n\x1b[1;31m")).identity == each.trace.identity);
         if (each.text.find('\\') != std::string::npos) continue;
         std::string json = R"({"stack":)";
-        stormfold::detail::append_quoted(json, each.text);
+        json += stormfold::detail::to_json_string(each.text);
         const stormfold::Signature escaped = reading::read(json + "}").signature;
         CHECK(escaped.frames.size() == each.trace.signature.frames.size());
         if (!each.trace.signature.type.empty()) CHECK(escaped.message == each.trace.signature.message);

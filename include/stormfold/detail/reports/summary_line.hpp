@@ -101,8 +101,8 @@ inline std::string line_of(const Summary& summary, bool with_last) {
     out.append(" count=").append(std::to_string(summary.count));
     out.append(" span=").append(std::to_string(hundredths / 100));
     out.append(hundredths % 100 < 10 ? ".0" : ".").append(std::to_string(hundredths % 100));
-    append_quoted(out += "s Sample=", sample);
-    for (const std::string& tag : summary.tags) append_quoted(out += " Tag=", tag);
+    out.append("s Sample=").append(to_json_string(sample));
+    for (const std::string& tag : summary.tags) out.append(" Tag=").append(to_json_string(tag));
 
     std::string tail = summary.dry_run ? " dry_run=true" : "";
     if (summary.uncovered != 0) tail.append(" uncovered=") += std::to_string(summary.uncovered);

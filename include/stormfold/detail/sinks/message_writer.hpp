@@ -37,8 +37,7 @@ struct MessageWriter {
         std::string text = json ? to_json(summary) : to_string(summary);
         if (form == MessageForm::whole) return text;
         if (form == MessageForm::json_members && json) return R"("stormfold":)" + text;
-        std::string quoted;
-        append_quoted(quoted, text);
+        const std::string quoted = to_json_string(text);
         return form == MessageForm::json_string ? quoted.substr(1, quoted.size() - 2) : R"("message":)" + quoted;
     }
 

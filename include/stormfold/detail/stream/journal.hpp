@@ -28,7 +28,7 @@ inline bool take_byte_array(Text& value, std::string& out) {
     }
     if (bytes.empty() || at(value, i) != ']') return false;
     bytes.resize(copy_without_colours(bytes, bytes.data(), bytes.size()));
-    append_quoted(out, bytes);
+    out += to_json_string(bytes);
     value.remove_prefix(i + 1);
     return true;
 }

@@ -40,10 +40,10 @@ constexpr bool is_control(char32_t c) noexcept {
     return c < 0x20 || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
-/// Appends `text` as a JSON string, which is also one harmless line on a terminal. A byte that is not UTF-8 becomes
-/// the four characters `\xNN`, so that text in another encoding can be recovered.
-inline void append_quoted(std::string& out, std::string_view text) {
-    out += '"';
+/// `text` as a JSON string, which is also one harmless line on a terminal. A byte that is not UTF-8 becomes the four
+/// characters `\xNN`, so that text in another encoding can be recovered.
+inline std::string to_json_string(std::string_view text) {
+    std::string out = "\"";
     while (!text.empty()) {
         const auto [value, size] = first_code_point(text);
         if (size == 0) {
@@ -61,11 +61,6 @@ inline void append_quoted(std::string& out, std::string_view text) {
         text.remove_prefix(size == 0 ? 1 : size);
     }
     out += '"';
-}
-
-inline std::string to_json_string(std::string_view text) {
-    std::string out;
-    append_quoted(out, text);
     return out;
 }
 
