@@ -51,7 +51,6 @@ public:
 
     /// Whether all its values were numbers of one kind, in one notation: not `250m` and `4`, or `0,5` and `1,526`.
     [[nodiscard]] bool is_consistent() const noexcept { return (readings_ & kinds) != 0 && (readings_ & ~kinds) != 0; }
-    [[nodiscard]] bool is_plain() const noexcept { return (readings_ & plain) != 0; }
     void add(const Ruler& other) noexcept { readings_ &= other.readings_; }
 
 private:
@@ -59,23 +58,23 @@ private:
     static constexpr std::uint64_t no_unit = ~std::uint64_t{0};
 
     struct Unit {
-        Text spellings;  ///< In small letters but for `M`, each followed by a space.
-        double scale;    ///< In seconds, bytes or bits a second.
+        Choices spellings;  ///< In small letters but for `M`. A plain number has an empty one.
+        double scale;       ///< In seconds, bytes or bits a second.
         unsigned kind;
     };
 
     // clang-format off
     static constexpr auto units = std::to_array<Unit>({
-        {" ", 1, plain},
-        {"ms msec msecs millis millisecond milliseconds ", 1e-3, time},
-        {"s sec secs second seconds ", 1, time},
-        {"us \xc2\xb5s \xce\xbcs usec micros microsecond microseconds ", 1e-6, time},
-        {"ns nsec nanos nanosecond nanoseconds ", 1e-9, time},
-        {"m min mins minute minutes ", 60, time}, {"h hr hrs hour hours ", 3600, time}, {"d day days ", 86400, time},
-        {"b byte bytes bps ", 1, size}, {"% ", 1, share},
-        {"k ", 1e3, plain | size}, {"M ", 1e6, plain | size}, {"g ", 1e9, plain | size}, {"t ", 1e12, plain | size},
-        {"kb kbps ", 1e3, size}, {"mb mbps ", 1e6, size}, {"gb gbps ", 1e9, size}, {"tb ", 1e12, size},
-        {"ki kib ", 0x1p10, size}, {"mi mib ", 0x1p20, size}, {"gi gib ", 0x1p30, size}, {"ti tib ", 0x1p40, size},
+        {"", 1, plain},
+        {"ms|msec|msecs|millis|millisecond|milliseconds", 1e-3, time},
+        {"s|sec|secs|second|seconds", 1, time},
+        {"us|\xc2\xb5s|\xce\xbcs|usec|micros|microsecond|microseconds", 1e-6, time},
+        {"ns|nsec|nanos|nanosecond|nanoseconds", 1e-9, time},
+        {"m|min|mins|minute|minutes", 60, time}, {"h|hr|hrs|hour|hours", 3600, time}, {"d|day|days", 86400, time},
+        {"b|byte|bytes|bps", 1, size}, {"%", 1, share},
+        {"k", 1e3, plain | size}, {"M", 1e6, plain | size}, {"g", 1e9, plain | size}, {"t", 1e12, plain | size},
+        {"kb|kbps", 1e3, size}, {"mb|mbps", 1e6, size}, {"gb|gbps", 1e9, size}, {"tb", 1e12, size},
+        {"ki|kib", 0x1p10, size}, {"mi|mib", 0x1p20, size}, {"gi|gib", 0x1p30, size}, {"ti|tib", 0x1p40, size},
     });
     // clang-format on
 
@@ -135,15 +134,13 @@ private:
         if (bytes == unit_ && bytes != no_unit) return true;
         if (word.size() > 1) eat(word, " ");
         const auto is_same = [&](char own, char listed) { return (word == "M" ? own : to_lower(own)) == listed; };
+        const auto matches = [&](Text spelling) { return std::ranges::equal(word, spelling, is_same); };
         for (const Unit& unit : units) {
-            for (Text rest = unit.spellings; !rest.empty();) {
-                const Text spelling = split(rest, ' ');
-                if (!std::equal(word.begin(), word.end(), spelling.begin(), spelling.end(), is_same)) continue;
-                unit_ = bytes;
-                scale_ = unit.scale;
-                readings_ &= unit.kind | ~kinds;
-                return true;
-            }
+            if (!any_choice(unit.spellings, matches)) continue;
+            unit_ = bytes;
+            scale_ = unit.scale;
+            readings_ &= unit.kind | ~kinds;
+            return true;
         }
         return false;
     }

@@ -38,11 +38,7 @@ constexpr bool is_blank(char c) noexcept { return c == ' ' || c == '\t'; }
 constexpr bool is_visible(char c) noexcept { return !is_blank(c); }
 constexpr bool is_space(char c) noexcept { return is_blank(c) || c == '\n'; }
 
-constexpr bool is_one_of(char c, Text set) noexcept {
-    std::size_t i = 0;
-    while (i < set.size() && set[i] != c) ++i;
-    return i < set.size();
-}
+constexpr bool is_one_of(char c, Text set) noexcept { return std::ranges::find(set, c) != set.end(); }
 
 constexpr bool is_any(Text text, std::initializer_list<Text> words) noexcept {
     return std::find(words.begin(), words.end(), text) != words.end();
@@ -93,7 +89,7 @@ inline Text join(Text first, Text second) noexcept {
     return {start, static_cast<std::size_t>(second.data() - start) + second.size()};
 }
 
-/// A literal to look for, or several separated by `|`. None is empty. Null is the list of none.
+/// A literal to look for, or several separated by `|`. Only `any_choice` takes an empty one. Null is the list of none.
 using Choices = const char*;
 
 /// Takes the first choice off the list, which is null after the last.
