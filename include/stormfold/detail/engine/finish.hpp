@@ -76,20 +76,16 @@ inline void write_samples(Report& report, const PlaceSpans& spans, const Setting
     summary.sample = headline_of(with_placeholders(report.first->text, report.varying, secrets), settings);
     std::vector<fields::Span> kept;
     std::vector<Text> texts;
-    for (const auto& named : spans) {
-        const std::string& name = named.first;
-        const fields::Span span = named.second;
+    for (const PlaceValues& place : summary.values) {
+        const fields::Span span = std::ranges::find(spans, place.name, &PlaceSpans::value_type::first)->second;
         // A field of several words may hold another, of which its own value says nothing.
-        const auto is_within = [&](const auto& other) { return other.second.overlaps(span) && other.first != name; };
-        if (std::ranges::any_of(spans, is_within)) continue;
-        for (const PlaceValues& place : summary.values) {
-            // A trace's line is in a frame, which must still be read as one.
-            if (place.name != name || place.count + summary.uncovered != summary.count ||
-                values::only_value(place).empty() || span.size() == 0 || (report.first->site && name == "line"))
-                continue;
-            kept.push_back(span);
-            texts.push_back(values::only_value(place));
-        }
+        const auto is_within = [&](const auto& one) { return one.second.overlaps(span) && one.first != place.name; };
+        // A trace's line is in a frame, which must still be read as one.
+        if (place.count + summary.uncovered != summary.count || values::only_value(place).empty() || span.size() == 0 ||
+            std::ranges::any_of(spans, is_within) || (report.first->site && place.name == "line"))
+            continue;
+        kept.push_back(span);
+        texts.push_back(values::only_value(place));
     }
     if (kept.empty()) return;
     std::string shown = headline_of(with_placeholders(report.first->text, report.varying, secrets, kept), settings);
