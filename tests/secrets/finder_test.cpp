@@ -179,6 +179,11 @@ TEST_CASE("Of two values that wait for their keys' clauses to end, neither is lo
                   "wrong password (token): «hunter in INSERT INTO t VALUES (1)»"});
 }
 
+TEST_CASE("A password is found even if it reads as a key with a value") {
+    check_marked({"mysqldump -u root -p«secret123 shop_db1»", "sshpass -p «password1 server01»",
+                  "curl -u «token:hunter» https://shop.example/a"});
+}
+
 TEST_CASE("A value is found whole however long its brackets are, and whatever its element holds") {
     const std::string header = R"(Cookie: «a=1; prefs={"n": ")" + std::string(300, 'y') + R"("}; sid=hunter»)";
     check_marked({header, "<password>«my pass <_word»</password>", "<密码>«<旧值>a</旧值><新值>b</新值>»</密码>",

@@ -209,6 +209,8 @@ private:
                 const bool runs_on = found.end > credentials.end + 256;  // It must not be read again.
                 if (!credentials.empty()) found = {credentials.begin, runs_on ? found.end : credentials.end};
             }
+            // A value that waits may itself be taken for a key: `mysql -psecret1 shop_db1`.
+            if (!found.empty()) found.begin = (std::min)(found.begin, scan.later.begin);
             found.begin = (std::max)(found.begin, scan.found_end);
             if (found.empty()) continue;
             // A value may only lead up to the secret: `bad token: password: x`. A placeholder leads up to nothing.
