@@ -97,14 +97,13 @@ private:
 
     /// The head to join. If there is none this trace becomes one, unless the embedder fails.
     [[nodiscard]] Match match(const Trace& trace) noexcept {
-        Match found;
-        Parts::Vector vector;
-        const bool returned = completes([&] {
-            vector = settings_.parts.embed(trace.signature);
-            if (vector != nullptr) found = assign({trace.family, trace.key, trace.aliases, vector});
+        std::optional<Match> found;
+        completes([&] {
+            if (Parts::Vector vector = settings_.parts.embed(trace.signature))
+                found = assign({trace.family, trace.key, trace.aliases, std::move(vector)});
         });
-        if (!returned || vector == nullptr) ++failures_;
-        return found;
+        if (!found) ++failures_;
+        return found.value_or(Match{});
     }
 
     /// Returns the most similar live head above the threshold, or else keeps this one.
@@ -132,23 +131,26 @@ private:
     }
 
     /// A trace keeps its place in the queue until it is done with. Then the worker rests until it is within its budget.
+    /// It looks again every second, in case it has missed a `notify`.
     void work(Thread& thread) {
         using Seconds = std::chrono::duration<double>;
-        constexpr Seconds burst{
-            0.25};  // What a rested worker may spend at once: an outage brings its new faults together.
+        // What a rested worker may spend at once: an outage brings its new faults together.
+        constexpr Seconds burst{0.25};
         Seconds balance = burst;
         auto settled = std::chrono::steady_clock::now();
-        for (std::size_t front = 0; thread.wait([&] { return queued_ > 0; }); front = (front + 1) % queue_size) {
+        std::size_t front = 0;
+        for (Seconds rest{}; thread.sleep(std::chrono::ceil<std::chrono::nanoseconds>(rest));) {
             const std::chrono::nanoseconds cpu_before = thread_cpu_time();
-            merge(std::exchange(queue_[front], {}), thread);
-            --queued_;
-
+            if (balance.count() >= 0 && queued_ > 0) {
+                merge(std::exchange(queue_[front], {}), thread);
+                front = (front + 1) % queue_size;
+                --queued_;
+            }
             const double share = settings_.worker_budget;
             const auto now = std::chrono::steady_clock::now();
             balance = std::min<Seconds>(burst, balance + (now - std::exchange(settled, now)) * share);
             balance -= thread_cpu_time() - cpu_before;
-            const Seconds rest = std::min<Seconds>(-balance / share, std::chrono::hours(1));
-            if (rest.count() > 0 && !thread.sleep(std::chrono::duration_cast<std::chrono::nanoseconds>(rest))) return;
+            rest = std::clamp(-balance / share, Seconds(queued_ > 0 ? 0 : 1), Seconds(1));
         }
     }
 

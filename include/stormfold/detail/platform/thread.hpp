@@ -3,6 +3,7 @@
 #include <stormfold/detail/platform/pthreads.hpp>
 #include <stormfold/version.hpp>
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <csignal>
@@ -10,7 +11,6 @@
 #include <functional>
 #include <mutex>
 #include <thread>
-#include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail {
 
@@ -39,7 +39,8 @@ public:
     }
 
     ~Thread() {
-        announce(stopping_);
+        stopping_ = true;
+        wake();
         [[maybe_unused]] const CancellationDeferred deferred;
         thread_.join();
     }
@@ -50,25 +51,22 @@ public:
     /// Whether the caller runs on a `Thread`, and not on one of the host's.
     [[nodiscard]] static bool is_current() noexcept { return is_ours_; }
 
-    /// Has `wait` ask again. It takes no lock, so its caller never waits for this thread.
-    void notify() noexcept { changed_.notify_one(); }
-
     /// Ends the present `sleep`, or else the next.
-    void wake() noexcept { announce(woken_); }
+    void wake() noexcept {
+        const std::lock_guard guard{mutex_};
+        notify();
+    }
+
+    /// The same with no lock, so its caller never waits for this thread. A sleep that is just starting may miss it.
+    void notify() noexcept {
+        woken_ = true;
+        changed_.notify_one();
+    }
 
     /// False once the body should return.
     [[nodiscard]] bool sleep(std::chrono::nanoseconds duration) {
         std::unique_lock lock{mutex_};
-        changed_.wait_for(lock, duration, [&] { return stopping_ || std::exchange(woken_, false); });
-        return !stopping_;
-    }
-
-    /// Waits until `ready` returns true. A `notify` that comes just as it falls asleep is missed, so it also asks every
-    /// second. False once the body should return.
-    template <class Ready>
-    [[nodiscard]] bool wait(const Ready& ready) {
-        std::unique_lock lock{mutex_};
-        while (!stopping_ && !ready()) changed_.wait_for(lock, std::chrono::seconds(1));
+        changed_.wait_for(lock, duration, [&] { return stopping_ || woken_.exchange(false); });
         return !stopping_;
     }
 
@@ -95,18 +93,12 @@ private:
     struct SignalsBlocked {};
 #endif
 
-    void announce(bool& flag) noexcept {
-        const std::lock_guard guard{mutex_};
-        flag = true;
-        notify();
-    }
-
     static inline thread_local bool is_ours_ = false;
 
     std::mutex mutex_;
     std::condition_variable changed_;
-    bool stopping_ = false;
-    bool woken_ = false;
+    std::atomic<bool> stopping_{false};
+    std::atomic<bool> woken_{false};
     std::thread thread_;
 };
 
