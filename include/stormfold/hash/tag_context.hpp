@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stormfold/detail/distinct_tags.hpp>
+#include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/hash/murmur.hpp>
 #include <stormfold/version.hpp>
 
@@ -61,7 +62,7 @@ private:
 namespace detail {
 
 /// The context of the union of `set`, which may be null, and `tags`.
-inline std::uint64_t tag_context(const TagSet* set, Tags tags) noexcept {
+[[STORMFOLD_NOINLINE]] inline std::uint64_t tag_context(const TagSet* set, Tags tags) noexcept {
     std::uint64_t context = set != nullptr ? set->context() : 0;
     if (tags.empty()) return context;
     visit_tags(tags, Murmur3{}, [&](std::size_t index, std::uint64_t hash) {

@@ -4,7 +4,6 @@
 #include <stormfold/detail/engine/finish.hpp>
 #include <stormfold/detail/engine/slow_path.hpp>
 #include <stormfold/detail/engine/spill_hook.hpp>
-#include <stormfold/detail/mask/kernels.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 #include <stormfold/detail/platform/failure.hpp>
 #include <stormfold/detail/platform/fork.hpp>
@@ -49,11 +48,7 @@ public:
             now = settings_.now();
     }
 
-    void flush(const TagFilter& only, bool closes) noexcept override {
-        const bool stuck = lock_stuck_.load(relaxed);
-        const bool whole = flush_within(stuck ? fatal_patience : flush_patience, flush_patience, only, closes);
-        lock_stuck_.store(!whole, relaxed);
-    }
+    void flush(const TagFilter& only, bool closes) noexcept override { report_pending(only, closes, false); }
 
     bool configure(Options options) override {
         const Ticks clock = settings_.now();
@@ -139,6 +134,7 @@ private:
         std::atomic<std::uint64_t> untracked{0};
         std::atomic<std::uint64_t> handler_failures{0};
         std::atomic<std::uint64_t> unspilled{0};
+        std::atomic<bool> lock_stuck{false};     ///< The last `flush` gave up on the table's lock.
         std::atomic<bool> handler_stuck{false};  ///< The last flush gave up on another thread's handler.
     };
 
@@ -164,8 +160,7 @@ private:
             }
         }
         if (always_passes(record.level)) {
-            const bool stuck = state.handler_stuck.load(relaxed);
-            flush_within(fatal_patience, stuck ? std::chrono::milliseconds(0) : fatal_patience);
+            report_pending({}, false, true);
         } else if (state.table.is_due(settings_.now()) && !in_handler(state)) {
             state.table.sweep({}, state.outbox);
         }
@@ -219,20 +214,19 @@ private:
         return renewed ? check(record) : Decision{.verdict = Verdict::untracked};
     }
 
-    /// False if it gave up on the table's lock.
-    [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] bool flush_within(std::chrono::nanoseconds for_lock,
-                                                             std::chrono::nanoseconds for_handlers,
-                                                             const TagFilter& only = {}, bool closes = false) noexcept {
+    [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] void report_pending(const TagFilter& only, bool closes,
+                                                               bool is_fatal) noexcept {
         State* const state = state_.get();
-        if (state == nullptr || in_handler(*state)) return true;
+        if (state == nullptr || in_handler(*state)) return;
         const auto report = [&](Groups& groups, Group& group, Ticks clock, Reports& reports) {
             if (!only || only(group.label.tags)) groups.flush(group, clock, closes, reports);
         };
-        if (!state->table.walk(for_lock, state->outbox, report)) return false;
+        std::chrono::milliseconds patience = is_fatal ? fatal_patience : flush_patience;
+        const bool is_whole = state->table.walk(state->lock_stuck ? fatal_patience : patience, state->outbox, report);
+        if (!is_fatal) state->lock_stuck = !is_whole;
+        if (is_fatal && state->handler_stuck) patience = {};
         // Bounded, because another thread's handler may be waiting for something that this caller holds.
-        const bool idle = within_patience(for_handlers, [&] { return state->outbox.undelivered == 0; });
-        state->handler_stuck.store(!idle, relaxed);
-        return true;
+        if (is_whole) state->handler_stuck = !within_patience(patience, [&] { return state->outbox.undelivered == 0; });
     }
 
     [[STORMFOLD_COLD, STORMFOLD_NOINLINE]] void deliver(State& state, Report& report) noexcept {
@@ -246,7 +240,6 @@ private:
     const std::shared_ptr<SpillHook> spill_;
     Settings settings_;
     std::atomic<bool> enabled_{true};
-    std::atomic<bool> lock_stuck_{false};  // The last `flush` gave up on the table's lock.
     PerProcess<State> state_;
 };
 

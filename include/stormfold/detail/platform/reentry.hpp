@@ -25,21 +25,17 @@ namespace stormfold::inline STORMFOLD_ABI::detail {
 #endif
 }
 
-struct StackBounds {
-    void* low = nullptr;
-    std::size_t size = SIZE_MAX;
-};
-
-/// The stack that the system gave the calling thread, or all of memory where the system does not say.
-inline StackBounds find_thread_stack() noexcept {
-    StackBounds bounds;
+/// Whether both positions are in the stack that the system gave the calling thread. True where the system does not say.
+inline bool are_in_thread_stack(std::uintptr_t lower, std::uintptr_t higher) noexcept {
+    thread_local void* low = nullptr;
+    thread_local std::size_t size = SIZE_MAX;
 #ifdef __linux__
-    if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &bounds.low, &bounds.size);
+    if (pthread_attr_t attributes; low == nullptr && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &low, &size);
         pthread_attr_destroy(&attributes);
     }
 #endif
-    return bounds;
+    return reinterpret_cast<std::uintptr_t>(low) <= lower && higher - reinterpret_cast<std::uintptr_t>(low) <= size;
 }
 
 /// Knows whether the caller is inside its owner's handler, which may be running on several threads and fibers at once.
@@ -90,10 +86,8 @@ private:
         const std::uintptr_t position = mark.position.load(std::memory_order_acquire);
         if (here > position) return false;
         if (position - here < fiber_reach) return true;
-        if (mark.thread.load(std::memory_order_relaxed) != std::this_thread::get_id()) return false;
-        thread_local const StackBounds stack = find_thread_stack();
-        const auto low = reinterpret_cast<std::uintptr_t>(stack.low);
-        return low <= here && position - low <= stack.size;
+        return mark.thread.load(std::memory_order_relaxed) == std::this_thread::get_id() &&
+               are_in_thread_stack(here, position);
     }
 
     /// Null only if all marks are taken and there is no memory for more.

@@ -29,13 +29,9 @@ struct Hashed {
           context(static_cast<std::uint64_t>(given.level)),
           now(given.time ? to_ticks(*given.time) : present),
           clock(present) {
-        if (!given.tags.empty() || given.tag_set != nullptr) context += hash_tags(given);
+        if (!given.tags.empty() || given.tag_set != nullptr) context += tag_context(given.tag_set, given.tags);
         // A copy of the whole would stall on its stores.
         if (given.fingerprint) fingerprint.emplace(std::uint64_t{*given.fingerprint});
-    }
-
-    [[nodiscard, STORMFOLD_NOINLINE]] static std::uint64_t hash_tags(const Record& given) noexcept {
-        return tag_context(given.tag_set, given.tags);
     }
 
     [[nodiscard]] Key key() const noexcept { return record_key(*fingerprint, context); }
