@@ -33,7 +33,6 @@ public:
             std::find_if(sums.begin(), sums.end(), [&](const Sum& sum) { return sum.field.id == field.id; });
         if (found != sums.end()) return *found;
         sums.emplace_back().field = field;  // In place, since a `Sum` would take a quarter of a fiber's stack.
-        sums.back().tally.clear();
         return sums.back();
     }
 

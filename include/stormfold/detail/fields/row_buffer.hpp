@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <new>
 #include <utility>
 #include <vector>
 
@@ -102,9 +103,9 @@ private:
     static constexpr std::size_t header_size = offsetof(Header, group) + sizeof(Header::group);
 
     struct Link {
-        Link* next;
-        std::uint8_t column;
-        Tally tally;
+        Link* next = nullptr;
+        std::uint8_t column = 0;
+        Tally tally{};
     };
 
     /// One group's tallies, in the order in which its rows first had their columns.
@@ -152,13 +153,7 @@ private:
     [[STORMFOLD_NOINLINE]] Link* find(Sum& sum, std::uint8_t column) noexcept {
         Link** link = &sum.first;
         while (*link != nullptr && (*link)->column != column) link = &(*link)->next;
-        if (*link != nullptr) return *link;
-        *link = tallies_.take();
-        if (*link != nullptr) {
-            (*link)->next = nullptr;
-            (*link)->column = column;
-            (*link)->tally.clear();
-        }
+        if (*link == nullptr && tallies_.next() != nullptr) *link = new (tallies_.take()) Link{.column = column};
         return *link;
     }
 

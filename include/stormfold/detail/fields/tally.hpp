@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::fields {
@@ -46,8 +47,7 @@ struct DistinctCounter {
     }
 };
 
-/// What one field held in some records. Most of it is left uninitialised until it is needed, so that it is not
-/// resident.
+/// What one field held in some records.
 ///
 /// Up to `listed` values are counted exactly. Beyond that it keeps the frequent ones by Space-Saving (Metwally and
 /// others, 2005) on a sample of the newcomers, so a listed count is then a lower bound.
@@ -67,25 +67,18 @@ struct Tally {
         ValueText text;
     };
 
-    std::uint64_t count;
-    std::uint64_t unlisted;  ///< Records whose value was not in the list when it was full.
-    std::size_t size;
-    std::array<std::uint32_t, listed> hashes;  ///< 0 for an entry that is not in use.
-    Ruler ruler;
-    Extreme least;
-    Extreme greatest;
-    std::array<Entry, listed> entries;
-    DistinctCounter distinct;
+    std::uint64_t count = 0;
+    std::uint64_t unlisted = 0;  ///< Records whose value was not in the list when it was full.
+    std::size_t size = 0;
+    std::array<std::uint32_t, listed> hashes{};  ///< 0 for an entry that is not in use.
+    Ruler ruler{};
+    Extreme least{std::numeric_limits<double>::infinity(), {}};
+    Extreme greatest{-std::numeric_limits<double>::infinity(), {}};
+    std::array<Entry, listed> entries{};
+    DistinctCounter distinct{};
 
-    void clear() noexcept {
-        count = unlisted = size = 0;
-        hashes = {};
-        distinct = {};
-        ruler = {};
-        least.number = std::numeric_limits<double>::infinity();
-        greatest.number = -std::numeric_limits<double>::infinity();
-        least.text.size = greatest.text.size = 0;
-    }
+    /// In place, since a second one would take a sixth of a fiber's stack.
+    void clear() noexcept { std::construct_at(this); }
 
     void add(Text value, std::uint64_t head, bool measures, bool lists, const Occurrences& records) noexcept {
         count += records.count;
