@@ -117,6 +117,14 @@ TEST_CASE("kernels equal the scalar machine with every example at every block ed
     }
 }
 
+TEST_CASE("kernels equal the scalar machine where a block ends inside the name of a user's field") {
+    for (const std::string name : {"user_id", "x-id", "db_n"}) {
+        const auto maskers = on_every_kernel({.mask_fields = {name}});
+        for (std::size_t offset = 0; offset <= 64; ++offset)
+            require_agreement(maskers, std::string(offset, '\n') + name + "=ann" + std::string(64, '\n'));
+    }
+}
+
 TEST_CASE("kernels equal the scalar machine at every batch edge") {
     const auto maskers = on_every_kernel(rule_sets()[2]);
     for (std::size_t offset = 0; offset <= 600; ++offset) {

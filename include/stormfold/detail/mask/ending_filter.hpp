@@ -4,7 +4,6 @@
 #include <stormfold/detail/text/bytes.hpp>
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -27,32 +26,18 @@ public:
         for_each_word(roles, [this](std::string_view word, Roles) { add(word); });
     }
 
-    /// A word shorter than the filter's reach is found only where no letter precedes it.
+    /// Only the letters that end the word count, since a block may begin with them. Fewer than the filter's reach are
+    /// found only where no letter precedes them.
     constexpr void add(std::string_view word) noexcept {
-        std::array<unsigned, reach> nibbles{};  // A bit for each that the word allows.
-        for (std::size_t back = 0; back < reach; ++back)
-            nibbles[back] = back > word.size() ? 0xffff : 1U << nibble(Text{word}[word.size() - 1 - back]);
-
-        // The word goes to the bucket where it lets the fewest other endings in. Words of one or two letters would let
-        // in too many, so each of those sizes has a bucket to itself.
-        std::size_t best = word.size() == 1 ? 0 : 1;
-        unsigned least = ~0U;
-        for (std::size_t bucket = 2; word.size() > 2 && bucket < buckets_.size(); ++bucket) {
-            unsigned now = 1;
-            unsigned then = 1;
-            for (std::size_t back = 0; back < reach; ++back) {
-                now *= static_cast<unsigned>(std::popcount(buckets_[bucket][back]));
-                then *= static_cast<unsigned>(std::popcount(buckets_[bucket][back] | nibbles[back]));
-            }
-            if (then - now < least) {
-                least = then - now;
-                best = bucket;
-            }
-        }
+        const Text text{word};
+        const std::size_t letters = word.size() - text.skip_back(word.size(), is_letter, reach);
+        // One or two letters would let too many other endings in, so each of those sizes has a bucket to itself.
+        const std::size_t bucket = letters <= 2 ? letters / 2 : 2 + nibble(text[word.size() - 3]) % 6;
         for (std::size_t back = 0; back < reach; ++back) {
-            buckets_[best][back] |= nibbles[back];
-            for (unsigned i = 0; i < 16; ++i)
-                tables_[back][i] |= static_cast<std::uint8_t>((nibbles[back] >> i & 1U) << best);
+            for (std::size_t i = 0; i < tables_[back].size(); ++i) {
+                if (back > letters || i == nibble(text[word.size() - 1 - back]))
+                    tables_[back][i] |= static_cast<std::uint8_t>(1U << bucket);
+            }
         }
     }
 
@@ -61,7 +46,6 @@ public:
 
 private:
     std::array<NibbleTable, reach> tables_{};
-    std::array<std::array<unsigned, reach>, 8> buckets_{};
 };
 
 inline constexpr EndingFilter cue_endings{role::cue};

@@ -41,9 +41,8 @@ public:
         for (const Entries entries : {keep_after_, mask_fields_}) {
             for (const std::string_view entry : entries) {
                 endings_.add(entry);
-                unfiltered_ = unfiltered_ || entry.size() <= 2 || !is_letter(entry.back()) ||
-                              entry[entry.size() - 3] == '.' ||
-                              (entry.size() < EndingFilter::reach && !is_alnum(entry.front()));
+                unfiltered_ =
+                    unfiltered_ || entry.size() <= 2 || !is_letter(entry.back()) || entry[entry.size() - 3] == '.';
             }
         }
     }
