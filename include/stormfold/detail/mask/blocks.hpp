@@ -10,11 +10,11 @@
 // `Block` is the thin layer over an instruction set. That of AVX2 and of NEON is also the `Vector` of
 // stencil/compare.hpp.
 //
-// - `Block(bytes, size)` loads up to 64 bytes, reads no more than `size`, and fills up with zeros.
+// - `Block(bytes)` loads 64 bytes.
 // - `between`, `between_any_case` and `in` give a Word with the bytes that pass a test.
 // - `endings(filter)` gives the bytes at which an EndingFilter passes.
-// - `store(bytes)` writes the block back, and `squeeze(bytes, keep, marks, out)` then does what `SplitBlock`'s does.
-// - `Bits` is the Lanes that suit it, and `occupied(bits)` gives a bit for each lane that is not zero.
+// - `squeeze(bytes, keep, marks, out)` does what `SplitBlock`'s does.
+// - `Bits` is the Lanes that suit it.
 // - `call<Job>(args...)` is `Job(args...)`, compiled for the instruction set.
 
 #include <stormfold/detail/mask/bits.hpp>
@@ -25,12 +25,12 @@
 #include <stormfold/detail/mask/token.hpp>
 #include <stormfold/detail/platform/attributes.hpp>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <initializer_list>
 #include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
@@ -68,23 +68,11 @@ struct SplitBlock {
         for (Word starts = keep & ~(plain << 1); starts != 0; starts &= starts - 1) {
             const std::size_t start = lowest(starts);
             char* const run = out + std::popcount(keep & below(start));
-            for (const std::size_t half : {std::size_t{0}, sizeof(FourWords)}) {
-                FourWords words;  // GCC would make a plain copy in pieces of 16 bytes.
-                std::memcpy(&words, bytes + start + half, sizeof words);
-                std::memcpy(run + half, &words, sizeof words);
-            }
+            std::memcpy(run, bytes + start, block_size);
             run[lowest(~plain >> start)] = value_mark;
         }
     }
 };
-
-/// Each byte four times over, for the x86 kernels to broadcast from memory. It is never written. Were it `const`, GCC
-/// 12 would rebuild every constant from a general register in every block, on the ports that the kernels are short of.
-inline constinit auto repeated_bytes = [] {
-    std::array<std::uint32_t, 256> bytes{};
-    for (std::uint32_t byte = 0; byte < bytes.size(); ++byte) bytes[byte] = byte * 0x01010101;
-    return bytes;
-}();
 
 /// A few blocks on their way through the rules.
 template <class Block>
@@ -92,6 +80,8 @@ class Batch {
 public:
     [[STORMFOLD_ALWAYS_INLINE]] static void normalize(Text text, const Rules& rules, Output& out) {
         Batch batch;
+        const std::size_t copied = take_last(text.slice(0, text.size()), overrun).copy(batch.tail_.data(), overrun);
+        std::memset(&batch.tail_[copied], 0, block_size);
         for (Position position; position.at < text.size();) {
             batch.classify(text, position.at, rules);
             if (batch.count_ == 0) [[unlikely]] {
@@ -99,16 +89,16 @@ public:
                 batch.cue_behind_ = true;
                 continue;
             }
-            const unsigned suspect_lanes = batch.find_values(text, position.at, rules);
-            position.at = batch.look_at_suspects(suspect_lanes, text, rules);
+            batch.find_values(text, position.at, rules);
+            position.at = batch.look_at_suspects(text, rules);
             position.behind = batch.write(position.behind, out);
         }
     }
 
 private:
     using Bits = typename Block::Bits;
-    static constexpr std::size_t room = (Bits::count + 1) * block_size;  ///< One more, for `squeeze` to overrun.
-    static_assert(room <= Output::slack);
+    static constexpr std::size_t overrun = 2 * block_size;  ///< How far `squeeze` reaches from a block's start.
+    static_assert((Bits::count - 1) * block_size + overrun <= Output::slack);
 
     /// A cue is handed on by one lane only, so a block too short to hold the gap after a cue ends its batch.
     static constexpr std::size_t min_inner_size = 16;
@@ -123,7 +113,8 @@ private:
         std::size_t lane = 0;
         while (lane < Bits::count) {
             const std::size_t rest = text.size() - at;
-            const Block block{text.data() + at, rest};
+            bytes_[lane] = rest > overrun ? text.data() + at : &tail_[(std::min)(text.size(), overrun) - rest];
+            const Block block{bytes_[lane]};
             const Word digit = block.between('0', '9');
             Word letter = block.between_any_case('a', 'z');
             const Word glue = block.in(glue_set);
@@ -162,7 +153,6 @@ private:
             if (lasts == 0) [[unlikely]]
                 break;
             const std::size_t last = highest(lasts);
-            block.store(&bytes_[lane * block_size]);
             begins_[lane] = at;
             last_[lane] = last;
             digit_[lane] = digit;
@@ -183,11 +173,9 @@ private:
         end_ = at;
     }
 
-    /// Applies rule 1, and finds the lanes with tokens that need a closer look. A suspect is marked at the bit after
-    /// it.
-    [[STORMFOLD_ALWAYS_INLINE]] unsigned find_values(Text text, std::size_t at, const Rules& rules) noexcept {
+    /// Applies rule 1, and finds the tokens that need a closer look. A suspect is marked at the bit after it.
+    [[STORMFOLD_ALWAYS_INLINE]] void find_values(Text text, std::size_t at, const Rules& rules) noexcept {
         const char before = text[at - 1];
-        const Word after_bracket = Word{before == '['};
         inside_ = ~Bits{(~Bits{} << 1).words << last_.words};
         const Bits upper = capital_or_bracket_ & letter_;
         const Bits space = space_or_stop_ & glue_;
@@ -211,52 +199,48 @@ private:
         const Bits after_upper = upper << 1 | upper.handed_on(last_, Word{is_upper(before)});
         const Bits after_prefix =
             (after_upper & (joiner | underscore)) << 1 | underscore.handed_on(last_, Word{before == '_'});
-        odd_numbers_ = alnum.after(
+        suspects_ = alnum.after(
             three_digits & ((short_tokens & ~(joiner << 1) & ~(dot >> 3 & digit_ >> 4)) | after_upper | after_prefix));
 
         // Hex numbers after a plus, long ones with no symbol after them, "5xx", and numbers with a word attached.
-        if (const Bits not_hex = numbers & ~hex; Block::occupied(not_hex) != 0) {
-            const Bits prefixed = first_digits & not_hex >> 1;
-            const Bits four_long = alnum & alnum >> 1 & alnum >> 2 & alnum >> 3;
-            const Bits symbol = (letter_ & alnum >> 1 & alnum >> 2) | underscore;
-            const Bits before_symbol = space & (symbol | (space & symbol >> 1)) >> 1;
-            const Bits may_end_address = (glue_ & ~before_symbol) | stop | dropped_ | ~inside_;
-            const Bits four_letters = numbers & letter_ & letter_ >> 1 & letter_ >> 2 & letter_ >> 3;
-            odd_numbers_ = odd_numbers_ |
-                           alnum.after(prefixed & ((joiner << 1 & ~(space << 2)) | (short_tokens & not_hex >> 2))) |
-                           (alnum.after(prefixed & hex >> 2 & four_long >> 1 & four_long >> 4) & may_end_address) |
-                           (alnum.after(four_letters) & alnum.after(not_hex & ~(first_digits << 1)));
-        }
+        const Bits not_hex = numbers & ~hex;
+        const Bits prefixed = first_digits & not_hex >> 1;
+        const Bits four_long = alnum & alnum >> 1 & alnum >> 2 & alnum >> 3;
+        const Bits symbol = (letter_ & alnum >> 1 & alnum >> 2) | underscore;
+        const Bits before_symbol = space & (symbol | (space & symbol >> 1)) >> 1;
+        const Bits may_end_address = (glue_ & ~before_symbol) | stop | dropped_ | ~inside_;
+        const Bits four_letters = numbers & letter_ & letter_ >> 1 & letter_ >> 2 & letter_ >> 3;
+        suspects_ = suspects_ |
+                    alnum.after(prefixed & ((joiner << 1 & ~(space << 2)) | (short_tokens & not_hex >> 2))) |
+                    (alnum.after(prefixed & hex >> 2 & four_long >> 1 & four_long >> 4) & may_end_address) |
+                    (alnum.after(four_letters) & alnum.after(not_hex & ~(first_digits << 1)));
 
         // Units, and capitalised names before a number or another such name.
         const Bits after_number = ((digit_ << 1 | digit_.handed_on(last_, Word{is_digit(before)})) & space) << 1;
         const Bits digit_or_upper = digit_ | upper;
         const Bits before_date = ~(dot | (~digit_or_upper >> 1 & ~(space >> 1 & ~(~digit_or_upper >> 2))));
-        odd_words_ = name_end & (alnum.after(after_number & first_letters) |
-                                 (alnum.after(starts_ & upper) & before_date & (glue_ | starts_ << 3)));
+        suspects_ = suspects_ | (name_end & (alnum.after(after_number & first_letters) |
+                                             (alnum.after(starts_ & upper) & before_date & (glue_ | starts_ << 3))));
 
         // The first word or number in brackets.
         const Bits bracket = capital_or_bracket_ & ~letter_ & ~(alnum << 1) & ~(space << 2 & ~(space << 1));
-        if (Block::occupied(bracket) != 0 || after_bracket != 0) {
-            const Bits inside = bracket << 1 | bracket.handed_on(last_, after_bracket);
-            const Bits bracketed = (space + inside) & first_letters;
-            odd_numbers_ = odd_numbers_ | (alnum.after(inside & three_digits) & stop);
-            odd_words_ = odd_words_ | (alnum.after(bracketed) & (joiner | digit_ << 1 | (name_end & bracketed << 4)));
-        }
+        const Bits opened = bracket << 1 | bracket.handed_on(last_, Word{before == '['});
+        const Bits bracketed = (space + opened) & first_letters;
+        suspects_ = suspects_ | (alnum.after(opened & three_digits) & stop);
+        suspects_ = suspects_ | (alnum.after(bracketed) & (joiner | digit_ << 1 | (name_end & bracketed << 4)));
 
         // Hex ids that begin with a letter, and shorter runs of hex letters that may be part of one.
         const Bits hex_starts = first_letters & hex;
-        if (const Bits hex_ends = hex.after(hex_starts) & ends; Block::occupied(hex_ends) != 0) {
-            static_assert(min_letter_id == 6);
-            const Bits two = hex & hex << 1;
-            const Bits four = two & two << 2;
-            const Bits id_ends = hex_ends & hex.after(digit_ | (four & two << 4));
-            const Bits tie = joiner & ~dot;
-            const Bits tied = (tie & two << 1 & ~(~(hex | tie) >> 1) & ~hex.after(hex_starts & dot << 1)) |
-                              hex.after(hex_starts & tie << 1 & ~(~(hex | tie) << 2));
-            odd_words_ = odd_words_ | (hex_ends & ~id_ends & (tied | four << 1));
-            values_ = values_ | hex.ending_with(id_ends >> 1);
-        }
+        const Bits hex_ends = hex.after(hex_starts) & ends;
+        static_assert(min_letter_id == 6);
+        const Bits two = hex & hex << 1;
+        const Bits four = two & two << 2;
+        const Bits id_ends = hex_ends & hex.after(digit_ | (four & two << 4));
+        const Bits tie = joiner & ~dot;
+        const Bits tied = (tie & two << 1 & ~(~(hex | tie) >> 1) & ~hex.after(hex_starts & dot << 1)) |
+                          hex.after(hex_starts & tie << 1 & ~(~(hex | tie) << 2));
+        suspects_ = suspects_ | (hex_ends & ~id_ends & (tied | four << 1));
+        values_ = values_ | hex.ending_with(id_ends >> 1);
 
         // A cue carries over the gap after it, to the next token. The "rs" of `main.rs:8` is not one.
         const Bits cues = (may_end_cue_ & letter_) << 1 & ends & ~(dot << 3 & joiner);
@@ -269,22 +253,17 @@ private:
         cued_ = alnum.after(cued_);
         if (!rules.has_fields()) cued_ = cued_ & alnum.after(digit_);
 
-        suspects_ = (cued_ | odd_numbers_ | (odd_words_ & ends)) & inside_ << 1;
-        return Block::occupied(suspects_) & ((1U << count_) - 1);
+        suspects_ = (suspects_ | cued_) & ends & inside_ << 1;
     }
 
     /// Applies rule 2, and gives the position of the next batch.
-    [[STORMFOLD_ALWAYS_INLINE]] std::size_t look_at_suspects(unsigned lanes, Text text, const Rules& rules) noexcept {
-        for (; lanes != 0; lanes &= lanes - 1) {
-            const std::size_t lane = lowest(lanes);
+    [[STORMFOLD_ALWAYS_INLINE]] std::size_t look_at_suspects(Text text, const Rules& rules) noexcept {
+        for (std::size_t lane = 0; lane < count_; ++lane) {
             const std::size_t at = begins_[lane];
             for (Word ends = suspects_[lane]; ends != 0; ends &= ends - 1) {
                 const std::size_t end = lowest(ends);
                 const std::size_t begin = highest(starts_[lane] & below(end));
-                const Suspicion suspicion{.cued = (cued_[lane] >> end & 1) != 0,
-                                          .number = (odd_numbers_[lane] >> end & 1) != 0,
-                                          .word = (odd_words_[lane] >> end & 1) != 0};
-                const Ruling ruling = look_closer(text, {at + begin, at + end}, rules, suspicion);
+                const Ruling ruling = look_closer(text, {at + begin, at + end}, rules, (cued_[lane] >> end & 1) != 0);
                 if (ruling.fate == Fate::usual) continue;
                 const std::size_t size = last_[lane] + 1;
                 if (ruling.end > at + size) {  // A field or a thread's name reaches past the cut, and ends the batch.
@@ -321,7 +300,7 @@ private:
         char* cursor = out.cursor();
         STORMFOLD_UNROLL(8)
         for (std::size_t lane = 0; lane < count_; ++lane) {
-            Block::squeeze(&bytes_[lane * block_size], keep[lane], marks[lane], cursor);
+            Block::squeeze(bytes_[lane], keep[lane], marks[lane], cursor);
             cursor += std::popcount(keep[lane]);
         }
         out.advance_to(cursor);
@@ -330,8 +309,8 @@ private:
         return ends_in(words) ? Side::word : Side::other;
     }
 
-    alignas(block_size) std::array<char, room> bytes_;
-    Bits last_{};  ///< Not a mask: the place of each block's last byte, which is below 63.
+    std::array<char, 2 * overrun> tail_;  ///< The last bytes of the text, with zeros after them to be overrun.
+    Bits last_{};                         ///< Not a mask: the place of each block's last byte, which is below 63.
     Bits digit_{};
     Bits letter_{};
     Bits hex_letter_{};
@@ -347,10 +326,9 @@ private:
     Bits starts_;
     Bits values_;
     Bits suspects_;
-    Bits cued_;
-    Bits odd_numbers_;
-    Bits odd_words_;
+    Bits cued_;  ///< The suspects that may follow a cue.
     std::array<std::size_t, Bits::count> begins_;
+    std::array<const char*, Bits::count> bytes_;
     std::size_t count_ = 0;
     std::size_t end_ = 0;
     bool cue_behind_ = false;  ///< Whether a cue may precede the next batch.

@@ -38,8 +38,7 @@ inline constexpr std::size_t unicode_escape_size = 6;
     if (text[at + 1] == 't') return {'\t', lettered_escape_size};
     if (text[at + 1] != 'u' || text.skip(at + 2, is_hex, 4) != at + unicode_escape_size) return {};
     if (!text.has(at + 2, "00")) return {other_character, unicode_escape_size};
-    const auto nibble = [](char digit) { return (digit & 0xf) + (is_digit(digit) ? 0 : 9); };
-    const int point = nibble(text[at + 4]) * 16 + nibble(text[at + 5]);
+    const char32_t point = hex_value(text.slice(at + 4, at + unicode_escape_size));
     const auto byte = static_cast<char>(point);
     return {point < 0x80 && !is_alnum(byte) ? byte : other_character, unicode_escape_size};
 }

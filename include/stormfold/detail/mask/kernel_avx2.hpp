@@ -9,7 +9,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #define STORMFOLD_DETAIL_AVX2 gnu::target("avx2,bmi,bmi2,lzcnt,popcnt")
 
@@ -26,15 +25,8 @@ public:
         return Job(args...);
     }
 
-    [[STORMFOLD_DETAIL_AVX2]] Avx2Block(const char* bytes, std::size_t size) noexcept {
-        std::array<char, block_size> padded;
-        if (size < block_size) {
-            padded = {};
-            bytes = static_cast<const char*>(std::memcpy(padded.data(), bytes, size));
-        }
-        low_ = load(bytes);
-        high_ = load(bytes + width);
-    }
+    [[STORMFOLD_DETAIL_AVX2]] explicit Avx2Block(const char* bytes) noexcept
+        : low_(load(bytes)), high_(load(bytes + width)) {}
 
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word between(char low, char high) const noexcept {
         return gather(within(low_, low, high), within(high_, low, high));
@@ -51,15 +43,6 @@ public:
     [[nodiscard, STORMFOLD_DETAIL_AVX2]] Word endings(const EndingFilter& filter) const noexcept {
         return ~gather(misses(filter, nibbles(low_), _mm256_setzero_si256()),
                        misses(filter, nibbles(high_), nibbles(low_)));
-    }
-    [[STORMFOLD_DETAIL_AVX2]] static unsigned occupied(const Bits& lanes) noexcept {
-        const __m256i empty = _mm256_cmpeq_epi64(reinterpret_cast<__m256i>(lanes.words), _mm256_setzero_si256());
-        return static_cast<unsigned>(_mm256_movemask_pd(_mm256_castsi256_pd(empty))) ^ 15U;
-    }
-
-    [[STORMFOLD_DETAIL_AVX2]] void store(char* bytes) const noexcept {
-        _mm256_storeu_si256(reinterpret_cast<__m256i*>(bytes), low_);
-        _mm256_storeu_si256(reinterpret_cast<__m256i*>(bytes + width), high_);
     }
 
     [[STORMFOLD_DETAIL_AVX2]] static bool equal_blocks(const char* record, const char* example) noexcept {
@@ -91,7 +74,7 @@ public:
 
 private:
     [[STORMFOLD_DETAIL_AVX2]] static __m256i splat(int byte) noexcept {
-        return _mm256_set1_epi32(static_cast<int>(repeated_bytes[static_cast<std::uint8_t>(byte)]));
+        return _mm256_set1_epi8(static_cast<char>(byte));
     }
     [[STORMFOLD_DETAIL_AVX2]] static __m256i load(const void* bytes) noexcept {
         return _mm256_loadu_si256(static_cast<const __m256i*>(bytes));

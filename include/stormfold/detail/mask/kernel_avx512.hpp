@@ -5,9 +5,6 @@
 
 #include <immintrin.h>
 
-#include <cstddef>
-#include <cstdint>
-
 #define STORMFOLD_DETAIL_AVX512 \
     gnu::target("avx512f,avx512bw,avx512vbmi,avx512vbmi2,bmi,bmi2,lzcnt,popcnt" STORMFOLD_DETAIL_EVEX512)
 
@@ -23,8 +20,7 @@ public:
         return Job(args...);
     }
 
-    [[STORMFOLD_DETAIL_AVX512]] Avx512Block(const char* bytes, std::size_t size) noexcept
-        : bytes_(size < block_size ? _mm512_maskz_loadu_epi8(below(size), bytes) : _mm512_loadu_si512(bytes)) {}
+    [[STORMFOLD_DETAIL_AVX512]] explicit Avx512Block(const char* bytes) noexcept : bytes_(_mm512_loadu_si512(bytes)) {}
 
     [[nodiscard, STORMFOLD_DETAIL_AVX512]] Word between(char low, char high) const noexcept {
         return within(bytes_, low, high);
@@ -43,12 +39,7 @@ public:
                                          look_up(filter.table(2), _mm512_alignr_epi8(last, earlier, 14)),
                                      look_up(filter.table(3), _mm512_alignr_epi8(last, earlier, 13)));
     }
-    [[STORMFOLD_DETAIL_AVX512]] static unsigned occupied(const Bits& lanes) noexcept {
-        const auto words = reinterpret_cast<__m512i>(lanes.words);
-        return _mm512_test_epi64_mask(words, words);
-    }
 
-    [[STORMFOLD_DETAIL_AVX512]] void store(char* bytes) const noexcept { _mm512_storeu_si512(bytes, bytes_); }
     [[STORMFOLD_DETAIL_AVX512]] static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
         const __m512i marked = _mm512_mask_mov_epi8(_mm512_loadu_si512(bytes), marks, splat(value_mark));
         _mm512_storeu_si512(out, _mm512_maskz_compress_epi8(keep, marked));
@@ -56,7 +47,7 @@ public:
 
 private:
     [[STORMFOLD_DETAIL_AVX512]] static __m512i splat(int byte) noexcept {
-        return _mm512_set1_epi32(static_cast<int>(repeated_bytes[static_cast<std::uint8_t>(byte)]));
+        return _mm512_set1_epi8(static_cast<char>(byte));
     }
     [[STORMFOLD_DETAIL_AVX512]] static Word within(__m512i bytes, char low, char high) noexcept {
         return _mm512_cmple_epu8_mask(_mm512_sub_epi8(bytes, splat(low)), splat(high - low));

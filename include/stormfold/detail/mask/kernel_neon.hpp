@@ -8,7 +8,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
@@ -23,14 +22,8 @@ public:
         return Job(args...);
     }
 
-    NeonBlock(const char* bytes, std::size_t size) noexcept {
-        std::array<char, block_size> padded;
-        if (size < block_size) {
-            padded = {};
-            bytes = static_cast<const char*>(std::memcpy(padded.data(), bytes, size));
-        }
-        parts_ = {load(bytes), load(bytes + width), load(bytes + 2 * width), load(bytes + 3 * width)};
-    }
+    explicit NeonBlock(const char* bytes) noexcept
+        : parts_{load(bytes), load(bytes + width), load(bytes + 2 * width), load(bytes + 3 * width)} {}
 
     [[nodiscard]] Word between(char low, char high) const noexcept {
         return gather([&](std::size_t i) { return vcleq_u8(parts_[i] - splat(low), splat(high - low)); });
@@ -51,14 +44,6 @@ public:
                                 look_up(filter.table(3), vextq_u8(earlier, last, 13)));
         });
     }
-
-    static unsigned occupied(const Bits& lanes) noexcept {
-        unsigned found = 0;
-        for (unsigned lane = 0; lane < Bits::count; ++lane) found |= (lanes.words[lane] != 0 ? 1U : 0U) << lane;
-        return found;
-    }
-
-    void store(char* bytes) const noexcept { std::memcpy(bytes, parts_.data(), block_size); }
 
     static bool equal_blocks(const char* record, const char* example) noexcept {
         uint8x16_t same = splat(0xff);

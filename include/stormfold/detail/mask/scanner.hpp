@@ -58,24 +58,13 @@ namespace stormfold::inline STORMFOLD_ABI::detail::mask {
     return is_digit(text[token.begin]) ? suffix_fate(text, token) : Fate::usual;
 }
 
-/// Which closer looks a token needs. A kernel narrows these to save time, and must never leave out a look that would
-/// rule on the token. The scalar machine takes them all.
-struct Suspicion {
-    bool cued = true;    ///< The word before it may say what it is.
-    bool number = true;  ///< It has digits, and its shape or place may make it more than a value.
-    bool word = true;    ///< It begins with a letter, but may be a value.
-};
-
-/// Applies the closer looks, in order of precedence.
+/// Applies the closer looks, in order of precedence. A kernel may know that no cue comes before the token.
 [[STORMFOLD_ALWAYS_INLINE]] inline Ruling look_closer(AnyText auto text, Token token, const Rules& rules,
-                                                      Suspicion suspicion) noexcept {
-    if (suspicion.cued) {
-        if (const Ruling ruling = look_at_cue(text, token, rules); ruling.fate != Fate::usual) return ruling;
-    }
-    if (suspicion.word) {
-        if (const Ruling ruling = look_at_word(text, token); ruling.fate != Fate::usual) return ruling;
-    }
-    return {suspicion.number ? look_at_number(text, token) : Fate::usual, token.end};
+                                                      bool may_be_cued = true) noexcept {
+    Ruling ruling = may_be_cued ? look_at_cue(text, token, rules) : Ruling{Fate::usual, token.end};
+    if (ruling.fate == Fate::usual) ruling = look_at_word(text, token);
+    if (ruling.fate == Fate::usual) ruling.fate = look_at_number(text, token);
+    return ruling;
 }
 
 /// The token that begins at `begin`. It is empty if none does.
@@ -98,7 +87,7 @@ std::size_t end_of_other(AnyText auto text, std::size_t at) noexcept {
     }
     // No token starts inside an escape. But a stencil's place might turn into one, and must then fail to fit.
     if (escape_at(text, token.begin - 1).size != 0) return {Fate::kept, token.begin - 1};
-    const Ruling ruling = look_closer(text, token, rules, Suspicion{});
+    const Ruling ruling = look_closer(text, token, rules);
     if (ruling.fate != Fate::usual) return ruling;
     const bool is_id = text.skip(token.begin, is_hex) == token.end &&
                        (token.size() >= min_letter_id || text.skip(token.begin, is_letter) != token.end);
