@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <initializer_list>
 #include <span>
 #include <string_view>
 
@@ -36,13 +35,6 @@ struct Opener {
         std::size_t old_at = 0;
         std::size_t line_end = 0;  // Of the latest line that differs in more.
         for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
-            // Only the value of a user's field goes on over a line's end, so whole lines can be passed over.
-            const Text line = text[at - 1] == '\n' && !rules.has_fields() ? before(drop(record, at), "\n") : Text{};
-            if (!line.empty() && example[old_at + line.size()] == '\n' && is_constant(old_at, line)) {
-                end = at + line.size();
-                old_at += line.size();
-                continue;
-            }
             const mask::Token token = mask::token_at(text, at);
             const mask::Ruling ruling = mask::rule_on_any(text, token, rules);
             end = ruling.end;
@@ -109,34 +101,30 @@ private:
         return true;
     }
 
-    /// Opens the runs of digits, if two tokens are equal but for their length and content.
+    /// Opens the runs of digits, up to where two tokens differ in more than those. False if they do anywhere.
     [[nodiscard]] bool open_digits(mask::Token was, mask::Token now) const noexcept {
         const mask::Text example{old.example()};
         const mask::Text text{record};
-        // The first pass only checks, so that tokens which differ in more are left as they were.
-        for (const bool is_checked : {false, true}) {
-            mask::Token one{was.begin, was.begin};
-            mask::Token other{now.begin, now.begin};
-            while (one.end < was.end && other.end < now.end) {
-                one = {one.end, example.skip(one.end, is_digit)};
-                other = {other.end, text.skip(other.end, is_digit)};
-                if (one.empty() || other.empty()) {
-                    if (example[one.begin] != text[other.begin]) return false;
-                    ++one.end;
-                    ++other.end;
-                    continue;
-                }
-                Classes classes = decimal | classes_in(old.classes(), one);
-                if (one.size() != other.size() || classes != decimal) {
-                    const std::size_t longest = (std::max)(one.size(), other.size());
-                    if (longest > most_digits(Form::long_digits)) return false;
-                    classes |= bit_of(longest > most_digits(Form::digits) ? Form::long_digits : Form::digits);
-                }
-                if (is_checked) mark(other, classes);
+        mask::Token one{was.begin, was.begin};
+        mask::Token other{now.begin, now.begin};
+        while (one.end < was.end && other.end < now.end) {
+            one = {one.end, example.skip(one.end, is_digit)};
+            other = {other.end, text.skip(other.end, is_digit)};
+            if (one.empty() || other.empty()) {
+                if (example[one.begin] != text[other.begin]) return false;
+                ++one.end;
+                ++other.end;
+                continue;
             }
-            if (one.end != was.end || other.end != now.end) return false;
+            Classes classes = decimal | classes_in(old.classes(), one);
+            if (one.size() != other.size() || classes != decimal) {
+                const std::size_t longest = (std::max)(one.size(), other.size());
+                if (longest > most_digits(Form::long_digits)) return false;
+                classes |= bit_of(longest > most_digits(Form::digits) ? Form::long_digits : Form::digits);
+            }
+            mark(other, classes);
         }
-        return true;
+        return one.end == was.end && other.end == now.end;
     }
 };
 
