@@ -155,6 +155,20 @@ TEST_CASE("a stencil has room for any number of places of one length") {
     CHECK(trial.agrees(record("56")));
 }
 
+TEST_CASE("every byte of a long record is compared, wherever its last place is") {
+    for (std::size_t before = 0; before < 300; before += 23) {
+        for (std::size_t after = 0; after < 400; after += 31) {
+            const auto record = [&](const std::string& number) {
+                return std::string(before, '_') + " lost " + number + ' ' + std::string(after, '_');
+            };
+            Trial trial = taught({record("12"), record("34")});
+            REQUIRE(trial.find(record("56")) != nullptr);
+            for (std::size_t at = 0; at < record("56").size(); ++at)
+                REQUIRE(trial.agrees(record("56").replace(at, 1, "7")));
+        }
+    }
+}
+
 TEST_CASE("only the digits of a thread's name that change their length are measured") {
     Trial trial = taught({"[qtp1543974463-7] lost it", "[qtp1543974463-18] lost it"});
     REQUIRE(trial.find("[qtp1543974464-123] lost it") != nullptr);
