@@ -14,7 +14,7 @@
 // - `between`, `between_any_case` and `in` give a Word with the bytes that pass a test.
 // - `endings(filter)` gives the bytes at which an EndingFilter passes.
 // - `squeeze(bytes, keep, marks, out)` does what `SplitBlock`'s does.
-// - `Bits` is the Lanes that suit it.
+// - `Bits` is the Lanes that suit it, and `any(bits)` says whether a bit of them is set.
 // - `call<Job>(args...)` is `Job(args...)`, compiled for the instruction set.
 
 #include <stormfold/detail/mask/bits.hpp>
@@ -203,17 +203,18 @@ private:
             three_digits & ((short_tokens & ~(joiner << 1) & ~(dot >> 3 & digit_ >> 4)) | after_upper | after_prefix));
 
         // Hex numbers after a plus, long ones with no symbol after them, "5xx", and numbers with a word attached.
-        const Bits not_hex = numbers & ~hex;
-        const Bits prefixed = first_digits & not_hex >> 1;
-        const Bits four_long = alnum & alnum >> 1 & alnum >> 2 & alnum >> 3;
-        const Bits symbol = (letter_ & alnum >> 1 & alnum >> 2) | underscore;
-        const Bits before_symbol = space & (symbol | (space & symbol >> 1)) >> 1;
-        const Bits may_end_address = (glue_ & ~before_symbol) | stop | dropped_ | ~inside_;
-        const Bits four_letters = numbers & letter_ & letter_ >> 1 & letter_ >> 2 & letter_ >> 3;
-        suspects_ = suspects_ |
-                    alnum.after(prefixed & ((joiner << 1 & ~(space << 2)) | (short_tokens & not_hex >> 2))) |
-                    (alnum.after(prefixed & hex >> 2 & four_long >> 1 & four_long >> 4) & may_end_address) |
-                    (alnum.after(four_letters) & alnum.after(not_hex & ~(first_digits << 1)));
+        if (const Bits not_hex = numbers & ~hex; Block::any(not_hex)) {
+            const Bits prefixed = first_digits & not_hex >> 1;
+            const Bits four_long = alnum & alnum >> 1 & alnum >> 2 & alnum >> 3;
+            const Bits symbol = (letter_ & alnum >> 1 & alnum >> 2) | underscore;
+            const Bits before_symbol = space & (symbol | (space & symbol >> 1)) >> 1;
+            const Bits may_end_address = (glue_ & ~before_symbol) | stop | dropped_ | ~inside_;
+            const Bits four_letters = numbers & letter_ & letter_ >> 1 & letter_ >> 2 & letter_ >> 3;
+            suspects_ = suspects_ |
+                        alnum.after(prefixed & ((joiner << 1 & ~(space << 2)) | (short_tokens & not_hex >> 2))) |
+                        (alnum.after(prefixed & hex >> 2 & four_long >> 1 & four_long >> 4) & may_end_address) |
+                        (alnum.after(four_letters) & alnum.after(not_hex & ~(first_digits << 1)));
+        }
 
         // Units, and capitalised names before a number or another such name.
         const Bits after_number = ((digit_ << 1 | digit_.handed_on(last_, Word{is_digit(before)})) & space) << 1;
@@ -231,16 +232,17 @@ private:
 
         // Hex ids that begin with a letter, and shorter runs of hex letters that may be part of one.
         const Bits hex_starts = first_letters & hex;
-        const Bits hex_ends = hex.after(hex_starts) & ends;
-        static_assert(min_letter_id == 6);
-        const Bits two = hex & hex << 1;
-        const Bits four = two & two << 2;
-        const Bits id_ends = hex_ends & hex.after(digit_ | (four & two << 4));
-        const Bits tie = joiner & ~dot;
-        const Bits tied = (tie & two << 1 & ~(~(hex | tie) >> 1) & ~hex.after(hex_starts & dot << 1)) |
-                          hex.after(hex_starts & tie << 1 & ~(~(hex | tie) << 2));
-        suspects_ = suspects_ | (hex_ends & ~id_ends & (tied | four << 1));
-        values_ = values_ | hex.ending_with(id_ends >> 1);
+        if (const Bits hex_ends = hex.after(hex_starts) & ends; Block::any(hex_ends)) {
+            static_assert(min_letter_id == 6);
+            const Bits two = hex & hex << 1;
+            const Bits four = two & two << 2;
+            const Bits id_ends = hex_ends & hex.after(digit_ | (four & two << 4));
+            const Bits tie = joiner & ~dot;
+            const Bits tied = (tie & two << 1 & ~(~(hex | tie) >> 1) & ~hex.after(hex_starts & dot << 1)) |
+                              hex.after(hex_starts & tie << 1 & ~(~(hex | tie) << 2));
+            suspects_ = suspects_ | (hex_ends & ~id_ends & (tied | four << 1));
+            values_ = values_ | hex.ending_with(id_ends >> 1);
+        }
 
         // A cue carries over the gap after it, to the next token. The "rs" of `main.rs:8` is not one.
         const Bits cues = (may_end_cue_ & letter_) << 1 & ends & ~(dot << 3 & joiner);

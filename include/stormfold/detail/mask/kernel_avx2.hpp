@@ -44,6 +44,9 @@ public:
         return ~gather(misses(filter, nibbles(low_), _mm256_setzero_si256()),
                        misses(filter, nibbles(high_), nibbles(low_)));
     }
+    [[STORMFOLD_DETAIL_AVX2]] static bool any(const Bits& lanes) noexcept {
+        return _mm256_testz_si256(load(&lanes), load(&lanes)) == 0;
+    }
 
     [[STORMFOLD_DETAIL_AVX2]] static bool equal_blocks(const char* record, const char* example) noexcept {
         __m256i differences = _mm256_setzero_si256();

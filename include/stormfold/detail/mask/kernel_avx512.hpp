@@ -39,6 +39,9 @@ public:
                                          look_up(filter.table(2), _mm512_alignr_epi8(last, earlier, 14)),
                                      look_up(filter.table(3), _mm512_alignr_epi8(last, earlier, 13)));
     }
+    [[STORMFOLD_DETAIL_AVX512]] static bool any(const Bits& lanes) noexcept {
+        return _mm512_cmpneq_epi64_mask(reinterpret_cast<__m512i>(lanes.words), _mm512_setzero_si512()) != 0;
+    }
 
     [[STORMFOLD_DETAIL_AVX512]] static void squeeze(const char* bytes, Word keep, Word marks, char* out) noexcept {
         const __m512i marked = _mm512_mask_mov_epi8(_mm512_loadu_si512(bytes), marks, splat(value_mark));

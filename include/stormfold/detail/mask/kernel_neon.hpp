@@ -44,6 +44,9 @@ public:
                                 look_up(filter.table(3), vextq_u8(earlier, last, 13)));
         });
     }
+    static bool any(const Bits& lanes) noexcept {
+        return (lanes.words[0] | lanes.words[1] | lanes.words[2] | lanes.words[3]) != 0;
+    }
 
     static bool equal_blocks(const char* record, const char* example) noexcept {
         uint8x16_t same = splat(0xff);
