@@ -8,7 +8,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::mask {
 
@@ -42,8 +41,11 @@ struct Lanes {
     /// Each lane gets, as its bit 0, the bit of the lane before it at that lane's place in `places`. The first gets
     /// `bit`.
     [[nodiscard, STORMFOLD_ALWAYS_INLINE]] Lanes handed_on(const Lanes& places, Word bit) const noexcept {
-        return shift_lanes(bit != 0 ? Lanes{Vector{} + 1} : Lanes{}, {words >> places.words & 1},
-                           std::make_index_sequence<count>{});
+        const Vector lasts = words >> places.words & 1;
+        Vector moved{bit};
+        STORMFOLD_UNROLL(8)
+        for (std::size_t lane = 1; lane < count; ++lane) moved[lane] = lasts[lane - 1];
+        return {moved};
     }
 
     /// The bit after each of these runs that holds a seed: adding a seed carries to the end of its run.
@@ -66,17 +68,6 @@ struct Lanes {
             open &= open >> reach;
         }
         return {covered};
-    }
-
-private:
-    template <std::size_t... Lane>
-    [[STORMFOLD_ALWAYS_INLINE]] static Lanes shift_lanes(const Lanes& low, const Lanes& high,
-                                                         std::index_sequence<Lane...> /*lanes*/) noexcept {
-#ifdef __clang__
-        return {__builtin_shufflevector(low.words, high.words, (count - 1 + Lane)...)};
-#else
-        return {__builtin_shuffle(low.words, high.words, Vector{(count - 1 + Lane)...})};
-#endif
     }
 };
 
