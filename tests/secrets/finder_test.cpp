@@ -164,6 +164,7 @@ TEST_CASE("The rows of an INSERT are found if one of its columns is a secret's")
                   "INSERT INTO t (password) Values «('a')» ON DUPLICATE KEY UPDATE a=VALUES(a)",
                   "INSERT INTO t (pin, age)\nVALUES «(1, 2),\n(3, 4)»; Deadlock found",
                   "INSERT INTO t (password) OUTPUT inserted.old_values VALUES «('a') , ('b')»",
+                  "INSERT INTO t (password) /* value rows (3) */ VALUES «('hunter')»",
                   "INSERT INTO t (name, 密码密文, age) VALUE «('ann', 'hunter', 3)»",
                   "INSERT INTO t ([Password Hash] /* bcrypt */) VALUES ROW «('a'), ROW('b')»",
                   "Insert Into t (password) Values Row«('a'), Row('b')»",

@@ -125,19 +125,23 @@ inline Extent argument_of(Text text, std::size_t from, Text flag) noexcept {
 
 /// The rows of `INSERT INTO users (name, password) VALUES (…), (…)`, for a key among its columns.
 inline Extent inserted_rows(Text text, std::size_t key_end) noexcept {
+    constexpr Text spaces = " \t\r\n";
     const Text ahead = take(drop(text, key_end), 512);
-    // Past white space and the rest of the keyword, which MySQL also spells `VALUE` and `VALUES ROW`.
-    const auto row_at = [&](std::size_t from) { return skip_symbols(text, from, " \t\r\nSsROWrow"); };
+    const auto row_at = [&](std::size_t from) {  // MySQL has `VALUE (…)` and `VALUES ROW(…)` too.
+        from = skip_symbols(text, from, spaces);
+        const bool is_named = std::ranges::equal(take(drop(text, from), 3), Text("row"), equals_in_any_case);
+        return is_named ? skip_symbols(text, from + 3, spaces) : from;
+    };
     Extent rows{};
     for (Text rest = drop(ahead, ahead.find(')')); rows.begin == 0 || at(text, rows.begin) != '(';) {
         const auto keyword = std::ranges::search(rest, Text("value"), equals_in_any_case);
         if (keyword.empty()) return {};
         rest = {keyword.end(), rest.end()};
-        rows.begin = row_at(static_cast<std::size_t>(rest.data() - text.data()));
+        rows.begin = row_at(skip_symbols(text, static_cast<std::size_t>(rest.data() - text.data()), "sS"));
     }
     for (std::size_t row = rows.begin; at(text, row) == '('; row = row_at(row + 1)) {
         rows.end = value_at(text, row, InDoubt::take_more).end;
-        row = skip_symbols(text, rows.end, " \t\r\n");
+        row = skip_symbols(text, rows.end, spaces);
         if (at(text, row) != ',') break;
     }
     return rows;
