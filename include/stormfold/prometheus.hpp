@@ -35,7 +35,7 @@ inline constexpr auto metrics = std::to_array<Metric<std::uint64_t>>({
     {"stormfold_untracked_total", &Stats::untracked, "Records passed because they could not be counted."},
     {"stormfold_clusters", &Stats::clusters, "Cluster heads whose storm still runs."},
     {"stormfold_queued", &Stats::queued, "Traces that stage 2 has yet to finish."},
-    {"stormfold_queue_overflows_total", &Stats::queue_overflows, "Traces that found the queue of stage 2 full."},
+    {"stormfold_queue_overflows_total", &Stats::queue_overflows, "Traces that the queue of stage 2 refused."},
     {"stormfold_embedder_failures_total", &Stats::embedder_failures, "Traces for which the embedder failed."},
     {"stormfold_handler_failures_total", &Stats::handler_failures, "Summaries for which the handler threw."},
     {"stormfold_unspilled_total", &Stats::unspilled, "Suppressed records that the spill could not keep."},
