@@ -75,6 +75,15 @@ TEST_CASE("A duration comes before an id, so a short line keeps it") {
     CHECK(values_text(summary).find("after 20ms..900ms") != std::string::npos);
 }
 
+TEST_CASE("Users who recur come before an id that is new in every record") {
+    Rig<> rig;
+    for (std::uint64_t record = 0; record < 400; ++record)
+        rig.offer("request " + std::to_string(100'000 + record) + " failed for user=" + support::word(record % 24));
+    const Summary summary = largest_summary(rig);
+    REQUIRE(summary.values.size() == 2);
+    CHECK(summary.values[0].name == "user");
+}
+
 TEST_CASE("A field is not named after a word that is data") {
     Rig<> rig;
     for (std::size_t record = 0; record < 200; ++record)

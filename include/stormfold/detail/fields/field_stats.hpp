@@ -83,12 +83,13 @@ public:
     }
 
 private:
-    /// Suspects, other short lists, ranges, ids and other long lists, and last what never varied.
+    /// Suspects, other short lists, ranges, long lists, ids that seldom recur, and last what never varied.
     static int rank_of(const PlaceValues& out, bool is_suspect) noexcept {
         if (is_suspect && values::has_few_values(out)) return 0;
-        if (out.distinct <= 1 && out.least == out.greatest) return 4;
-        if (values::has_few_values(out) && out.count >= 2 * out.distinct) return 1;
-        return out.least.empty() || out.count < 2 * out.distinct ? 3 : 2;
+        if (out.distinct <= 1 && out.least == out.greatest) return 5;
+        if (out.count < 2 * out.distinct) return 4;
+        if (values::has_few_values(out)) return 1;
+        return out.least.empty() ? 3 : 2;
     }
 
     static PlaceValues values_of(const Sum& sum) {
