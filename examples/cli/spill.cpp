@@ -89,13 +89,15 @@ ExitStatus unfold(const Settings& settings) {
     Output output(destination);
     Period period = settings.period;
     bool is_inside_line = false;  // A log's missing final line end is supplied only when something follows it.
+    bool has_hash = false;
 
     const stormfold::SpilledRecord* record = reader->next();
     complain(settings.unfold + ": " + describe_reach(*reader, record));
     for (; record != nullptr; record = reader->next()) {
+        if (settings.stack_hash.value_or(record->group) != record->group) continue;
+        has_hash = true;
         // A bound that is copied from a summary has been cut to milliseconds.
         if (!period.holds(record->time) && !period.holds(floor<std::chrono::milliseconds>(record->time))) continue;
-        if (settings.stack_hash.value_or(record->group) != record->group) continue;
         if (settings.format == Format::json) {
             output.write_line(to_json(*record), settings.terminator);
             continue;
@@ -107,6 +109,8 @@ ExitStatus unfold(const Settings& settings) {
         is_inside_line = record->is_original && !has_line_end(*record);
     }
     output.flush();
+    if (settings.stack_hash && !has_hash)
+        complain(settings.unfold + ": no record has that hash; copy StackHash from a summary in the log");
     for (const std::string& skipped : reader->skipped())
         complain(settings.unfold + ": " + skipped + ", so its records are left out");
     return ExitStatus::success;

@@ -105,6 +105,13 @@ def test_both_streams_of_a_command_share_it(spill: Path) -> None:
     assert Counter(each.split()[1] for each in unfold(spill).splitlines()) == {b"job": 2, b"disk": 2}
 
 
+def test_a_hash_that_no_record_has_is_named_as_the_cause(spill: Path) -> None:
+    fold(line(1) + line(2), "--spill", spill)
+    done = attempt(b"", "--unfold", spill, "--stack-hash", "0x12")
+    assert (done.returncode, done.stdout) == (0, b"")
+    assert b"no record has that hash" in done.stderr
+
+
 def test_a_summary_narrows_it_to_the_records_that_it_counts(spill: Path) -> None:
     data = b"".join(line(number) + line(number, "peer is gone", "WARN") for number in range(10, 40))
     output = fold(data, "--spill", spill, "--event-time", "--format", "json")
