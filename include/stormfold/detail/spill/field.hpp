@@ -89,7 +89,7 @@ inline std::optional<std::span<Field>> find_fields(const stencil::Fit& fit, std:
     static_assert(stencil::max_runs <= 255 && stencil::most_digits(stencil::Form::digits) <= 8);
     std::uint8_t index = 0;
     for (const stencil::Run& run : fit.stencil->runs()) {
-        for (Offset at = run.begin; at < run.begin + run.size && at < classes.size(); ++at) {
+        for (Offset at = run.begin; at < run.begin + run.size && at < classes.size() && !run.is_literal; ++at) {
             if (classes[at] != 0) add_byte(index, at + 1 - run.begin, kind_of(classes[at]));
         }
         ++index;

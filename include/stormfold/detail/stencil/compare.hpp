@@ -19,7 +19,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <string_view>
 
 namespace stormfold::inline STORMFOLD_ABI::detail::stencil {
@@ -82,45 +81,42 @@ private:
 /// Whether the record has a run at `at`. It must be long enough for the run, and for a `Vector`.
 template <class Vector>
 [[STORMFOLD_ALWAYS_INLINE]] inline bool has_run(std::string_view record, std::size_t at, const Run& run,
-                                                const char* example, std::span<const Classes> classes) noexcept {
+                                                const char* example, const Classes* classes) noexcept {
     constexpr std::size_t width = Vector::width;
     const char* const bytes = record.data() + at;
-    const Classes* const allowed = classes.data() + run.begin;
     example += run.begin;
+    if (run.is_literal) {
+        for (std::size_t done = 0; done + block_size < run.size; done += block_size) {
+            if (!Vector::equal_blocks(bytes + done, example + done)) return false;
+        }
+        return Vector::equal_blocks(bytes + run.size - block_size, example + run.size - block_size);
+    }
+    classes += run.begin;
     if (run.size < width) {
         // Near the record's end the load starts earlier, to stay inside it. The stencil has room on both sides.
         const std::size_t back = at - (std::min)(at, record.size() - width);
-        const std::uint64_t misfits = Vector::unfit(bytes - back, example - back, allowed - back);
+        const std::uint64_t misfits = Vector::unfit(bytes - back, example - back, classes - back);
         return (misfits >> back * Vector::bits % 64 & ((std::uint64_t{1} << run.size * Vector::bits) - 1)) == 0;
     }
-    for (std::size_t begin = 0; begin < run.size; begin += block_size) {
-        while (begin + block_size < run.size && Vector::equal_blocks(bytes + begin, example + begin))
-            begin += block_size;
-        const std::size_t end = std::min<std::size_t>(begin + block_size, run.size);
-        // Past the classes there is no place, so a block must be equal. Only the last has not been compared yet.
-        if (run.begin + end > classes.size())
-            return end == run.size && Vector::equal_blocks(bytes + end - block_size, example + end - block_size);
-        const std::size_t last = end - width;
-        std::uint64_t misfits = Vector::unfit(bytes + last, example + last, allowed + last);
-        for (std::size_t done = begin; done < last; done += width)
-            misfits |= Vector::unfit(bytes + done, example + done, allowed + done);
-        if (misfits != 0) return false;
-    }
-    return true;
+    const std::size_t last = run.size - width;
+    std::uint64_t misfits = Vector::unfit(bytes + last, example + last, classes + last);
+    for (std::size_t done = 0; done < last; done += width)
+        misfits |= Vector::unfit(bytes + done, example + done, classes + done);
+    return misfits == 0;
 }
 
 template <class Vector>
 [[STORMFOLD_ALWAYS_INLINE]] inline bool fits(std::string_view record, const Stencil& stencil, const mask::Rules& rules,
                                              Alignment& alignment) noexcept {
     const char* const example = stencil.example().data();
-    const std::span<const Classes> classes = stencil.classes();
+    const Classes* const classes = stencil.classes().data();
     std::uint32_t* found = alignment.runs.data();
     std::size_t at = 0;
     for (const Run& run : stencil.runs()) {
         *found++ = static_cast<std::uint32_t>(at);
         // Most runs are a few bytes before a number, far from the record's end.
         if (run.size < Vector::width && run.then == Form::digits && at + Vector::width + 8 <= record.size()) {
-            const std::uint64_t misfits = Vector::unfit(&record[at], example + run.begin, classes.data() + run.begin);
+            const std::uint64_t misfits = Vector::unfit(&record[at], example + run.begin, classes + run.begin);
             const unsigned digits = count_digits(load_eight(&record[at + run.size]));
             if (static_cast<unsigned>(std::countr_zero(misfits)) < run.size * Vector::bits ||
                 digits - 1 >= most_digits(Form::digits))
@@ -130,7 +126,7 @@ template <class Vector>
         }
         if (run.size > record.size() - at || !has_run<Vector>(record, at, run, example, classes)) return false;
         at += run.size;
-        if (run.then == Form::fixed) break;
+        if (run.then == Form::fixed) continue;
         at = end_of_place(record, at, run, rules);
         if (at == 0) return false;
     }

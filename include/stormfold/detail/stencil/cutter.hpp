@@ -58,34 +58,28 @@ public:
     }
 
 private:
-    /// Divides the example at its places of another length.
+    /// Divides the example at its places of another length, and around its long stretches with no place.
     bool find_runs(const mask::Rules& rules) noexcept {
         const mask::Text text{example_.text};
         header_ = {.fingerprint = example_.fingerprint,
                    .context = example_.context,
                    .size = static_cast<Offset>(text.size()),
                    .note_size = static_cast<Offset>((std::min)(example_.note_bytes, max_record_size) / 8 + 1)};
-        std::size_t begin = 0;
-        std::size_t places_end = 0;
+        run_begin_ = literal_begin_ = 0;
         for (std::size_t at = 0; at < text.size(); ++at) {
-            if (classes_[at] == 0) continue;
-            places_end = at + 1;
+            if (classes_[at] == 0 || at < run_begin_) continue;
             const Form form = form_of(classes_[at]);
-            if (form == Form::fixed || at < begin) continue;
+            if (form == Form::fixed) {
+                if (follows_literal(at)) end_run({at, at});
+                literal_begin_ = at + 1;
+                continue;
+            }
             mask::Ruling place{mask::Fate::value, text.skip(at, is_digit)};
             if (form >= Form::ruled) place = mask::rule_on(text, mask::token_at(text, at), rules);
-            add_run({begin, at}, form, place.fate);
-            if (header_.run_count == max_runs) return false;
+            if (!end_run({at, place.end}, form, place.fate)) return false;
             header_.has_names = header_.has_names || form == Form::name;
-            begin = place.end;
         }
-        add_run({begin, text.size()}, Form::fixed, mask::Fate::kept);
-        header_.classes_size = static_cast<Offset>((std::min)((std::max)(places_end, begin) + block_size, text.size()));
-        return true;
-    }
-
-    void add_run(mask::Token run, Form then, mask::Fate fate) noexcept {
-        runs_[header_.run_count++] = {static_cast<Offset>(run.begin), static_cast<Offset>(run.size()), then, fate};
+        return end_run({text.size(), text.size()});
     }
 
     /// A place after an `ESC [` that starts no colour code might turn it into one, and so change the tokens.
@@ -94,6 +88,27 @@ private:
         std::size_t at = text.find("\x1b[");
         while (at != npos && skip_colour(text, at) != at) at = text.find("\x1b[", at + 1);
         return at != npos;
+    }
+
+    /// Whether the stretch with no place that ends at `at` is worth a run of its own, and there are runs to spare.
+    [[nodiscard]] bool follows_literal(std::size_t at) const noexcept {
+        return at - literal_begin_ >= 2 * block_size && header_.run_count < max_runs / 2;
+    }
+
+    /// Ends the current run before a place whose length may change, or else before an empty one.
+    bool end_run(mask::Token place, Form form = Form::fixed, mask::Fate fate = mask::Fate::kept) noexcept {
+        if (literal_begin_ > run_begin_ && follows_literal(place.begin)) add_run({literal_begin_, literal_begin_});
+        if (header_.run_count == max_runs) return false;
+        add_run(place, form, fate);
+        return true;
+    }
+
+    void add_run(mask::Token place, Form form = Form::fixed, mask::Fate fate = mask::Fate::kept) noexcept {
+        const auto size = static_cast<Offset>(place.begin - run_begin_);
+        const bool is_literal = literal_begin_ == run_begin_ && size >= block_size;
+        runs_[header_.run_count++] = {static_cast<Offset>(run_begin_), size, form, fate, is_literal};
+        if (!is_literal || form != Form::fixed) header_.classes_size = static_cast<Offset>(place.end);
+        run_begin_ = literal_begin_ = place.end;
     }
 
     [[nodiscard]] mask::Token place_after(std::size_t run) const noexcept {
@@ -140,7 +155,7 @@ private:
             };
             if (!probe.always(rules_alike)) return false;
             for (std::size_t run = 0; run + 1 < header_.run_count; ++run) {
-                if (!probe.looked_into(place_after(run), covered)) continue;
+                if (runs_[run].then == Form::fixed || !probe.looked_into(place_after(run), covered)) continue;
                 if (most_digits(runs_[run].then) == 0 || felt.value_or(run) != run) return false;
                 felt = run;
             }
@@ -156,6 +171,8 @@ private:
 
     Example example_;
     Stencil header_{};
+    std::size_t run_begin_ = 0;
+    std::size_t literal_begin_ = 0;  // After the latest place.
     // Left uninitialised, so that their pages are not resident until a stencil needs them.
     std::array<Run, max_runs> runs_;
     std::array<Guard, max_guards> guards_;

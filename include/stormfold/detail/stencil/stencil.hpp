@@ -20,7 +20,7 @@ inline constexpr std::size_t min_record_size = 8;
 inline constexpr std::size_t max_record_size = std::size_t{128} * 1024;
 inline constexpr std::size_t max_runs = 64;
 inline constexpr std::size_t max_guards = 48;
-/// A long run is compared in blocks of this size. One that equals the example's needs no classes.
+/// A stretch with no place in it is compared in blocks of this size, which need no classes.
 inline constexpr std::size_t block_size = 128;
 
 /// The bytes that may stand at one position besides the example's own: a set of the bits below, and of those
@@ -67,8 +67,9 @@ inline Classes classes_in(std::span<const Classes> classes, mask::Token bytes) n
 struct Run {
     Offset begin;
     Offset size;
-    Form then;  ///< `Form::fixed` for the last run, which no such place follows.
+    Form then;  ///< `Form::fixed` if no such place follows.
     mask::Fate fate;
+    bool is_literal;  ///< It has no place in it, and fills a block.
 };
 
 /// A position that holds in every record that fits, however long its places are.
@@ -112,7 +113,7 @@ struct Stencil {
     std::uint64_t serial = 0;       ///< No other stencil of its store has had it.
     std::uint64_t identity = 0;     ///< 0 until a spill sets it, to know this stencil from those of other stores.
     Offset size = 0;                ///< Of the example.
-    Offset classes_size = 0;        ///< A block that goes beyond this has no place in it.
+    Offset classes_size = 0;        ///< From here on no byte has a class.
     Offset note_size = 0;
     Offset run_count = 0;
     Offset guard_count = 0;
