@@ -135,14 +135,13 @@ private:
         if (word.size() > 1) eat(word, " ");
         const auto is_same = [&](char own, char listed) { return (word == "M" ? own : to_lower(own)) == listed; };
         const auto matches = [&](Text spelling) { return std::ranges::equal(word, spelling, is_same); };
-        for (const Unit& unit : units) {
-            if (!any_choice(unit.spellings, matches)) continue;
-            unit_ = bytes;
-            scale_ = unit.scale;
-            readings_ &= unit.kind | ~kinds;
-            return true;
-        }
-        return false;
+        const auto is_spelt = [&](const Unit& one) { return any_choice(one.spellings, matches); };
+        const Unit* const unit = std::find_if(units.data(), units.data() + units.size(), is_spelt);
+        if (unit == units.data() + units.size()) return false;
+        unit_ = bytes;
+        scale_ = unit->scale;
+        readings_ &= unit->kind | ~kinds;
+        return true;
     }
 
     std::uint64_t unit_ = no_unit;
