@@ -94,10 +94,10 @@ ExitStatus unfold(const Settings& settings) {
     const stormfold::SpilledRecord* record = reader->next();
     complain(settings.unfold + ": " + describe_reach(*reader, record));
     for (; record != nullptr; record = reader->next()) {
-        if (settings.stack_hash.value_or(record->group) != record->group) continue;
-        has_hash = true;
+        has_hash = has_hash || settings.stack_hash == record->group;
         // A bound that is copied from a summary has been cut to milliseconds.
         if (!period.holds(record->time) && !period.holds(floor<std::chrono::milliseconds>(record->time))) continue;
+        if (settings.stack_hash.value_or(record->group) != record->group) continue;
         if (settings.format == Format::json) {
             output.write_line(to_json(*record), settings.terminator);
             continue;

@@ -112,6 +112,13 @@ def test_a_hash_that_no_record_has_is_named_as_the_cause(spill: Path) -> None:
     assert b"no record has that hash" in done.stderr
 
 
+def test_a_time_with_no_date_is_on_the_spills_first_day_whatever_the_hash(spill: Path) -> None:
+    later = [line(number, "peer is gone").replace(b"2026-03-14", b"2026-03-15") for number in (10, 11)]
+    fold(line(10) + line(11) + b"".join(later), "--spill", spill, "--event-time")
+    group = rows(unfold(spill, "--format", "json"))[-1]["group"]
+    assert unfold(spill, "--stack-hash", group, "--since", "10:00") == later[1]
+
+
 def test_a_summary_narrows_it_to_the_records_that_it_counts(spill: Path) -> None:
     data = b"".join(line(number) + line(number, "peer is gone", "WARN") for number in range(10, 40))
     output = fold(data, "--spill", spill, "--event-time", "--format", "json")
